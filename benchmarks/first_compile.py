@@ -11,8 +11,8 @@ import tempfile
 PROGRAM = """
 import time
 from bornagain import convert
-from bornagain.samples import SAMPLES
-from bornagain.training import train
+from bornagain.training.samples import SAMPLES
+from bornagain.training.forests import train
 
 trained = train(SAMPLES[0].load(), SAMPLES[0].preset)
 started = time.perf_counter()

@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 import bornagain
 from benchmarks.measure import warm_up
 from bornagain.figures.palette import class_colours
-from bornagain.paper_data import load_paper_fold
+from bornagain.training.paper_data import load_paper_fold
 
 FOLDS = (1, 4, 7)
 FIGURES = {"depth": "Least depth", "leaves": "Its leaves", "seconds": "Seconds"}

@@ -16,11 +16,11 @@ from sklearn.tree import DecisionTreeClassifier
 
 import bornagain
 from benchmarks.measure import measure, warm_up
-from bornagain.budget import Budget
 from bornagain.conversion.identical import compile_search
 from bornagain.conversion.task import make_task
-from bornagain.paper_data import load_paper_fold, paper_datasets
-from bornagain.phrases import counted
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.phrases import counted
+from bornagain.training.paper_data import load_paper_fold, paper_datasets
 
 SPLITS = range(100, 130)
 

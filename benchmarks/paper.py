@@ -17,7 +17,7 @@ from sklearn.metrics import accuracy_score, f1_score
 import bornagain
 from benchmarks.measure import measure, warm_up
 from benchmarks.reference import run_reference
-from bornagain.paper_data import FOLDS, load_paper_fold, paper_datasets
+from bornagain.training.paper_data import FOLDS, load_paper_fold, paper_datasets
 
 WORK = {
     "depth": ("exact", "depth"),

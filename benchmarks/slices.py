@@ -17,19 +17,19 @@ import bornagain
 from bornagain import Forest, Tree
 from bornagain.figures.slice_figure import Points, slice_figure
 from bornagain.figures.slice_panels import forest_panel, tree_panel
-from bornagain.figures.wording import Wording
 from bornagain.model.influence import by_influence
 from bornagain.model.rows import decode
-from bornagain.phrases import counted
-from bornagain.samples import SAMPLES
-from bornagain.training import train
+from bornagain.questions.changes.smallest import smallest_change
+from bornagain.questions.scales import measure
+from bornagain.questions.slices.cells import telling_row
+from bornagain.questions.slices.decisions import ForestSlice
+from bornagain.questions.slices.plane import Plane
+from bornagain.questions.slices.tree import slice_tree
+from bornagain.runtime.phrases import counted
+from bornagain.training.forests import train
+from bornagain.training.samples import SAMPLES
 from bornagain.ui.slices.trees import FIRST_SECONDS
-from bornagain.views.cells import telling_row
-from bornagain.views.changes import smallest_change
-from bornagain.views.plane import Plane
-from bornagain.views.scales import measure
-from bornagain.views.slice_tree import slice_tree
-from bornagain.views.slices import ForestSlice
+from bornagain.wording.conditions import Wording
 
 REPEATS = 5
 COLUMNS = (

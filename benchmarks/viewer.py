@@ -12,12 +12,12 @@ from playwright.sync_api import Page, sync_playwright
 
 from bornagain.figures.tree import draw
 from bornagain.figures.tree_viewer import viewer_html
-from bornagain.figures.wording import Wording
 from bornagain.model.features import Domain
 from bornagain.model.guarantee import Claim
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
+from bornagain.wording.conditions import Wording
 
 N_FEATURES = 8
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"

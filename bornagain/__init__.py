@@ -6,37 +6,41 @@ The names listed here are the public interface. Every submodule is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from bornagain.runtime import attached as _attached
+
 if TYPE_CHECKING:
-    from bornagain.conversion.convert import convert, explain, verify
+    from bornagain.api.conversion import convert, explain, verify
+    from bornagain.api.estimator import BornAgainClassifier
     from bornagain.conversion.result import Result
-    from bornagain.errors import BornAgainError
-    from bornagain.estimator import BornAgainClassifier
     from bornagain.model.forest import Forest
     from bornagain.model.pruning import prune
     from bornagain.model.tree import Tree
     from bornagain.model.tree_file import load_tree
-    from bornagain.proof.reasons import Reason
+    from bornagain.questions.reasons import Reason
     from bornagain.readers.models import load_forest
-    from bornagain.samples import load_sample
-    from bornagain.training import train_forest
+    from bornagain.runtime.errors import BornAgainError
+    from bornagain.training.forests import train_forest
+    from bornagain.training.samples import load_sample
 
 # Each is imported on first use, so that `bornagain --help` does not wait for numba and pandas.
 _HOMES = {
-    "BornAgainError": "errors",
-    "BornAgainClassifier": "estimator",
+    "BornAgainError": "runtime.errors",
+    "BornAgainClassifier": "api.estimator",
     "Forest": "model.forest",
-    "Reason": "proof.reasons",
+    "Reason": "questions.reasons",
     "Result": "conversion.result",
     "Tree": "model.tree",
-    "convert": "conversion.convert",
-    "explain": "conversion.convert",
+    "convert": "api.conversion",
+    "explain": "api.conversion",
     "load_forest": "readers.models",
-    "load_sample": "samples",
+    "load_sample": "training.samples",
     "load_tree": "model.tree_file",
     "prune": "model.pruning",
-    "train_forest": "training",
-    "verify": "conversion.convert",
+    "train_forest": "training.forests",
+    "verify": "api.conversion",
 }
+
+_attached.HOMES["Tree"] = "bornagain.api.tree"
 
 __all__ = [
     "BornAgainClassifier",

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from bornagain.questions.slices.cells import ballots
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.change import show_change
 from bornagain.ui.explain.editor import missing_picker, row_picker, value_inputs
@@ -10,7 +11,6 @@ from bornagain.ui.explain.reason import show_reason
 from bornagain.ui.explain.votes import class_text, show_votes
 from bornagain.ui.progress import show_panel_state
 from bornagain.ui.shell import start_page
-from bornagain.views.cells import ballots
 
 workspace = start_page(__file__)
 st.title("Explain one decision")

@@ -23,12 +23,12 @@ def member_leaf(nodes, features, row):
 
 def forest_class(forest, row):
     """scikit-learn's arithmetic, one row at a time."""
-    totals = np.zeros(len(forest.classes)) + (forest.rule.base or 0)
+    totals = np.zeros(len(forest.classes)) + (forest.arithmetic.base or 0)
     for member in forest.members:
         totals += member.scores[member_leaf(member.nodes, forest.domain.features, row)]
-    totals /= forest.rule.divisor
+    totals /= forest.arithmetic.divisor
     winners = np.flatnonzero(totals == totals.max())
-    return winners[-1 if forest.rule.last_wins else 0]
+    return winners[-1 if forest.arithmetic.last_wins else 0]
 
 
 def axis_values(region, levels):

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest, Member, Rule
+from bornagain.model.forest import Arithmetic, Forest, Member
 from bornagain.model.nodes import Nodes
 
 LEVELS = 4
@@ -37,8 +37,10 @@ def member(shape, n_features):
 def build_forest(features, shapes, vote="soft", last_wins=False):
     members = tuple(member(shape, len(features)) for shape in shapes)
     classes = tuple(range(members[0].scores.shape[1]))
-    rule = Rule(divisor=len(members), last_wins=last_wins)
-    return Forest(Domain(tuple(features)), classes, members, vote, (True,) * len(features), rule)
+    arithmetic = Arithmetic(divisor=len(members), last_wins=last_wins)
+    return Forest(
+        Domain(tuple(features)), classes, members, vote, (True,) * len(features), arithmetic
+    )
 
 
 def random_forest(

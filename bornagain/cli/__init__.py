@@ -8,7 +8,7 @@ from importlib import import_module
 
 from bornagain.cli.parser import build_parser
 from bornagain.cli.terminal import tell
-from bornagain.errors import BornAgainError, CancelledError
+from bornagain.runtime.errors import BornAgainError, CancelledError
 
 BAD_INPUT = 2
 INTERRUPTED = 130

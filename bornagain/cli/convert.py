@@ -6,16 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from bornagain.api.conversion import convert
 from bornagain.cli.outputs import check_tree_outputs, write_tree
 from bornagain.cli.progress import cancel_on_interrupt, progress_bar
 from bornagain.cli.report import Converted, Rows, report
 from bornagain.cli.tables import load_table, split_table
 from bornagain.cli.within import feature_index, parse_within
-from bornagain.conversion.convert import convert
-from bornagain.errors import BornAgainError
 from bornagain.model.forest import Forest
 from bornagain.model.pruning import prune_rows
 from bornagain.readers.models import load_forest
+from bornagain.runtime.errors import BornAgainError
 
 
 def run(options: Namespace) -> int:

@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
+from bornagain.api.conversion import explain
 from bornagain.cli.tables import load_table, split_table
 from bornagain.cli.terminal import show, show_json
-from bornagain.conversion.convert import explain
-from bornagain.errors import BornAgainError
-from bornagain.figures.wording import Wording, label_text
 from bornagain.readers.models import load_forest
+from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.conditions import Wording, label_text
 
 
 def run(options: Namespace) -> int:

@@ -11,7 +11,7 @@ from bornagain.cli.tables import load_table
 from bornagain.cli.terminal import tell_notes
 from bornagain.model.rows import class_indices
 from bornagain.readers.tables import feature_advice
-from bornagain.training import train_forest
+from bornagain.training.forests import train_forest
 
 
 def run(options: Namespace) -> int:

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
-from bornagain.errors import BornAgainError
 from bornagain.exports import formats
 from bornagain.exports.subject import Subject
-from bornagain.files import writing
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import writing
 
 
 def check_writable(output: str, inputs: Iterable[str | None]) -> None:

@@ -5,7 +5,7 @@ import re
 from importlib import metadata
 from typing import Any, NoReturn
 
-from bornagain.errors import BornAgainError
+from bornagain.runtime.errors import BornAgainError
 
 METHODS = ("auto", "exact", "heuristic", "sampling", "approximate")
 OBJECTIVES = ("depth", "leaves", "depth-leaves")

@@ -9,11 +9,11 @@ import pandas as pd
 from bornagain.cli.outputs import check_writable
 from bornagain.cli.tables import load_table, split_table
 from bornagain.cli.terminal import show_json
-from bornagain.errors import BornAgainError
 from bornagain.exports.spreadsheet import inert
-from bornagain.files import writing
 from bornagain.model.rows import require_columns
 from bornagain.model.tree_file import load_tree
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import writing
 
 _COLUMN = "prediction"
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from bornagain.budget import Progress
+from bornagain.runtime.budget import Progress
 
 
 @contextmanager

@@ -12,13 +12,13 @@ from bornagain.cli.terminal import show, show_json
 from bornagain.conversion.result import Result
 from bornagain.conversion.summary import READABLE_LEAVES
 from bornagain.exports.comparison import as_text, comparison_table
-from bornagain.exports.rules import rounding_note, rules
+from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.subject import Subject
-from bornagain.figures.wording import label_text, one_line, region_text
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
+from bornagain.wording.conditions import label_text, one_line, region_text
 
 _RULES_SHOWN = 12
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from argparse import Namespace
 
-from bornagain.locations import APP_SCRIPT
+from bornagain.runtime.locations import APP_SCRIPT
 
 
 def run(options: Namespace) -> int:

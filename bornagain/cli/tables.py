@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from bornagain.cli.terminal import tell_notes
-from bornagain.errors import BornAgainError
-from bornagain.files import read_bytes
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.rows import class_indices, require_columns
 from bornagain.readers.tables import read_table
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import read_bytes
 
 
 def load_table(

@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
+from bornagain.api.conversion import verify
 from bornagain.cli.terminal import show, show_json
-from bornagain.conversion.convert import verify
-from bornagain.figures.wording import label_text, region_text
 from bornagain.model.forest import Forest
 from bornagain.model.tree import Tree
 from bornagain.model.tree_file import load_tree
 from bornagain.proof.verifier import Verdict
 from bornagain.readers.models import load_forest
+from bornagain.wording.conditions import label_text, region_text
 
 _EXIT_STATUS = {True: 0, False: 1, None: 3}
 

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Feature
+from bornagain.runtime.errors import BornAgainError
 
 
 def parse_within(conditions: list[str], domain: Domain) -> dict[int, Any]:

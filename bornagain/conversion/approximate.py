@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from bornagain.budget import Budget
+from bornagain.approximate.histograms import BinnedRows
+from bornagain.approximate.neighbours import project, rows_nearby
+from bornagain.approximate.surrogate import fit_surrogate
 from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task
-from bornagain.errors import BornAgainError, CancelledError
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
 from bornagain.model.tree import LeafProof, Tree
 from bornagain.proof.verifier import check_region
-from bornagain.search.histograms import BinnedRows
-from bornagain.search.neighbours import project, rows_nearby
-from bornagain.search.surrogate import fit_surrogate
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError, CancelledError
 
 _HELD_OUT_SHARE = 0.2
 _MOST_HELD_OUT = 5_000

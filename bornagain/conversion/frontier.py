@@ -4,21 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from bornagain.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.conversion.identical import best_verified, compile_search
 from bornagain.conversion.summary import SMALLER_FOREST
 from bornagain.conversion.task import Task, make_task
-from bornagain.errors import LimitError
 from bornagain.model.guarantee import Status
 from bornagain.model.region import Within
 from bornagain.model.tree import Tree
+from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
+from bornagain.runtime.errors import LimitError
 from bornagain.search.bounds import UNLIMITED
 from bornagain.search.driver import Search
 
 _MOST_STEPS = 30
 
 
-class Step(NamedTuple):
+class FrontierPoint(NamedTuple):
     """A verified tree of at most `depth` levels has `upper` leaves; none has under `lower`."""
 
     depth: int
@@ -35,7 +35,7 @@ def leaves_by_depth(
     memory_limit: float | None = DEFAULT_MEMORY,
     progress: Callable[[Progress], object] | None = None,
     cancel: Cancel | None = None,
-) -> list[Step]:
+) -> list[FrontierPoint]:
     """From the least depth found up to the depth at which more no longer saves a leaf."""
     budget = Budget(time_limit, memory_limit, progress, cancel)
     task = replace(make_task(forest, data, within), objective="leaves")
@@ -70,14 +70,14 @@ def _until_flat(
             break
 
 
-def _verified_steps(task: Task, searches: list[Search], budget: Budget) -> list[Step]:
-    steps: list[Step] = []
+def _verified_steps(task: Task, searches: list[Search], budget: Budget) -> list[FrontierPoint]:
+    steps: list[FrontierPoint] = []
     best: Tree | None = None
     for search in searches:
         best = best_verified(task, search, best, budget)
         if best is not None and best.claim.status is Status.IDENTICAL:
             lower = search.leaf_bounds[0] if search.proves else 1
-            steps.append(Step(search.max_depth, lower, best.n_leaves))
+            steps.append(FrontierPoint(search.max_depth, lower, best.n_leaves))
     while len(steps) > 1 and steps[-1].upper == steps[-2].upper:
         steps.pop()
     return steps

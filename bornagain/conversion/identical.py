@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from bornagain.budget import Budget
 from bornagain.conversion.result import Limit, Result
 from bornagain.conversion.task import Task, leaf_limit
-from bornagain.errors import BornAgainError, CancelledError, LimitError
 from bornagain.model.guarantee import Objective, Status
 from bornagain.model.tree import Tree
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError, CancelledError, LimitError
 from bornagain.search.compiler import compile_diagram
 from bornagain.search.driver import Search
 from bornagain.search.grid import Grid

@@ -1,12 +1,23 @@
 """Run the method that was asked for, or find the strongest that fits the limits."""
 
-from bornagain.budget import Budget
+from dataclasses import replace
+
 from bornagain.conversion.approximate import by_approximation
 from bornagain.conversion.identical import HopelessError, by_diagram, by_sampling, compile_search
 from bornagain.conversion.result import Result
-from bornagain.conversion.summary import SMALLER_FOREST
+from bornagain.conversion.summary import SMALLER_FOREST, summarise
 from bornagain.conversion.task import Task
-from bornagain.errors import LimitError
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import LimitError
+
+
+def convert_task(method: str, task: Task, budget: Budget) -> Result:
+    result, because = run_method(method, task, budget)
+    if task.rows is not None:
+        result = replace(result, tree=result.tree.counted(task.rows))
+    budget.report(phase="done")
+    summary = summarise(result, task, because)
+    return replace(result, seconds=budget.elapsed, summary=summary)
 
 
 def run_method(method: str, task: Task, budget: Budget) -> tuple[Result, str | None]:

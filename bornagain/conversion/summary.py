@@ -4,7 +4,7 @@ from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task
 from bornagain.model.features import list_some
 from bornagain.model.guarantee import Status
-from bornagain.phrases import counted, percent
+from bornagain.runtime.phrases import counted, percent
 
 SMALLER_FOREST = (
     "try fewer or shallower trees, binned features, a region (`within`) or higher limits"

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.budget import Budget
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Objective, Status
 from bornagain.model.region import Region, Within
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import check_tree
 from bornagain.readers.models import load_forest
+from bornagain.runtime.budget import Budget
 from bornagain.search.grid import Grid, Splits, make_grid
 
 MAX_TREE_LEAVES = 1_000_000

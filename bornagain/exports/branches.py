@@ -12,7 +12,7 @@ from bornagain.model.region import Span
 from bornagain.model.tree import Tree
 
 
-class Test(NamedTuple):
+class Comparison(NamedTuple):
     """Which values pass, by `operator` and `operands`, and whether the missing value does too."""
 
     feature: Feature
@@ -21,7 +21,7 @@ class Test(NamedTuple):
     missing: bool
 
 
-def chain(tree: Tree, node: int) -> tuple[list[tuple[Test, int]], Label]:
+def chain(tree: Tree, node: int) -> tuple[list[tuple[Comparison, int]], Label]:
     """Tests to try in order, each with the node that it leads to, and the class if none passes."""
     nodes, branches = tree.nodes, []
     while not nodes.is_leaf[node]:
@@ -36,15 +36,15 @@ def categories_in(feature: Feature, codes: frozenset[int]) -> tuple[Label, ...]:
     return tuple(feature.categories[code] for code in sorted(codes))
 
 
-def _test(tree: Tree, node: int, left: bool) -> Test:
+def _test(tree: Tree, node: int, left: bool) -> Comparison:
     feature = tree.domain.features[tree.nodes.feature[node]]
     threshold = float(tree.nodes.threshold[node])
     sides = Span.whole(feature).split(feature, threshold, bool(tree.nodes.missing_left[node]))
     span, other = sides if left else sides[::-1]
     if not (span.has_values and other.has_values):
-        return Test(feature, "any" if span.has_values else "none", (), span.missing)
+        return Comparison(feature, "any" if span.has_values else "none", (), span.missing)
     if span.codes is None or other.codes is None:
-        return Test(feature, "<=" if left else ">", (threshold,), span.missing)
+        return Comparison(feature, "<=" if left else ">", (threshold,), span.missing)
     if len(span.codes) <= len(other.codes):
-        return Test(feature, "in", categories_in(feature, span.codes), span.missing)
-    return Test(feature, "not in", categories_in(feature, other.codes), span.missing)
+        return Comparison(feature, "in", categories_in(feature, span.codes), span.missing)
+    return Comparison(feature, "not in", categories_in(feature, other.codes), span.missing)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from bornagain.model.forest import Forest
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted, percent
+from bornagain.runtime.phrases import counted, percent
 
 NO_VALUE = "\N{EN DASH}"
 

@@ -2,32 +2,26 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bornagain.conversion.convert import verify
-from bornagain.errors import BornAgainError
+from bornagain.exports.leaves import rules_csv, rules_text
 from bornagain.exports.paper import check_paper_forest, check_paper_tree, paper_forest, paper_tree
 from bornagain.exports.python import python_module
 from bornagain.exports.report import report_html
-from bornagain.exports.rules import rules_csv, rules_text
 from bornagain.exports.sql import check_sql, sql_expression
 from bornagain.exports.subject import Subject, check_leaves
 from bornagain.figures.tree import draw, guarantee_lines
 from bornagain.figures.tree_dot import tree_dot
 from bornagain.figures.tree_svg import tree_svg
-from bornagain.files import writing
-from bornagain.model.features import list_some
 from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Status
-from bornagain.model.rows import class_indices, encode
 from bornagain.model.tree import Tree
 from bornagain.model.tree_file import to_json
-from bornagain.readers.models import load_forest
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import writing
 
 
 @dataclass(frozen=True)
@@ -139,43 +133,3 @@ def write(
     content = check_ending(path).text(Subject(tree, forest, rows, labels, source, comparison))
     with writing(path):
         Path(path).write_bytes(content.encode())
-
-
-def save(tree: Tree, path: str | os.PathLike[str], forest: Any, data: Any, labels: Any) -> None:
-    """`write`, from a model, a table and labels as the user has them."""
-    check_ending(path)
-    rows = None if data is None else encode(tree.domain, data)
-    write(
-        tree,
-        path,
-        forest=None if forest is None else _forest_of(tree, forest),
-        rows=rows,
-        labels=None if labels is None else _true_classes(tree, labels, rows),
-    )
-
-
-def _forest_of(tree: Tree, model: Any) -> Forest:
-    """The model with the vote and the missing values that the tree was made for."""
-    forest = load_forest(model, vote=tree.claim.vote)
-    ours, theirs = tree.domain, forest.domain
-    renamed = ours.named and theirs.named and ours.names != theirs.names
-    recoded = [f.categories for f in ours.features] != [f.categories for f in theirs.features]
-    if renamed or recoded or forest.classes != tree.classes:
-        raise BornAgainError("The forest has other features or classes than the tree.")
-    # A report must not print "identical" above a forest that the tree was not made from.
-    if tree.claim.status is Status.IDENTICAL and verify(forest, tree, 1).equivalent is False:
-        raise BornAgainError("The tree was not made from this forest: their decisions differ.")
-    return replace(forest, domain=ours)
-
-
-def _true_classes(tree: Tree, labels: Any, rows: np.ndarray | None) -> np.ndarray:
-    given = np.asarray(labels, dtype=object)
-    if rows is None or given.shape != (len(rows),):
-        raise BornAgainError("`labels` must hold one true class for each row of `data`.")
-    indices = class_indices(given, tree.classes)
-    if (indices < 0).any():
-        raise BornAgainError(
-            f"`labels` holds {given[indices.argmin()]!r} in row {indices.argmin() + 1}, but the "
-            f"tree's classes are {list_some(tree.classes)}."
-        )
-    return indices

@@ -4,13 +4,13 @@ import json
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.exports.subject import as_forest
 from bornagain.figures.tree import guarantee_lines
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest, Member
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
+from bornagain.runtime.errors import BornAgainError
 
 _COLUMNS = "node, IN (split) or LN (leaf), left, right, feature, threshold, depth, class"
 
@@ -51,8 +51,8 @@ def _check_domain(domain: Domain) -> None:
 
 def _counts_ballots(forest: Forest) -> bool:
     """Whether the vote is a plain majority, as a soft one is too if every leaf is pure."""
-    rule = forest.rule
-    if any(rule.base) or rule.last_wins or rule.softmax:
+    arithmetic = forest.arithmetic
+    if any(arithmetic.base) or arithmetic.last_wins or arithmetic.softmax:
         return False
     scores = np.concatenate([member.scores[member.nodes.is_leaf] for member in forest.members])
     return bool(np.isin(scores, (0, 1)).all() and (scores.sum(axis=1) == 1).all())

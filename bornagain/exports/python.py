@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bornagain.exports.branches import Test, categories_in, chain
+from bornagain.exports.branches import Comparison, categories_in, chain
 from bornagain.exports.subject import check_leaves
 from bornagain.figures.templates import templates
 from bornagain.figures.tree import guarantee_lines
@@ -39,7 +39,7 @@ def _block(tree: Tree, node: int, indent: str) -> Iterator[str]:
     yield f"{indent}return {otherwise!r}"
 
 
-def _condition(test: Test) -> str:
+def _condition(test: Comparison) -> str:
     value = f"x[{str(test.feature.name)!r}]"
     if test.operator == "none":
         return f"{value} is None" if test.missing else "False"

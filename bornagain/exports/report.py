@@ -1,18 +1,18 @@
 """The report for stakeholders: one HTML file that needs nothing else."""
 
 from bornagain.exports.comparison import as_text, comparison_table
+from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.report_slice import slice_pictures
-from bornagain.exports.rules import rounding_note, rules
 from bornagain.exports.subject import Subject
 from bornagain.figures.palette import class_colours
 from bornagain.figures.templates import templates
 from bornagain.figures.tree import draw
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.figures.tree_viewer import viewer_html
-from bornagain.figures.wording import label_text, region_text
 from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted, percent
+from bornagain.runtime.phrases import counted, percent
+from bornagain.wording.conditions import label_text, region_text
 
 _MAIN_RULES = 10
 _PRINTED_LEAVES = 10

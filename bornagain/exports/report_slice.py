@@ -6,15 +6,15 @@ from itertools import combinations
 import numpy as np
 
 from bornagain.exports.subject import Subject, as_forest
-from bornagain.figures.decimals import number_text
-from bornagain.figures.wording import Wording, label_text
 from bornagain.model.forest import Forest
 from bornagain.model.influence import by_influence
 from bornagain.model.tree import Tree
-from bornagain.views.boxes import merged
-from bornagain.views.plane import Axis, Plane
-from bornagain.views.scales import measure, typical_case
-from bornagain.views.slices import Drawing, ForestSlice, Raster, tree_slice
+from bornagain.questions.scales import measure, typical_case
+from bornagain.questions.slices.decisions import Drawing, ForestSlice, Raster, tree_slice
+from bornagain.questions.slices.plane import Axis, Plane
+from bornagain.questions.slices.rectangles import merged
+from bornagain.wording.conditions import Wording, label_text
+from bornagain.wording.decimals import number_text
 
 WIDTH, HEIGHT = 300, 240
 _MOST_POINTS = 400
@@ -23,7 +23,7 @@ _CANDIDATES = 5  # the features among which the most telling pair is looked for
 
 
 @dataclass(frozen=True)
-class Panel:
+class SlicePaths:
     """SVG paths: one per class index, and one for where the tree differs from the forest."""
 
     title: str
@@ -36,7 +36,7 @@ class Panel:
 class SlicePictures:
     """Ticks and points are in the pictures' own units, from the top left."""
 
-    panels: list[Panel]
+    panels: list[SlicePaths]
     names: list[str]
     ticks: list[list[tuple[float, str]]]
     points: list[tuple[float, float, int]]
@@ -52,13 +52,13 @@ def slice_pictures(subject: Subject) -> SlicePictures:
     if subject.forest is not None:
         theirs = ForestSlice(subject.forest, plane)
         cells, differences = theirs.drawing(shaded=False), theirs.differences(tree)
-        panels.append(Panel("The forest", _areas(cells), "", isinstance(cells, Raster)))
+        panels.append(SlicePaths("The forest", _areas(cells), "", isinstance(cells, Raster)))
         differs = "".join(_areas(differences).values())
         raster |= isinstance(differences, Raster)
     names, wording = tree.feature_names, Wording(tree.domain)
     ticks = [_ticks(axis, side) for side, axis in enumerate(plane.axes)]
     return SlicePictures(
-        [*panels, Panel("The tree", _areas(ours), differs, raster)],
+        [*panels, SlicePaths("The tree", _areas(ours), differs, raster)],
         [names[axis.index] for axis in plane.axes],
         ticks,
         _points(subject, plane),

@@ -8,13 +8,13 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.tree._tree import NODE_DTYPE, TREE_UNDEFINED
 from sklearn.tree._tree import Tree as NodeTable
 
-from bornagain.errors import BornAgainError
 from bornagain.figures.tree import guarantee_lines
 from bornagain.model.features import Domain, label_array
 from bornagain.model.region import LARGEST
 from bornagain.model.rows import encode
 from bornagain.model.tree import Tree
 from bornagain.readers.thresholds import from_float32_test
+from bornagain.runtime.errors import BornAgainError
 
 _EMPTY_LEAF_WEIGHT = 1e-9  # tools such as shap divide by every leaf's weight
 

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 
-from bornagain.errors import BornAgainError
-from bornagain.exports.branches import Test, categories_in, chain
+from bornagain.exports.branches import Comparison, categories_in, chain
 from bornagain.exports.subject import check_leaves
 from bornagain.figures.tree import guarantee_lines
 from bornagain.model.features import Feature, Label
 from bornagain.model.region import Span
 from bornagain.model.tree import Tree
+from bornagain.runtime.errors import BornAgainError
 
 _MOST_NESTED = 8  # SQLite's parser gives up at about 16; below this, tests are joined by AND
 _NOTE = (
@@ -65,7 +65,7 @@ def _arms(tree: Tree, node: int, level: int, given: list[str]) -> Iterator[str]:
     yield f"{indent}{start} {_literal(otherwise)}"
 
 
-def _condition(test: Test) -> str:
+def _condition(test: Comparison) -> str:
     column = _quoted(test.feature.name, '"')
     if test.operator == "none":
         return f"{column} IS NULL" if test.missing else "1 = 0"

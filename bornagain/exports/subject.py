@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from bornagain.errors import BornAgainError
-from bornagain.figures.wording import Wording
 from bornagain.model.forest import Forest, Member
 from bornagain.model.tree import Tree
+from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.conditions import Wording
 
 MOST_LEAVES = 200_000  # for the formats that spend lines of text on every leaf
 

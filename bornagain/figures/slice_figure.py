@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 
 from bornagain.figures.palette import NEUTRAL, class_colours
 from bornagain.figures.slice_panels import CLEAR, HATCHED, SlicePanel, Spec, literal
-from bornagain.figures.wording import label_text
 from bornagain.model.features import Label
-from bornagain.views.plane import Axis, Plane
+from bornagain.questions.slices.plane import Axis, Plane
+from bornagain.wording.conditions import label_text
 
 MOST_POINTS = 800
 

@@ -17,12 +17,18 @@ from bornagain.figures.slice_raster import (
     hatching_png,
     raster_png,
 )
-from bornagain.figures.wording import Wording, label_text
 from bornagain.model.region import Span
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted, percent
-from bornagain.views.plane import Axis, Plane
-from bornagain.views.slices import Drawing, ForestSlice, Raster, Rectangles, tree_slice
+from bornagain.questions.slices.decisions import (
+    Drawing,
+    ForestSlice,
+    Raster,
+    Rectangles,
+    tree_slice,
+)
+from bornagain.questions.slices.plane import Axis, Plane
+from bornagain.runtime.phrases import counted, percent
+from bornagain.wording.conditions import Wording, label_text
 
 Spec = dict[str, Any]
 

@@ -6,7 +6,7 @@ import io
 import numpy as np
 from PIL import Image
 
-from bornagain.views.slices import NOTHING, Raster
+from bornagain.questions.slices.decisions import NOTHING, Raster
 
 HATCH = "#E0245E"  # stands out on every class colour, in light and dark themes
 PALEST, PLAIN, DEEPEST = 0.16, 0.42, 0.66  # opacities: a tie, no shading, a unanimous vote

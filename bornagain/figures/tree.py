@@ -8,12 +8,12 @@ import msgspec
 import numpy as np
 
 from bornagain.figures.palette import NEUTRAL, class_colours
-from bornagain.figures.wording import Wording, label_text, one_line, region_text
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted, percent
+from bornagain.runtime.phrases import counted, percent
+from bornagain.wording.conditions import Wording, label_text, one_line, region_text
 
 VIEWER_LEAVES = 5000
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from bornagain.figures.palette import tint
 from bornagain.figures.templates import templates
 from bornagain.figures.tree import Card, Drawing
-from bornagain.figures.wording import one_line
+from bornagain.wording.conditions import one_line
 
 _LINE = 17
 _GAP = 12

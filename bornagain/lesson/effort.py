@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from bornagain.budget import Progress
-from bornagain.lesson.grid import Grid, Size, size_of
+from bornagain.lesson.grid import CellTable, Size, size_of
 from bornagain.lesson.growing import Recipe, grow
 from bornagain.lesson.program import Switches, count_calls
+from bornagain.runtime.budget import Progress
 
 MOST_TREES = 30
 MOST_FEATURES = 8
@@ -40,6 +40,6 @@ def measure_effort(
         for repeat in range(FORESTS_PER_SIZE):
             recipe = Recipe(seed * FORESTS_PER_SIZE + repeat, n_features, n_features=n_features)
             forest, _, _ = grow(recipe)
-            calls = count_calls(Grid.of(forest), Switches(), most_calls)
+            calls = count_calls(CellTable.of(forest), Switches(), most_calls)
             efforts.append(Effort(n_features, size_of(forest).regions, calls))
     return efforts

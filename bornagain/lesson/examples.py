@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from bornagain.lesson.grid import Grid
+from bornagain.lesson.grid import CellTable
 from bornagain.lesson.growing import Recipe, grow
 from bornagain.lesson.optimum import Optimum
 from bornagain.model.forest import Forest
@@ -36,8 +36,8 @@ class Example:
     labels: np.ndarray
 
     @cached_property
-    def grid(self) -> Grid:
-        return Grid.of(self.forest)
+    def grid(self) -> CellTable:
+        return CellTable.of(self.forest)
 
     @cached_property
     def optimum(self) -> Optimum:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from bornagain.errors import BornAgainError
-from bornagain.lesson.grid import Box, Cut
+from bornagain.lesson.grid import Corners, Cut
 from bornagain.lesson.optimum import Optimum
 from bornagain.lesson.plan import Plan
+from bornagain.runtime.errors import BornAgainError
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,11 +18,11 @@ class Game:
         return cls(optimum, Plan(optimum.grid))
 
     @property
-    def moves(self) -> list[tuple[Box, Cut]]:
+    def moves(self) -> list[tuple[Corners, Cut]]:
         """Every cut that may be made now. There is none once the tree is faithful."""
         return [(box, cut) for box in self.plan.mixed for cut in box.cuts()]
 
-    def play(self, box: Box, cut: Cut) -> "Game":
+    def play(self, box: Corners, cut: Cut) -> "Game":
         if (box, cut) not in self.moves:
             raise BornAgainError("Pick a hyperplane inside a region that still has two classes.")
         return replace(self, plan=self.plan.with_cut(box, cut))
@@ -38,7 +38,7 @@ class Game:
         """The fewest leaves of any tree that keeps the cuts made so far."""
         return int(sum(map(self.optimum.fewest_leaves, self.plan.leaves)))
 
-    def hint(self) -> tuple[Box, Cut]:
+    def hint(self) -> tuple[Corners, Cut]:
         """A move towards the least depth still possible, and then the fewest leaves."""
         box = self.plan.mixed[0]
         cut = self.optimum.best_cut(box, self.reachable_depth() - self.plan.leaves[box])

@@ -20,21 +20,21 @@ class Cut(NamedTuple):
     level: int
 
 
-class Box(NamedTuple):
+class Corners(NamedTuple):
     """The paper's region: all cells from the corner `low` to the corner `high`, both included."""
 
     low: Cell
     high: Cell
 
     @classmethod
-    def spanning(cls, one: Cell, other: Cell) -> "Box":
+    def spanning(cls, one: Cell, other: Cell) -> "Corners":
         return cls(tuple(map(min, one, other)), tuple(map(max, one, other)))
 
-    def split(self, cut: Cut) -> tuple["Box", "Box"]:
+    def split(self, cut: Cut) -> tuple["Corners", "Corners"]:
         feature, level = cut
         left_high = (*self.high[:feature], level, *self.high[feature + 1 :])
         right_low = (*self.low[:feature], level + 1, *self.low[feature + 1 :])
-        return Box(self.low, left_high), Box(right_low, self.high)
+        return Corners(self.low, left_high), Corners(right_low, self.high)
 
     def cuts(self) -> list[Cut]:
         return [
@@ -48,7 +48,7 @@ class Box(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class CellTable:
     """`classes[cell]` is the class index that `forest` gives on all of a cell."""
 
     forest: Forest
@@ -56,15 +56,15 @@ class Grid:
     classes: np.ndarray
 
     @classmethod
-    def of(cls, forest: Forest) -> "Grid":
+    def of(cls, forest: Forest) -> "CellTable":
         """The grid of a forest of numeric features with a hard vote."""
         hyperplanes = tuple(tuple(levels.tolist()) for levels in forest.hyperplanes())
         shape = [len(levels) + 1 for levels in hyperplanes]
         return cls(forest, hyperplanes, majority(forest, _points(hyperplanes)).reshape(shape))
 
     @property
-    def whole(self) -> Box:
-        return Box((0,) * len(self.hyperplanes), tuple(map(len, self.hyperplanes)))
+    def whole(self) -> Corners:
+        return Corners((0,) * len(self.hyperplanes), tuple(map(len, self.hyperplanes)))
 
     def points(self) -> np.ndarray:
         """One encoded row inside each cell, in the order of `classes.ravel()`."""
@@ -77,14 +77,14 @@ class Grid:
         pairs = zip(self.hyperplanes, point, strict=True)
         return tuple(int(np.searchsorted(levels, value)) for levels, value in pairs)
 
-    def odd_cell(self, box: Box, label: int) -> Cell | None:
+    def odd_cell(self, box: Corners, label: int) -> Cell | None:
         """A cell of the region whose class is not `label`, or None if there is none."""
         return next((cell for cell in box.cells() if self.classes[cell] != label), None)
 
-    def homogeneous(self, box: Box) -> bool:
+    def homogeneous(self, box: Corners) -> bool:
         return self.odd_cell(box, self.classes[box.low]) is None
 
-    def filtered(self) -> "Grid":
+    def filtered(self) -> "CellTable":
         """This grid without the hyperplanes across which no two neighbouring cells differ."""
         classes, kept = self.classes, []
         for feature, levels in enumerate(self.hyperplanes):
@@ -92,7 +92,7 @@ class Grid:
             needed = [at for at in range(len(levels)) if (slabs[at] != slabs[at + 1]).any()]
             classes = classes.take([*needed, len(levels)], axis=feature)
             kept.append(tuple(levels[at] for at in needed))
-        return Grid(self.forest, tuple(kept), classes)
+        return CellTable(self.forest, tuple(kept), classes)
 
 
 class Size(NamedTuple):

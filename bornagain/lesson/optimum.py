@@ -2,7 +2,7 @@
 
 import math
 
-from bornagain.lesson.grid import Box, Cut, Grid
+from bornagain.lesson.grid import CellTable, Corners, Cut
 from bornagain.lesson.plan import Plan
 
 
@@ -12,22 +12,22 @@ class Optimum:
     Both objectives come out of it: the least depth is the least allowance that any tree fits.
     """
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: CellTable) -> None:
         self.grid = grid
-        self._memo: dict[tuple[Box, float], tuple[float, Cut | None]] = {}
+        self._memo: dict[tuple[Corners, float], tuple[float, Cut | None]] = {}
 
-    def fewest_leaves(self, box: Box, allowed: float = math.inf) -> float:
+    def fewest_leaves(self, box: Corners, allowed: float = math.inf) -> float:
         """The fewest leaves of a tree at most `allowed` deep. Infinite if there is no such tree."""
         return self._best(box, allowed)[0]
 
-    def least_depth(self, box: Box, most_leaves: float = math.inf) -> int:
+    def least_depth(self, box: Corners, most_leaves: float = math.inf) -> int:
         """The least depth of a tree with at most so many leaves, which must be possible."""
         depth = 0
         while (leaves := self.fewest_leaves(box, depth)) > most_leaves or leaves == math.inf:
             depth += 1
         return depth
 
-    def best_cut(self, box: Box, allowed: float = math.inf) -> Cut | None:
+    def best_cut(self, box: Corners, allowed: float = math.inf) -> Cut | None:
         return self._best(box, allowed)[1]
 
     def shallowest(self) -> Plan:
@@ -53,12 +53,12 @@ class Optimum:
                 pending += [(side, allowed - 1) for side in box.split(cut)]
         return Plan(self.grid, cuts)
 
-    def _best(self, box: Box, allowed: float) -> tuple[float, Cut | None]:
+    def _best(self, box: Corners, allowed: float) -> tuple[float, Cut | None]:
         if (box, allowed) not in self._memo:
             self._memo[box, allowed] = self._search(box, allowed)
         return self._memo[box, allowed]
 
-    def _search(self, box: Box, allowed: float) -> tuple[float, Cut | None]:
+    def _search(self, box: Corners, allowed: float) -> tuple[float, Cut | None]:
         if self.grid.homogeneous(box):
             return 1, None
         fewest, best = math.inf, None

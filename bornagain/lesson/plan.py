@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from bornagain.lesson.grid import Box, Cut, Grid
+from bornagain.lesson.grid import CellTable, Corners, Cut
 from bornagain.lesson.sketch import Sketch, Split, flatten
 from bornagain.model.guarantee import Claim, Objective, Status
 from bornagain.model.nodes import Nodes
@@ -19,11 +19,11 @@ UNDECIDED = "?"
 class Plan:
     """A region that is not among `cuts` is a leaf. The cuts are in the order they were made."""
 
-    grid: Grid
-    cuts: Mapping[Box, Cut] = field(default_factory=dict)
+    grid: CellTable
+    cuts: Mapping[Corners, Cut] = field(default_factory=dict)
 
     @classmethod
-    def of_nodes(cls, grid: Grid, nodes: Nodes) -> "Plan":
+    def of_nodes(cls, grid: CellTable, nodes: Nodes) -> "Plan":
         """The cuts of a tree that tests only the grid's hyperplanes, each inside its region."""
         cuts, boxes = {}, {0: grid.whole}
         for node in np.flatnonzero(~nodes.is_leaf).tolist():
@@ -33,10 +33,10 @@ class Plan:
             boxes[node + 1], boxes[int(nodes.right[node])] = boxes[node].split(cut)
         return cls(grid, cuts)
 
-    def with_cut(self, box: Box, cut: Cut) -> "Plan":
+    def with_cut(self, box: Corners, cut: Cut) -> "Plan":
         return replace(self, cuts={**self.cuts, box: cut})
 
-    def walk(self, box: Box | None = None, depth: int = 0) -> Iterator[tuple[Box, int]]:
+    def walk(self, box: Corners | None = None, depth: int = 0) -> Iterator[tuple[Corners, int]]:
         """Each node's region and depth, in preorder as in `Nodes`."""
         box = box or self.grid.whole
         yield box, depth
@@ -45,7 +45,7 @@ class Plan:
                 yield from self.walk(side, depth + 1)
 
     @property
-    def leaves(self) -> dict[Box, int]:
+    def leaves(self) -> dict[Corners, int]:
         """Each leaf's region, with its depth."""
         return {box: depth for box, depth in self.walk() if box not in self.cuts}
 
@@ -58,14 +58,16 @@ class Plan:
         return len(self.leaves)
 
     @property
-    def mixed(self) -> list[Box]:
+    def mixed(self) -> list[Corners]:
         """The leaves that still hold more than one class."""
         return [box for box in self.leaves if not self.grid.homogeneous(box)]
 
-    def node_of(self, box: Box) -> int:
+    def node_of(self, box: Corners) -> int:
         return [region for region, _ in self.walk()].index(box)
 
-    def tree(self, smallest: Objective | None = None, undecided: list[Box] | None = None) -> Tree:
+    def tree(
+        self, smallest: Objective | None = None, undecided: list[Corners] | None = None
+    ) -> Tree:
         """The real tree. Mixed leaves, or those in `undecided`, get the extra class "?".
 
         It is called identical only if it gives the forest's class in every cell of the forest's
@@ -75,12 +77,12 @@ class Plan:
         nodes, labels = flatten(self._sketch(self.grid.whole, undecided))
         classes = (*forest.classes, UNDECIDED) if undecided else forest.classes
         tree = Tree(nodes, labels, classes, Region.whole(forest.domain), Claim(Status.APPROXIMATE))
-        unfiltered = Grid.of(forest)
+        unfiltered = CellTable.of(forest)
         if (tree.decide(unfiltered.points()) != unfiltered.classes.ravel()).any():
             return tree
         return replace(tree, claim=Claim(Status.IDENTICAL, smallest))
 
-    def _sketch(self, box: Box, undecided: list[Box]) -> Sketch:
+    def _sketch(self, box: Corners, undecided: list[Corners]) -> Sketch:
         if box in undecided:
             return len(self.grid.forest.classes)
         if box not in self.cuts:

@@ -1,6 +1,6 @@
 """The paper's dynamic program for the least depth, written to be read and watched.
 
-`Program.solve` is the algorithm. Each `yield` reports what it has just done and changes nothing.
+`DynamicProgram.solve` is the algorithm. A `yield` reports what it has done and changes nothing.
 """
 
 import math
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from bornagain.lesson.grid import Box, Cut, Grid
+from bornagain.lesson.grid import CellTable, Corners, Cut
 from bornagain.lesson.plan import Plan
 
 MOST_CALLS = 10_000
@@ -24,7 +24,7 @@ class Switches(NamedTuple):
     filtering: bool = True
 
 
-class Event(Enum):
+class Happening(Enum):
     BEGIN = auto()  # the grid is ready, and filtered if that is switched on
     CELL = auto()  # the region is one cell
     MEMO_HIT = auto()
@@ -39,11 +39,11 @@ class Event(Enum):
     READ_LEAF = auto()
 
 
-class Step(NamedTuple):
+class Moment(NamedTuple):
     """The state just after an event. The last of `stack` is the current region."""
 
-    event: Event
-    stack: tuple[Box, ...]
+    event: Happening
+    stack: tuple[Corners, ...]
     calls: int
     memo_hits: int
     cut: Cut | None = None
@@ -54,49 +54,49 @@ class Step(NamedTuple):
     depth: int | None = None  # the region's answer, once it is known
 
     @property
-    def box(self) -> Box:
+    def box(self) -> Corners:
         return self.stack[-1]
 
 
-class Program:
+class DynamicProgram:
     """One run on a grid. The counters can be read at any step."""
 
-    def __init__(self, grid: Grid, switches: Switches) -> None:
+    def __init__(self, grid: CellTable, switches: Switches) -> None:
         self.grid = grid.filtered() if switches.filtering else grid
         self.switches = switches
         self.calls = self.memo_hits = 0
-        self.memo: dict[Box, int] = {}
-        self.best_cut: dict[Box, Cut] = {}
+        self.memo: dict[Corners, int] = {}
+        self.best_cut: dict[Corners, Cut] = {}
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[Moment]:
         root = (self.grid.whole,)
-        yield self._step(Event.BEGIN, root)
+        yield self._step(Happening.BEGIN, root)
         yield from self.solve(root)
         yield from self.read_out(root)
 
-    def solve(self, stack: tuple[Box, ...]) -> Generator[Step, None, int]:
+    def solve(self, stack: tuple[Corners, ...]) -> Generator[Moment, None, int]:
         """The least depth of a faithful tree for the last region of the stack."""
         box = stack[-1]
         self.calls += 1
         if box.low == box.high:
-            yield self._step(Event.CELL, stack, depth=0)
+            yield self._step(Happening.CELL, stack, depth=0)
             return 0
         if self.switches.memoisation and box in self.memo:
             self.memo_hits += 1
-            yield self._step(Event.MEMO_HIT, stack, depth=self.memo[box])
+            yield self._step(Happening.MEMO_HIT, stack, depth=self.memo[box])
             return self.memo[box]
         self.memo[box] = yield from self._try_cuts(stack)
         return self.memo[box]
 
-    def _try_cuts(self, stack: tuple[Box, ...]) -> Generator[Step, None, int]:
+    def _try_cuts(self, stack: tuple[Corners, ...]) -> Generator[Moment, None, int]:
         box, lower, upper = stack[-1], 0, math.inf
-        yield self._step(Event.START, stack, None, lower, upper)
+        yield self._step(Happening.START, stack, None, lower, upper)
         for feature in range(len(box.low)):
             levels = range(box.low[feature], box.high[feature])
             while levels:
                 at = len(levels) // 2 if self.switches.binary_search else 0
                 cut = Cut(feature, levels[at])
-                yield self._step(Event.TRY, stack, cut, lower, upper)
+                yield self._step(Happening.TRY, stack, cut, lower, upper)
                 left_box, right_box = box.split(cut)
                 left = yield from self.solve((*stack, left_box))
                 right = yield from self.solve((*stack, right_box))
@@ -107,15 +107,15 @@ class Program:
                     depth = int(self.grid.classes[box.low] != self.grid.classes[box.high])
                     if depth:
                         self.best_cut[box] = cut
-                    yield self._step(Event.FLAT, stack, cut, depth, depth, sides, depth=depth)
+                    yield self._step(Happening.FLAT, stack, cut, depth, depth, sides, depth=depth)
                     return depth
 
                 if 1 + max(sides) < upper:
                     upper, self.best_cut[box] = 1 + max(sides), cut
                 lower = max(lower, *sides)  # a part never needs more depth than the whole
-                yield self._step(Event.UPDATE, stack, cut, lower, upper, sides)
+                yield self._step(Happening.UPDATE, stack, cut, lower, upper, sides)
                 if self.switches.bounds and lower >= upper:
-                    yield self._step(Event.BOUNDS_MEET, stack, cut, lower, upper, depth=lower)
+                    yield self._step(Happening.BOUNDS_MEET, stack, cut, lower, upper, depth=lower)
                     return lower
 
                 below, above = levels[:at], levels[at + 1 :]
@@ -125,30 +125,34 @@ class Program:
                 # Moving the cut away from the deeper side cannot make that side shallower.
                 levels = below if left > right else above if left < right else range(0)
                 if dropped := tuple(Cut(feature, n) for n in (*below, *above) if n not in levels):
-                    yield self._step(Event.NARROW, stack, cut, lower, upper, sides, dropped)
-        yield self._step(Event.RETURN, stack, self.best_cut[box], lower, upper, depth=int(upper))
+                    yield self._step(Happening.NARROW, stack, cut, lower, upper, sides, dropped)
+        yield self._step(
+            Happening.RETURN, stack, self.best_cut[box], lower, upper, depth=int(upper)
+        )
         return int(upper)
 
-    def read_out(self, stack: tuple[Box, ...]) -> Iterator[Step]:
+    def read_out(self, stack: tuple[Corners, ...]) -> Iterator[Moment]:
         """Follow the best cuts down from the whole space."""
         box = stack[-1]
         if box not in self.best_cut:
-            yield self._step(Event.READ_LEAF, stack, depth=0)
+            yield self._step(Happening.READ_LEAF, stack, depth=0)
             return
-        yield self._step(Event.READ_CUT, stack, self.best_cut[box], depth=self.memo[box])
+        yield self._step(Happening.READ_CUT, stack, self.best_cut[box], depth=self.memo[box])
         for side in box.split(self.best_cut[box]):
             yield from self.read_out((*stack, side))
 
-    def _step(self, event: Event, stack: tuple[Box, ...], *state: Any, **named: Any) -> Step:
-        return Step(event, stack, self.calls, self.memo_hits, *state, **named)
+    def _step(
+        self, event: Happening, stack: tuple[Corners, ...], *state: Any, **named: Any
+    ) -> Moment:
+        return Moment(event, stack, self.calls, self.memo_hits, *state, **named)
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
     """The steps of a run on `grid`, which is the filtered one if filtering was on."""
 
-    grid: Grid
-    steps: list[Step] = field(repr=False)
+    grid: CellTable
+    steps: list[Moment] = field(repr=False)
     finished: bool  # false if the run was stopped at the limit on calls
 
     @property
@@ -158,14 +162,16 @@ class Trace:
     @property
     def read_out_start(self) -> int:
         """The position of the first step that reads the tree out, or the end if none does."""
-        reading = (Event.READ_CUT, Event.READ_LEAF)
+        reading = (Happening.READ_CUT, Happening.READ_LEAF)
         found = (at for at, step in enumerate(self.steps) if step.event in reading)
         return next(found, len(self.steps))
 
     def plan(self, position: int | None = None) -> Plan:
         """The part of the tree that has been read out by a step, or by the end."""
         steps = self.steps if position is None else self.steps[: position + 1]
-        cuts = {step.box: step.cut for step in steps if step.event is Event.READ_CUT and step.cut}
+        cuts = {
+            step.box: step.cut for step in steps if step.event is Happening.READ_CUT and step.cut
+        }
         return Plan(self.grid, cuts)
 
     def after_call(self, position: int) -> int:
@@ -175,10 +181,10 @@ class Trace:
         return next((at for at in later if len(self.steps[at].stack) <= level), len(self.steps) - 1)
 
 
-def trace(grid: Grid, switches: Switches, most_calls: int = MOST_CALLS) -> Trace:
+def trace(grid: CellTable, switches: Switches, most_calls: int = MOST_CALLS) -> Trace:
     """Run the program and keep its steps, up to a number of calls."""
-    program = Program(grid, switches)
-    steps: list[Step] = []
+    program = DynamicProgram(grid, switches)
+    steps: list[Moment] = []
     for step in program.steps():
         if step.calls > most_calls:
             return Trace(program.grid, steps, finished=False)
@@ -186,7 +192,7 @@ def trace(grid: Grid, switches: Switches, most_calls: int = MOST_CALLS) -> Trace
     return Trace(program.grid, steps, finished=True)
 
 
-def count_calls(grid: Grid, switches: Switches, most_calls: int = MOST_CALLS) -> int | None:
+def count_calls(grid: CellTable, switches: Switches, most_calls: int = MOST_CALLS) -> int | None:
     """How many calls a run makes, or None if it needs more than `most_calls`."""
-    program = Program(grid, switches)
+    program = DynamicProgram(grid, switches)
     return None if any(step.calls > most_calls for step in program.steps()) else program.calls

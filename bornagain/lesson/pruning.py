@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bornagain.lesson.grid import Box, Cell
+from bornagain.lesson.grid import Cell, Corners
 from bornagain.lesson.plan import Plan
 from bornagain.model.pruning import prune_rows
 from bornagain.model.tree import Tree
@@ -15,7 +15,7 @@ class Pruning:
     before: Tree
     after: Tree
     removed: np.ndarray  # per node of `before`
-    empty: list[Box]  # the leaves of `before` that hold no row
+    empty: list[Corners]  # the leaves of `before` that hold no row
     changed: list[Cell]  # where `after` differs from the forest
     rows_changed: int
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.lesson.grid import Box, Cell, Cut, Grid
+from bornagain.lesson.grid import Cell, CellTable, Corners, Cut
 from bornagain.lesson.growing import information_gain
 from bornagain.lesson.plan import Plan
 
@@ -22,15 +22,15 @@ class Draw(NamedTuple):
     """The state just after a move. `proven` holds the leaves so far."""
 
     move: Move
-    box: Box
+    box: Corners
     samples: tuple[Cell, ...]
     plan: Plan
-    proven: tuple[Box, ...]
+    proven: tuple[Corners, ...]
     counterexample: Cell | None = None
     gain: float | None = None
 
 
-def sample_and_split(grid: Grid, n_samples: int, seed: int) -> Iterator[Draw]:
+def sample_and_split(grid: CellTable, n_samples: int, seed: int) -> Iterator[Draw]:
     """Grow a faithful tree greedily.
 
     The paper checks a region with an integer program. On a grid this small, looking at every cell
@@ -38,7 +38,7 @@ def sample_and_split(grid: Grid, n_samples: int, seed: int) -> Iterator[Draw]:
     """
     random = np.random.RandomState(seed)
     plan, pending = Plan(grid), [grid.whole]
-    proven: tuple[Box, ...] = ()
+    proven: tuple[Corners, ...] = ()
     while pending:
         box = pending.pop()
         cells = list(box.cells())
@@ -59,7 +59,9 @@ def sample_and_split(grid: Grid, n_samples: int, seed: int) -> Iterator[Draw]:
         pending += reversed(box.split(cut))
 
 
-def most_informative_cut(grid: Grid, box: Box, known: tuple[Cell, ...]) -> tuple[Cut, float]:
+def most_informative_cut(
+    grid: CellTable, box: Corners, known: tuple[Cell, ...]
+) -> tuple[Cut, float]:
     """Of the cuts with known cells on both sides, the one with the best information gain."""
     gains = {}
     for cut in box.cuts():

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
+from bornagain.runtime.errors import BornAgainError
 
 Label = str | int | float | bool
 Kind = Literal["numeric", "integer", "categorical"]

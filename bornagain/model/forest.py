@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Label, as_labels, label_array
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.rows import encode, learn_domain
 from bornagain.model.scoring import FlatForest, Scoring, decide_rows, find_leaves
+from bornagain.runtime.errors import BornAgainError
 
 Vote = Literal["soft", "hard", "boosted"]
 
@@ -37,7 +37,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Arithmetic:
     """How summed scores become a class: see `Scoring`. An empty `base` is all zeros."""
 
     base: tuple[float, ...] = ()
@@ -49,7 +49,7 @@ class Rule:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Forest:
-    """Trees with a score per leaf and class, and the rule that turns their sum into a class.
+    """Trees with a score per leaf and class, and the arithmetic that turns their sum into a class.
 
     `routes_missing` says per feature whether the source model has a rule for a missing value.
     `own_vote` is false once the vote is no longer the source model's. A boosted model adds
@@ -61,7 +61,7 @@ class Forest:
     members: tuple[Member, ...]
     vote: Vote
     routes_missing: tuple[bool, ...]
-    rule: Rule = field(default_factory=Rule)
+    arithmetic: Arithmetic = field(default_factory=Arithmetic)
     own_vote: bool = True
     round_size: int = 1
 
@@ -80,7 +80,7 @@ class Forest:
                 )
             if member.nodes.feature.max() >= len(self.domain):
                 raise BornAgainError(f"Tree {number} tests a feature that the model lacks.")
-        base, divisor = self.rule.base, self.rule.divisor
+        base, divisor = self.arithmetic.base, self.arithmetic.divisor
         if len(base) not in (0, len(self.classes)) or not all(abs(score) < 1e30 for score in base):
             raise BornAgainError("The model lacks one finite starting score per class.")
         if not 1e-30 < divisor < 1e30:
@@ -171,9 +171,13 @@ class Forest:
         rounds = self.n_trees // self.round_size
         if not (isinstance(n_trees, Integral) and 1 <= n_trees <= rounds):
             raise BornAgainError(f"n_trees must be from 1 to {rounds}, not {n_trees!r}.")
-        averaged = self.rule.divisor == rounds
-        rule = replace(self.rule, divisor=float(n_trees)) if averaged else self.rule
-        return replace(self, members=self.members[: n_trees * self.round_size], rule=rule)
+        averaged = self.arithmetic.divisor == rounds
+        arithmetic = (
+            replace(self.arithmetic, divisor=float(n_trees)) if averaged else self.arithmetic
+        )
+        return replace(
+            self, members=self.members[: n_trees * self.round_size], arithmetic=arithmetic
+        )
 
     def with_missing(self, features: Iterable[str | int]) -> "Forest":
         """This forest with the missing values of some features added to its domain."""
@@ -208,25 +212,27 @@ class Forest:
 
     @cached_property
     def scoring(self) -> Scoring:
-        rule = self.rule
+        arithmetic = self.arithmetic
         scores = np.concatenate([member.scores for member in self.members], dtype=np.float64)
         scores = np.ascontiguousarray(scores)
         scores[self.flat.feature != LEAF] = 0.0
-        base = np.array(rule.base or [0.0] * len(self.classes), np.float64)
+        base = np.array(arithmetic.base or [0.0] * len(self.classes), np.float64)
         magnitude = _magnitude(scores, base, self.flat.roots)
-        epsilon = float(np.finfo(np.float32 if rule.float32 else np.float64).eps)
+        epsilon = float(np.finfo(np.float32 if arithmetic.float32 else np.float64).eps)
         whole = all((part * EXACT_SCALE % 1 == 0).all() for part in (base, scores))
-        exact = whole and magnitude * EXACT_SCALE * epsilon < 0.25 and not rule.softmax
+        exact = whole and magnitude * EXACT_SCALE * epsilon < 0.25 and not arithmetic.softmax
         # Each addition errs by at most half an epsilon of the largest sum. A comparison involves
         # two classes, each summed once by the source library and once by whoever bounds it.
-        tolerance = 4 * (self.n_trees + 4) * epsilon * (magnitude + rule.softmax * rule.divisor)
+        tolerance = (
+            4 * (self.n_trees + 4) * epsilon * (magnitude + arithmetic.softmax * arithmetic.divisor)
+        )
         return Scoring(
             scores,
             base,
-            float(rule.divisor),
-            bool(rule.float32),
-            bool(rule.softmax),
-            bool(rule.last_wins),
+            float(arithmetic.divisor),
+            bool(arithmetic.float32),
+            bool(arithmetic.softmax),
+            bool(arithmetic.last_wins),
             0.0 if exact else tolerance,
         )
 

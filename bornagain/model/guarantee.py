@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 from bornagain.model.region import Region
-from bornagain.phrases import percent
+from bornagain.runtime.phrases import percent
 
 Objective = Literal["depth", "leaves", "depth-leaves"]
 

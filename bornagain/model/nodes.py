@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csgraph, csr_array
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain
 from bornagain.model.region import LARGEST, Region
+from bornagain.runtime.errors import BornAgainError
 
 LEAF = -1
 MAX_DEPTH = 10_000

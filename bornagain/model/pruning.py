@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.rows import encode
 from bornagain.model.tree import Tree
+from bornagain.runtime.errors import BornAgainError
 
 
 def prune(tree: Tree, X: Any) -> Tree:

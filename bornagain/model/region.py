@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Feature
+from bornagain.runtime.errors import BornAgainError
 
 LARGEST = sys.float_info.max
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Feature, Label, list_some
+from bornagain.runtime.errors import BornAgainError
 
 
 def encode(domain: Domain, data: Any, allow_missing: np.ndarray | None = None) -> np.ndarray:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.jit import inner, kernel
-from bornagain.reference import ref
+from bornagain.runtime.jit import inner, kernel
+from bornagain.runtime.reference import ref
 
 
 class Scoring(NamedTuple):

@@ -1,17 +1,18 @@
 """The born-again tree."""
 
-import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Label, label_array
 from bornagain.model.guarantee import Claim
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
 from bornagain.model.rows import encode
+from bornagain.runtime.attached import Attached
+from bornagain.runtime.errors import BornAgainError
 
 
 @dataclass(frozen=True)
@@ -104,41 +105,7 @@ class Tree:
         kept = reached[kept]
         return Tree(nodes, self.labels[kept], self.classes, self.region, self.claim), kept
 
-    def save(
-        self,
-        path: str | os.PathLike[str],
-        *,
-        forest: Any = None,
-        data: Any = None,
-        labels: Any = None,
-    ) -> None:
-        """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
-
-        The others are .html (a report), .txt and .csv (rules), .svg, .dot, .py, .sql and .tree (the
-        paper's format). `data` and its true `labels` give rows and purity per rule, and `forest`
-        the report's comparison.
-        """
-        from bornagain.exports.formats import save
-
-        save(self, path, forest, data, labels)
-
-    def to_sklearn(self, exact: bool = True) -> Any:
-        """This tree as a fitted `DecisionTreeClassifier`, whose input is `sklearn_inputs(X)`.
-
-        scikit-learn rounds its input to float32 and knows no regions. A tree that either would
-        change is refused, unless `exact` is false.
-        """
-        from bornagain.exports.scikit import to_classifier
-
-        return to_classifier(self, exact)
-
-    def sklearn_inputs(self, X: Any) -> Any:
-        """Rows as a table for `to_sklearn()`: numbers as they are, categories encoded."""
-        from bornagain.exports.scikit import encoded_inputs
-
-        return encoded_inputs(self.domain, X)
-
-    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
-        from bornagain.exports.notebook import mime_bundle
-
-        return mime_bundle(self)
+    save = Attached[Callable[..., None]]()
+    to_sklearn = Attached[Callable[..., Any]]()
+    sklearn_inputs = Attached[Callable[[Any], Any]]()
+    _repr_mimebundle_ = Attached[Callable[..., dict[str, str]]]()

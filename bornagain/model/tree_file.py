@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from bornagain.errors import BornAgainError
-from bornagain.files import read_bytes
 from bornagain.model.features import Domain, Feature, Label, as_labels
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region, Span
 from bornagain.model.tree import LeafProof, Tree
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import read_bytes
 
 FORMAT = "bornagain-tree"
 VERSION = 1

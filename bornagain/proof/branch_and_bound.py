@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.jit import i64, inner, kernel
 from bornagain.model.scoring import FlatForest, Scoring, decide
-from bornagain.reference import ref
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
 
 PROVEN, REFUTED, UNDECIDED = range(3)
 

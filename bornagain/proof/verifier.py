@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.budget import Budget
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF, Nodes
@@ -14,6 +12,8 @@ from bornagain.model.region import Region, Span
 from bornagain.model.scoring import FlatForest
 from bornagain.model.tree import Tree
 from bornagain.proof import branch_and_bound as bnb
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError
 
 _ONE_LEAF = Nodes(*(np.array([value]) for value in (np.int32(LEAF), 0.0, False, np.int32(LEAF))))
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.region import LARGEST
 from bornagain.readers.limits import within_limit
 from bornagain.readers.thresholds import last_passing
+from bornagain.runtime.errors import BornAgainError
 
 
 class NoRuleError(BornAgainError):

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
@@ -16,6 +15,7 @@ from bornagain.readers.limits import within_limit
 from bornagain.readers.rewriting import on_features
 from bornagain.readers.stored.records import scalars
 from bornagain.readers.thresholds import last_passing
+from bornagain.runtime.errors import BornAgainError
 
 
 @dataclass(frozen=True)

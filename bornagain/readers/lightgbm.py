@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain
-from bornagain.model.forest import Forest, Rule
+from bornagain.model.forest import Arithmetic, Forest
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.ensemble import (
     Ensemble,
@@ -19,6 +18,7 @@ from bornagain.readers.ensemble import (
 )
 from bornagain.readers.limits import Tally
 from bornagain.readers.stored.records import Record
+from bornagain.runtime.errors import BornAgainError
 
 _ZERO = float(np.float32(1e-35))  # LightGBM takes anything this small for zero
 _CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8  # decision_type's bits
@@ -54,7 +54,7 @@ def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
         raise ValueError("some trees are missing")
     if best_iteration > 0:
         trees = trees[: best_iteration * n_outputs]
-    rule = _rule(header, n_outputs, len(trees) // n_outputs)
+    arithmetic = _arithmetic(header, n_outputs, len(trees) // n_outputs)
     for tree in trees:
         tally.add(2 * tree["leaf_value"].count(" ") + 1)
     members = tuple(
@@ -62,7 +62,7 @@ def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
         for number, tree in enumerate(trees)
     )
     classes, routes = tuple(range(tally.n_classes)), (True,) * len(domain)
-    forest = Forest(domain, classes, members, "boosted", routes, rule, round_size=n_outputs)
+    forest = Forest(domain, classes, members, "boosted", routes, arithmetic, round_size=n_outputs)
     ranges = dict.fromkeys(_missing_at_zero(trees), (-_ZERO, _ZERO))
     return Ensemble(forest, ranges, dense_zero=_ZERO, sparse_missing=True)
 
@@ -91,17 +91,17 @@ def _domain(header: _Block) -> Domain:
     return make_domain(len(names), None if made_up else names)
 
 
-def _rule(header: _Block, n_outputs: int, n_rounds: int) -> Rule:
+def _arithmetic(header: _Block, n_outputs: int, n_rounds: int) -> Arithmetic:
     objective, *options = header.get("objective", "custom").split()
     divisor = float(n_rounds) if "average_output" in header else 1.0
     if objective == "multiclass" and n_outputs > 1:
-        return Rule(divisor=divisor, softmax=True)
+        return Arithmetic(divisor=divisor, softmax=True)
     if objective in ("binary", "cross_entropy") and n_outputs == 1:
         slope = float(dict(option.split(":") for option in options).get("sigmoid", 1))
         if not 1e-9 < slope < math.inf:
             raise ValueError("the sigmoid is not a positive number")
         bar = sigmoid_bar(lambda total: 1 / (1 + math.exp(-slope * (total / max(divisor, 1)))))
-        return Rule((bar, 0.0), divisor)
+        return Arithmetic((bar, 0.0), divisor)
     raise BornAgainError(
         f"This LightGBM model has the objective {objective[:40]}, which cannot be converted. "
         "Train a classifier with the objective 'binary' or 'multiclass'."

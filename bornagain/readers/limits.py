@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
+from bornagain.runtime.errors import BornAgainError
 
 MOST = {
     "nodes": 5_000_000,

@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from bornagain.errors import BornAgainError
-from bornagain.files import check_size, read_bytes
 from bornagain.model import tree_file
 from bornagain.model.forest import Forest
 from bornagain.model.tree import Tree
@@ -22,6 +20,8 @@ from bornagain.readers.stored.pickles import read_pickle
 from bornagain.readers.stored.skops import read_skops
 from bornagain.readers.stored.ubjson import is_ubjson, read_ubjson
 from bornagain.readers.xgboost import read_xgboost_document
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import check_size, read_bytes
 
 _PICKLE = re.compile(rb"\x80|c[\w.]+\n[\w.]+\n[pq(]")
 _HEAD = 10_000  # characters in which a text format has to show itself

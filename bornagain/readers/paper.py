@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain
-from bornagain.model.forest import Forest, Member, Rule
+from bornagain.model.forest import Arithmetic, Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.limits import MOST, Tally
+from bornagain.runtime.errors import BornAgainError
 
 _MOST = {f"NB_{what.upper()}": MOST[what] for what in ("trees", "features", "classes", "nodes")}
 
@@ -42,7 +42,7 @@ def read_paper_forest(text: str, name: str) -> Forest:
         members,
         "hard",
         (False,) * n_features,
-        Rule(divisor=n_trees),
+        Arithmetic(divisor=n_trees),
     )
 
 

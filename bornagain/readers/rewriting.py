@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
@@ -13,6 +12,7 @@ from bornagain.model.scoring import FlatForest
 from bornagain.readers.chains import Tests, chains, moved
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import MOST, Tally
+from bornagain.runtime.errors import BornAgainError
 
 
 def on_features(

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
-from bornagain.jit import kernel
-from bornagain.model.forest import Forest, Member, Rule
+from bornagain.model.forest import Arithmetic, Forest, Member
 from bornagain.model.nodes import Nodes
 from bornagain.readers.ensemble import (
     Ensemble,
@@ -21,6 +19,8 @@ from bornagain.readers.limits import Tally, parse_json
 from bornagain.readers.stored.records import Record
 from bornagain.readers.stored.ubjson import is_ubjson, read_ubjson
 from bornagain.readers.thresholds import from_float32_test, from_strict_float32_test
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.jit import kernel
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")
 _BARS = {"binary:logitraw": 0.5, "binary:hinge": 0.0}  # XGBClassifier's bar for the raw score
@@ -79,7 +79,7 @@ def _ensemble(learner: dict[str, Any], stop_at_best: bool) -> Ensemble:
     _refuse_unsupported(learner, domain.names)
     n_outputs = max(1, int(parameters["num_class"]))
     tally = Tally(max(2, n_outputs))
-    rule = _rule(learner["objective"]["name"], parameters["base_score"], n_outputs)
+    arithmetic = _arithmetic(learner["objective"]["name"], parameters["base_score"], n_outputs)
     model = booster.get("gbtree", booster)["model"]
     trees, sizes = model["trees"], model["gbtree_model_param"]
     if not len(trees) == len(model["tree_info"]) == int(sizes["num_trees"]):
@@ -98,11 +98,13 @@ def _ensemble(learner: dict[str, Any], stop_at_best: bool) -> Ensemble:
         output = int(model["tree_info"][number])
         if booster["name"] == "dart":
             # XGBClassifier predicts with each tree alone, then takes the starting score off again.
-            base = np.float32(rule.base[output + (n_outputs == 1)])
+            base = np.float32(arithmetic.base[output + (n_outputs == 1)])
             values = (values + base - base) * np.float32(booster["weight_drop"][number])
         members.append(boosted_member(nodes, values, output, n_outputs))
     classes, routes = tuple(range(tally.n_classes)), (True,) * len(domain)
-    forest = Forest(domain, classes, tuple(members), "boosted", routes, rule, round_size=round_size)
+    forest = Forest(
+        domain, classes, tuple(members), "boosted", routes, arithmetic, round_size=round_size
+    )
     return Ensemble(forest, absent_is_missing=True, sparse_missing=True)
 
 
@@ -126,18 +128,18 @@ def _refuse_unsupported(learner: dict[str, Any], names: tuple[str, ...]) -> None
         raise refuse_native_categories("XGBoost", categorical)
 
 
-def _rule(objective: str, base_score: str, n_outputs: int) -> Rule:
+def _arithmetic(objective: str, base_score: str, n_outputs: int) -> Arithmetic:
     scores = np.array(base_score.strip("[]").split(","), np.float64).astype(np.float32)
     base = np.broadcast_to(scores, n_outputs).tolist()
     if (objective in _MULTICLASS) != (n_outputs > 1):
         raise ValueError("the objective does not fit the number of classes")
     if objective in _MULTICLASS:
-        return Rule(tuple(base), float32=True, softmax=objective == "multi:softprob")
+        return Arithmetic(tuple(base), float32=True, softmax=objective == "multi:softprob")
     if objective in _BARS:
-        return Rule((_BARS[objective], base[0]), float32=True)
+        return Arithmetic((_BARS[objective], base[0]), float32=True)
     prior = np.clip(np.float32(base[0]), _LEAST_PRIOR, 1 - _LEAST_PRIOR)
     bar = float(np.float32(sigmoid_bar(_sigmoid)))
-    return Rule((bar, -_c_logf(1 / prior - 1)), float32=True)
+    return Arithmetic((bar, -_c_logf(1 / prior - 1)), float32=True)
 
 
 def _sigmoid(score: float) -> float:

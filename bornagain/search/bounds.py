@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bornagain.jit import i64, inner
+from bornagain.runtime.jit import i64, inner
 from bornagain.search.machine import popcount
 
 UNLIMITED = 255  # as a depth: no limit, or no useful upper bound

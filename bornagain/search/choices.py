@@ -8,8 +8,8 @@ feature then carries the set of values that are still possible, and asks for the
 
 import numpy as np
 
-from bornagain.jit import i64, inner, kernel
-from bornagain.reference import ref
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
 from bornagain.search.diagram import Diagram, halted, make_node, make_room
 
 FAILED = -1

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.budget import Budget
-from bornagain.jit import i64, inner, kernel
 from bornagain.model.scoring import Scoring, decide
-from bornagain.reference import ref
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
 from bornagain.search.choices import FAILED, merge_choices
 from bornagain.search.diagram import (
     OUT_OF_MEMORY,

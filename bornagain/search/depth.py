@@ -1,7 +1,7 @@
 """The exact search for least depth."""
 
-from bornagain.jit import i64, inner, kernel
-from bornagain.reference import ref
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
 from bornagain.search.bounds import peel
 from bornagain.search.diagram import Diagram, halted
 from bornagain.search.expansion import (

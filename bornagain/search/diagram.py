@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.jit import inner
+from bornagain.runtime.jit import inner
 from bornagain.search.bounds import MANY, UNLIMITED, cuts_lost, learn_from_split, peel
 from bornagain.search.grid import Grid
 from bornagain.search.labels import make_labels

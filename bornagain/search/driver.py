@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bornagain.budget import Budget
 from bornagain.model.guarantee import Objective
+from bornagain.runtime.budget import Budget
 from bornagain.search.bounds import MANY, UNLIMITED
 from bornagain.search.depth import settle_depth
 from bornagain.search.diagram import OUT_OF_MEMORY, RUNNING, Diagram

@@ -5,7 +5,7 @@ hangs from the node's block. The paper keeps a single (depth, leaves) pair per r
 the trees in which the shallower side spends its spare depth on fewer leaves.
 """
 
-from bornagain.jit import inner
+from bornagain.runtime.jit import inner
 from bornagain.search.bounds import MANY, UNLIMITED
 from bornagain.search.diagram import Diagram, make_room
 

@@ -1,6 +1,6 @@
 """A node's splits: making both sides of each cut, and passing bounds between them."""
 
-from bornagain.jit import i64, inner
+from bornagain.runtime.jit import i64, inner
 from bornagain.search.bounds import cuts_lost, inherit, learn_from_split
 from bornagain.search.diagram import HEADER, Diagram, halted, make_node, make_room
 from bornagain.search.grid import MAX_CUTS

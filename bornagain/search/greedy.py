@@ -1,7 +1,7 @@
 """The diagram heuristic: follow only the few splits that look best."""
 
-from bornagain.jit import i64, inner, kernel
-from bornagain.reference import ref
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
 from bornagain.search.bounds import UNLIMITED
 from bornagain.search.depth import fits_depth
 from bornagain.search.diagram import OUT_OF_EFFORT, RUNNING, Diagram, halted

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.budget import Budget
-from bornagain.jit import inner
 from bornagain.model.forest import Forest
 from bornagain.model.influence import tested_features
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region, Span
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.jit import inner
 
 MAX_CUTS = 2**16 - 1
 _MOST_SETS = 2**13  # of one feature's values. The search may visit every one.

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
-from bornagain.budget import Budget
+from bornagain.runtime.budget import Budget
 from bornagain.search.grid import Ballot, GridForest
 from bornagain.search.survey import Survey
 
@@ -24,7 +24,7 @@ _SOLVER_SECONDS = 1.0  # the solver cannot be interrupted, so this bounds the wa
 _INFEASIBLE = 2
 
 
-class Program:
+class IntegerProgram:
     """The constraints for the region that `survey` has just surveyed."""
 
     def __init__(self, survey: Survey, trees: GridForest, ballot: Ballot) -> None:

@@ -1,7 +1,7 @@
 """The exact search for fewest leaves, with or without a depth limit."""
 
-from bornagain.jit import i64, inner, kernel
-from bornagain.reference import ref
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
 from bornagain.search.bounds import MANY, UNLIMITED, cuts_lost, inherit
 from bornagain.search.depth import fits_depth
 from bornagain.search.diagram import Diagram, halted

@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from bornagain.jit import i64, inner
+from bornagain.runtime.jit import i64, inner
 
 _CACHE_LINE = 64
 

@@ -1,7 +1,7 @@
 """Unfold the best tree known for a diagram node."""
 
-from bornagain.jit import i64, inner, kernel
-from bornagain.reference import ref
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
 from bornagain.search.bounds import UNLIMITED
 from bornagain.search.diagram import Diagram
 from bornagain.search.entries import leaf_bounds, one_less

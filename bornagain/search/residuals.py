@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.jit import i64, inner
+from bornagain.runtime.jit import i64, inner
 from bornagain.search.grid import Ballot, GridForest
 from bornagain.search.machine import hash_node, reserve
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.budget import Budget
+from bornagain.runtime.budget import Budget
 from bornagain.search.grid import Grid, Splits
-from bornagain.search.homogeneity import Program
+from bornagain.search.homogeneity import IntegerProgram
 from bornagain.search.survey import HOMOGENEOUS, LOOKS_HOMOGENEOUS, MIXED, new_survey, survey_region
 
 _PROBES = 8
@@ -35,7 +35,7 @@ def sample_tree(grid: Grid, seed: int, max_leaves: int, budget: Budget) -> Split
         survey.first[:], survey.last[:], known_cell, right_of = pending.pop()
         finding, label, cut = survey_region(*arguments, known_cell)
         if finding == LOOKS_HOMOGENEOUS:
-            other = Program(survey, grid.trees, ballot).other_cell(label, budget)
+            other = IntegerProgram(survey, grid.trees, ballot).other_cell(label, budget)
             if other is None:
                 finding = HOMOGENEOUS
             else:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.jit import i64, inner, kernel
 from bornagain.model.scoring import Scoring, decide
-from bornagain.reference import ref
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
 from bornagain.search.grid import Ballot, Grid, GridForest, sure_winner
 from bornagain.search.machine import scramble
 

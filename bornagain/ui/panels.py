@@ -7,16 +7,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bornagain.budget import Cancel, Progress
-from bornagain.conversion.convert import convert
+from bornagain.api.conversion import convert
 from bornagain.conversion.result import Result
 from bornagain.conversion.summary import READABLE_LEAVES
-from bornagain.errors import BornAgainError, LimitError
 from bornagain.model.guarantee import Objective, Status
 from bornagain.model.pruning import prune_rows
 from bornagain.model.tree import Tree
+from bornagain.runtime.budget import Cancel, Progress
+from bornagain.runtime.errors import BornAgainError, LimitError
+from bornagain.study.study import Study
 from bornagain.ui.jobs.job import Job
-from bornagain.ui.study import Study
 
 Role = Literal["main", "pruned", "heuristic"]
 Segment = tuple[tuple[str, Any], ...]  # the items of `within`

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
 from bornagain.search import compiler
 from bornagain.ui.jobs.job import Job, Value
 from bornagain.ui.jobs.worker import COMPILING

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from bornagain.errors import BornAgainError
+from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.ending import EndOfPage
 from bornagain.ui.jobs.scheduler import shared_scheduler
 from bornagain.ui.text import escape

@@ -3,12 +3,12 @@
 import numpy as np
 import streamlit as st
 
-from bornagain.figures.wording import label_text
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted
-from bornagain.ui.study import Study
+from bornagain.runtime.phrases import counted
+from bornagain.study.study import Study
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import tree_viewer
+from bornagain.wording.conditions import label_text
 
 
 def size_text(tree: Tree) -> str:

@@ -6,8 +6,8 @@ import streamlit as st
 
 from bornagain.figures.templates import asset
 from bornagain.figures.tree import draw
-from bornagain.figures.wording import Wording
 from bornagain.model.tree import Tree
+from bornagain.wording.conditions import Wording
 
 _component = st.components.v2.component(
     "bornagain_tree_viewer", css=asset("viewer.css"), js=asset("viewer.js")

@@ -9,15 +9,15 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from bornagain.study.sources import SampleSource, Source
+from bornagain.study.study import Study
+from bornagain.study.uploads import Upload
 from bornagain.ui.ending import EndOfPage
-from bornagain.ui.files import Upload
 from bornagain.ui.jobs.host import host
 from bornagain.ui.jobs.job import Value
 from bornagain.ui.jobs.scheduler import Jobs, shared_scheduler
 from bornagain.ui.panels import Options, Panel, Request, Role, convert_study, pruned_panel
 from bornagain.ui.progress import show_job
-from bornagain.ui.sources import SampleSource, Source
-from bornagain.ui.study import Study
 
 READING = "read "  # starts the name of each job that reads an upload
 

@@ -9,10 +9,10 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.ensemble import RandomForestClassifier
 
 from bornagain import BornAgainError, convert, load_tree, prune, verify
-from bornagain.budget import Budget
 from bornagain.conversion import identical, task
-from bornagain.errors import CancelledError, LimitError
 from bornagain.proof.verifier import Finding
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import CancelledError, LimitError
 from tests.strategies import numbers, random_forest
 
 

@@ -11,12 +11,12 @@ from bornagain.figures.palette import class_colours
 from bornagain.figures.slice_figure import MOST_POINTS, Points, slice_figure
 from bornagain.figures.slice_panels import forest_panel, literal, tree_panel
 from bornagain.figures.slice_raster import hatching_png, raster_png
-from bornagain.figures.wording import Wording
 from bornagain.model.region import Region
-from bornagain.views.plane import Plane
-from bornagain.views.scales import measure
-from bornagain.views.slices import NOTHING, ForestSlice, Raster
-from tests.views.forests import DOMAIN, random_forest, random_rows, random_tree
+from bornagain.questions.scales import measure
+from bornagain.questions.slices.decisions import NOTHING, ForestSlice, Raster
+from bornagain.questions.slices.plane import Plane
+from bornagain.wording.conditions import Wording
+from tests.questions.forests import DOMAIN, random_forest, random_rows, random_tree
 
 FOREST, ROWS = random_forest(1, n_trees=5), random_rows(0)
 WORDING = Wording(DOMAIN, ROWS)

@@ -2,7 +2,7 @@ import itertools
 
 from hypothesis import given
 
-from bornagain.lesson.grid import Box, Cut, Grid, size_of
+from bornagain.lesson.grid import CellTable, Corners, Cut, size_of
 from bornagain.lesson.plan import Plan
 from bornagain.lesson.sketch import Split, forest_of
 from tests.lesson.forests import forests
@@ -13,7 +13,7 @@ CORNER = forest_of([Split(0, 2, 0, Split(1, 3, Split(0, 5, 0, 0), 1))], "xy", "A
 
 @given(forests())
 def test_each_cell_has_the_class_of_the_compiled_forest_on_and_beside_its_hyperplanes(forest):
-    for grid in (Grid.of(forest), Grid.of(forest).filtered()):
+    for grid in (CellTable.of(forest), CellTable.of(forest).filtered()):
         points = list(itertools.product([0, 1, 1.5, 2, 3, 4.5, 9], repeat=len(forest.domain)))
         ours = [forest.classes[grid.classes[grid.cell_at(point)]] for point in points]
         assert ours == forest.predict(points).tolist()
@@ -21,19 +21,19 @@ def test_each_cell_has_the_class_of_the_compiled_forest_on_and_beside_its_hyperp
 
 @given(forests())
 def test_the_counts_equal_those_of_listing_every_cell_and_region(forest):
-    whole = Grid.of(forest).whole
+    whole = CellTable.of(forest).whole
     cells = list(whole.cells())
-    regions = {Box.spanning(one, other) for one in cells for other in cells}
+    regions = {Corners.spanning(one, other) for one in cells for other in cells}
     assert size_of(forest) == (len(whole.cuts()), len(cells), len(regions))
 
 
 def test_filtering_drops_just_the_hyperplane_that_separates_nothing():
-    assert Grid.of(CORNER).hyperplanes == ((2, 5), (3,))
-    assert Grid.of(CORNER).filtered().hyperplanes == ((2,), (3,))
+    assert CellTable.of(CORNER).hyperplanes == ((2, 5), (3,))
+    assert CellTable.of(CORNER).filtered().hyperplanes == ((2,), (3,))
 
 
 def test_a_plan_is_called_identical_only_once_it_is():
-    grid = Grid.of(CORNER)
+    grid = CellTable.of(CORNER)
     half = Plan(grid).with_cut(grid.whole, Cut(0, 0))
     assert half.tree("depth").classes == ("A", "B", "?")
     assert half.tree("depth").guarantee == "Approximate"
@@ -43,10 +43,10 @@ def test_a_plan_is_called_identical_only_once_it_is():
 
 
 def test_a_member_becomes_the_plan_with_its_own_cuts():
-    plan = Plan.of_nodes(Grid.of(CORNER), CORNER.members[0].nodes)
+    plan = Plan.of_nodes(CellTable.of(CORNER), CORNER.members[0].nodes)
     assert list(plan.leaves) == [
-        Box((0, 0), (0, 1)),
-        Box((1, 0), (1, 0)),
-        Box((2, 0), (2, 0)),
-        Box((1, 1), (2, 1)),
+        Corners((0, 0), (0, 1)),
+        Corners((1, 0), (1, 0)),
+        Corners((2, 0), (2, 0)),
+        Corners((1, 1), (2, 1)),
     ]

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bornagain.lesson.effort import FORESTS_PER_SIZE, growth, measure_effort
-from bornagain.lesson.grid import Grid
+from bornagain.lesson.grid import CellTable
 from bornagain.lesson.hardness import FORMULA, formula_forest, spell
 from bornagain.lesson.optimum import Optimum
 
@@ -23,7 +23,7 @@ def test_the_forest_says_true_exactly_where_the_formula_holds(clauses):
 
 
 def test_only_the_last_clause_shrinks_the_tree_to_the_leaf_false():
-    grids = [Grid.of(formula_forest(FORMULA[:n])) for n in range(1, len(FORMULA) + 1)]
+    grids = [CellTable.of(formula_forest(FORMULA[:n])) for n in range(1, len(FORMULA) + 1)]
     *before, last = [Optimum(grid).shallowest().tree() for grid in grids]
     assert all(tree.n_leaves > 1 for tree in before)
     assert (last.n_leaves, last.predict([[0, 0, 0, 0]])[0]) == (1, "false")

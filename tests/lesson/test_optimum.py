@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import bornagain
 from bornagain.lesson.examples import example
 from bornagain.lesson.game import Game
-from bornagain.lesson.grid import Grid
+from bornagain.lesson.grid import CellTable
 from bornagain.lesson.optimum import Optimum
 from tests.lesson.forests import forests
 
@@ -13,7 +13,7 @@ from tests.lesson.forests import forests
 @settings(max_examples=50)
 @given(forests())
 def test_both_objectives_equal_the_fast_engine(forest):
-    optimum = Optimum(Grid.of(forest))
+    optimum = Optimum(CellTable.of(forest))
     shallowest, leanest = optimum.shallowest(), optimum.leanest()
     by_depth = bornagain.convert(forest, "exact", "depth-leaves", time_limit=None).tree
     by_leaves = bornagain.convert(forest, "exact", "leaves", time_limit=None).tree
@@ -27,7 +27,7 @@ def test_both_objectives_equal_the_fast_engine(forest):
 @settings(max_examples=30)
 @given(forests(), st.randoms(use_true_random=False))
 def test_any_game_ends_in_a_faithful_tree_and_never_beats_what_was_reachable(forest, random):
-    game = Game.start(Optimum(Grid.of(forest)))
+    game = Game.start(Optimum(CellTable.of(forest)))
     while game.moves:
         before, game = game, game.play(*random.choice(game.moves))
         assert game.reachable_depth() >= before.reachable_depth()
@@ -43,7 +43,7 @@ def test_any_game_ends_in_a_faithful_tree_and_never_beats_what_was_reachable(for
 @settings(max_examples=30)
 @given(forests())
 def test_following_the_hints_gives_the_least_depth_and_then_the_fewest_leaves(forest):
-    game = Game.start(Optimum(Grid.of(forest)))
+    game = Game.start(Optimum(CellTable.of(forest)))
     while game.moves:
         game = game.play(*game.hint())
     best = game.optimum.shallowest()

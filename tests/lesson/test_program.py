@@ -5,9 +5,9 @@ from hypothesis import given, settings
 
 import bornagain
 from bornagain.lesson.examples import example
-from bornagain.lesson.grid import Grid
+from bornagain.lesson.grid import CellTable
 from bornagain.lesson.optimum import Optimum
-from bornagain.lesson.program import Event, Switches, count_calls, trace
+from bornagain.lesson.program import Happening, Switches, count_calls, trace
 from tests.lesson.forests import forests
 
 EVERY_COMBINATION = [Switches(*on) for on in itertools.product([True, False], repeat=4)]
@@ -18,7 +18,7 @@ FIRST = example("first").grid
 @given(forests())
 def test_the_program_finds_the_depth_of_the_fast_engine_and_a_verified_tree(forest):
     fast = bornagain.convert(forest, "exact", "depth", time_limit=None)
-    tree = trace(Grid.of(forest), Switches()).plan().tree()
+    tree = trace(CellTable.of(forest), Switches()).plan().tree()
     assert fast.optimal
     assert tree.depth == fast.tree.depth
     assert bornagain.verify(forest, tree).equivalent
@@ -29,7 +29,7 @@ def test_the_program_finds_the_depth_of_the_fast_engine_and_a_verified_tree(fore
 def test_every_combination_of_switches_finds_the_same_depth(forest):
     least = bornagain.convert(forest, "exact", "depth", time_limit=None).tree.depth
     for switches in EVERY_COMBINATION:
-        run = trace(Grid.of(forest), switches, most_calls=100_000)
+        run = trace(CellTable.of(forest), switches, most_calls=100_000)
         assert run.finished
         assert (run.plan().depth, run.plan().mixed) == (least, [])
 
@@ -37,7 +37,7 @@ def test_every_combination_of_switches_finds_the_same_depth(forest):
 @settings(max_examples=40)
 @given(forests())
 def test_every_bound_and_answer_on_the_way_is_true_of_its_region(forest):
-    run = trace(Grid.of(forest), Switches())
+    run = trace(CellTable.of(forest), Switches())
     optimum = Optimum(run.grid)
     for step in run.steps:
         least = optimum.least_depth(step.box)
@@ -55,9 +55,9 @@ def test_each_switch_saves_calls_on_the_first_example(name):
 @pytest.mark.parametrize(
     ("name", "event"),
     [
-        ("memoisation", Event.MEMO_HIT),
-        ("bounds", Event.BOUNDS_MEET),
-        ("binary_search", Event.NARROW),
+        ("memoisation", Happening.MEMO_HIT),
+        ("bounds", Happening.BOUNDS_MEET),
+        ("binary_search", Happening.NARROW),
     ],
 )
 def test_a_saving_shows_in_the_steps_only_while_it_is_on(name, event):
@@ -68,8 +68,10 @@ def test_a_saving_shows_in_the_steps_only_while_it_is_on(name, event):
 def test_the_counters_count_the_steps_that_begin_a_call():
     run = trace(FIRST, Switches())
     events = [step.event for step in run.steps]
-    assert run.calls == sum(map(events.count, [Event.CELL, Event.MEMO_HIT, Event.START]))
-    assert run.steps[-1].memo_hits == events.count(Event.MEMO_HIT)
+    assert run.calls == sum(
+        map(events.count, [Happening.CELL, Happening.MEMO_HIT, Happening.START])
+    )
+    assert run.steps[-1].memo_hits == events.count(Happening.MEMO_HIT)
 
 
 def test_a_run_past_the_limit_is_reported_as_stopped_and_has_no_tree():
@@ -82,7 +84,7 @@ def test_a_run_past_the_limit_is_reported_as_stopped_and_has_no_tree():
 
 def test_skipping_from_a_cut_lands_on_its_outcome_in_the_same_region():
     run = trace(FIRST, Switches())
-    tried = [at for at, step in enumerate(run.steps) if step.event is Event.TRY]
+    tried = [at for at, step in enumerate(run.steps) if step.event is Happening.TRY]
     assert tried
     for at in tried:
         before, after = run.steps[at], run.steps[run.after_call(at)]

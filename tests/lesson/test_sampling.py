@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import mutual_info_score
 
 import bornagain
-from bornagain.lesson.grid import Grid
+from bornagain.lesson.grid import CellTable
 from bornagain.lesson.growing import information_gain
 from bornagain.lesson.sampling import Move, sample_and_split
 from tests.lesson.forests import forests
@@ -15,7 +15,7 @@ LABELS = st.lists(st.integers(0, 2), min_size=1, max_size=8)
 @settings(max_examples=50)
 @given(forests(), st.integers(1, 6), st.integers(0, 99))
 def test_the_tree_is_faithful_however_few_the_samples(forest, n_samples, seed):
-    grid = Grid.of(forest)
+    grid = CellTable.of(forest)
     draws = list(sample_and_split(grid, n_samples, seed))
     assert bornagain.verify(forest, draws[-1].plan.tree()).equivalent
     assert draws[-1].proven == tuple(draws[-1].plan.leaves)

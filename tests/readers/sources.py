@@ -142,7 +142,11 @@ def loaded(model, container):
 
 
 def assert_same_forest(one, other):
-    assert (one.domain, one.classes, one.rule) == (other.domain, other.classes, other.rule)
+    assert (one.domain, one.classes, one.arithmetic) == (
+        other.domain,
+        other.classes,
+        other.arithmetic,
+    )
     assert one.routes_missing == other.routes_missing
     for ours, theirs in zip(one.flat, other.flat, strict=True):
         np.testing.assert_array_equal(ours, theirs)

@@ -66,7 +66,7 @@ def test_equals_lightgbm(n_classes, seed, gaps, container, options):
     scores = forest.evaluate(rows)[1]
     if n_classes == 2:
         raw = model.predict(rows, raw_score=True)
-        np.testing.assert_array_equal(scores[:, 1], raw / forest.rule.divisor)
+        np.testing.assert_array_equal(scores[:, 1], raw / forest.arithmetic.divisor)
     else:
         np.testing.assert_array_equal(scores, model.predict_proba(rows))
 

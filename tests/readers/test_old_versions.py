@@ -42,7 +42,7 @@ def test_predicts_as_the_version_that_saved_it(file):
         np.testing.assert_array_equal(ours, scores)
     else:  # logarithms differ in the last bit from one processor to another
         ours = ours[:, 1] - ours[:, 0] if scores.ndim == 1 else ours
-        scores = softmax(scores, axis=1) if forest.rule.softmax else scores
+        scores = softmax(scores, axis=1) if forest.arithmetic.softmax else scores
         np.testing.assert_allclose(ours, scores, rtol=0, atol=1e-13)
 
 

@@ -76,7 +76,7 @@ def test_equals_xgboost(
     scores = forest.evaluate(rows)[1]
     expected = (
         model.predict_proba(rows)
-        if forest.rule.softmax
+        if forest.arithmetic.softmax
         else model.predict(rows, output_margin=True)
     )
     np.testing.assert_array_equal(scores[:, 1] if n_classes == 2 else scores, expected)
@@ -96,7 +96,7 @@ def with_leaves(values, base_score):
 
 
 def test_scores_whose_probability_rounds_to_a_half():
-    bar = np.float32(with_leaves([0.0], 0.5)[1].rule.base[0])
+    bar = np.float32(with_leaves([0.0], 0.5)[1].arithmetic.base[0])
     for score, label in ((0.0, 0), (1e-8, 0), (bar, 0), (np.nextafter(bar, np.float32(1)), 1)):
         model, forest = with_leaves([score], 0.5)
         assert model.predict(X)[0] == bornagain.convert(forest).tree.predict(X)[0] == label
@@ -105,7 +105,7 @@ def test_scores_whose_probability_rounds_to_a_half():
 @pytest.mark.parametrize("prior", [1e-8, 1e-6, 0.9999999, 0.123, 0.4999, 0.77])
 def test_the_starting_score_is_exact(prior):
     model, forest = with_leaves([0.0], prior)
-    assert forest.rule.base[1] == model.predict(X, output_margin=True)[0]
+    assert forest.arithmetic.base[1] == model.predict(X, output_margin=True)[0]
 
 
 def test_random_forest_mode():

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 
 from bornagain import convert
-from bornagain.budget import Budget
 from bornagain.model.region import Region
+from bornagain.runtime.budget import Budget
 from bornagain.search import sampling
 from bornagain.search.grid import make_grid
-from bornagain.search.homogeneity import Program
+from bornagain.search.homogeneity import IntegerProgram
 from bornagain.search.survey import new_survey, survey_region
 from tests.oracles import class_table
 from tests.strategies import LEVELS, build_forest, forests, numbers
@@ -20,7 +20,7 @@ def ask_solver(forest, label):
     survey, ballot = new_survey(grid, 0), grid.ballot()
     survey_region(survey, grid.trees, grid.forest.scoring, ballot, np.empty(0, np.int64))
     return (
-        Program(survey, grid.trees, ballot).other_cell(label, Budget())
+        IntegerProgram(survey, grid.trees, ballot).other_cell(label, Budget())
         if grid.n_cuts
         else "no cuts"
     )
@@ -48,12 +48,12 @@ def needle(n_features, lead):
 def test_a_cell_that_sampling_misses_is_found_by_the_solver(lead, monkeypatch):
     answers = []
 
-    class Recording(Program):
+    class Recording(IntegerProgram):
         def other_cell(self, label, budget):
             answers.append(super().other_cell(label, budget))
             return answers[-1]
 
-    monkeypatch.setattr(sampling, "Program", Recording)
+    monkeypatch.setattr(sampling, "IntegerProgram", Recording)
     result = convert(needle(24, lead), "sampling")
     assert result.faithful and result.tree.n_leaves == 25
     assert result.tree.predict([[1] * 24, [0] + [1] * 23]).tolist() == [1, 0]
@@ -62,7 +62,7 @@ def test_a_cell_that_sampling_misses_is_found_by_the_solver(lead, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_region_that_is_cheaper_to_list_needs_no_solver(seed, monkeypatch):
-    monkeypatch.delattr(sampling, "Program")
+    monkeypatch.delattr(sampling, "IntegerProgram")
     assert convert(needle(11, 1), "sampling", random_state=seed).tree.n_leaves == 12
     assert convert(needle(11, -1), "sampling", random_state=seed).tree.n_leaves == 1
 

@@ -8,7 +8,7 @@ import pandas as pd
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
 from bornagain.model.rows import decode
-from bornagain.ui.study import Rows, Study
+from bornagain.study.study import Rows, Study
 
 NAMES = ('a<b & "c"', "![x](y)", "年龄", ":red[island]", "$grade$")
 CLASSES = ("**a**", "<i>b</i>", "`c`")

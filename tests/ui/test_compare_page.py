@@ -6,11 +6,11 @@ import pytest
 import bornagain
 from bornagain.conversion.result import Result
 from bornagain.model.guarantee import Claim, Status
-from bornagain.samples import SAMPLES
+from bornagain.study.sources import SampleSource
+from bornagain.training.samples import SAMPLES
 from bornagain.ui.compare.details import FRONTIER, LEAVES, PRUNING
 from bornagain.ui.compare.pruning import changed_rows
 from bornagain.ui.panels import Panel
-from bornagain.ui.sources import SampleSource
 
 
 @pytest.fixture

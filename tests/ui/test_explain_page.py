@@ -7,8 +7,8 @@ import pytest
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
+from tests.questions.forests import random_forest, random_rows
 from tests.ui.cases import CLASSES, NAMES, case_of, oddly_named, open_with, type_values
-from tests.views.forests import random_forest, random_rows
 
 # Refused, unless 20 < income <= 80.25 and (rooms > 2, or the island is Dream).
 LOANS = Forest(

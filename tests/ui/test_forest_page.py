@@ -6,8 +6,8 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
-from bornagain import files
-from bornagain.samples import SAMPLES
+from bornagain.runtime import files
+from bornagain.training.samples import SAMPLES
 from bornagain.ui.forest.choose import MODEL, PAPER, TABLE
 
 IRIS = bornagain.load_sample("iris")

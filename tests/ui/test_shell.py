@@ -1,6 +1,6 @@
 import pytest
 
-from bornagain.errors import BornAgainError
+from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.shell import INTERNAL_ERROR
 from bornagain.ui.workspace import Workspace
 

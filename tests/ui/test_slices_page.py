@@ -8,9 +8,9 @@ from sklearn.ensemble import RandomForestClassifier
 
 from bornagain import load_forest
 from bornagain.ui.slices.view import View
+from tests.questions.forests import random_forest
 from tests.ui.cases import NAMES, case_of, oddly_named, open_with, type_values
 from tests.ui.test_explain_page import LOANS, ROWS
-from tests.views.forests import random_forest
 
 
 def layout(visitor):

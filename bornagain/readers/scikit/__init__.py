@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.forest import Forest
 from bornagain.readers import lightgbm, xgboost
 from bornagain.readers.ensemble import Ensemble
@@ -16,6 +15,7 @@ from bornagain.readers.limits import within_limit
 from bornagain.readers.scikit import boosting, forests
 from bornagain.readers.scikit.preprocessing import pipeline_steps, read_preprocessing
 from bornagain.readers.stored.records import Record, as_record, plain
+from bornagain.runtime.errors import BornAgainError
 
 _READERS: dict[str, Callable[[Record], Ensemble]] = {
     "sklearn.RandomForestClassifier": forests.read_forest,

@@ -3,8 +3,7 @@
 import numpy as np
 from scipy import special
 
-from bornagain.errors import BornAgainError
-from bornagain.model.forest import Forest, Member, Rule
+from bornagain.model.forest import Arithmetic, Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.ensemble import (
     Ensemble,
@@ -20,6 +19,7 @@ from bornagain.readers.scikit.trees import (
     read_nodes,
 )
 from bornagain.readers.stored.records import Record, as_record, scalars
+from bornagain.runtime.errors import BornAgainError
 
 
 def read_adaboost(model: Record) -> Ensemble:
@@ -37,8 +37,8 @@ def read_adaboost(model: Record) -> Ensemble:
             chosen = values.argmax(axis=1)[:, None] == np.arange(len(classes))
             scores = np.where(chosen, weight, against)
         members.append(Member(nodes, scores))
-    routes, rule = (False,) * len(domain), Rule(divisor=float(weights.sum()))
-    return Ensemble(Forest(domain, classes, tuple(members), "boosted", routes, rule))
+    routes, arithmetic = (False,) * len(domain), Arithmetic(divisor=float(weights.sum()))
+    return Ensemble(Forest(domain, classes, tuple(members), "boosted", routes, arithmetic))
 
 
 def _real_votes(shares: np.ndarray) -> np.ndarray:
@@ -58,10 +58,12 @@ def read_gradient_boosting(model: Record) -> Ensemble:
         nodes, values = read_nodes(tree, number, len(domain), 1)
         members.append(boosted_member(nodes, rate * values[:, 0], number % n_outputs, n_outputs))
     by_probability = model.version < (1, 4) and model.text("loss") != "exponential"
-    rule = _rule(_starting_scores(model, len(classes)), by_probability, ties_to_second=True)
+    arithmetic = _arithmetic(
+        _starting_scores(model, len(classes)), by_probability, ties_to_second=True
+    )
     routes = (False,) * len(domain)
     return Ensemble(
-        Forest(domain, classes, tuple(members), "boosted", routes, rule, round_size=n_outputs)
+        Forest(domain, classes, tuple(members), "boosted", routes, arithmetic, round_size=n_outputs)
     )
 
 
@@ -89,13 +91,13 @@ def _starting_scores(model: Record, n_classes: int) -> np.ndarray:
     return 0.5 * odds if model.text("loss") == "exponential" else odds
 
 
-def _rule(base: np.ndarray, by_probability: bool, ties_to_second: bool = False) -> Rule:
+def _arithmetic(base: np.ndarray, by_probability: bool, ties_to_second: bool = False) -> Arithmetic:
     """Older versions compare rounded probabilities, and newer ones the scores themselves."""
     if len(base) > 1:
-        return Rule(tuple(base.tolist()), softmax=by_probability)
+        return Arithmetic(tuple(base.tolist()), softmax=by_probability)
     if by_probability:
-        return Rule((sigmoid_bar(special.expit), base.item()))
-    return Rule((0.0, base.item()), last_wins=ties_to_second)
+        return Arithmetic((sigmoid_bar(special.expit), base.item()))
+    return Arithmetic((0.0, base.item()), last_wins=ties_to_second)
 
 
 def read_histogram_boosting(model: Record) -> Ensemble:
@@ -116,8 +118,13 @@ def read_histogram_boosting(model: Record) -> Ensemble:
         for number, table in enumerate(tables)
     )
     base = model.numbers("_baseline_prediction").reshape(n_outputs)
-    routes, rule = (True,) * len(domain), _rule(base, by_probability=model.version < (1, 5))
-    return Ensemble(Forest(domain, classes, members, "boosted", routes, rule, round_size=n_outputs))
+    routes, arithmetic = (
+        (True,) * len(domain),
+        _arithmetic(base, by_probability=model.version < (1, 5)),
+    )
+    return Ensemble(
+        Forest(domain, classes, members, "boosted", routes, arithmetic, round_size=n_outputs)
+    )
 
 
 def _histogram_tree(table: np.ndarray, n_features: int, number: int) -> tuple[Nodes, np.ndarray]:

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Feature
 from bornagain.readers.columns import Column, NoRuleError, Step
 from bornagain.readers.limits import within_limit
 from bornagain.readers.stored.records import Record, plain, scalars
+from bornagain.runtime.errors import BornAgainError
 
 _NO_COLUMN = -1.0  # the code of a value for which every one-hot column is zero
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bornagain.model.features import Domain, Label
-from bornagain.model.forest import Forest, Member, Rule
+from bornagain.model.forest import Arithmetic, Forest, Member
 from bornagain.model.nodes import LEAF
 from bornagain.readers.ensemble import Ensemble
 from bornagain.readers.scikit.trees import (
@@ -64,5 +64,5 @@ def _positions(array: np.ndarray, size: int) -> np.ndarray:
 def _averaged(
     domain: Domain, classes: tuple[Label, ...], members: list[Member], routes_missing: bool
 ) -> Ensemble:
-    routes, rule = (routes_missing,) * len(domain), Rule(divisor=len(members))
-    return Ensemble(Forest(domain, classes, tuple(members), "soft", routes, rule))
+    routes, arithmetic = (routes_missing,) * len(domain), Arithmetic(divisor=len(members))
+    return Ensemble(Forest(domain, classes, tuple(members), "soft", routes, arithmetic))

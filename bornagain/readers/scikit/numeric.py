@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.readers.columns import Column, NoRuleError, Step
 from bornagain.readers.stored.records import Record, as_dtype, scalars
+from bornagain.runtime.errors import BornAgainError
 
 SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import within_limit
@@ -11,6 +10,7 @@ from bornagain.readers.scikit.encoders import Encodings
 from bornagain.readers.scikit.numeric import SCALERS, impute, scale, weigh
 from bornagain.readers.scikit.trees import input_domain
 from bornagain.readers.stored.records import Record, as_record, scalars
+from bornagain.runtime.errors import BornAgainError
 
 _SUPPORTED = (
     "A Pipeline may hold ColumnTransformer, OneHotEncoder, OrdinalEncoder, SimpleImputer, and the "

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Domain, Label
 from bornagain.model.nodes import Nodes
 from bornagain.readers.ensemble import make_domain
 from bornagain.readers.limits import Tally, within_limit
 from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.readers.thresholds import from_float32_test
+from bornagain.runtime.errors import BornAgainError
 
 CLASSIFIERS = ("sklearn.DecisionTreeClassifier", "sklearn.ExtraTreeClassifier")
 

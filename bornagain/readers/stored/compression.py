@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Callable
 from typing import Any
 
-from bornagain import files
-from bornagain.errors import BornAgainError
+from bornagain.runtime import files
+from bornagain.runtime.errors import BornAgainError
 
 _OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\x1f\x8b": gzip.open,

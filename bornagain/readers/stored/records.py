@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bornagain.errors import BornAgainError
 from bornagain.readers.limits import within_limit
+from bornagain.runtime.errors import BornAgainError
 
 _LIBRARIES = ("sklearn", "xgboost", "lightgbm")
 _HARMLESS_OVERRIDES = {"fit", "get_params", "set_params", "score", "_parameter_constraints"}

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
-from bornagain.files import check_size
 from bornagain.readers.limits import parse_json
 from bornagain.readers.stored.records import Record, checked_shape, make_array
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import check_size
 
 
 def read_skops(content: bytes, name: str) -> Any:

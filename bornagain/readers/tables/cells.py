@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bornagain.errors import BornAgainError
 from bornagain.readers.tables.limits import check_cells, check_shape
+from bornagain.runtime.errors import BornAgainError
 
 _SPACES = " \t\r\n\xa0\u202f\u2009\u3000\u200b\ufeff\x1a"  # the last ends a DOS file
 _ROWS_AT_ONCE = 500  # few enough to be gone before the garbage collector looks at them

@@ -8,8 +8,8 @@ from itertools import chain
 import chardet
 import clevercsv
 
-from bornagain.errors import BornAgainError
 from bornagain.readers.tables.limits import check_cells
+from bornagain.runtime.errors import BornAgainError
 
 # Given every code page to choose from, the detector misreads the odd accent in a Western file.
 _ENCODINGS = [

@@ -6,8 +6,8 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from bornagain.errors import BornAgainError
 from bornagain.readers.tables.cells import Cells
+from bornagain.runtime.errors import BornAgainError
 
 HEAD_ROWS = 200
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?[0-9][0-9., ]*([eE][-+]?[0-9]+)?")

@@ -1,6 +1,6 @@
 """How large a table may be."""
 
-from bornagain.errors import BornAgainError
+from bornagain.runtime.errors import BornAgainError
 
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 20_000

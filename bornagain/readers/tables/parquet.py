@@ -4,9 +4,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bornagain.errors import BornAgainError
-from bornagain.files import check_size
 from bornagain.readers.tables.limits import check_shape
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import check_size
 
 
 def read_parquet(content: bytes, name: str) -> pd.DataFrame:

@@ -12,8 +12,6 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from bornagain.errors import BornAgainError
-from bornagain.files import MAX_FILE_BYTES, check_size
 from bornagain.model.features import Domain, Feature
 from bornagain.readers.tables.cells import Cells
 from bornagain.readers.tables.column import TextColumn, folded
@@ -23,6 +21,8 @@ from bornagain.readers.tables.limits import check_shape
 from bornagain.readers.tables.parquet import read_parquet
 from bornagain.readers.tables.values import Typist
 from bornagain.readers.tables.workbook import Workbook
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import MAX_FILE_BYTES, check_size
 
 ENDINGS = ("csv", "tsv", "txt", "gz", "xlsx", "parquet")
 

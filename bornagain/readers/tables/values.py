@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bornagain.errors import BornAgainError
 from bornagain.model.features import Feature, list_some
 from bornagain.readers.tables.column import TextColumn, all_match, folded
+from bornagain.runtime.errors import BornAgainError
 
 _NUMBER_LIKE = r"^\W*[0-9][^a-zA-Z]*$"
 

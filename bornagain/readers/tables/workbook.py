@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from bornagain.errors import BornAgainError
-from bornagain.files import check_size
 from bornagain.model.features import list_some
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import check_size
 
 
 class Workbook:

@@ -3,10 +3,10 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from bornagain.conversion.frontier import Step, leaves_by_depth
+from bornagain.conversion.frontier import FrontierPoint, leaves_by_depth
+from bornagain.study.study import Study
 from bornagain.ui.panels import Panel
 from bornagain.ui.progress import show_job
-from bornagain.ui.study import Study
 from bornagain.ui.workspace import Workspace
 
 JOB = "frontier"
@@ -36,7 +36,7 @@ def show_frontier(workspace: Workspace, study: Study, main: Panel) -> None:
         st.button("Search again", key=f"again-{JOB}", on_click=job.forget)
 
 
-def _reading(steps: list[Step]) -> str:
+def _reading(steps: list[FrontierPoint]) -> str:
     first, last = steps[0], steps[-1]
     text = f"An identical tree of depth {first.depth} has **{first.upper:,} leaves**"
     if last.upper < first.upper:
@@ -48,7 +48,7 @@ def _reading(steps: list[Step]) -> str:
     return text
 
 
-def _figure(steps: list[Step]) -> go.Figure:
+def _figure(steps: list[FrontierPoint]) -> go.Figure:
     depths, lower, upper = zip(*steps, strict=True)
     proven = [step.lower == step.upper for step in steps]
     figure = go.Figure(

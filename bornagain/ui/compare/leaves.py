@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from bornagain.figures.tree import VERDICTS
-from bornagain.figures.wording import label_text
 from bornagain.model.tree import Tree
-from bornagain.ui.study import Study
+from bornagain.study.study import Study
 from bornagain.ui.text import escape
 from bornagain.ui.trees import counterexample_text
 from bornagain.ui.workspace import Workspace
+from bornagain.wording.conditions import label_text
 
 
 def show_leaf_proofs(workspace: Workspace, study: Study, tree: Tree) -> None:

@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
+from bornagain.study.study import Study
 from bornagain.ui.compare.segment import segment_editor
 from bornagain.ui.jobs.host import host
 from bornagain.ui.panels import Options
-from bornagain.ui.study import Study
 from bornagain.ui.workspace import Workspace
 
 _OBJECTIVES = {

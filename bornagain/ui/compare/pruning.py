@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from bornagain.figures.wording import label_text
 from bornagain.model.rows import decode
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
+from bornagain.study.study import Rows, Study
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.progress import show_panel_state
-from bornagain.ui.study import Rows, Study
 from bornagain.ui.trees import show_tree
+from bornagain.wording.conditions import label_text
 
 _MOST_ROWS = 1000
 

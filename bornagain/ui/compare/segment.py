@@ -4,13 +4,13 @@ from typing import Any
 
 import streamlit as st
 
-from bornagain.figures.wording import label_text
 from bornagain.model.features import Feature
+from bornagain.questions.scales import Scale, measure
+from bornagain.study.study import Study
 from bornagain.ui.panels import Segment
-from bornagain.ui.study import Study
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
-from bornagain.views.scales import Scale, measure
+from bornagain.wording.conditions import label_text
 
 
 def segment_editor(workspace: Workspace, study: Study) -> Segment:

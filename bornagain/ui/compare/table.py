@@ -6,12 +6,12 @@ import pandas as pd
 import streamlit as st
 
 from bornagain.exports.comparison import NO_VALUE, as_text, comparison_table
-from bornagain.figures.wording import region_text
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
+from bornagain.study.study import Rows, Study
 from bornagain.ui.panels import Panel, Role
-from bornagain.ui.study import Rows, Study
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
+from bornagain.wording.conditions import region_text
 
 _AMONG = re.compile(r" \((among [^)]*)\)|; (among [^)]*)")
 

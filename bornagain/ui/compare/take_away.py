@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from bornagain.exports.snippet import FromModel, FromSample, FromTable, Origin, snippet
+from bornagain.study.snippet import FromModel, FromSample, FromTable, Origin, snippet
+from bornagain.study.sources import PaperSource, SampleSource, Source, TableSource
+from bornagain.study.study import Study
+from bornagain.study.uploads import CHOICES
 from bornagain.ui.compare.table import comparison
 from bornagain.ui.downloads import download_panel
-from bornagain.ui.files import CHOICES
 from bornagain.ui.panels import Panel, Role
-from bornagain.ui.sources import PaperSource, SampleSource, Source, TableSource
-from bornagain.ui.study import Study
 from bornagain.ui.workspace import Workspace
 
 

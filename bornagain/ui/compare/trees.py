@@ -5,10 +5,10 @@ import streamlit as st
 from bornagain.figures.tree import member_tree
 from bornagain.figures.tree_dot import tree_dot
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
+from bornagain.study.study import Study
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.progress import in_app_terms, show_panel_state
-from bornagain.ui.study import Study
 from bornagain.ui.text import escape
 from bornagain.ui.trees import show_tree, size_text
 from bornagain.ui.workspace import Workspace

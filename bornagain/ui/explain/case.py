@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.figures.wording import Wording
 from bornagain.model.influence import by_influence
-from bornagain.ui.study import Rows, Study
+from bornagain.questions.changes.moves import Moves
+from bornagain.questions.scales import measure, typical_case
+from bornagain.questions.slices.cells import telling_row
+from bornagain.study.study import Rows, Study
 from bornagain.ui.workspace import Workspace
-from bornagain.views.cells import telling_row
-from bornagain.views.moves import Moves
-from bornagain.views.scales import measure, typical_case
+from bornagain.wording.conditions import Wording
 
 _WORDING_ROWS = 50_000  # with more, thresholds get six digits instead of being fitted to the rows
 

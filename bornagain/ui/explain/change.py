@@ -4,14 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from bornagain.figures.wording import Wording, label_text
 from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
+from bornagain.questions.changes.smallest import Flip, covers, smallest_change
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.progress import show_job
 from bornagain.ui.text import escape
-from bornagain.views.changes import Flip, covers, smallest_change
+from bornagain.wording.conditions import Wording, label_text
 
 _ANY = -1  # among the target classes
 _QUICK_LEAVES = 2000  # an identical tree of this size is searched faster than a job can start

@@ -8,11 +8,11 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from bornagain.figures.wording import label_text
+from bornagain.questions.scales import typical_case
 from bornagain.ui.explain.case import Case, Origin
 from bornagain.ui.explain.controls import bound, bound_select
 from bornagain.ui.text import escape
-from bornagain.views.scales import typical_case
+from bornagain.wording.conditions import label_text
 
 _LISTED_ROWS = 1000
 _LISTED_FEATURES = 30

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from bornagain.figures.wording import Wording
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted
+from bornagain.questions.changes.smallest import covers
+from bornagain.runtime.phrases import counted
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import tree_viewer
-from bornagain.views.changes import covers
+from bornagain.wording.conditions import Wording
 
 _LINES_IN_SIGHT = 7
 

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from bornagain.conversion.convert import explain
-from bornagain.figures.wording import Wording
+from bornagain.api.conversion import explain
 from bornagain.model.rows import decode
-from bornagain.phrases import counted
+from bornagain.questions.changes.moves import rounded_inwards
+from bornagain.runtime.phrases import counted
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.path import show_conditions
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.progress import show_job
-from bornagain.views.moves import rounded_inwards
+from bornagain.wording.conditions import Wording
 
 
 def show_reason(case: Case, label: int) -> None:

@@ -8,11 +8,11 @@ import streamlit as st
 from jinja2 import Template
 
 from bornagain.figures.palette import NEUTRAL, class_colours
-from bornagain.figures.wording import label_text
 from bornagain.model.forest import Forest
-from bornagain.phrases import percent
+from bornagain.questions.slices.cells import Ballots
+from bornagain.runtime.phrases import percent
 from bornagain.ui.text import escape
-from bornagain.views.cells import Ballots
+from bornagain.wording.conditions import label_text
 
 _TEMPLATE = Template(Path(__file__).with_name("votes.html").read_text("utf-8"), autoescape=True)
 _MOST_CHIPS = 200
@@ -50,7 +50,7 @@ def show_votes(forest: Forest, cast: Ballots) -> None:
     ]
     st.html(_TEMPLATE.render(totals=totals, chips=chips, note=_NOTES[forest.vote]))
     if cast.tied:
-        winner = "last" if forest.rule.last_wins else "first"
+        winner = "last" if forest.arithmetic.last_wins else "first"
         st.caption(f"A tie. The model gives it to the {winner} of the tied classes.")
     if forest.n_trees > _MOST_CHIPS:
         with st.expander(f"These are the first {_MOST_CHIPS}. All {forest.n_trees:,} trees"):

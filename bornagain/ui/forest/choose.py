@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from bornagain import paper_data
-from bornagain.samples import SAMPLES
-from bornagain.training import TrainSettings
+from bornagain.study.sources import PaperSource, SampleSource, Source, TableSource
+from bornagain.training import paper_data
+from bornagain.training.forests import TrainSettings
+from bornagain.training.samples import SAMPLES
 from bornagain.ui.forest.own_model import own_model
 from bornagain.ui.forest.settings import training_settings
 from bornagain.ui.forest.uploads import kept_upload, read_upload
-from bornagain.ui.sources import PaperSource, SampleSource, Source, TableSource
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
 

@@ -5,10 +5,10 @@ import streamlit as st
 from bornagain.conversion.result import Result
 from bornagain.conversion.summary import READABLE_LEAVES
 from bornagain.model.forest import Forest
-from bornagain.phrases import counted, percent
+from bornagain.runtime.phrases import counted, percent
+from bornagain.study.study import Study
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.progress import in_app_terms, show_panel_state
-from bornagain.ui.study import Study
 from bornagain.ui.text import escape, magnitude
 from bornagain.ui.trees import show_tree, size_text
 from bornagain.ui.workspace import Workspace

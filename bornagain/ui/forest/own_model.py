@@ -6,11 +6,11 @@ from streamlit.delta_generator import DeltaGenerator
 from bornagain.model.forest import Forest
 from bornagain.model.rows import class_indices
 from bornagain.readers.models import read_model_file
-from bornagain.ui.files import Sheet, Upload
+from bornagain.study.sources import ModelRows, ModelSource, Source
+from bornagain.study.uploads import Sheet, Upload
 from bornagain.ui.forest.settings import VOTE_HELP
 from bornagain.ui.forest.uploads import kept_upload, read_upload
 from bornagain.ui.progress import show_job
-from bornagain.ui.sources import ModelRows, ModelSource, Source
 from bornagain.ui.workspace import READING, Workspace
 
 _FORMATS = (

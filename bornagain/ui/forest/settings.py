@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from bornagain.training import PAPER_SETTINGS, TrainSettings
+from bornagain.training.forests import PAPER_SETTINGS, TrainSettings
 
 SCIKIT_DEFAULTS: dict[str, Any] = {"n_trees": 100, "max_depth": None, "vote": "soft", "bins": None}
 VOTE_HELP = (

@@ -6,11 +6,11 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from bornagain.files import check_size
 from bornagain.model.features import Domain
-from bornagain.phrases import counted
 from bornagain.readers.tables import ENDINGS
-from bornagain.ui.files import CHOICES, Reading, Sheet, Upload, peek, read_sheet
+from bornagain.runtime.files import check_size
+from bornagain.runtime.phrases import counted
+from bornagain.study.uploads import CHOICES, Reading, Sheet, Upload, peek, read_sheet
 from bornagain.ui.progress import show_job
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import READING, Workspace

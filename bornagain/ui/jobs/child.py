@@ -11,8 +11,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from bornagain.budget import Progress
-from bornagain.errors import BornAgainError, LimitError
+from bornagain.runtime.budget import Progress
+from bornagain.runtime.errors import BornAgainError, LimitError
 from bornagain.ui.jobs.job import State
 from bornagain.ui.jobs.processes import LIBRARIES
 
@@ -24,7 +24,7 @@ _UNKNOWN = -1
 Outcome = tuple[State, Any, str | None]
 
 
-class Board(ctypes.Structure):
+class SharedState(ctypes.Structure):
     """Memory that a worker shares with the server. It has no lock, so a kill cannot jam it."""
 
     _fields_ = (
@@ -52,10 +52,10 @@ class Board(ctypes.Structure):
         return Progress(self.phase.decode(errors="ignore"), self.elapsed, limit, lower, upper)
 
 
-_board: Board
+_board: SharedState
 
 
-def start(board: Board) -> None:
+def start(board: SharedState) -> None:
     global _board
     _board, board.pid = board, os.getpid()
     # A handler written in Python would have to wait for compiled code to return.

@@ -7,8 +7,8 @@ from functools import cache
 
 import psutil
 
-from bornagain.budget import DEFAULT_MEMORY
-from bornagain.errors import BornAgainError
+from bornagain.runtime.budget import DEFAULT_MEMORY
+from bornagain.runtime.errors import BornAgainError
 
 _SHARE_OF_MEMORY = 0.6
 

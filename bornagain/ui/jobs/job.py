@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
-from bornagain.budget import Progress
+from bornagain.runtime.budget import Progress
 
 Value = TypeVar("Value")
 State = Literal["queued", "running", "done", "stopped", "too large", "failed"]

@@ -5,7 +5,7 @@ import sys
 from multiprocessing.context import BaseContext
 
 LIBRARIES = "bornagain.ui.jobs.libraries"
-APP_MODULES = ("bornagain.ui.sources", "bornagain.ui.panels")  # the server needs these too
+APP_MODULES = ("bornagain.study.sources", "bornagain.ui.panels")  # the server needs these too
 
 
 def worker_context() -> BaseContext:

@@ -9,7 +9,7 @@ from typing import Any
 import psutil
 from pebble import ProcessPool
 
-from bornagain.budget import Progress
+from bornagain.runtime.budget import Progress
 from bornagain.ui.jobs import child
 from bornagain.ui.jobs.host import Host
 from bornagain.ui.jobs.job import Job
@@ -33,7 +33,7 @@ class Worker:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._context = worker_context()
-        self._board: Any = self._context.RawValue(child.Board)
+        self._board: Any = self._context.RawValue(child.SharedState)
         self._pool: ProcessPool | None = None
         self._future: Future[child.Outcome] | None = None
         self._seconds = self._polled = 0.0

@@ -8,14 +8,14 @@ import numpy as np
 import streamlit as st
 
 from bornagain.figures.palette import class_colours
-from bornagain.figures.wording import Wording
-from bornagain.lesson.grid import Box, Cell, Cut, Grid
+from bornagain.lesson.grid import Cell, CellTable, Corners, Cut
 from bornagain.lesson.growing import EXTENT
 from bornagain.lesson.plan import Plan
+from bornagain.questions.slices.plane import Axis, Plane
 from bornagain.ui.learn.slide import asset
-from bornagain.views.plane import Axis, Plane
+from bornagain.wording.conditions import Wording
 
-Corners = Sequence[float]  # left, right, bottom, top
+Edges = Sequence[float]  # left, right, bottom, top
 Margins = Literal["axes", "titled", "table"]
 
 _component = st.components.v2.component(
@@ -31,12 +31,12 @@ class Board:
         self._shapes: list[dict[str, Any]] = []
         self._actions: dict[str, Callable[[], object]] = {}
 
-    def rectangle(self, corners: Corners, look: str, colour: str | None = None) -> None:
+    def rectangle(self, corners: Edges, look: str, colour: str | None = None) -> None:
         left, right, bottom, top = corners
         size = {"width": self._x(right - left), "height": self._y(self._height - top + bottom)}
         self._add("rect", look, {"x": self._x(left), "y": self._y(top), **size}, colour=colour)
 
-    def line(self, corners: Corners, look: str) -> None:
+    def line(self, corners: Edges, look: str) -> None:
         left, right, bottom, top = corners
         ends = {"x1": self._x(left), "x2": self._x(right)}
         self._add("line", look, ends | {"y1": self._y(bottom), "y2": self._y(top)})
@@ -76,24 +76,24 @@ class GridBoard(Board):
     """A two-feature grid, coloured by the forest's classes or by others, one per cell."""
 
     def __init__(
-        self, grid: Grid, classes: np.ndarray | None = None, heading: str | None = None
+        self, grid: CellTable, classes: np.ndarray | None = None, heading: str | None = None
     ) -> None:
         super().__init__(EXTENT, EXTENT, "titled" if heading else "axes")
         self.grid, self._plane = grid, _plane(grid)
         self._classes = grid.classes if classes is None else classes.reshape(grid.classes.shape)
         self._colours = class_colours(len(grid.forest.classes))
         for cell in grid.whole.cells():
-            self.box(Box(cell, cell), "cell", self._colours[self._classes[cell]])
+            self.box(Corners(cell, cell), "cell", self._colours[self._classes[cell]])
         self.box(grid.whole, "frame")
         if heading:
             self.text(EXTENT / 2, EXTENT, heading, "small", dy=-13)
         else:
             self._axes()
 
-    def box(self, box: Box, look: str, colour: str | None = None) -> None:
+    def box(self, box: Corners, look: str, colour: str | None = None) -> None:
         self.rectangle(self._corners(box), look, colour)
 
-    def cut(self, box: Box, cut: Cut, look: str) -> None:
+    def cut(self, box: Corners, cut: Cut, look: str) -> None:
         self._across(box, cut.feature, self.grid.threshold(cut), look)
 
     def hyperplanes(self) -> None:
@@ -110,7 +110,7 @@ class GridBoard(Board):
         for box, cut in plan.cuts.items():
             self.cut(box, cut, "cut")
 
-    def focus(self, box: Box) -> None:
+    def focus(self, box: Corners) -> None:
         """Outline a region, and fade the rest."""
         self.fade(set(self.grid.whole.cells()) - set(box.cells()))
         self.box(box, "region")
@@ -119,17 +119,17 @@ class GridBoard(Board):
         for box in singly(cells):
             self.box(box, "veil")
 
-    def label(self, box: Box, text: str, look: str = "") -> None:
+    def label(self, box: Corners, text: str, look: str = "") -> None:
         self.text(*self.centre(box), text, look)
 
-    def letters(self, boxes: Iterable[Box] | None = None) -> None:
+    def letters(self, boxes: Iterable[Corners] | None = None) -> None:
         """Name the class of each cell, or of each of some regions of one class."""
         for box in singly(self.grid.whole.cells()) if boxes is None else boxes:
             self.label(box, str(self.grid.forest.classes[self._classes[box.low]]))
 
     def ring(self, cell: Cell, look: str = "sample") -> None:
-        self.dot(*self.centre(Box(cell, cell)), look)
-        self.letters([Box(cell, cell)])
+        self.dot(*self.centre(Corners(cell, cell)), look)
+        self.letters([Corners(cell, cell)])
 
     def rows(self, rows: np.ndarray, labels: np.ndarray) -> None:
         for (x, y), label in zip(rows.tolist(), labels, strict=True):
@@ -141,16 +141,16 @@ class GridBoard(Board):
             self.box(box, "target")
             self.clickable(f"Cell {describe(self.grid, box)}", partial(action, self.centre(box)))
 
-    def centre(self, box: Box) -> tuple[float, float]:
+    def centre(self, box: Corners) -> tuple[float, float]:
         left, right, bottom, top = self._corners(box)
         return (left + right) / 2, (bottom + top) / 2
 
-    def _across(self, box: Box, feature: int, threshold: float, look: str) -> None:
+    def _across(self, box: Corners, feature: int, threshold: float, look: str) -> None:
         corners = self._corners(box)
         corners[2 * feature] = corners[2 * feature + 1] = threshold
         self.line(corners, look)
 
-    def _corners(self, box: Box) -> list[float]:
+    def _corners(self, box: Corners) -> list[float]:
         return list(self._plane.corners(np.array([_steps(box)]))[0])
 
     def _axes(self) -> None:
@@ -163,26 +163,26 @@ class GridBoard(Board):
         self.text(0, EXTENT, y_name, "axis", dx=-14, dy=4)
 
 
-def describe(grid: Grid, box: Box) -> str:
+def describe(grid: CellTable, box: Corners) -> str:
     """A region in words, such as "3 < x ≤ 8 and y > 2"."""
     conditions = Wording(grid.forest.domain).conditions(_plane(grid).region(_steps(box)))
     return " and ".join(conditions) or "the whole space"
 
 
-def describe_cut(grid: Grid, cut: Cut) -> str:
+def describe_cut(grid: CellTable, cut: Cut) -> str:
     return Wording(grid.forest.domain).test(cut.feature, grid.threshold(cut), False)
 
 
-def _plane(grid: Grid) -> Plane:
+def _plane(grid: CellTable) -> Plane:
     domain = grid.forest.domain
     x, y = (Axis(i, domain.features[i], 0, EXTENT, np.array(grid.hyperplanes[i])) for i in (0, 1))
     return Plane(domain, np.zeros(2), x, y)
 
 
-def _steps(box: Box) -> list[int]:
+def _steps(box: Corners) -> list[int]:
     return [box.low[0], box.high[0] + 1, box.low[1], box.high[1] + 1]
 
 
-def singly(cells: Iterable[Cell]) -> list[Box]:
+def singly(cells: Iterable[Cell]) -> list[Corners]:
     """Each cell as a region of its own."""
-    return [Box(cell, cell) for cell in cells]
+    return [Corners(cell, cell) for cell in cells]

@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from bornagain.lesson.effort import MOST_FEATURES, MOST_TREES, growth
-from bornagain.lesson.grid import Box, Grid, Size, size_of
-from bornagain.phrases import counted
+from bornagain.lesson.grid import CellTable, Corners, Size, size_of
+from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import GridBoard
 from bornagain.ui.learn.chart import FIRST, SECOND, show_chart
 from bornagain.ui.learn.slide import Slide, controls, lead, number_choice, remarks
@@ -25,10 +25,10 @@ def show_grid(slide: Slide) -> None:
         numbers = list(range(1, forest.n_trees + 1))
         n_trees = number_choice("Trees", numbers, forest.n_trees, slide.key("trees"))
         st.caption("Click two cells to make them the corners of a region.")
-    grid = Grid.of(forest.first(n_trees))
+    grid = CellTable.of(forest.first(n_trees))
     points = slide.recall("corners", _FIRST_CORNERS)
     corners = [grid.cell_at(point) for point in points]
-    region = Box.spanning(corners[0], corners[-1])
+    region = Corners.spanning(corners[0], corners[-1])
 
     board = GridBoard(grid)
     board.hyperplanes()

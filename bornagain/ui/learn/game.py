@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from bornagain.lesson.game import Game
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import GridBoard, describe, describe_cut, singly
 from bornagain.ui.learn.slide import Slide, controls, lead, size
 from bornagain.ui.viewer import tree_viewer

@@ -9,11 +9,11 @@ import streamlit as st
 
 from bornagain.figures.palette import class_colours
 from bornagain.lesson.effort import FORESTS_PER_SIZE, MOST_CALLS, Effort, measure_effort
-from bornagain.lesson.grid import Grid, ballots, majority
+from bornagain.lesson.grid import CellTable, ballots, majority
 from bornagain.lesson.hardness import FORMULA, TRUE, VARIABLES, formula_forest, spell
 from bornagain.lesson.optimum import Optimum
 from bornagain.model.forest import Forest
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import Board
 from bornagain.ui.learn.chart import FIRST, SECOND, THIRD, show_chart
 from bornagain.ui.learn.slide import ROW, Slide, controls, lead, number_choice, remarks, size
@@ -28,7 +28,7 @@ def show_reduction(slide: Slide) -> None:
         n_clauses = number_choice("Clauses", list(range(1, len(FORMULA) + 1)), 3, "learn-clauses")
         st.caption("Each column is one choice of true (1) or false (0) for the four variables.")
     forest = formula_forest(FORMULA[:n_clauses])
-    smallest = Optimum(Grid.of(forest)).shallowest()
+    smallest = Optimum(CellTable.of(forest)).shallowest()
     satisfying = int((majority(forest, _ASSIGNMENTS) == TRUE).sum())
     against = counted(n_clauses - 1, "more tree votes", "more trees vote")
     left, right = st.columns([5, 3], gap="large")

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from bornagain.lesson.sampling import Draw, Move, sample_and_split
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import GridBoard, describe_cut
 from bornagain.ui.learn.player import Player
 from bornagain.ui.learn.slide import ROW, Slide, controls, lead, number_choice, size

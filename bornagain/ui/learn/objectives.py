@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bornagain.lesson.plan import Plan
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import GridBoard
 from bornagain.ui.learn.place import new_example
 from bornagain.ui.learn.slide import Slide, lead, size

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from bornagain.lesson.grid import Box
+from bornagain.lesson.grid import Corners
 from bornagain.lesson.plan import Plan
 from bornagain.lesson.pruning import prune_plan
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import GridBoard
 from bornagain.ui.learn.slide import Slide, lead, size
 from bornagain.ui.viewer import tree_viewer
@@ -47,8 +47,10 @@ def show_loss(slide: Slide) -> None:
     board = GridBoard(grid, tree.decide(grid.points()))
     board.plan(Plan.of_nodes(grid, tree.nodes))
     for cell in pruning.changed:
-        board.box(Box(cell, cell), "alert")
-        board.label(Box(cell, cell), f"was {example.forest.classes[grid.classes[cell]]}", "small")
+        board.box(Corners(cell, cell), "alert")
+        board.label(
+            Corners(cell, cell), f"was {example.forest.classes[grid.classes[cell]]}", "small"
+        )
     board.rows(example.rows, example.labels)
     left, right = st.columns(2)
     with left:

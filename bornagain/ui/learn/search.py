@@ -5,9 +5,17 @@ from functools import lru_cache, partial
 import streamlit as st
 from jinja2 import Template
 
-from bornagain.lesson.grid import Grid
-from bornagain.lesson.program import MOST_CALLS, Event, Step, Switches, Trace, count_calls, trace
-from bornagain.phrases import counted
+from bornagain.lesson.grid import CellTable
+from bornagain.lesson.program import (
+    MOST_CALLS,
+    Happening,
+    Moment,
+    Switches,
+    Trace,
+    count_calls,
+    trace,
+)
+from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import GridBoard, describe
 from bornagain.ui.learn.narration import bound, narrate, pseudocode
 from bornagain.ui.learn.player import Player
@@ -63,9 +71,9 @@ def _board(run: Trace, at: int) -> GridBoard:
         board.letters(run.plan().leaves)
         return board
     board.hyperplanes()
-    if step.event is Event.BEGIN:
+    if step.event is Happening.BEGIN:
         board.dropped_hyperplanes()
-    if step.event is Event.MEMO_HIT:
+    if step.event is Happening.MEMO_HIT:
         board.box(step.box, "hatched")
     if not step.sides:
         board.letters()
@@ -81,7 +89,7 @@ def _board(run: Trace, at: int) -> GridBoard:
     return board
 
 
-def _show_state(step: Step, grid: Grid) -> None:
+def _show_state(step: Moment, grid: CellTable) -> None:
     known = step.depth if step.lower is None else None
     with st.container(horizontal=True, key="state"):
         st.metric("Lower bound", bound(step.lower if known is None else known))
@@ -102,7 +110,7 @@ def _ending(run: Trace) -> str:
     return f"The born-again tree has {size(tree)}. **{tree.guarantee}**: none is shallower."
 
 
-def _saving(grid: Grid, switches: Switches, name: str) -> str:
+def _saving(grid: CellTable, switches: Switches, name: str) -> str:
     """What one switch does to the calls, with the others as they are."""
     on, off = (_count_calls(grid, switches._replace(**{name: value})) for value in (True, False))
     if on is None:

@@ -11,7 +11,7 @@ import streamlit as st
 from bornagain.lesson.examples import Example
 from bornagain.lesson.plan import Plan
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted
+from bornagain.runtime.phrases import counted
 from bornagain.ui.jobs.scheduler import Jobs
 
 Value = TypeVar("Value")

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from bornagain.figures.tree import member_tree
-from bornagain.lesson.grid import Box, Grid, ballots
+from bornagain.lesson.grid import CellTable, Corners, ballots
 from bornagain.lesson.plan import Plan
 from bornagain.ui.learn.board import GridBoard
 from bornagain.ui.learn.slide import Slide, controls, lead, number_choice
@@ -37,7 +37,7 @@ def show_vote(slide: Slide) -> None:
     most_divided = max(spelled, key=lambda cell: len(set(spelled[cell])))
     point = slide.recall("voter", None)
     cell = most_divided if point is None else grid.cell_at(point)
-    chosen = Box(cell, cell)
+    chosen = Corners(cell, cell)
 
     lead("The goal: one **born-again tree** that is **faithful**, so it draws this very picture.")
     winner = str(forest.classes[grid.classes[cell]])
@@ -61,14 +61,16 @@ def show_vote(slide: Slide) -> None:
     board = GridBoard(grid)
     board.hyperplanes()
     for each, letters in spelled.items():
-        board.label(Box(each, each), "".join(letters), "small" * (forest.n_trees > 3))
+        board.label(Corners(each, each), "".join(letters), "small" * (forest.n_trees > 3))
     board.box(chosen, "alert")
     board.cell_buttons(partial(slide.keep, "voter"))
     with right:
         board.show("The forest's vote", key="learn-overlay", height=slide.height)
 
 
-def _member_board(grid: Grid, index: int, heading: str | None = None) -> tuple[GridBoard, Plan]:
+def _member_board(
+    grid: CellTable, index: int, heading: str | None = None
+) -> tuple[GridBoard, Plan]:
     board = GridBoard(grid, ballots(grid.forest, grid.points())[index], heading)
     plan = Plan.of_nodes(grid, grid.forest.members[index].nodes)
     board.plan(plan)

@@ -9,10 +9,10 @@ import streamlit as st
 from bornagain.figures.slice_figure import MOST_POINTS, Points, slice_figure
 from bornagain.figures.slice_panels import SlicePanel, forest_panel, shows_hyperplanes, tree_panel
 from bornagain.model.tree import Tree
+from bornagain.questions.slices.cells import CellBlock
+from bornagain.questions.slices.decisions import MOST_RECTANGLES, ForestSlice
+from bornagain.questions.slices.plane import Plane
 from bornagain.ui.slices.view import View
-from bornagain.views.cells import Box
-from bornagain.views.plane import Plane
-from bornagain.views.slices import MOST_RECTANGLES, ForestSlice
 
 _POINTER = Path(__file__).with_name("pointer.js").read_text("utf-8")
 _CONFIG = {
@@ -36,7 +36,7 @@ def show_chart(view: View, plane: Plane, trees: dict[str, tuple[str, Tree]]) -> 
     if view.points and case.data is not None:
         points = case.memo("points", key, partial(Points.of, plane, case.data.X, case.data.y))
     box = view.box(plane)
-    marked = [Box.round_case(view.whole_plane)] if box is None else [box, *box.corner_cells()]
+    marked = [CellBlock.round_case(view.whole_plane)] if box is None else [box, *box.corner_cells()]
     outlines = [each.corners for each in marked]
     figure = slice_figure(plane, panels, case.forest.classes, points=points, outlines=outlines)
     st.html(Path(__file__).with_name("chart.css"))

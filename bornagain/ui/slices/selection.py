@@ -2,21 +2,21 @@
 
 import streamlit as st
 
-from bornagain.figures.wording import Wording
 from bornagain.model.tree import Tree
-from bornagain.phrases import counted
+from bornagain.questions.slices.cells import CellBlock, ballots
+from bornagain.runtime.phrases import counted
 from bornagain.ui.explain.path import leaf_of
 from bornagain.ui.explain.votes import class_text, show_votes
 from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape
-from bornagain.views.cells import Box, ballots
+from bornagain.wording.conditions import Wording
 
 
 def show_cell(view: View, trees: dict[str, tuple[str, Tree]]) -> None:
     case, forest = view.case, view.case.forest
     cast = ballots(forest, case.row)
     st.markdown("##### This cell", anchors=False)
-    st.markdown(_rule(Box.round_case(view.whole_plane), case.wording(), "  \n"))
+    st.markdown(_rule(CellBlock.round_case(view.whole_plane), case.wording(), "  \n"))
     st.markdown(f"The forest says {class_text(forest, cast.label)}")
     show_votes(forest, cast)
     lines = []
@@ -31,7 +31,7 @@ def show_cell(view: View, trees: dict[str, tuple[str, Tree]]) -> None:
         st.switch_page("pages/explain.py")
 
 
-def show_box(view: View, box: Box) -> None:
+def show_box(view: View, box: CellBlock) -> None:
     case, forest = view.case, view.case.forest
     wording = case.wording()
     st.markdown(f"##### This box: {counted(box.n_cells, 'cell')}", anchors=False)
@@ -54,5 +54,5 @@ def show_box(view: View, box: Box) -> None:
         st.button("Clear", key="clear-box", on_click=view.clear)
 
 
-def _rule(box: Box, wording: Wording, separator: str) -> str:
+def _rule(box: CellBlock, wording: Wording, separator: str) -> str:
     return separator.join(map(escape, wording.conditions(box.region))) or "All of the slice"

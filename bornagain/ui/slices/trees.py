@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import streamlit as st
 
 from bornagain.conversion.result import Result
+from bornagain.questions.slices.cells import CellBlock
+from bornagain.questions.slices.plane import Plane
+from bornagain.questions.slices.tree import slice_tree
 from bornagain.ui.explain.controls import bound
 from bornagain.ui.explain.path import show_lit_tree
 from bornagain.ui.jobs.host import host
@@ -15,9 +18,6 @@ from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape
 from bornagain.ui.trees import size_text
 from bornagain.ui.workspace import Workspace
-from bornagain.views.cells import Box
-from bornagain.views.plane import Plane
-from bornagain.views.slice_tree import slice_tree
 
 SLICE = "slice"
 
@@ -50,7 +50,7 @@ class RegionSearch:
 
     @classmethod
     def start(
-        cls, workspace: Workspace, view: View, plane: Plane, box: Box | None
+        cls, workspace: Workspace, view: View, plane: Plane, box: CellBlock | None
     ) -> "RegionSearch":
         objective, region = workspace.options.objective, box and box.region
         key = (view.key, region, objective)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from bornagain.questions.slices.cells import CellBlock, case_at
+from bornagain.questions.slices.plane import Plane
 from bornagain.ui.explain.case import Case
-from bornagain.views.cells import Box, case_at
-from bornagain.views.plane import Plane
 
 Corners = tuple[float, float, float, float]  # left, right, bottom and top on the plot
 
@@ -50,8 +50,8 @@ class View:
         pins = np.delete(self.case.row, free)
         return self.case.study.key, self.x, self.y, pins.tobytes(), gaps.tobytes()
 
-    def box(self, plane: Plane) -> Box | None:
-        return None if self.dragged is None else Box.covering(plane, *self.dragged)
+    def box(self, plane: Plane) -> CellBlock | None:
+        return None if self.dragged is None else CellBlock.covering(plane, *self.dragged)
 
     def set_x(self, x: int) -> None:
         self._turn(x, self.x if x == self.y else self.y)

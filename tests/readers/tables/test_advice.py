@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from bornagain.readers.tables import feature_advice, target_advice
-from bornagain.samples import SAMPLES
+from bornagain.training.samples import SAMPLES
 
 ROWS = np.random.default_rng(0).permutation(40)
 

@@ -6,8 +6,9 @@ import zipfile
 import pandas as pd
 import pytest
 
-from bornagain import BornAgainError, files
+from bornagain import BornAgainError
 from bornagain.readers.tables import limits
+from bornagain.runtime import files
 from tests.readers.tables.files import CLEAN, EXPECTED, expected_rows, read, workbook
 
 FILES = {

@@ -3,8 +3,8 @@ import time
 import psutil
 import pytest
 
-from bornagain.budget import Progress
-from bornagain.errors import BornAgainError
+from bornagain.runtime.budget import Progress
+from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.jobs import worker
 from bornagain.ui.jobs.host import Host, host
 from bornagain.ui.jobs.scheduler import Jobs, Scheduler

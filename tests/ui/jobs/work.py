@@ -3,8 +3,8 @@
 import os
 import time
 
-from bornagain.budget import Progress
-from bornagain.errors import BornAgainError
+from bornagain.runtime.budget import Progress
+from bornagain.runtime.errors import BornAgainError
 
 
 def pid():

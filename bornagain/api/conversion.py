@@ -1,0 +1,111 @@
+"""The public calls `convert`, `explain` and `verify`, which check their arguments."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from bornagain.conversion.methods import convert_task
+from bornagain.conversion.result import Result
+from bornagain.conversion.task import make_task
+from bornagain.model.guarantee import Objective
+from bornagain.model.region import Within
+from bornagain.model.tree import Tree
+from bornagain.proof.verifier import Verdict, compare
+from bornagain.questions.reasons import Reason, find_reason
+from bornagain.readers.models import load_forest
+from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
+from bornagain.runtime.errors import BornAgainError
+from bornagain.search.driver import MAX_DEPTH_LIMIT
+
+METHODS = ("auto", "exact", "heuristic", "sampling", "approximate")
+OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
+
+
+def convert(
+    forest: Any,
+    method: str = "auto",
+    objective: Objective = "depth",
+    data: Any = None,
+    within: Within | None = None,
+    time_limit: float | None = 60,
+    *,
+    memory_limit: float | None = DEFAULT_MEMORY,
+    max_depth: int | None = None,
+    max_leaves: int = 32,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Cancel | None = None,
+    random_state: int | None = 0,
+) -> Result:
+    """Turn a forest, or anything that `load_forest` takes, into one tree.
+
+    method: "exact", "heuristic", "sampling" (the paper's heuristic) or "approximate". "auto" gives
+        the strongest guarantee that fits the limits.
+    objective: "depth", "leaves" or "depth-leaves".
+    data: reference rows, for counts per node, missing values and the approximate tree.
+    within: `{feature: value | (low, high) | [categories]}`, to convert that region only.
+    time_limit: seconds for the whole call, apart from the one-off compiling of the kernels.
+    memory_limit: bytes for the search.
+    max_depth: the deepest tree allowed. It is an error if no identical tree fits.
+    max_leaves: the size of an approximate tree.
+    progress: called with a `Progress` several times a second, on the calling thread.
+    cancel: an event, or a function that returns true to stop. The best tree so far is returned.
+    """
+    budget = Budget(time_limit, memory_limit, progress, cancel)
+    _check_choice("method", method, METHODS)
+    _check_choice("objective", objective, OBJECTIVES)
+    _check_count("max_depth", 0 if max_depth is None else max_depth, 0)
+    _check_count("max_leaves", max_leaves, 1)
+    _check_count("random_state", 0 if random_state is None else random_state, 0)
+    if max_depth is not None and max_depth > MAX_DEPTH_LIMIT:
+        raise BornAgainError(
+            f"max_depth can be at most {MAX_DEPTH_LIMIT}. Leave it out for no limit."
+        )
+    if method == "sampling" and max_depth is not None:
+        raise BornAgainError("The sampling heuristic cannot keep to max_depth. Use method='exact'.")
+    task = replace(
+        make_task(forest, data, within),
+        objective=objective,
+        max_depth=None if max_depth is None else int(max_depth),
+        max_leaves=int(max_leaves),
+        seed=int(random_state or 0) % 2**32,
+    )
+    return convert_task(method, task, budget)
+
+
+def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 2) -> Reason:
+    """Ranges round one row inside which the forest's decision provably cannot change.
+
+    This needs no tree, so it works for a forest of any size. The time limit can only make the
+    reason longer: what is returned is always proven. `data` adds names and missing values.
+    """
+    budget = Budget(time_limit)
+    forest = make_task(forest, data, None).forest
+    is_flat = isinstance(row, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, row))
+    rows = forest.encode([list(row)] if is_flat else row)
+    if len(rows) != 1:
+        raise BornAgainError(f"explain takes one row, not {len(rows)}.")
+    return find_reason(forest, rows[0], budget.part(0.9))
+
+
+def verify(forest: Any, tree: Tree, time_limit: float | None = 60) -> Verdict:
+    """Prove that a tree decides as a forest does on all of its region, or find a row where not."""
+    budget = Budget(time_limit)
+    if not isinstance(tree, Tree):
+        raise BornAgainError(
+            f"verify takes a tree such as `result.tree`, not a {type(tree).__name__}."
+        )
+    return compare(load_forest(forest), tree, budget)
+
+
+def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise BornAgainError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def _check_count(name: str, value: Any, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise BornAgainError(f"{name} must be a whole number of at least {least}, not {value!r}.")

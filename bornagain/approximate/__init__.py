@@ -1,0 +1,1 @@
+"""The engine that grows a small tree on a forest's answers. It proves nothing."""

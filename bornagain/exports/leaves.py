@@ -1,0 +1,125 @@
+"""One rule per leaf, as text and as CSV."""
+
+import csv
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bornagain.exports.spreadsheet import inert
+from bornagain.exports.subject import Subject, check_leaves
+from bornagain.figures.tree import VERDICTS, guarantee_lines
+from bornagain.model.region import Region, Span
+from bornagain.model.tree import Tree
+from bornagain.runtime.phrases import counted, percent
+from bornagain.wording.conditions import Wording, label_text, one_line
+
+
+@dataclass(frozen=True)
+class LeafRow:
+    """`purity` is the share of the rule's `rows` whose true class is `label`, an index."""
+
+    conditions: list[str]
+    label: int
+    rows: int | None
+    purity: float | None
+    verdict: str
+
+
+def rules(subject: Subject, most: int | None = None) -> list[LeafRow]:
+    """The rules with most rows first or, without rows, those nearest the root.
+
+    Each holds by itself: its conditions include the tree's region.
+    """
+    tree = subject.counted
+    leaves = np.flatnonzero(tree.nodes.is_leaf)
+    sizes = np.zeros(len(leaves)) if tree.counts is None else tree.counts[leaves].sum(axis=1)
+    chosen = leaves[np.lexsort((tree.nodes.depths[leaves], -sizes))][:most].tolist()
+    nodes, wording = tree.nodes, subject.wording.exact_at(tree.region)
+    regions: Iterable[tuple[int, Region]]
+    if most is None:
+        regions, wording = nodes.walk(tree.region), wording.for_nodes(nodes)
+    else:
+        regions = ((leaf, nodes.region_of(leaf, tree.region)) for leaf in chosen)
+        wording = wording.for_nodes(nodes, np.concatenate([nodes.path(leaf) for leaf in chosen]))
+    phrases = _Phrases(wording)
+    found = {node: phrases.of(region) for node, region in regions if nodes.is_leaf[node]}
+    return [_rule(tree, leaf, found[leaf], subject) for leaf in chosen if leaf in found]
+
+
+def rules_text(subject: Subject) -> str:
+    tree = subject.tree
+    check_leaves(tree)
+    listed = rules(subject)
+    lines = [
+        f"A born-again tree as {counted(len(listed), 'rule')}. No two apply to the same case.",
+        *guarantee_lines(tree),
+        rounding_note(subject),
+    ]
+    for number, rule in enumerate(listed, 1):
+        lines += ["", f"Rule {number}{_evidence(rule)}"]
+        lines += [f"  {'and' if at else 'if':<4} {text}" for at, text in enumerate(rule.conditions)]
+        verb = "then" if rule.conditions else "always"
+        lines.append(f"  {verb} {label_text(tree.classes[rule.label])}")
+    return "".join(one_line(line) + "\n" for line in lines)
+
+
+def rules_csv(subject: Subject) -> str:
+    tree = subject.tree
+    check_leaves(tree)
+    checked = tree.leaf_proofs is not None
+    file = io.StringIO()
+    file.write("\N{BYTE ORDER MARK}")  # without it, Excel misreads "≤"
+    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(
+        ["rule", "conditions", "class", "rows", "purity", "guarantee", *["check"] * checked]
+    )
+    for number, rule in enumerate(rules(subject), 1):
+        label = tree.classes[rule.label]
+        when = f"if {' and '.join(rule.conditions)}" if rule.conditions else "always"
+        said = inert(label_text(label)) if isinstance(label, str | bool) else label
+        purity = None if rule.purity is None else float(f"{rule.purity:.6g}")
+        check = [rule.verdict] * checked
+        writer.writerow([number, when, said, rule.rows, purity, tree.guarantee, *check])
+    return file.getvalue()
+
+
+def rounding_note(subject: Subject) -> str:
+    if subject.rows is not None:
+        return "Thresholds are rounded, which changes nothing for any row of the data."
+    note = "Thresholds are rounded, which changes nothing for values of up to six digits"
+    whole = any(feature.kind == "integer" for feature in subject.tree.domain.features)
+    return note + (" (whole ones, where the data had only those)." if whole else ".")
+
+
+class _Phrases:
+    """Words each span once, since the leaves of a tree share most of theirs."""
+
+    def __init__(self, wording: Wording) -> None:
+        self._wording = wording
+        whole = Region.whole(wording.domain).spans
+        self._known: dict[tuple[int, Span], str] = dict.fromkeys(enumerate(whole), "")
+
+    def of(self, region: Region) -> list[str]:
+        for key in enumerate(region.spans):
+            if key not in self._known:
+                self._known[key] = self._wording.condition(*key)
+        return [text for key in enumerate(region.spans) if (text := self._known[key])]
+
+
+def _rule(tree: Tree, leaf: int, conditions: list[str], subject: Subject) -> LeafRow:
+    label = int(tree.labels[leaf])
+    rows = None if tree.counts is None else int(tree.counts[leaf].sum())
+    purity = None  # counted by the tree's own classes, every rule would look pure
+    if tree.counts is not None and rows and subject.labels is not None:
+        purity = float(tree.counts[leaf, label] / rows)
+    proof = (tree.leaf_proofs or {}).get(leaf)
+    return LeafRow(conditions, label, rows, purity, VERDICTS[proof.verdict][1] if proof else "")
+
+
+def _evidence(rule: LeafRow) -> str:
+    facts = [] if rule.rows is None else [counted(rule.rows, "row")]
+    facts += [] if rule.purity is None else [f"{percent(rule.purity)} truly of this class"]
+    facts += [rule.verdict] if rule.verdict else []
+    return f" ({', '.join(facts)})" if facts else ""

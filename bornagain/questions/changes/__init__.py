@@ -1,0 +1,1 @@
+"""A nearby row that gets another class."""

@@ -1,0 +1,1 @@
+"""What a forest and its trees decide as two features vary."""

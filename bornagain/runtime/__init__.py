@@ -1,0 +1,1 @@
+"""What every part runs on: limits, cancelling, kernels and their cache, files and errors."""

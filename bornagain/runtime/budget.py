@@ -1,0 +1,182 @@
+"""Time, memory, progress and cancellation for one call."""
+
+import copy
+import math
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Protocol, TypeVar
+
+import numba
+import numpy as np
+import psutil
+
+from bornagain.runtime.errors import BornAgainError
+
+DEFAULT_MEMORY = 2_000_000_000
+LEAST_MEMORY = 1_000_000
+_POLL_SECONDS = 0.02
+_REPORT_SECONDS = 0.1
+_STACK_BYTES = 255 * 2**20  # kernels recurse once per hyperplane; Windows allows under 256 MB
+_STACK_LOCK = threading.Lock()
+
+Value = TypeVar("Value")
+
+
+class Event(Protocol):
+    def is_set(self) -> bool: ...
+
+
+Cancel = Event | Callable[[], bool]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What a conversion is doing. The bounds are on its first objective, once known."""
+
+    phase: str = "starting"
+    elapsed: float = 0.0
+    time_limit: float | None = None
+    lower_bound: int | None = None
+    upper_bound: int | None = None
+
+    @property
+    def fraction(self) -> float:
+        """The share of the time limit used, or 0 without a limit."""
+        return min(1.0, self.elapsed / self.time_limit) if self.time_limit else 0.0
+
+
+@dataclass
+class _Clock:
+    """The state that a budget shares with its parts."""
+
+    started: float
+    latest: Progress
+    reported: float = -math.inf
+    cancelled_at: float = math.inf
+
+
+class Budget:
+    """The limits of a call. Kernels poll `stop[0]`, which `run` raises when they must end."""
+
+    def __init__(
+        self,
+        time_limit: float | None = None,
+        memory_limit: float | None = DEFAULT_MEMORY,
+        progress: Callable[[Progress], object] | None = None,
+        cancel: Cancel | None = None,
+    ) -> None:
+        if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
+            raise BornAgainError(
+                f"The time limit must be a positive number of seconds, not {time_limit!r}."
+            )
+        if memory_limit is not None and not (
+            isinstance(memory_limit, Real) and memory_limit >= LEAST_MEMORY
+        ):
+            raise BornAgainError(
+                f"The memory limit is in bytes and must be at least {LEAST_MEMORY:,}, "
+                f"not {memory_limit!r}."
+            )
+        self.memory = int(min(memory_limit or math.inf, psutil.virtual_memory().total * 0.9))
+        self.stop = np.zeros(1, np.int64)
+        self._deadline = time_limit or math.inf
+        self._grace = 0.0
+        self._clock = _Clock(time.monotonic(), Progress(time_limit=time_limit))
+        self._progress = progress
+        self._cancel = getattr(cancel, "is_set", cancel)
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._clock.started
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self._deadline + self._grace - self.elapsed)
+
+    @property
+    def cancelled(self) -> bool:
+        if self._clock.cancelled_at == math.inf and callable(self._cancel) and self._cancel():
+            self._clock.cancelled_at = self.elapsed
+        return self._clock.cancelled_at + self._grace <= self.elapsed
+
+    def spent(self) -> bool:
+        """Whether work must stop now. Python loops call this, which also keeps progress alive."""
+        if self.elapsed - self._clock.reported >= _REPORT_SECONDS:
+            self.report()
+        return self.cancelled or self.remaining == 0
+
+    def part(self, share: float = 1.0, *, keep: float = 0.0) -> "Budget":
+        """A budget for `share` of the time that is left after keeping `keep` seconds back."""
+        part = copy.copy(self)
+        part._deadline = self.elapsed + share * max(0.0, self._deadline - self.elapsed - keep)
+        part._deadline = min(part._deadline, self._deadline)
+        return part
+
+    def with_grace(self, seconds: float) -> "Budget":
+        """A budget for finishing up: once this one is spent or cancelled, it has `seconds` more."""
+        extended = copy.copy(self)
+        extended._grace = seconds
+        return extended
+
+    def report(self, **changes: Any) -> None:
+        """Change fields of the current `Progress` and pass it to the caller."""
+        self._clock.reported = self.elapsed
+        self._clock.latest = replace(self._clock.latest, elapsed=self.elapsed, **changes)
+        if self._progress is not None:
+            self._progress(self._clock.latest)
+
+    def prepare(self, kernel: Any, *arguments: Any) -> None:
+        """Compile a kernel, or load it from the cache. The clock stands still meanwhile."""
+        if getattr(kernel, "overloads", True):
+            return
+        phase, began = self._clock.latest.phase, time.monotonic()
+        self.report(phase="preparing the engine")
+        kernel.compile(tuple(numba.typeof(argument) for argument in arguments))
+        self._clock.started += time.monotonic() - began
+        self.report(phase=phase)
+
+    def run(
+        self,
+        kernel: Callable[..., Value],
+        *arguments: Any,
+        watch: Callable[[], object] | None = None,
+    ) -> Value:
+        """Call a kernel on a thread with a deep stack, and ask it to stop at the limits.
+
+        `watch` is called now and then while it runs.
+        """
+        self.prepare(kernel, *arguments)
+        self.stop[0] = self.spent()
+        future = _start(kernel, arguments)
+        try:
+            while not wait([future], _POLL_SECONDS).done:
+                if watch is not None and self.elapsed - self._clock.reported >= _REPORT_SECONDS:
+                    watch()
+                self.stop[0] = self.spent()
+        finally:
+            # Also reached by Ctrl-C, or by an error in the caller's callback.
+            self.stop[0] = 1
+            wait([future])
+            self.stop[0] = 0
+        return future.result()
+
+
+def _start(kernel: Callable[..., Value], arguments: tuple[Any, ...]) -> "Future[Value]":
+    future: Future[Value] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(kernel(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    with _STACK_LOCK:
+        previous = threading.stack_size(_STACK_BYTES)
+        try:
+            threading.Thread(target=call, daemon=True).start()
+        finally:
+            threading.stack_size(previous)
+    return future

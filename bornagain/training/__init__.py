@@ -1,0 +1,1 @@
+"""Forests from tables: the user's own, the samples and the paper's."""

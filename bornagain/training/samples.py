@@ -1,0 +1,99 @@
+"""The sample data sets, each with settings whose forest converts exactly and at once."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from bornagain.model.features import list_some
+from bornagain.readers.tables import read_table
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import read_bytes
+from bornagain.runtime.locations import SAMPLE_DATA
+from bornagain.training.forests import TrainSettings
+
+_UCI = "UCI Machine Learning Repository, CC BY 4.0."
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`key` names its file, and is what `load_sample` takes."""
+
+    key: str
+    name: str
+    description: str
+    credit: str
+    preset: TrainSettings
+
+    def load(self) -> pd.DataFrame:
+        path = SAMPLE_DATA / f"{self.key}.csv"
+        return read_table(read_bytes(path), path.name).frame
+
+
+SAMPLES = (
+    Sample(
+        "penguins",
+        "Palmer penguins",
+        "Which of three species is a penguin, given its island and its measurements?",
+        "Kristen Gorman and Palmer Station LTER, published by Horst, Hill and Gorman. CC0. "
+        "Two penguins that were never measured are left out.",
+        TrainSettings("species", ("island", "bill length (mm)", "flipper length (mm)"), seed=2),
+    ),
+    Sample(
+        "credit",
+        "German credit",
+        "Is a bank's loan a good or a bad risk, given the applicant's accounts and history?",
+        f"Hans Hofmann, Statlog (German Credit Data). {_UCI}",
+        TrainSettings(
+            "credit risk",
+            ("checking account", "duration (months)", "credit history", "amount (DM)"),
+            seed=1,
+            bins=10,
+        ),
+    ),
+    Sample(
+        "picnic",
+        "Picnic weather (2D toy)",
+        "Picnic or stay in, given temperature and wind? Two features, so one picture shows it all.",
+        "Made-up data, generated for this project. MIT licence.",
+        TrainSettings("plan", ("temperature (°C)", "wind (km/h)")),
+    ),
+    Sample(
+        "iris",
+        "Iris flowers",
+        "Which of three species is an iris, given the size of its petals and sepals?",
+        f"R. A. Fisher, from scikit-learn's copy. {_UCI}",
+        TrainSettings(
+            "species",
+            ("sepal length (cm)", "sepal width (cm)", "petal length (cm)", "petal width (cm)"),
+        ),
+    ),
+    Sample(
+        "wine",
+        "Wine",
+        "Which of three cultivars is an Italian wine made from, given its chemistry?",
+        f"M. Forina and others, from scikit-learn's copy. {_UCI}",
+        TrainSettings("cultivar", ("alcohol", "flavanoids", "color intensity", "proline"), bins=10),
+    ),
+    Sample(
+        "breast-cancer",
+        "Breast cancer",
+        "Is a tumour benign or malignant, given the shape of its cells' nuclei?",
+        f"Wolberg, Street and Mangasarian, from scikit-learn's copy. {_UCI}",
+        TrainSettings(
+            "diagnosis",
+            ("worst radius", "worst texture", "worst concave points", "worst smoothness"),
+            seed=1,
+            bins=10,
+        ),
+    ),
+)
+
+
+def load_sample(key: str) -> pd.DataFrame:
+    """One of the app's data sets: penguins, credit, picnic, iris, wine or breast-cancer."""
+    for sample in SAMPLES:
+        if sample.key == key:
+            return sample.load()
+    raise BornAgainError(
+        f"There is no sample {key!r}. Choose from {list_some(each.key for each in SAMPLES)}."
+    )

@@ -1,1 +1,0 @@
-"""Ways of looking at a forest and its trees: slices of the space, and changes to one case."""

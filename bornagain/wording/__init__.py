@@ -1,0 +1,1 @@
+"""Every sentence, condition and number that a person reads, made from results."""

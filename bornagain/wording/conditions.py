@@ -1,0 +1,221 @@
+"""Tests, regions and values in plain words. The results are raw text: each view escapes them."""
+
+import copy
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from bornagain.model.features import Domain, Feature, Label
+from bornagain.model.nodes import LEAF, Nodes
+from bornagain.model.region import LARGEST, Region, Span
+from bornagain.wording.decimals import PrintedCut, number_text, short_cuts, typed_cut
+
+_LISTED = 3  # up to this many categories are named one by one, even if fewer are left out
+_READS_AS_A_LIST = re.compile(r", | or | nor | and ")
+# Line breaks, other control characters, switches of writing direction, and what XML forbids.
+_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+class Wording:
+    """Words for one domain, with thresholds as short as the known values allow.
+
+    No printed condition contradicts the exact one on any of the encoded `rows`, nor on the encoded
+    `case`. Without rows, none does on a value of up to six significant digits.
+    """
+
+    def __init__(
+        self, domain: Domain, rows: np.ndarray | None = None, case: np.ndarray | None = None
+    ) -> None:
+        self.domain = domain
+        self._rows = rows if rows is not None and len(rows) else None
+        self._case = None if case is None else np.reshape(case, (-1, len(domain)))
+        self._columns: dict[int, _Column] = {}
+        self._cuts: dict[tuple[int, float], PrintedCut] = {}
+
+    def for_nodes(self, nodes: Nodes, among: np.ndarray | slice = slice(None)) -> "Wording":
+        """This wording with more digits wherever two of these nodes' tests would read alike."""
+        features, all_thresholds = nodes.feature[among], nodes.threshold[among]
+        wording = copy.copy(self)
+        wording._cuts = dict(self._cuts)
+        for index in np.unique(features[features != LEAF]).tolist():
+            if self.domain.features[index].kind != "categorical":
+                used = np.unique(all_thresholds[features == index])
+                thresholds = used[np.abs(used) < LARGEST].tolist()
+                cuts = self._apart(index, thresholds)
+                wording._cuts |= {(index, t): cut for t, cut in zip(thresholds, cuts, strict=True)}
+        return wording
+
+    def exact_at(self, region: Region) -> "Wording":
+        """This wording, but with a region's bounds exactly as they were given."""
+        wording = copy.copy(self)
+        wording._cuts = dict(self._cuts)
+        for index, span in enumerate(region.spans):
+            wording._cuts[index, math.nextafter(span.low, -math.inf)] = PrintedCut(span.low, False)
+            wording._cuts[index, span.high] = PrintedCut(span.high, True)
+        return wording
+
+    def test(self, feature: int, threshold: float, missing_left: bool) -> str:
+        """What is true of the rows that go left, such as "island is Dream"."""
+        return " ".join(self.test_parts(feature, threshold, missing_left))
+
+    def test_parts(self, feature: int, threshold: float, missing_left: bool) -> tuple[str, str]:
+        """A test as the feature's name and what is said of it."""
+        described = self.domain.features[feature]
+        left, _ = Span.whole(described).split(described, float(threshold), bool(missing_left))
+        return described.name, self._phrase(int(feature), left, " or missing")[1]
+
+    def conditions(self, region: Region, given: Region | None = None) -> list[str]:
+        """One condition per feature on which a region is narrower than `given`, or the domain."""
+        return [
+            self.condition(index, region.spans[index])
+            for index in region.narrowed
+            if given is None or region.spans[index] != given.spans[index]
+        ]
+
+    def condition(self, feature: int, span: Span) -> str:
+        """A span in words, such as "2.45 < petal length ≤ 4.75"."""
+        before, after = self._phrase(feature, span, " (or missing)")
+        return f"{before}{self.domain.names[feature]} {after}"
+
+    def value(self, feature: int, encoded: float) -> str:
+        """An encoded value as the user would write it, with all its digits."""
+        decoded = self.domain.features[feature].decode(encoded)
+        return "missing" if decoded is None or math.isnan(encoded) else label_text(decoded)
+
+    def _phrase(self, index: int, span: Span, or_missing: str) -> tuple[str, str]:
+        """What stands before the feature's name, and what after it."""
+        feature = self.domain.features[index]
+        if not span.has_values:
+            return "", "is missing" if span.missing else "has no possible value"
+        whole = Span.whole(feature)
+        if (span.low, span.high, span.codes) == (whole.low, whole.high, whole.codes):
+            return "", "is anything" if span.missing else "is not missing"
+        if span.codes is not None:
+            return "", _categories(feature, span.codes, span.missing)
+        before, after = self._range(index, span.low, span.high)
+        return before, after + or_missing * span.missing
+
+    def _range(self, index: int, low: float, high: float) -> tuple[str, str]:
+        if low == high:
+            return "", f"is {number_text(low)}"
+        ends = [math.nextafter(low, -math.inf)] * (low > -LARGEST) + [high] * (high < LARGEST)
+        cuts = self._apart(index, ends)
+        lower, upper = cuts[0] if low > -LARGEST else None, cuts[-1] if high < LARGEST else None
+        column = self._column(index)
+        if column.whole and all(cut.inclusive and cut.number.is_integer() for cut in cuts):
+            return "", _whole_range(lower, upper, column.binary)
+        return _real_range(lower, upper)
+
+    def _apart(self, index: int, thresholds: Sequence[float]) -> list[PrintedCut]:
+        """Cuts for ascending thresholds, made more precise until they ascend too."""
+        column = self._column(index)
+        for threshold in thresholds:
+            if (index, threshold) not in self._cuts:
+                self._cuts[index, threshold] = column.shortest(threshold)
+        cuts = [self._cuts[index, threshold] for threshold in thresholds]
+        refined = [0] * len(cuts)
+        while clashes := [at for at, (a, b) in enumerate(pairwise(cuts)) if a >= b]:
+            for at in {*clashes, *(at + 1 for at in clashes)}:
+                exact = PrintedCut(thresholds[at], True)
+                cuts[at] = exact if refined[at] else column.typed(thresholds[at])
+                refined[at] += 1
+        return cuts
+
+    def _column(self, index: int) -> "_Column":
+        if index not in self._columns:
+            rows, case = (
+                np.empty(0) if part is None else part[:, index] for part in (self._rows, self._case)
+            )
+            self._columns[index] = _Column(self.domain.features[index], rows, case)
+        return self._columns[index]
+
+
+class _Column:
+    """The known values of one numeric feature."""
+
+    def __init__(self, feature: Feature, rows: np.ndarray, case: np.ndarray) -> None:
+        rows = rows[~np.isnan(rows)]
+        self.values = np.union1d(rows, case[~np.isnan(case)])
+        self.spread = float(rows.max()) - float(rows.min()) if len(rows) else 0.0
+        self.whole = feature.kind == "integer" and bool((self.values % 1 == 0).all())
+        self.binary = self.whole and self.spread == 1 and self.values.tolist() == [0, 1]
+
+    def shortest(self, threshold: float) -> PrintedCut:
+        if self.whole:
+            return PrintedCut(float(math.floor(threshold)), True)
+        if not self.spread:
+            return self.typed(threshold)
+        return next(c for c in short_cuts(threshold, self.spread) if self._agrees(c, threshold))
+
+    def typed(self, threshold: float) -> PrintedCut:
+        cut = typed_cut(threshold)
+        if self._agrees(cut, threshold):
+            return cut
+        closer = short_cuts(threshold, abs(threshold) * 1e-5)
+        return next(cut for cut in closer if self._agrees(cut, threshold))
+
+    def _agrees(self, cut: PrintedCut, threshold: float) -> bool:
+        at = int(self.values.searchsorted(threshold, side="right"))
+        neighbours = self.values[max(at - 1, 0) : at + 1].tolist()
+        return all(cut.passes(value) == (value <= threshold) for value in neighbours)
+
+
+def label_text(label: Label) -> str:
+    """A class or a category as it is shown."""
+    if isinstance(label, bool):
+        return str(label).lower()
+    return number_text(label) if isinstance(label, float) else str(label) or '""'
+
+
+def one_line(text: str) -> str:
+    """Text that can neither end a line nor hide: such characters are spelled as escapes."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def region_text(region: Region) -> str:
+    """A tree's own region, with its bounds exactly as they were given. Empty for the domain."""
+    return " and ".join(Wording(region.domain).exact_at(region).conditions(region))
+
+
+def _whole_range(lower: PrintedCut | None, upper: PrintedCut | None, binary: bool) -> str:
+    first = -math.inf if lower is None else lower.number + 1
+    last = math.inf if upper is None else upper.number
+    if binary and len(held := [value for value in (0, 1) if first <= value <= last]) == 1:
+        return f"is {held[0]}"
+    if lower is None or upper is None:
+        return f"≤ {number_text(last)}" if lower is None else f"≥ {number_text(first)}"
+    return f"is {number_text(first)}" + (f" to {number_text(last)}" if last > first else "")
+
+
+def _real_range(lower: PrintedCut | None, upper: PrintedCut | None) -> tuple[str, str]:
+    if upper is None:
+        assert lower is not None
+        return "", f"{'>' if lower.inclusive else '≥'} {number_text(lower.number)}"
+    after = f"{'≤' if upper.inclusive else '<'} {number_text(upper.number)}"
+    if lower is None:
+        return "", after
+    return f"{number_text(lower.number)} {'<' if lower.inclusive else '≤'} ", after
+
+
+def _categories(feature: Feature, codes: frozenset[int], missing: bool) -> str:
+    names = [label_text(category) for category in feature.categories]
+    held = [names[code] for code in sorted(codes)]
+    others = [name for code, name in enumerate(names) if code not in codes]
+    if len(held) > _LISTED and feature.ordered and max(codes) - min(codes) + 1 == len(codes):
+        held = [f"{held[0]} to {held[-1]}"]
+    if len(held) <= max(_LISTED, len(others)):
+        return f"is {_listing(held + ['missing'] * missing, 'or')}"
+    others += ["missing"] * (feature.missing and not missing)
+    start = {1: "not", 2: "neither"}.get(len(others), "none of")
+    text = f"is {start} {_listing(others, 'nor' if len(others) == 2 else 'or')}"
+    return text + " (or is missing)" * missing
+
+
+def _listing(items: list[str], word: str) -> str:
+    if len(items) == 1:
+        return items[0]
+    items = [f"“{item}”" if _READS_AS_A_LIST.search(item) else item for item in items]
+    return f"{', '.join(items[:-1])} {word} {items[-1]}"
