@@ -35,13 +35,13 @@ with decision:
 with change:
     st.markdown("##### What would change it?", anchors=False)
     trees = [panel.tree for panel in panels.values() if panel.tree is not None]
-    flip = show_change(case, cast.label, trees)
+    nearest = show_change(case, cast.label, trees)
 
 with reason:
     st.markdown("##### What is enough to decide it?", anchors=False)
     show_reason(case, cast.label)
 
-wording = case.wording() if flip is None or flip.row is None else case.wording(flip.row)
+wording = case.wording() if nearest is None or nearest.row is None else case.wording(nearest.row)
 with path:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("##### Why?", anchors=False)

@@ -9,12 +9,12 @@ from bornagain.ui.learn.slide import Slide
 from bornagain.ui.shell import start_page
 
 SLIDES = {
-    (1, 1): ("A tree cuts the plane into boxes", votes.show_trees),
+    (1, 1): ("A tree cuts the plane into regions", votes.show_trees),
     (1, 2): ("A forest is a vote", votes.show_vote),
     (2, 1): ("Hyperplanes, cells and regions", cells.show_grid),
     (2, 2): ("Cells and regions multiply", cells.show_growth),
     (3, 1): ("The dynamic program finds the least depth", search.show_search),
-    (4, 1): ("Your turn: build a faithful tree", game.show_game),
+    (4, 1): ("Your turn: build an identical tree", game.show_game),
     (5, 1): ("Least depth or fewest leaves?", objectives.show_objectives),
     (6, 1): ("Some regions hold no data", pruning.show_empty_leaves),
     (6, 2): ("Pruning keeps the data, not the space", pruning.show_loss),

@@ -9,7 +9,7 @@ from bornagain.ui.shell import start_page
 from bornagain.ui.slices import trees
 from bornagain.ui.slices.chart import show_chart
 from bornagain.ui.slices.controls import axis_pickers, drawing_options
-from bornagain.ui.slices.selection import show_box, show_cell
+from bornagain.ui.slices.selection import show_region, show_cell
 from bornagain.ui.slices.view import View
 
 workspace = start_page(__file__)
@@ -17,14 +17,14 @@ heading = st.container(horizontal=True, vertical_alignment="bottom")
 with heading:
     st.title("Slices", width="content")
     st.markdown(
-        "Decisions over two features. **Click** a cell, or **drag** a box.", width="stretch"
+        "Decisions over two features. **Click** a cell, or **drag** over a region.", width="stretch"
     )
 study = workspace.study()
 panels = workspace.panels()
 case = Case.current(workspace, study)
 view = View.current(case)
 plane = view.plane
-box = view.box(plane)
+selected = view.selected(plane)
 
 with heading:
     if view.window is not None:
@@ -42,25 +42,27 @@ with st.sidebar:
     value_inputs(case, [axis.index for axis in plane.axes], "slices")
     missing_picker(case, "slices")
 
-chosen = trees.SLICE if box else trees.chosen_tree(view, panels)
+chosen = trees.SLICE if selected else trees.chosen_tree(view, panels)
 drawn = {str(role): (panel.title, panel.tree) for role, panel in panels.items() if panel.tree}
-search = trees.RegionSearch.start(workspace, view, plane, box) if chosen == trees.SLICE else None
+search = (
+    trees.RegionSearch.start(workspace, view, plane, selected) if chosen == trees.SLICE else None
+)
 if search is None:
     workspace.jobs.drop(trees.SLICE)
-elif search.result and not box and len(drawn.keys() - view.hidden) < len(panels):
+elif search.result and not selected and len(drawn.keys() - view.hidden) < len(panels):
     drawn[trees.SLICE] = search.title, search.result.tree
 
 picture, details = st.columns([2.5, 1])
 with picture:
     show_chart(view, plane, drawn)
 with details, st.container(border=True, key="slice-details", gap="xsmall"):
-    if box:
-        show_box(view, box)
+    if selected:
+        show_region(view, selected)
     else:
         show_cell(view, drawn)
 
-st.subheader("The box's own smallest tree" if box else "This cell's path in the tree")
-if not box:
+st.subheader("The region's own smallest tree" if selected else "This cell's path in the tree")
+if not selected:
     trees.show_tree_choice(view, panels)
 if search is not None:
     trees.show_region_tree(view, search)

@@ -19,7 +19,7 @@ from bornagain.study.study import Study
 from bornagain.ui.jobs.job import Job
 
 Role = Literal["main", "pruned", "heuristic"]
-Segment = tuple[tuple[str, Any], ...]  # the items of `within`
+WithinItems = tuple[tuple[str, Any], ...]  # the items of `within`
 
 NEEDS_TRAINING_ROWS = "Pruning needs data: add the model's training rows on the Forest page."
 _NEEDS_DATA = re.compile(r" An approximate tree needs data[^.]*\.")
@@ -35,7 +35,7 @@ class Options:
     prune: Role = "main"
     time_limit: float = 30
     max_leaves: int = 32
-    segment: Segment = ()
+    within: WithinItems = ()
 
     @property
     def bounds_of(self) -> str:
@@ -50,14 +50,14 @@ class Request:
     method: str
     objective: Objective
     time_limit: float
-    segment: Segment
+    within: WithinItems
     max_leaves: int = Options.max_leaves
 
     def arguments(self) -> dict[str, Any]:
         """As `convert` takes them."""
         arguments = asdict(self)
-        segment = arguments.pop("segment")
-        return arguments | ({"within": dict(segment)} if segment else {})
+        within = arguments.pop("within")
+        return arguments | ({"within": dict(within)} if within else {})
 
 
 @dataclass(frozen=True, eq=False)

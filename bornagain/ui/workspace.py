@@ -32,7 +32,7 @@ class Workspace:
         self.uploads: dict[str, Upload] = {}
         self.n_uploads = 0
         self._study: Study | None = None
-        self.domain_key = ""  # changes when the features do, and the segment is then let go
+        self.domain_key = ""  # changes when the features do, and the region is then let go
         self._memos: dict[str, tuple[Any, Any]] = {}
 
     @classmethod
@@ -55,7 +55,7 @@ class Workspace:
         if study is None:
             raise EndOfPage
         if self._study is None or _columns(self._study) != _columns(study):
-            self.options, self.domain_key = replace(self.options, segment=()), study.key
+            self.options, self.domain_key = replace(self.options, within=()), study.key
         self._study = study
         return study
 
@@ -90,7 +90,7 @@ class Workspace:
 
     def _main_panel(self, study: Study) -> Panel:
         options = self.options
-        request = Request("auto", options.objective, options.time_limit, options.segment)
+        request = Request("auto", options.objective, options.time_limit, options.within)
         panel = self._converted("main", "main", study, request)
         if not panel.approximate or options.max_leaves == request.max_leaves:
             self.jobs.drop("resized")
@@ -103,7 +103,7 @@ class Workspace:
         options = self.options
         # The paper's heuristic has no objective, so it is not run again for another.
         objective = Options.objective if options.heuristic == "sampling" else options.objective
-        request = Request(options.heuristic, objective, options.time_limit, options.segment)
+        request = Request(options.heuristic, objective, options.time_limit, options.within)
         return self._converted("heuristic", "heuristic", study, request)
 
     def _converted(self, name: str, role: Role, study: Study, request: Request) -> Panel:

@@ -77,7 +77,7 @@ def test_a_student_cuts_by_mouse_and_by_keyboard(page, server, expect):
     expect(page.get_by_text("depth 5, 6 leaves. No tree has fewer leaves.")).to_be_visible()
 
 
-def test_a_clicked_leaf_shows_its_box(page, server, expect):
+def test_a_clicked_leaf_shows_its_region(page, server, expect):
     page.goto(f"{server}/learn?step=1")
     page.locator(".viewer .leaf").first.click()
     # The first leaf is x ≤ 3: three tenths of the width, and all of the height.

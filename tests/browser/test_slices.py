@@ -59,7 +59,7 @@ def test_from_a_sample_to_a_cell_to_its_explanation(page, server, expect):
     expect(page.get_by_role("heading", name=re.compile(r"says ■\spicnic"))).to_be_visible()
 
 
-def test_a_dragged_box_gets_its_own_tree_and_zooms(page, server, expect):
+def test_a_dragged_region_gets_its_own_tree_and_zooms(page, server, expect):
     open_sample(page, server, expect)
     low, high = window(page, "xaxis")
     page.mouse.move(*panel_at(page, 0.2, 0.1))
@@ -67,9 +67,9 @@ def test_a_dragged_box_gets_its_own_tree_and_zooms(page, server, expect):
     page.mouse.move(*panel_at(page, 0.7, 0.8), steps=4)
     page.mouse.up()
     details = page.locator(".st-key-slice-details")
-    for text in ("This box", "Not homogeneous", "Lower left corner", "Upper right corner"):
+    for text in ("This region", "Not homogeneous", "Lower left corner", "Upper right corner"):
         expect(details).to_contain_text(text)
-    expect(page.get_by_text("Exact tree of this box")).to_be_visible()
+    expect(page.get_by_text("Exact tree of this region")).to_be_visible()
     details.get_by_role("button", name="Zoom in").click()
     expect(page.get_by_role("button", name="Zoom out")).to_be_visible()
     page.wait_for_function(

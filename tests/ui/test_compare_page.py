@@ -107,7 +107,7 @@ def test_leaves_are_plotted_against_depth(compare):
     assert "An identical tree of depth" in compare.text
 
 
-def test_a_segment_narrows_every_tree_until_the_features_change(compare):
+def test_a_region_narrows_every_tree_until_the_features_change(compare):
     compare.widget("Features to limit").set_value(["island", "bill length (mm)"])
     compare.run().widget("island").set_value([1])
     compare.widget("From").set_value(40.0)
@@ -117,9 +117,9 @@ def test_a_segment_narrows_every_tree_until_the_features_change(compare):
     assert tree.region.spans[0].codes == {1}
     assert tree.region.spans[1].low == 40
     assert tree.region.spans[2].low == tree.region.spans[2].high
-    assert "Segment: island is Dream" in compare.text
+    assert "Region: island is Dream" in compare.text
 
-    assert "The segment is set on the Compare page" in compare.go("forest").text
+    assert "The region is set on the Compare page" in compare.go("forest").text
     compare.widget("Sample").set_value("Iris flowers")
     assert not compare.run().go("compare").panels["main"].tree.region.narrowed
 

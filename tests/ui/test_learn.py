@@ -47,7 +47,7 @@ def test_next_leads_through_every_slide_and_the_url_follows(visit, name):
 
 
 @pytest.mark.parametrize(
-    ("query", "mended"),
+    ("query", "corrected"),
     [
         ({}, {"step": "1", "example": "first"}),
         ({"step": "8", "example": "tiny"}, {"step": "1", "example": "tiny"}),
@@ -56,8 +56,8 @@ def test_next_leads_through_every_slide_and_the_url_follows(visit, name):
         ({"step": "5", "example": "![x](y)"}, {"step": "5", "example": "first"}),
     ],
 )
-def test_a_bad_url_is_mended(visit, query, mended):
-    assert address(visit("learn", **query)) == mended
+def test_a_bad_url_is_corrected(visit, query, corrected):
+    assert address(visit("learn", **query)) == corrected
 
 
 def test_a_bare_url_resumes_the_lesson(visit):
@@ -145,7 +145,7 @@ def test_every_event_has_a_sentence_and_lights_the_pseudocode():
 def test_step_4_scores_the_finished_tree_and_takes_cuts_back(visit):
     visitor = visit("learn", step="4")
     for _ in range(6):
-        assert "Your tree is faithful" not in visitor.text
+        assert "Your tree is identical" not in visitor.text
         visitor.click("Cut for me")
     assert "depth 3, 7 leaves. No tree is shallower. Can you save 1 leaf?" in visitor.text
     assert "**1 mixed region** left" in visitor.click("Undo").text
@@ -169,7 +169,7 @@ def test_step_6_says_what_pruning_keeps_and_loses(visit):
     assert "Identical on the data: depth 3, 6 leaves" in visitor.text
 
 
-def test_step_7_shows_a_counterexample_and_a_faithful_tree_that_is_not_smallest(visit):
+def test_step_7_shows_a_counterexample_and_an_identical_tree_that_is_not_smallest(visit):
     visitor = visit("learn", step="7").click("Next miss")
     assert "**counterexample**" in visitor.text
     assert "best information gain" in visitor.click("Forward").text

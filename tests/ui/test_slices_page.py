@@ -54,13 +54,13 @@ def test_a_click_moves_the_case_and_names_its_cell(loans):
     assert loans.go("explain").widget("income").value == 50
 
 
-def test_a_box_has_corner_cells_homogeneity_and_its_own_tree(loans):
+def test_a_region_has_corner_cells_homogeneity_and_its_own_tree(loans):
     view_of(loans).drag(10, 4, 50, 1)
     text = loans.run().text
-    assert "This box: 4 cells" in text and "Not homogeneous" in text
+    assert "This region: 4 cells" in text and "Not homogeneous" in text
     lower, upper = text.split("Lower left corner")[1].split("Upper right corner")
     assert "refused" in lower and "income ≤ 20" in lower and "granted" in upper.splitlines()[0]
-    assert "**Exact tree of this box.** Depth 2, 3 leaves. Identical within a region" in text
+    assert "**Exact tree of this region.** Depth 2, 3 leaves. Identical within a region" in text
 
     view_of(loans).drag(10, 1, 95, 2)
     assert "**Homogeneous**" in loans.run().text and "Depth 0, 1 leaf." in loans.text

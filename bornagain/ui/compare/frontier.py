@@ -18,12 +18,12 @@ def show_frontier(workspace: Workspace, study: Study, main: Panel) -> None:
         workspace.jobs.drop(JOB)
         st.info(
             "This plot needs an identical tree. Wait for one, or choose a smaller forest or a "
-            "segment."
+            "region."
         )
         return
-    segment, seconds = workspace.options.segment, workspace.options.time_limit
-    key = (study.key, segment, seconds)
-    job = workspace.jobs.run(JOB, key, leaves_by_depth, study.forest, None, dict(segment), seconds)
+    within, seconds = workspace.options.within, workspace.options.time_limit
+    key = (study.key, within, seconds)
+    job = workspace.jobs.run(JOB, key, leaves_by_depth, study.forest, None, dict(within), seconds)
     steps = show_job(job, "Finding the fewest leaves for each depth", key=JOB)
     if steps is None:
         return

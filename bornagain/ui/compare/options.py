@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from bornagain.study.study import Study
-from bornagain.ui.compare.segment import segment_editor
+from bornagain.ui.compare.region import region_editor
 from bornagain.ui.jobs.host import host
 from bornagain.ui.panels import Options
 from bornagain.ui.workspace import Workspace
@@ -54,8 +54,8 @@ def choose_options(workspace: Workspace, study: Study) -> Options:
             help="Used only when no identical tree fits the limits.",
             key="max_leaves",
         )
-        segment = segment_editor(workspace, study)
-    return Options(objective, heuristic, prune, time_limit, max_leaves, segment)
+        within = region_editor(workspace, study)
+    return Options(objective, heuristic, prune, time_limit, max_leaves, within)
 
 
 def _choice(

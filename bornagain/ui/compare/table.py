@@ -27,7 +27,7 @@ def comparison(workspace: Workspace, study: Study, panels: dict[Role, Panel]) ->
         accuracy = "Test accuracy" if study.test else "Training accuracy"
         return comparison_table(study.forest, trees, X, y, seconds, accuracy=accuracy)
 
-    return workspace.memo("comparison", (study, trees, workspace.options.segment), measure)
+    return workspace.memo("comparison", (study, trees, workspace.options.within), measure)
 
 
 def show_table(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
@@ -45,14 +45,14 @@ def show_table(workspace: Workspace, study: Study, panels: dict[Role, Panel]) ->
     st.table(text.fillna(NO_VALUE).reset_index().map(escape), border="horizontal", hide_index=True)
     notes = [_what_was_measured(workspace, study), *(f"* Smallest {note}." for note in among)]
     st.caption(f"**{escape(study.name)}.** {escape(' '.join(notes))}")
-    if segment := dict(workspace.options.segment):
-        st.caption(escape(f"Segment: {region_text(study.forest.within(segment)[1])}."))
+    if within := dict(workspace.options.within):
+        st.caption(escape(f"Region: {region_text(study.forest.within(within)[1])}."))
 
 
 def _measured_on(workspace: Workspace, study: Study) -> Rows | None:
-    """The test rows or, without any, the training rows: those of them in the segment."""
+    """The test rows or, without any, the training rows: those of them in the region."""
     rows = study.test or study.train
-    region = study.forest.within(dict(workspace.options.segment))[1]
+    region = study.forest.within(dict(workspace.options.within))[1]
     return rows.only(region.contains(rows.X)) if rows else None
 
 
@@ -62,8 +62,8 @@ def _what_was_measured(workspace: Workspace, study: Study) -> str:
         return "Accuracy, F1 and agreement need data: add rows on the Forest page."
     kind = "test row" if study.test else "training row"
     if not rows:
-        return f"No {kind} lies in the segment, so there is no accuracy or agreement to measure."
-    where = " in the segment" if workspace.options.segment else ""
+        return f"No {kind} lies in the region, so there is no accuracy or agreement to measure."
+    where = " in the region" if workspace.options.within else ""
     on = f"{counted(len(rows), kind)}{where}"
     if rows.y is None:
         return f"Agreement with the forest is on {on}. Accuracy and F1 need their true classes."

@@ -36,7 +36,7 @@ def show_figures(workspace: Workspace, study: Study) -> None:
     fourth.metric(
         "Cells",
         magnitude(cells),
-        help="The boxes that the hyperplanes cut the space into. In each, the forest's decision "
+        help="The parts that the hyperplanes cut the space into. In each, the forest's decision "
         "is constant. The more there are, the harder it is to find the smallest tree.",
     )
     for note in study.notes:
@@ -69,7 +69,7 @@ def _sentence(study: Study, result: Result) -> None:
     """What happened. Green is only for a tree that is proven identical."""
     tree, summary = result.tree, escape(in_app_terms(result.summary))
     if tree.region.narrowed:
-        summary += " The segment is set on the Compare page."
+        summary += " The region is set on the Compare page."
     elif result.optimal and tree.n_leaves <= READABLE_LEAVES:
         became = f"{counted(study.forest.n_trees, 'tree')} became one"
         summary = (

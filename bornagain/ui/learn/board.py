@@ -83,18 +83,18 @@ class GridBoard(Board):
         self._classes = grid.classes if classes is None else classes.reshape(grid.classes.shape)
         self._colours = class_colours(len(grid.forest.classes))
         for cell in grid.whole.cells():
-            self.box(Corners(cell, cell), "cell", self._colours[self._classes[cell]])
-        self.box(grid.whole, "frame")
+            self.region(Corners(cell, cell), "cell", self._colours[self._classes[cell]])
+        self.region(grid.whole, "frame")
         if heading:
             self.text(EXTENT / 2, EXTENT, heading, "small", dy=-13)
         else:
             self._axes()
 
-    def box(self, box: Corners, look: str, colour: str | None = None) -> None:
-        self.rectangle(self._corners(box), look, colour)
+    def region(self, region: Corners, look: str, colour: str | None = None) -> None:
+        self.rectangle(self._corners(region), look, colour)
 
-    def cut(self, box: Corners, cut: Cut, look: str) -> None:
-        self._across(box, cut.feature, self.grid.threshold(cut), look)
+    def cut(self, region: Corners, cut: Cut, look: str) -> None:
+        self._across(region, cut.feature, self.grid.threshold(cut), look)
 
     def hyperplanes(self) -> None:
         for cut in self.grid.whole.cuts():
@@ -107,25 +107,25 @@ class GridBoard(Board):
                 self._across(self.grid.whole, feature, level, "dropped")
 
     def plan(self, plan: Plan) -> None:
-        for box, cut in plan.cuts.items():
-            self.cut(box, cut, "cut")
+        for region, cut in plan.cuts.items():
+            self.cut(region, cut, "cut")
 
-    def focus(self, box: Corners) -> None:
+    def focus(self, region: Corners) -> None:
         """Outline a region, and fade the rest."""
-        self.fade(set(self.grid.whole.cells()) - set(box.cells()))
-        self.box(box, "region")
+        self.fade(set(self.grid.whole.cells()) - set(region.cells()))
+        self.region(region, "region")
 
     def fade(self, cells: Iterable[Cell]) -> None:
-        for box in singly(cells):
-            self.box(box, "veil")
+        for region in singly(cells):
+            self.region(region, "veil")
 
-    def label(self, box: Corners, text: str, look: str = "") -> None:
-        self.text(*self.centre(box), text, look)
+    def label(self, region: Corners, text: str, look: str = "") -> None:
+        self.text(*self.centre(region), text, look)
 
-    def letters(self, boxes: Iterable[Corners] | None = None) -> None:
+    def letters(self, regions: Iterable[Corners] | None = None) -> None:
         """Name the class of each cell, or of each of some regions of one class."""
-        for box in singly(self.grid.whole.cells()) if boxes is None else boxes:
-            self.label(box, str(self.grid.forest.classes[self._classes[box.low]]))
+        for region in singly(self.grid.whole.cells()) if regions is None else regions:
+            self.label(region, str(self.grid.forest.classes[self._classes[region.low]]))
 
     def ring(self, cell: Cell, look: str = "sample") -> None:
         self.dot(*self.centre(Corners(cell, cell)), look)
@@ -137,21 +137,23 @@ class GridBoard(Board):
 
     def cell_buttons(self, action: Callable[[tuple[float, float]], object]) -> None:
         """A click on a cell calls `action` with the cell's centre."""
-        for box in singly(self.grid.whole.cells()):
-            self.box(box, "target")
-            self.clickable(f"Cell {describe(self.grid, box)}", partial(action, self.centre(box)))
+        for region in singly(self.grid.whole.cells()):
+            self.region(region, "target")
+            self.clickable(
+                f"Cell {describe(self.grid, region)}", partial(action, self.centre(region))
+            )
 
-    def centre(self, box: Corners) -> tuple[float, float]:
-        left, right, bottom, top = self._corners(box)
+    def centre(self, region: Corners) -> tuple[float, float]:
+        left, right, bottom, top = self._corners(region)
         return (left + right) / 2, (bottom + top) / 2
 
-    def _across(self, box: Corners, feature: int, threshold: float, look: str) -> None:
-        corners = self._corners(box)
+    def _across(self, region: Corners, feature: int, threshold: float, look: str) -> None:
+        corners = self._corners(region)
         corners[2 * feature] = corners[2 * feature + 1] = threshold
         self.line(corners, look)
 
-    def _corners(self, box: Corners) -> list[float]:
-        return list(self._plane.corners(np.array([_steps(box)]))[0])
+    def _corners(self, region: Corners) -> list[float]:
+        return list(self._plane.corners(np.array([_steps(region)]))[0])
 
     def _axes(self) -> None:
         (x_name, y_name), (xs, ys) = self.grid.forest.feature_names, self.grid.forest.hyperplanes()
@@ -163,9 +165,9 @@ class GridBoard(Board):
         self.text(0, EXTENT, y_name, "axis", dx=-14, dy=4)
 
 
-def describe(grid: CellTable, box: Corners) -> str:
+def describe(grid: CellTable, region: Corners) -> str:
     """A region in words, such as "3 < x ≤ 8 and y > 2"."""
-    conditions = Wording(grid.forest.domain).conditions(_plane(grid).region(_steps(box)))
+    conditions = Wording(grid.forest.domain).conditions(_plane(grid).region(_steps(region)))
     return " and ".join(conditions) or "the whole space"
 
 
@@ -179,8 +181,8 @@ def _plane(grid: CellTable) -> Plane:
     return Plane(domain, np.zeros(2), x, y)
 
 
-def _steps(box: Corners) -> list[int]:
-    return [box.low[0], box.high[0] + 1, box.low[1], box.high[1] + 1]
+def _steps(region: Corners) -> list[int]:
+    return [region.low[0], region.high[0] + 1, region.low[1], region.high[1] + 1]
 
 
 def singly(cells: Iterable[Cell]) -> list[Corners]:

@@ -33,7 +33,7 @@ def show_grid(slide: Slide) -> None:
     board = GridBoard(grid)
     board.hyperplanes()
     board.letters()
-    board.box(region, "alert")
+    board.region(region, "alert")
     for cell in corners:
         board.ring(cell, "sample odd")
     board.cell_buttons(lambda new: slide.keep("corners", (*points[: len(points) % 2], new)))
@@ -48,7 +48,7 @@ def show_grid(slide: Slide) -> None:
             f"### {counted(size.cells, 'cell')}",
             "A piece between hyperplanes. It has one class.",
             f"### {counted(size.regions, 'region')}",
-            "A box of cells, named by two corner cells. The marked one has "
+            "A block of cells, named by two corner cells. The marked one has "
             f"{counted(len(list(region.cells())), 'cell')}, of "
             f"{'one class' if grid.homogeneous(region) else 'different classes'}.",
         )

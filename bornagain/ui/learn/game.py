@@ -32,15 +32,15 @@ def show_game(slide: Slide) -> None:
         )
 
     board = GridBoard(grid)
-    for box, cut in game.moves:
-        board.cut(box, cut, "offer")
-    for box in plan.leaves:
-        board.letters([box] if grid.homogeneous(box) else singly(box.cells()))
+    for region, cut in game.moves:
+        board.cut(region, cut, "offer")
+    for region in plan.leaves:
+        board.letters([region] if grid.homogeneous(region) else singly(region.cells()))
     board.plan(plan)
-    for box, cut in game.moves:
-        board.cut(box, cut, "handle")
-        name = f"Cut {describe_cut(grid, cut)} in {describe(grid, box)}"
-        board.clickable(name, partial(keep, game.play(box, cut)))
+    for region, cut in game.moves:
+        board.cut(region, cut, "handle")
+        name = f"Cut {describe_cut(grid, cut)} in {describe(grid, region)}"
+        board.clickable(name, partial(keep, game.play(region, cut)))
     left, right = st.columns(2)
     with left:
         board.show("Your cuts", key="learn-cuts", height=slide.height)
@@ -69,4 +69,4 @@ def _verdict(game: Game, start: Game) -> str:
         verdict = f"No tree has fewer leaves. Can you save {counted(deeper, 'level')}?"
     else:
         verdict = "There is a shallower one, and one with fewer leaves."
-    return f"**Your tree is faithful**, with {size(plan)}. {verdict}"
+    return f"**Your tree is identical to the forest**, with {size(plan)}. {verdict}"

@@ -38,7 +38,7 @@ def show_reduction(slide: Slide) -> None:
         remarks(
             "**One tree per clause** votes true where its clause holds.",
             f"**{against}** false everywhere, so true wins only where every clause holds.",
-            f"The shallowest faithful tree has **{size(smallest)}**: the formula "
+            f"The shallowest identical tree has **{size(smallest)}**: the formula "
             + (f"has {satisfying} solutions." if satisfying else "**cannot be satisfied**."),
             "It is the lone leaf *false* exactly if there is no solution. So finding it is at "
             "least as hard as 3-SAT.",

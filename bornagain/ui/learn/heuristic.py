@@ -33,7 +33,7 @@ def show_heuristic(slide: Slide) -> None:
 def _show_draw(slide: Slide, player: Player, draws: list[Draw], at: int) -> None:
     draw, last, height = draws[at], len(draws) - 1, slide.height - ROW
     plan = draw.plan
-    tree = plan.tree(undecided=[box for box in plan.leaves if box not in draw.proven])
+    tree = plan.tree(undecided=[region for region in plan.leaves if region not in draw.proven])
     if at < last:
         lead(_narrate(draw))
     else:
@@ -58,7 +58,7 @@ def _board(draw: Draw, finished: bool) -> GridBoard:
     if draw.move is not Move.PROOF:
         board.fade(set(draw.box.cells()) - {*draw.samples, draw.counterexample})
     board.plan(draw.plan)
-    board.letters(box for box in draw.proven if finished or box != draw.box)
+    board.letters(region for region in draw.proven if finished or region != draw.box)
     if finished:
         return board
     board.hyperplanes()

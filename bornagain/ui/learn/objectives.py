@@ -16,7 +16,7 @@ def show_objectives(slide: Slide) -> None:
     title = "Least depth"
     if optimum.objectives_disagree():
         lead(
-            "Both trees are faithful and no tree wins on both counts: saving "
+            "Both trees are identical to the forest, and no tree wins on both counts: saving "
             f"**{counted(leanest.depth - shallowest.depth, 'level')}** costs "
             f"**{counted(shallowest.n_leaves - leanest.n_leaves, 'leaf', 'leaves')}**."
         )

@@ -29,7 +29,7 @@ class Place:
 
     @classmethod
     def current(cls) -> "Place":
-        """The place in the URL, mended where it names none. A bare URL resumes the lesson."""
+        """The place in the URL, corrected where it names none. A bare URL resumes the lesson."""
         if not st.query_params and "learn-place" in st.session_state:
             return st.session_state["learn-place"].go()
         step = _number("step", len(OUTLINE))

@@ -20,8 +20,8 @@ def show_empty_leaves(slide: Slide) -> None:
         + (f"**{empty} none.**" if pruning.empty else "Every leaf holds some, so none is pruned.")
     )
     board = GridBoard(plan.grid)
-    for box in pruning.empty:
-        board.box(box, "hatched")
+    for region in pruning.empty:
+        board.region(region, "hatched")
     board.plan(plan)
     board.rows(example.rows, example.labels)
     left, right = st.columns(2)
@@ -47,7 +47,7 @@ def show_loss(slide: Slide) -> None:
     board = GridBoard(grid, tree.decide(grid.points()))
     board.plan(Plan.of_nodes(grid, tree.nodes))
     for cell in pruning.changed:
-        board.box(Corners(cell, cell), "alert")
+        board.region(Corners(cell, cell), "alert")
         board.label(
             Corners(cell, cell), f"was {example.forest.classes[grid.classes[cell]]}", "small"
         )
@@ -55,7 +55,7 @@ def show_loss(slide: Slide) -> None:
     left, right = st.columns(2)
     with left:
         st.subheader("The neighbour takes the empty space", anchor=False)
-        board.show("The pruned tree's boxes", key="learn-pruning", height=slide.height)
+        board.show("The pruned tree's regions", key="learn-pruning", height=slide.height)
     with right:
         st.subheader(f"{tree.guarantee}: {size(tree)}", anchor=False)
         tree_viewer(tree, key="learn-pruned", height=slide.height)

@@ -59,7 +59,7 @@ def _show_step(slide: Slide, player: Player, run: Trace, switches: Switches, at:
         else:
             plan = run.plan(at)
             read = {each.box for each in run.steps[run.read_out_start : at + 1]}
-            tree = plan.tree(undecided=[box for box in plan.leaves if box not in read])
+            tree = plan.tree(undecided=[region for region in plan.leaves if region not in read])
             lit = plan.node_of(step.box) if at < len(run.steps) - 1 else None
             tree_viewer(tree, key="learn-read", highlight=lit, height=height)
 
@@ -74,7 +74,7 @@ def _board(run: Trace, at: int) -> GridBoard:
     if step.event is Happening.BEGIN:
         board.dropped_hyperplanes()
     if step.event is Happening.MEMO_HIT:
-        board.box(step.box, "hatched")
+        board.region(step.box, "hatched")
     if not step.sides:
         board.letters()
     board.focus(step.box)
@@ -96,7 +96,7 @@ def _show_state(step: Moment, grid: CellTable) -> None:
         st.metric("Upper bound", bound(step.upper if known is None else known))
         st.metric("Calls", f"{step.calls:,}")
         st.metric("Memo hits", f"{step.memo_hits:,}")
-    calls = [describe(grid, box) for box in step.stack]
+    calls = [describe(grid, region) for region in step.stack]
     if len(calls) > _CALLERS_SHOWN:
         calls[1 : 2 - _CALLERS_SHOWN] = ["…"]
     st.markdown("Open calls")

@@ -15,19 +15,19 @@ from bornagain.ui.viewer import tree_viewer
 
 def show_trees(slide: Slide) -> None:
     forest = slide.example.forest
-    lead("Each test cuts the plane along one feature. Each leaf is a box with one class.")
+    lead("Each test cuts the plane along one feature. Each leaf is a region with one class.")
     with controls():
         numbers = list(range(1, forest.n_trees + 1))
         index = number_choice("Tree", numbers, 1, slide.key("member")) - 1
-        st.caption("Click a leaf to see its box.")
+        st.caption("Click a leaf to see its region.")
     left, right = st.columns(2)
     with left:
         leaf = tree_viewer(member_tree(forest, index), key="learn-member", height=slide.height)
     with right:
         board, plan = _member_board(slide.example.grid, index)
         if leaf is not None:
-            board.focus([box for box, _ in plan.walk()][leaf])
-        board.show(f"The boxes of tree {index + 1}", key="learn-boxes", height=slide.height)
+            board.focus([region for region, _ in plan.walk()][leaf])
+        board.show(f"The regions of tree {index + 1}", key="learn-regions", height=slide.height)
 
 
 def show_vote(slide: Slide) -> None:
@@ -39,7 +39,10 @@ def show_vote(slide: Slide) -> None:
     cell = most_divided if point is None else grid.cell_at(point)
     chosen = Corners(cell, cell)
 
-    lead("The goal: one **born-again tree** that is **faithful**, so it draws this very picture.")
+    lead(
+        "The goal: one **identical** tree, which draws this very picture. "
+        "The paper calls it a *faithful* **born-again tree**."
+    )
     winner = str(forest.classes[grid.classes[cell]])
     top = spelled[cell].count(winner)
     tied = any(spelled[cell].count(other) == top for other in set(spelled[cell]) - {winner})
@@ -53,7 +56,7 @@ def show_vote(slide: Slide) -> None:
     places = [*left.columns(per_row), *left.columns(per_row)]
     for index in range(forest.n_trees):
         small, _ = _member_board(grid, index, heading=f"Tree {index + 1}")
-        small.box(chosen, "alert")
+        small.region(chosen, "alert")
         with places[index]:
             small.show(
                 f"Tree {index + 1}", key=f"learn-small-{index}", height=slide.height // 2 - 14
@@ -62,7 +65,7 @@ def show_vote(slide: Slide) -> None:
     board.hyperplanes()
     for each, letters in spelled.items():
         board.label(Corners(each, each), "".join(letters), "small" * (forest.n_trees > 3))
-    board.box(chosen, "alert")
+    board.region(chosen, "alert")
     board.cell_buttons(partial(slide.keep, "voter"))
     with right:
         board.show("The forest's vote", key="learn-overlay", height=slide.height)

@@ -35,8 +35,12 @@ def show_chart(view: View, plane: Plane, trees: dict[str, tuple[str, Tree]]) -> 
     points = None
     if view.points and case.data is not None:
         points = case.memo("points", key, partial(Points.of, plane, case.data.X, case.data.y))
-    box = view.box(plane)
-    marked = [CellBlock.round_case(view.whole_plane)] if box is None else [box, *box.corner_cells()]
+    selected = view.selected(plane)
+    marked = (
+        [CellBlock.round_case(view.whole_plane)]
+        if selected is None
+        else [selected, *selected.corner_cells()]
+    )
     outlines = [each.corners for each in marked]
     figure = slice_figure(plane, panels, case.forest.classes, points=points, outlines=outlines)
     st.html(Path(__file__).with_name("chart.css"))
@@ -59,7 +63,7 @@ def _notes(view: View, plane: Plane, panels: list[SlicePanel], points: Points | 
     if any(panel.images for panel in panels):
         notes.append(
             f"**A raster** stands in for over {MOST_RECTANGLES:,} rectangles and can miss thin "
-            "cells. Clicks are still exact. For rectangles, drag a box and zoom in"
+            "cells. Clicks are still exact. For rectangles, drag over a region and zoom in"
             + (", or turn off the shading under Show." if view.shaded else ".")
         )
     lines = [shows_hyperplanes(axis) for axis in plane.axes]

@@ -1,7 +1,7 @@
-// Reports where a Plotly chart was clicked, or which box was dragged on it, in the axes' units.
+// Reports where a Plotly chart was clicked, or which region was dragged on it, in the axes' units.
 // Streamlit's own selection names whole bars, has nothing for an image, and cannot do both at once.
 
-const LEAST_DRAG = 8; // pixels; below this Plotly draws no box either
+const LEAST_DRAG = 8; // pixels; below this Plotly draws no selected either
 
 /** The point of a panel under the pointer, or the nearest one. */
 function locate(panel, event) {

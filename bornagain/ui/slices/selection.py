@@ -1,4 +1,4 @@
-"""What is known about the cell that was clicked, or the box that was dragged."""
+"""What is known about the cell that was clicked, or the region that was dragged."""
 
 import streamlit as st
 
@@ -31,28 +31,28 @@ def show_cell(view: View, trees: dict[str, tuple[str, Tree]]) -> None:
         st.switch_page("pages/explain.py")
 
 
-def show_box(view: View, box: CellBlock) -> None:
+def show_region(view: View, selected: CellBlock) -> None:
     case, forest = view.case, view.case.forest
     wording = case.wording()
-    st.markdown(f"##### This box: {counted(box.n_cells, 'cell')}", anchors=False)
-    st.markdown(_rule(box, wording, "  \n"))
-    st.caption("Your box, widened to whole cells. Its corner cells are dashed.")
-    classes = case.memo("box", (view.key, box.region), lambda: box.classes(forest))
+    st.markdown(f"##### This region: {counted(selected.n_cells, 'cell')}", anchors=False)
+    st.markdown(_rule(selected, wording, "  \n"))
+    st.caption("What you dragged over, widened to whole cells. Its corner cells are dashed.")
+    classes = case.memo("region", (view.key, selected.region), lambda: selected.classes(forest))
     if classes is None:
         st.markdown("It has too many cells to check one by one. Its tree, below, settles it.")
     else:
         named = ", ".join(class_text(forest, label) for label in classes)
         verdict = "**Homogeneous**: all of it is" if len(classes) == 1 else "**Not homogeneous**:"
         st.markdown(f"{verdict} {named}")
-    names = ("Left", "Right") if box.plane.is_strip else ("Lower left", "Upper right")
-    for name, cell in zip(names, box.corner_cells(), strict=True):
+    names = ("Left", "Right") if selected.plane.is_strip else ("Lower left", "Upper right")
+    for name, cell in zip(names, selected.corner_cells(), strict=True):
         label = forest.decide(cell.row[None])[0]
         rule = _rule(cell, wording, "]  \n:small[")
         st.markdown(f"{name} corner: {class_text(forest, label)}  \n:small[{rule}]")
     with st.container(horizontal=True):
         st.button("Zoom in", icon=":material/zoom_in:", on_click=view.zoom_in)
-        st.button("Clear", key="clear-box", on_click=view.clear)
+        st.button("Clear", key="clear-region", on_click=view.clear)
 
 
-def _rule(box: CellBlock, wording: Wording, separator: str) -> str:
-    return separator.join(map(escape, wording.conditions(box.region))) or "All of the slice"
+def _rule(block: CellBlock, wording: Wording, separator: str) -> str:
+    return separator.join(map(escape, wording.conditions(block.region))) or "All of the slice"

@@ -1,4 +1,4 @@
-"""The tree under the panels: one of the study's, or the exact tree of the slice or of a box."""
+"""The tree under the panels: one of the study's, or the exact tree of the slice or of a region."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ class Patience:
 
 @dataclass(frozen=True)
 class RegionSearch:
-    """The search for the smallest tree of the slice or of a box. `result` is as the page began."""
+    """The search for the smallest tree of the slice or of a region. `result` is as the page began."""
 
     what: str
     job: Job[Result]
@@ -50,14 +50,14 @@ class RegionSearch:
 
     @classmethod
     def start(
-        cls, workspace: Workspace, view: View, plane: Plane, box: CellBlock | None
+        cls, workspace: Workspace, view: View, plane: Plane, selected: CellBlock | None
     ) -> "RegionSearch":
-        objective, region = workspace.options.objective, box and box.region
+        objective, region = workspace.options.objective, selected and selected.region
         key = (view.key, region, objective)
         patience = view.case.memo("patience", key, Patience)
         arguments = (view.case.forest, plane, region, objective, patience.seconds)
         job = workspace.jobs.run(SLICE, (key, patience.seconds), slice_tree, *arguments)
-        return cls("slice" if box is None else "box", job, job.value, patience)
+        return cls("slice" if selected is None else "region", job, job.value, patience)
 
     @property
     def title(self) -> str:

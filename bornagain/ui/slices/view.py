@@ -50,7 +50,7 @@ class View:
         pins = np.delete(self.case.row, free)
         return self.case.study.key, self.x, self.y, pins.tobytes(), gaps.tobytes()
 
-    def box(self, plane: Plane) -> CellBlock | None:
+    def selected(self, plane: Plane) -> CellBlock | None:
         return None if self.dragged is None else CellBlock.covering(plane, *self.dragged)
 
     def set_x(self, x: int) -> None:

@@ -1,4 +1,4 @@
-"""The editor of the segment: the region within which the forest is converted."""
+"""The editor of the region within which the forest is converted."""
 
 from typing import Any
 
@@ -7,18 +7,18 @@ import streamlit as st
 from bornagain.model.features import Feature
 from bornagain.questions.scales import Scale, measure
 from bornagain.study.study import Study
-from bornagain.ui.panels import Segment
+from bornagain.ui.panels import WithinItems
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
 from bornagain.wording.conditions import label_text
 
 
-def segment_editor(workspace: Workspace, study: Study) -> Segment:
-    domain, scope = study.forest.domain, f"segment:{workspace.domain_key}"
+def region_editor(workspace: Workspace, study: Study) -> WithinItems:
+    domain, scope = study.forest.domain, f"region:{workspace.domain_key}"
     rows = None if study.train is None else study.train.X
-    scales = workspace.memo("segment scales", study, lambda: measure(study.forest, rows))
+    scales = workspace.memo("region scales", study, lambda: measure(study.forest, rows))
     st.subheader(
-        "Segment",
+        "Region",
         help="Convert only a part of the space. A forest that is too large as a whole often has "
         "a small exact tree there.",
     )
