@@ -8,21 +8,16 @@ from pathlib import Path
 from bornagain.exports import formats
 from bornagain.exports.subject import Subject
 from bornagain.runtime.errors import BornAgainError
-from bornagain.runtime.files import writing
+from bornagain.runtime.files import check_can_write
 
 
 def check_writable(output: str, inputs: Iterable[str | None]) -> None:
+    check_can_write(output)
     path = Path(output)
-    with writing(output):
-        existed = os.path.lexists(path)
-        if any(
-            each and path.exists() and Path(each).exists() and path.samefile(each)
-            for each in inputs
-        ):
-            raise BornAgainError(f"{output} is an input of this command. Write to another file.")
-        path.open("a").close()
-        if not existed:
-            path.unlink()
+    if path.is_file() and any(
+        each and Path(each).exists() and path.samefile(each) for each in inputs
+    ):
+        raise BornAgainError(f"{output} is an input of this command. Write to another file.")
 
 
 def check_tree_outputs(outputs: list[str], inputs: list[str | None]) -> None:
@@ -52,10 +47,14 @@ def write_tree(subject: Subject, outputs: list[str]) -> None:
     saved = [each for each in outputs if each.lower().endswith(".json") and each not in refusals]
     kept = saved[0] if saved else _unused_json(Path(next(iter(refusals))))
     if not saved:
-        subject.tree.save(kept)
+        try:
+            formats.write(subject.tree, kept)
+        except BornAgainError as error:
+            lost = f"Nor could the tree be kept as JSON. {error}"
+            raise BornAgainError(" ".join([*refusals.values(), lost])) from None
     raise BornAgainError(" ".join([*refusals.values(), f"The tree is saved in {kept}."]))
 
 
 def _unused_json(beside: Path) -> Path:
     names = (f"{beside.stem}{f'-{number}' if number else ''}.json" for number in count())
-    return next(path for path in map(beside.with_name, names) if not path.exists())
+    return next(path for path in map(beside.with_name, names) if not os.path.lexists(path))

@@ -13,7 +13,7 @@ from bornagain.exports.spreadsheet import inert
 from bornagain.model.rows import require_columns
 from bornagain.model.tree_file import load_tree
 from bornagain.runtime.errors import BornAgainError
-from bornagain.runtime.files import writing
+from bornagain.runtime.files import write_bytes
 
 _COLUMN = "prediction"
 
@@ -35,8 +35,7 @@ def run(options: Namespace) -> int:
     features, _ = split_table(frame, tree.domain, tree.classes, options.target)
     result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: tree.predict(features)})
     if options.output is not None:
-        with writing(options.output):
-            _inert(result).to_csv(options.output, index=False)
+        write_bytes(options.output, _inert(result).to_csv(index=False).encode())
     if options.json:
         columns = result.astype(object).where(result.notna(), None).to_dict("list")
         show_json(

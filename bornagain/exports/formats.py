@@ -21,7 +21,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.tree import Tree
 from bornagain.model.tree_file import to_json
 from bornagain.runtime.errors import BornAgainError
-from bornagain.runtime.files import writing
+from bornagain.runtime.files import write_bytes
 
 
 @dataclass(frozen=True)
@@ -131,5 +131,4 @@ def write(
 ) -> None:
     """Write a `Subject` with these fields. After a refusal, an existing file is left as it was."""
     content = check_ending(path).text(Subject(tree, forest, rows, labels, source, comparison))
-    with writing(path):
-        Path(path).write_bytes(content.encode())
+    write_bytes(path, content.encode())
