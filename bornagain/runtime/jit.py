@@ -1,19 +1,28 @@
-"""The one way in which a function becomes a compiled kernel."""
+"""The one way in which a function becomes a compiled kernel.
 
-import hashlib
-import tempfile
+With `NUMBA_DISABLE_JIT=1` the same functions run as plain Python, where a debugger can follow them.
+"""
+
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
+from numba.core.registry import CPUDispatcher
+from numba.extending import intrinsic
+
+from bornagain.runtime import interpreted
+from bornagain.runtime.kernel_cache import KernelCache, note_source
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PACKAGE = Path(__file__).parents[1]
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "error_model": "numpy",
+}
 
 # numba compiles a function again for each integer width and each literal that it is called with,
 # and a cached recursive function that was called with a literal crashes. So kernels pass `i64(x)`.
@@ -26,45 +35,30 @@ def kernel(function: Function) -> Function:
     Kernels cannot allocate: callers pass in every array, which is what lets a memory limit hold
     and spares reference counting in the inner loops.
     """
-    return _compile(function)
+    if numba.config.DISABLE_JIT:
+        return cast(Function, interpreted.kernel(function))
+    compiled = CPUDispatcher(note_source(function), targetoptions=dict(_OPTIONS))
+    compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
 
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call, which needs no Python wrapper or cache."""
-    return cast(Function, _njit(no_cpython_wrapper=True)(function))
+    if numba.config.DISABLE_JIT:
+        return cast(Function, interpreted.inner(function))
+    options = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(Function, _Inner(note_source(function), targetoptions=options))
 
 
-def _njit(**options: bool) -> Any:
-    return numba.njit(nogil=True, _nrt=False, no_cfunc_wrapper=True, error_model="numpy", **options)
+def instruction(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
+    """Define a numba intrinsic, for which `plain` stands in when the JIT is off."""
+    return lambda typed: plain if numba.config.DISABLE_JIT else intrinsic(note_source(typed))
 
 
-def _compile(function: Function) -> Function:
-    folder = _cache_folder(Path(function.__code__.co_filename).parent)
-    previous = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        return cast(Function, _njit(cache=folder is not None)(function))
-    finally:
-        numba.config.CACHE_DIR = previous
-
-
-@cache
-def _cache_folder(package: Path) -> Path | None:
-    """A writable folder named after the sources that the package's kernels can call.
-
-    numba notices edits to a kernel's own file only, so after an upgrade it would otherwise run
-    stale copies of the functions that the kernel calls in other files.
-    """
-    digest = hashlib.sha256()
-    for path in sorted({*package.glob("*.py"), *(_PACKAGE / "model").glob("*.py")}):
-        source = path.read_bytes()
-        if b"bornagain.runtime.jit" in source:
-            digest.update(source)
-    root = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("bornagain"))
-    folder = root / digest.hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
+class _Inner(CPUDispatcher):
+    def __call__(self, *_arguments: Any, **_keywords: Any) -> NoReturn:
+        # numba would jump to the wrapper that was never made.
+        raise TypeError(
+            f"{self.__name__} is an @inner function, which only kernels can call. "
+            "To call it from Python, set NUMBA_DISABLE_JIT=1."
+        )

@@ -10,7 +10,9 @@ from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, models, register_model
+from numba.extending import infer_getattr, models, register_model
+
+from bornagain.runtime.jit import instruction
 
 
 class Reference(types.Type):
@@ -38,7 +40,7 @@ def _load_field(_context: Any, builder: Any, kind: Reference, pointer: Any, name
     return builder.load(cgutils.gep_inbounds(builder, pointer, 0, kind.target.fields.index(name)))
 
 
-@intrinsic
+@instruction(lambda target: target)
 def ref(_context: Any, target: Any) -> Any:
     """A stand-in with the same fields as a named tuple, valid until the calling kernel returns."""
 

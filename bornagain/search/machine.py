@@ -6,9 +6,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from bornagain.runtime.jit import i64, inner
+from bornagain.runtime.jit import i64, inner, instruction
 
 _CACHE_LINE = 64
 
@@ -21,13 +20,13 @@ def reserve(count: int, dtype: Any) -> np.ndarray:
     return raw[start : start + size].view(dtype)
 
 
-@intrinsic
+@instruction(lambda word: i64((int(word) % 2**64).bit_count()))
 def popcount(_context: Any, word: Any) -> Any:
     """The number of set bits of a 64-bit integer."""
     return types.int64(word), lambda _c, builder, _s, arguments: builder.ctpop(arguments[0])
 
 
-@intrinsic
+@instruction(lambda _array, _index: None)
 def prefetch(_context: Any, array: Any, index: Any) -> Any:
     """Start loading `array[index]`, so that several cache misses overlap."""
 
