@@ -9,7 +9,7 @@ from bornagain.ui.shell import start_page
 from bornagain.ui.slices import trees
 from bornagain.ui.slices.chart import show_chart
 from bornagain.ui.slices.controls import axis_pickers, drawing_options
-from bornagain.ui.slices.selection import show_region, show_cell
+from bornagain.ui.slices.selection import show_cell, show_region
 from bornagain.ui.slices.view import View
 
 workspace = start_page(__file__)

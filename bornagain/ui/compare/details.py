@@ -3,10 +3,10 @@
 import streamlit as st
 
 from bornagain.study.study import Study
+from bornagain.ui.compare.downloads import show_downloads
 from bornagain.ui.compare.frontier import show_frontier
 from bornagain.ui.compare.leaves import show_leaf_proofs
 from bornagain.ui.compare.pruning import show_pruning
-from bornagain.ui.compare.downloads import show_downloads
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.workspace import Workspace
 

@@ -41,7 +41,7 @@ class Patience:
 
 @dataclass(frozen=True)
 class RegionSearch:
-    """The search for the smallest tree of the slice or of a region. `result` is as the page began."""
+    """The search for the smallest tree of the slice or a region. `result` is as the page began."""
 
     what: str
     job: Job[Result]
