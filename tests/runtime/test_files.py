@@ -66,15 +66,16 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, tree, ending):
     assert contents(tmp_path) == {f"t{ending}": b"old"}
 
 
-def test_failed_commands_leave_no_broken_file_or_copy(tmp_path, tree, monkeypatch, capsys):
+def test_failed_commands_leave_no_broken_file_or_copy(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    tree.save("tree.json")
     bornagain.load_sample("iris").to_csv("iris.csv", index=False)
+    fit = ["fit", "iris.csv", "--target=species", "--trees=2", "-o", "tree.json"]
+    assert main(fit) == 0
     (tmp_path / "out.csv").write_bytes(b"old")
     before = contents(tmp_path)
     with small_disk(100):
         assert main(["predict", "tree.json", "iris.csv", "-o", "out.csv"]) != 0
-        assert main(["fit", "iris.csv", "--target=species", "--trees=2", "-o", "tree.json"]) != 0
+        assert main(fit) != 0
     assert contents(tmp_path) == before
     errors = capsys.readouterr().err
     assert "Cannot write out.csv" in errors
