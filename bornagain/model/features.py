@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bornagain.model.intake import Intake
 from bornagain.runtime.errors import BornAgainError
 
 Label = str | int | float | bool
@@ -99,6 +100,7 @@ class Domain:
 
     features: tuple[Feature, ...]
     named: bool = True
+    intake: Intake = Intake()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         if not self.features:
@@ -124,16 +126,30 @@ class Domain:
     def missing(self) -> np.ndarray:
         return np.array([feature.missing for feature in self.features])
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        alike = {name.replace(" ", "_"): index for index, name in enumerate(self.names)}
+        return alike | {name: index for index, name in enumerate(self.names)}
+
+    def find(self, name: str) -> int | None:
+        """A feature's position. A space matches an underscore, which LightGBM stores for it."""
+        name = str(name)
+        return self._positions.get(name, self._positions.get(name.replace(" ", "_")))
+
     def index(self, key: str | int) -> int:
         """The position of a feature given by name or by position."""
-        if isinstance(key, str) and key in self.names:
-            return self.names.index(key)
+        if isinstance(key, str) and (position := self.find(key)) is not None:
+            return position
         if isinstance(key, Integral) and 0 <= int(key) < len(self):
             return int(key)
         raise BornAgainError(
             f"The model has no feature {key!r}. Give one of {list_some(self.names)}, "
             f"or a position from 0 to {len(self) - 1}."
         )
+
+    def renamed(self, names: Iterable[str]) -> "Domain":
+        features = (replace(f, name=name) for f, name in zip(self.features, names, strict=True))
+        return replace(self, features=tuple(features), named=True)
 
     def changed(self, indices: Iterable[int], **changes: Any) -> "Domain":
         """This domain with the same fields changed on some features."""

@@ -10,10 +10,14 @@ from typing import Any, Literal
 import numpy as np
 
 from bornagain.model.features import Domain, Label, as_labels, label_array
+from bornagain.model.matching import Matching, has_names, match_columns
+from bornagain.model.misfits import refuse_other_order, refuse_target
 from bornagain.model.nodes import LEAF, Nodes
+from bornagain.model.origin import ModelLink, Origin
 from bornagain.model.region import LARGEST, Region, Span
-from bornagain.model.rows import encode, learn_domain
+from bornagain.model.rows import as_frame, encode, feature_columns, learn_domain
 from bornagain.model.scoring import FlatForest, Scoring, decide_rows, find_leaves
+from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
 Vote = Literal["soft", "hard", "boosted"]
@@ -35,6 +39,10 @@ class Member:
         nodes, kept = nodes.merged(self.scores[reached])
         return Member(nodes, self.scores[reached[kept]])
 
+    def as_ballots(self) -> "Member":
+        """This tree with one vote for each leaf's best class."""
+        return Member(self.nodes, np.eye(self.scores.shape[1])[self.scores.argmax(axis=1)])
+
 
 @dataclass(frozen=True)
 class Arithmetic:
@@ -53,7 +61,11 @@ class Forest:
 
     `routes_missing` says per feature whether the source model has a rule for a missing value.
     `own_vote` is false once the vote is no longer the source model's. A boosted model adds
-    `round_size` trees in each round.
+    `round_size` trees in each round. `random_cuts` says that thresholds were drawn at random.
+
+    `origin` says how far the reading has been checked. Once there are reference rows, `matching`
+    says how their columns were matched, and `checked_rows` on how many of them the reading was
+    compared with the model's own predictions.
     """
 
     domain: Domain
@@ -64,6 +76,11 @@ class Forest:
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
     own_vote: bool = True
     round_size: int = 1
+    random_cuts: bool = False
+    origin: Origin = Origin.UNCHECKED
+    matching: Matching | None = None
+    checked_rows: int = 0
+    link: ModelLink | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "classes", as_labels(self.classes, "classes"))
@@ -100,7 +117,7 @@ class Forest:
 
     def __getstate__(self) -> dict[str, Any]:
         # Leaves the cached arrays out, which would double what is sent to a worker.
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        return {each.name: getattr(self, each.name) for each in fields(self)} | {"link": None}
 
     @property
     def n_trees(self) -> int:
@@ -112,7 +129,8 @@ class Forest:
 
     def predict(self, X: Any) -> np.ndarray:
         """The source model's class for each row, in its own labels."""
-        return label_array(self.classes)[self.decide(self.encode(X))]
+        forest = self._for_types(X)
+        return label_array(self.classes)[forest.decide(forest.encode(X))]
 
     def encode(self, data: Any) -> np.ndarray:
         return encode(self.domain, data, np.array(self.routes_missing))
@@ -162,8 +180,7 @@ class Forest:
             raise BornAgainError(
                 "This forest holds only each leaf's class, so it has no soft vote."
             )
-        ballots = np.eye(len(self.classes))
-        members = tuple(Member(m.nodes, ballots[m.scores.argmax(axis=1)]) for m in self.members)
+        members = tuple(member.as_ballots() for member in self.members)
         return replace(self, members=members, vote="hard", own_vote=False)
 
     def first(self, n_trees: int) -> "Forest":
@@ -184,10 +201,49 @@ class Forest:
         indices = map(self.domain.index, features)
         return replace(self, domain=self.domain.changed(indices, missing=True))
 
-    def with_data(self, data: Any) -> tuple["Forest", np.ndarray]:
-        """This forest on the domain that reference rows show, and those rows encoded."""
-        domain, rows = learn_domain(self.domain, data, np.array(self.routes_missing))
-        return replace(self, domain=domain), rows
+    def with_data(self, data: Any, budget: Budget | None = None) -> tuple["Forest", np.ndarray]:
+        """This forest on the domain that reference rows show, and those rows encoded.
+
+        The reading is checked on the rows, as far as `budget` allows: see `check_rows`.
+        """
+        forest = self._for_types(data)
+        domain, rows = learn_domain(forest.domain, data, np.array(self.routes_missing))
+        columns = as_frame(data).columns
+        matching = match_columns(self.domain, columns)
+        if matching.by == "position" and has_names(columns):
+            forest._refuse_misfits(matching.columns, rows)
+        checked = max(self.checked_rows, forest.check_rows(data, budget))
+        matching = self.matching or matching
+        return replace(forest, domain=domain, matching=matching, checked_rows=checked), rows
+
+    def check_rows(self, data: Any, budget: Budget | None = None) -> int:
+        """Compare the reading with the model on rows as the user gave them, and say on how many.
+
+        A fitted object is asked. For a file, the rows may have a column of its predictions.
+        A difference raises an error that shows the row.
+        """
+        return 0 if self.link is None else self.link.check(self.domain, data, budget)
+
+    def _for_types(self, data: Any) -> "Forest":
+        """This forest as it decides rows of these number types."""
+        if self.link is None or not self.domain.intake.scaled:
+            return self
+        whole = self.link.for_types(feature_columns(self.domain, data))
+        if whole is None:
+            return self
+        members = whole.members[: self.n_trees]
+        members = members if self.own_vote else tuple(member.as_ballots() for member in members)
+        domain = replace(self.domain, intake=whole.domain.intake)
+        return replace(self, members=members, domain=domain, link=whole.link)
+
+    def _refuse_misfits(self, titles: tuple[str, ...], rows: np.ndarray) -> None:
+        numeric = [not feature.categories for feature in self.domain.features]
+        cuts = [
+            c if wanted else c[:0] for c, wanted in zip(self.hyperplanes(), numeric, strict=True)
+        ]
+        rows = np.where(numeric, rows, np.nan)
+        refuse_target(titles, rows, cuts, self.classes, self.random_cuts)
+        refuse_other_order(titles, rows, cuts)
 
     def within(self, within: Any) -> tuple["Forest", Region]:
         """The region that `within` describes, and this forest on a domain that holds it."""

@@ -1,7 +1,7 @@
 """Users' rows to encoded rows (float64, one column per feature), and back."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from bornagain.model.features import Domain, Feature, Label, list_some
+from bornagain.model.intake import Intake
+from bornagain.model.matching import has_names, match_columns
 from bornagain.runtime.errors import BornAgainError
 
 
@@ -18,7 +20,7 @@ def encode(domain: Domain, data: Any, allow_missing: np.ndarray | None = None) -
     Columns are matched by name where both sides have names, and by position otherwise.
     `allow_missing` says per feature whether NaN may occur; by default the domain does.
     """
-    frame = _columns_in_order(domain, as_frame(data))
+    frame = feature_columns(domain, data)
     rows = np.empty(frame.shape)
     for index, feature in enumerate(domain.features):
         convert = _codes if feature.kind == "categorical" else _numbers
@@ -50,14 +52,12 @@ def learn_domain(
     domain: Domain, data: Any, routes_missing: np.ndarray
 ) -> tuple[Domain, np.ndarray]:
     """What reference rows add to a domain (names, missing values, integers), and those rows."""
-    frame = as_frame(data)
+    frame = feature_columns(domain, data)
     rows = encode(domain, frame, routes_missing)
     if not len(rows):
         raise BornAgainError("The data has no rows.")
-    if not domain.named and _has_names(frame):
-        names = map(str, frame.columns)
-        renamed = (replace(f, name=name) for f, name in zip(domain.features, names, strict=True))
-        domain = Domain(tuple(renamed))
+    if has_names(frame.columns):
+        domain = domain.renamed(map(str, frame.columns))
     gaps = np.isnan(rows)
     numeric = np.array([feature.kind == "numeric" for feature in domain.features])
     whole = ((rows == np.floor(rows)) | gaps).all(axis=0) & ~gaps.all(axis=0)
@@ -107,20 +107,6 @@ def _table(data: Any) -> pd.DataFrame:
         raise BornAgainError(f"The rows do not form a table: {error}") from None
 
 
-def _has_names(frame: pd.DataFrame) -> bool:
-    return any(isinstance(column, str) for column in frame.columns)
-
-
-def _as_model_spells(domain: Domain, names: list[str]) -> list[str]:
-    """LightGBM stores each space in a column's name as an underscore."""
-    known = set(domain.names)
-    absent = known - set(names)
-    return [
-        name.replace(" ", "_") if name not in known and name.replace(" ", "_") in absent else name
-        for name in names
-    ]
-
-
 def require_columns(frame: pd.DataFrame, names: list[str]) -> None:
     if absent := [name for name in names if name not in frame.columns]:
         raise BornAgainError(
@@ -129,24 +115,28 @@ def require_columns(frame: pd.DataFrame, names: list[str]) -> None:
         )
 
 
-def _columns_in_order(domain: Domain, frame: pd.DataFrame) -> pd.DataFrame:
-    names = pd.Index(_as_model_spells(domain, list(map(str, frame.columns))))
-    if set(domain.names) <= set(names) or (domain.named and _has_names(frame)):
-        if absent := [name for name in domain.names if name not in names]:
-            raise BornAgainError(
-                f"The data has no column {list_some(absent)}. Its columns are {list_some(names)}."
-            )
-        if repeated := sorted(set(names[names.duplicated()]) & set(domain.names)):
-            raise BornAgainError(
-                f"The data has more than one column named {list_some(repeated)}. Rename one."
-            )
-        return frame.iloc[:, names.get_indexer_for(pd.Index(domain.names))]
-    if frame.shape[1] != len(domain):
+def feature_columns(domain: Domain, data: Any) -> pd.DataFrame:
+    """The columns that hold the features, in order, as the model's library would take them in."""
+    frame = as_frame(_taken_in(domain.intake, data))
+    positions = list(match_columns(domain, frame.columns).positions)
+    return frame if positions == list(range(frame.shape[1])) else frame.iloc[:, positions]
+
+
+def _taken_in(intake: Intake, data: Any) -> Any:
+    if sparse.issparse(data) and intake.absent == "unknown":
         raise BornAgainError(
-            f"The model has {len(domain)} features, but the data has {frame.shape[1]} columns. "
-            "Without names to match, give just the features, in the model's order."
+            "XGBoost takes what a sparse matrix leaves out for missing, and a sparse matrix cannot "
+            "be followed through this Pipeline. Fit it on dense rows, and give those."
         )
-    return frame
+    if sparse.issparse(data) and intake.absent == "missing":
+        stored = sparse.coo_array(data.tocsr())
+        dense = np.full(stored.shape, np.nan)
+        dense[stored.row, stored.col] = stored.data
+        return dense
+    if intake.rounds_integers and isinstance(data, np.ndarray) and data.dtype.kind in "iuO":
+        with suppress(ValueError, TypeError):  # `encode` names what is not a number
+            return data.astype(np.float32)
+    return data
 
 
 def _numbers(feature: Feature, column: pd.Series) -> np.ndarray:

@@ -4,12 +4,15 @@ import json
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from bornagain.model import tree_file
 from bornagain.model.forest import Forest
+from bornagain.model.origin import Origin
 from bornagain.model.tree import Tree
+from bornagain.readers.checks import linked
 from bornagain.readers.lightgbm import read_lightgbm_text
 from bornagain.readers.limits import parse_json, untrusted
 from bornagain.readers.paper import read_paper_forest
@@ -57,7 +60,7 @@ def load_forest(
     elif isinstance(source, str | os.PathLike):
         forest = read_model_file(read_bytes(source), Path(source).name)
     else:
-        forest = read_estimator(source)
+        forest = linked(read_estimator(source), source)
     if n_trees is not None:
         forest = forest.first(n_trees)
     if vote is not None:
@@ -69,6 +72,10 @@ def load_forest(
 
 def read_model_file(content: bytes, name: str) -> Forest:
     """Read the bytes of a model file, whose content tells its format. `name` is for messages."""
+    return linked(replace(_read_file(content, name), origin=Origin.FILE))
+
+
+def _read_file(content: bytes, name: str) -> Forest:
     check_size(len(content), name)
     with untrusted(name):
         content = unpacked(content, name)
