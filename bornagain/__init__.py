@@ -41,6 +41,8 @@ _HOMES = {
 }
 
 _attached.HOMES["Tree"] = "bornagain.api.tree"
+_attached.MEMBERS["Tree.guarantee"] = "bornagain.wording.guarantee:guarantee"
+_attached.MEMBERS["NoTreeError.__str__"] = "bornagain.wording.summary:no_tree_text"
 
 __all__ = [
     "BornAgainClassifier",

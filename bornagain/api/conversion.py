@@ -11,6 +11,7 @@ import pandas as pd
 from bornagain.conversion.methods import convert_task
 from bornagain.conversion.result import Result
 from bornagain.conversion.task import make_task
+from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Objective
 from bornagain.model.region import Within
 from bornagain.model.tree import Tree
@@ -20,6 +21,7 @@ from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.search.driver import MAX_DEPTH_LIMIT
+from bornagain.wording.summary import summarise
 
 METHODS = ("auto", "exact", "heuristic", "sampling", "approximate")
 OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
@@ -39,13 +41,15 @@ def convert(
     progress: Callable[[Progress], object] | None = None,
     cancel: Cancel | None = None,
     random_state: int | None = 0,
+    test_data: Any = None,
 ) -> Result:
     """Turn a forest, or anything that `load_forest` takes, into one tree.
 
     method: "exact", "heuristic", "sampling" (the paper's heuristic) or "approximate". "auto" gives
         the strongest guarantee that fits the limits.
     objective: "depth", "leaves" or "depth-leaves".
-    data: reference rows, for counts per node, missing values and the approximate tree.
+    data: the training rows, for counts per node, missing values and the approximate tree.
+    test_data: rows that the forest was not trained on, to count an approximate tree's agreement.
     within: `{feature: value | (low, high) | [categories]}`, to convert that region only.
     time_limit: seconds for the whole call, apart from the one-off compiling of the kernels.
     memory_limit: bytes for the search.
@@ -54,7 +58,7 @@ def convert(
     progress: called with a `Progress` several times a second, on the calling thread.
     cancel: an event, or a function that returns true to stop. The best tree so far is returned.
     """
-    budget = Budget(time_limit, memory_limit, progress, cancel)
+    budget = Budget(time_limit, memory_limit, progress and _in_words(progress), cancel)
     _check_choice("method", method, METHODS)
     _check_choice("objective", objective, OBJECTIVES)
     _check_count("max_depth", 0 if max_depth is None else max_depth, 0)
@@ -67,13 +71,30 @@ def convert(
     if method == "sampling" and max_depth is not None:
         raise BornAgainError("The sampling heuristic cannot keep to max_depth. Use method='exact'.")
     task = replace(
-        make_task(forest, data, within),
+        make_task(forest, data, within, test_data),
         objective=objective,
         max_depth=None if max_depth is None else int(max_depth),
         max_leaves=int(max_leaves),
         seed=int(random_state or 0) % 2**32,
     )
-    return convert_task(method, task, budget)
+    return _summarised(convert_task(method, task, budget))
+
+
+def _summarised(result: Result) -> Result:
+    return replace(result, summary=summarise(result))
+
+
+def _in_words(progress: Callable[[Progress], object]) -> Callable[[Progress], object]:
+    """The caller's function, given one and the same summarised result for each interim result."""
+    bare = worded = None
+
+    def report(latest: Progress) -> object:
+        nonlocal bare, worded
+        if latest.interim is not bare:
+            bare, worded = latest.interim, _summarised(latest.interim)
+        return progress(replace(latest, interim=worded))
+
+    return report
 
 
 def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 2) -> Reason:
@@ -92,13 +113,17 @@ def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 
 
 
 def verify(forest: Any, tree: Tree, time_limit: float | None = 60) -> Verdict:
-    """Prove that a tree decides as a forest does on all of its region, or find a row where not."""
+    """Prove that a tree decides as a forest does on all of its region, or find a row where not.
+
+    A tree of the hard vote is checked against the model's hard vote. A `Forest` is taken as it is.
+    """
     budget = Budget(time_limit)
     if not isinstance(tree, Tree):
         raise BornAgainError(
             f"verify takes a tree such as `result.tree`, not a {type(tree).__name__}."
         )
-    return compare(load_forest(forest), tree, budget)
+    vote = None if isinstance(forest, Forest | Tree) else tree.claim.vote
+    return compare(load_forest(forest, vote), tree, budget)
 
 
 def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:

@@ -60,8 +60,8 @@ class BornAgainClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.max_leaves = max_leaves
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, **fit_params: Any) -> Self:
-        """`fit_params` go to the estimator's own `fit`."""
+    def fit(self, X: Any, y: Any, *, test_data: Any = None, **fit_params: Any) -> Self:
+        """`test_data` is as in `convert`. `fit_params` go to the estimator's own `fit`."""
         validate_data(self, X, y, skip_check_array=True)
         estimator, seed = clone(self._estimator()), self._seed()
         frozen = isinstance(estimator, FrozenEstimator)
@@ -82,6 +82,7 @@ class BornAgainClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             max_depth=self.max_depth,
             max_leaves=self.max_leaves,
             random_state=seed or 0,
+            test_data=test_data,
         )
         self.tree_ = prune(self.result_.tree, X) if self.prune else self.result_.tree
         return self

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bornagain.cli.terminal import show, show_json
-from bornagain.conversion.result import Result
-from bornagain.conversion.summary import READABLE_LEAVES
+from bornagain.conversion.result import READABLE_LEAVES, Result
 from bornagain.exports.comparison import as_text, comparison_table
 from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.subject import Subject
@@ -84,7 +83,7 @@ def _tree_facts(tree: Tree) -> dict[str, Any]:
         "faithful": tree.claim.status is Status.IDENTICAL,
         "optimal": tree.claim.smallest is not None,
         "guarantee": tree.guarantee,
-        "agreement": tree.claim.agreement,
+        "agreement": tree.claim.agreement and tree.claim.agreement.value,
     }
 
 

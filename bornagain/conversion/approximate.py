@@ -1,6 +1,7 @@
-"""The approximate tree: grow it, measure it on rows it never saw, and try to prove each leaf."""
+"""The approximate tree: grow it, measure it on other rows, and try to prove each leaf."""
 
 from dataclasses import replace
+from itertools import chain, islice
 
 import numpy as np
 
@@ -11,18 +12,20 @@ from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
+from bornagain.model.shares import RowKind, Share
 from bornagain.model.tree import LeafProof, Tree
 from bornagain.proof.verifier import check_region
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError, CancelledError
 
-_HELD_OUT_SHARE = 0.2
-_MOST_HELD_OUT = 5_000
+_HELD_BACK_SHARE = 0.2
+_MOST_HELD_BACK = 5_000
 _MOST_REFERENCE = 100_000
 _MOST_SYNTHETIC = 100_000
 _ENOUGH_INSIDE = 50
 _BYTES_PER_VALUE = 100  # at the peak, while synthetic rows are made
 _CHUNK = 5_000
+_DESCENTS_AT_ONCE = 200_000  # of a row through a tree, between two looks at the clock
 _PROOF_STEPS = 100_000_000  # for all leaves together
 
 
@@ -31,42 +34,57 @@ def by_approximation(task: Task, budget: Budget) -> Result:
         raise BornAgainError("An approximate tree is grown on reference rows, so it needs data.")
     budget.report(phase="growing an approximate tree", lower_bound=None, upper_bound=None)
     forest, random = task.forest, np.random.default_rng(task.seed)
-    held_out, reference = _split_rows(task, task.rows, random, budget)
-    answers = forest.decide(held_out)
-    asking = budget.part(0.4)
+    apart, kind, reference = _split_rows(task, task.rows, random, budget)
+    answers = _answers(forest, apart, budget.part(0.4))
+    asking = budget.part(0.35)
     rows, labels = _labelled_rows(task, reference, random, asking)
     if budget.cancelled:
         raise CancelledError("The conversion was cancelled before there was a tree.")
-    late, fitting = asking.remaining == 0, budget.part(0.8)
+    late, fitting = asking.remaining == 0 or len(answers) < len(apart), budget.part(0.7)
     grown = fit_surrogate(
         BinnedRows(forest, rows), labels, task.max_leaves, task.max_depth, fitting
     )
     late |= fitting.remaining == 0
-    tree = _tidied(Tree(*grown, forest.classes, task.region, task.claim), rows)
+    tree = _tidied(Tree(*grown, forest.classes, task.region, task.claim), rows).counted(task.rows)
 
-    claim = replace(tree.claim, status=Status.APPROXIMATE)
-    if len(held_out):
-        agreement = float(np.mean(tree.decide(held_out) == answers))
-        claim = replace(claim, agreement=agreement, held_out=len(held_out))
+    agreement = Share.of(tree.decide(apart[: len(answers)]) == answers, kind)
+    claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
     budget.report(phase="checking each leaf")
     tree = replace(tree, claim=claim, leaf_proofs=_proofs(forest, tree, rows, labels, budget))
-    if budget.cancelled:
-        return Result(tree, "approximate", task.objective, stopped="cancelled")
-    return Result(
-        tree, "approximate", task.objective, stopped="time" if late or budget.spent() else None
-    )
+    result = Result(tree, "approximate", task.objective)
+    if late or budget.spent():
+        return replace(result, stopped="cancelled" if budget.cancelled else "time", unfinished=True)
+    return result
 
 
 def _split_rows(
     task: Task, rows: np.ndarray, random: np.random.Generator, budget: Budget
-) -> tuple[np.ndarray, np.ndarray]:
-    """Held-out rows and rows to grow on. If the region holds few, all are moved into it."""
+) -> tuple[np.ndarray, RowKind, np.ndarray]:
+    """The rows to count agreement on, what they are, and the rows to grow on.
+
+    Training rows are held back only if no test row lies in the region. If few training rows do,
+    all are moved into it.
+    """
     inside = np.flatnonzero(task.region.contains(rows))
-    chosen = random.permutation(inside if len(inside) >= _ENOUGH_INSIDE else len(rows))
-    n_held_out = min(_MOST_HELD_OUT, int(_HELD_OUT_SHARE * len(chosen)))
-    most = n_held_out + min(_MOST_REFERENCE, _rows_in_memory(task, budget))
-    rows = project(rows[chosen[:most]], task.region)
-    return rows[:n_held_out], rows[n_held_out:]
+    moved = len(inside) < min(_ENOUGH_INSIDE, len(rows))
+    chosen = random.permutation(len(rows) if moved else inside)
+    most = min(_MOST_REFERENCE, _rows_in_memory(task, budget))
+    if task.test_rows is not None and (tested := task.region.contains(task.test_rows)).any():
+        return task.test_rows[tested], RowKind.TEST, project(rows[chosen[:most]], task.region)
+    n_held_back = min(_MOST_HELD_BACK, int(_HELD_BACK_SHARE * len(chosen)))
+    rows = project(rows[chosen[: n_held_back + most]], task.region)
+    return rows[:n_held_back], RowKind.MOVED if moved else RowKind.HELD_BACK, rows[n_held_back:]
+
+
+def _answers(forest: Forest, rows: np.ndarray, budget: Budget) -> np.ndarray:
+    """The forest's classes for as many of the first rows as time allows, and always for some."""
+    step = max(200, _DESCENTS_AT_ONCE // forest.n_trees)
+    answers = [forest.decide(rows[:step])]
+    for start in range(step, len(rows), step):
+        if budget.spent():
+            break
+        answers.append(forest.decide(rows[start : start + step]))
+    return np.concatenate(answers)
 
 
 def _rows_in_memory(task: Task, budget: Budget) -> int:
@@ -78,12 +96,11 @@ def _labelled_rows(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Reference rows, then synthetic ones, with the forest's answers: as many as time allows."""
     wanted = min(_MOST_SYNTHETIC, _rows_in_memory(task, budget)) - len(reference)
-    parts = np.split(reference, range(_CHUNK, len(reference), _CHUNK))
-    rows, labels = [], []
     nearby = rows_nearby(reference, task.region, _CHUNK, random)
-    for index in range(len(parts) + max(1, wanted // _CHUNK)):
-        rows.append(parts[index] if index < len(parts) else next(nearby))
-        labels.append(task.forest.decide(rows[-1]))
+    rows, labels = [], []
+    for part in chain([reference], islice(nearby, max(1, wanted // _CHUNK))):
+        labels.append(_answers(task.forest, part, budget))
+        rows.append(part[: len(labels[-1])])
         if budget.spent():
             break
     return np.concatenate(rows), np.concatenate(labels)

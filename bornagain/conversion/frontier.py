@@ -5,13 +5,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from bornagain.conversion.identical import best_verified, compile_search
-from bornagain.conversion.summary import SMALLER_FOREST
 from bornagain.conversion.task import Task, make_task
 from bornagain.model.guarantee import Status
 from bornagain.model.region import Within
 from bornagain.model.tree import Tree
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
-from bornagain.runtime.errors import LimitError
 from bornagain.search.bounds import UNLIMITED
 from bornagain.search.driver import Search
 
@@ -39,10 +37,7 @@ def leaves_by_depth(
     """From the least depth found up to the depth at which more no longer saves a leaf."""
     budget = Budget(time_limit, memory_limit, progress, cancel)
     task = replace(make_task(forest, data, within), objective="leaves")
-    try:
-        unlimited = compile_search(task, budget.part(0.5))
-    except LimitError as error:
-        raise LimitError(f"There is nothing to plot, because {error}: {SMALLER_FOREST}.") from None
+    unlimited = compile_search(task, budget.part(0.5))
     budget.report(phase="searching")
     unlimited.start(budget.part(0.2))
     shallowest = unlimited.for_objective("depth")

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from bornagain.conversion.result import Limit, Result
+from bornagain.conversion.attempts import Attempt, Limit, NoTreeError, Obstacle, Stage
+from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task, leaf_limit
 from bornagain.model.guarantee import Objective, Status
 from bornagain.model.tree import Tree
 from bornagain.runtime.budget import Budget
-from bornagain.runtime.errors import BornAgainError, CancelledError, LimitError
+from bornagain.runtime.errors import BornAgainError
 from bornagain.search.compiler import compile_diagram
 from bornagain.search.driver import Search
 from bornagain.search.grid import Grid
@@ -20,26 +21,45 @@ _HOPELESS_LEAVES = 10**9
 _GRACE_SECONDS = 0.5  # to read out and verify the best tree after a cancel or at the time limit
 
 
-class HopelessError(LimitError):
-    """An identical tree is so far out of reach that no other method is worth trying."""
+def quick_search(task: Task, budget: Budget) -> Search | None:
+    """A search that has its first tree, if the diagram takes little effort to compile."""
+    budget.report(phase="compiling the forest")
+    grid = task.lay_grid(budget)
+    search = grid and _compiled(task, grid, budget, _QUICK_EFFORT)
+    if search:
+        budget.report(phase="finding a first tree")
+        search.start(budget)
+    return search
 
 
 def compile_search(task: Task, budget: Budget) -> Search:
     """Compile the diagram. If that is not quick, first see whether its tree could be of any use."""
     budget.report(phase="compiling the forest")
-    if grid := task.lay_grid(budget):
-        compiled = compile_diagram(grid, budget, _QUICK_EFFORT)
-        if compiled is None and not budget.spent():
-            _refuse_hopeless(grid, task.seed, budget)
-            compiled = compile_diagram(grid, budget)
-        if compiled is not None:
-            return Search(*compiled, task.objective, task.max_depth, proves=not grid.wide)
-    raise _no_tree(budget, "the forest's decision diagram", "does not fit the memory limit")
+    grid = _grid(task, budget)
+    search = _compiled(task, grid, budget, _QUICK_EFFORT)
+    if search is None and not budget.spent():
+        _refuse_hopeless(grid, task.seed, budget)
+        search = _compiled(task, grid, budget)
+    if search is None:
+        raise _no_tree(Stage.DIAGRAM, budget, Obstacle.MEMORY)
+    return search
+
+
+def _grid(task: Task, budget: Budget) -> Grid:
+    grid = task.lay_grid(budget)
+    if grid is None:
+        raise _no_tree(Stage.GRID, budget, Obstacle.MEMORY)
+    return grid
+
+
+def _compiled(task: Task, grid: Grid, budget: Budget, effort: int | None = None) -> Search | None:
+    compiled = compile_diagram(grid, budget, effort)
+    return compiled and Search(*compiled, task.objective, task.max_depth, proves=not grid.wide)
 
 
 def _refuse_hopeless(grid: Grid, seed: int, budget: Budget) -> None:
     if seems_larger_than(grid, _HOPELESS_LEAVES, seed, budget.part(0.5)):
-        raise HopelessError("an identical tree is estimated at over a billion leaves")
+        raise NoTreeError(Attempt(Stage.ESTIMATE, Obstacle.TOO_LARGE, _HOPELESS_LEAVES))
 
 
 def by_diagram(
@@ -65,25 +85,23 @@ def by_diagram(
     best = best_verified(task, search, best, budget)
     stopped = stopped or _limit_reached(search, budget)
     if best is None:
-        too_large = f"has over {leaf_limit(budget):,} leaves"
-        raise _no_tree(budget, "the smallest identical tree that was found", too_large)
+        raise _no_tree(Stage.READOUT, budget, Obstacle.TOO_LARGE, leaf_limit(budget))
 
     least = _least_size(search) if search.proves else _least_for_classes(best, task.objective)
-    return _result(task, method, best, least, stopped)
+    wide = task.grid.wide if task.grid else ()
+    return replace(_result(task, method, best, least, stopped), wide=wide)
 
 
 def by_sampling(task: Task, budget: Budget, probed: bool = False) -> Result:
     budget.report(phase="sampling cells", lower_bound=None, upper_bound=None)
-    grid, splits = task.lay_grid(budget), None
-    if grid and not probed:
+    grid, splits = _grid(task, budget), None
+    if not probed:
         _refuse_hopeless(grid, task.seed, budget)
     sampling = budget.part(0.9)
-    if grid and not budget.spent():
+    if not budget.spent():
         splits = sample_tree(grid, task.seed, leaf_limit(budget), sampling)
     if splits is None:
-        raise _no_tree(
-            sampling, "the sampling heuristic's tree", f"has over {leaf_limit(budget):,} leaves"
-        )
+        raise _no_tree(Stage.SAMPLING, sampling, Obstacle.TOO_LARGE, leaf_limit(budget))
     tree = task.verified(task.tree(splits), budget.with_grace(_GRACE_SECONDS))
     least = _least_for_classes(tree, task.objective)
     stopped: Limit = "cancelled" if budget.cancelled else "time"
@@ -96,10 +114,9 @@ def _fit_max_depth(search: Search, budget: Budget) -> None:
     fitting = budget.part(0.9)
     fits = search.fit_max_depth(fitting)
     if fits is None:
-        what = f"the search for a tree of depth {search.max_depth}"
-        raise _no_tree(fitting, what, "does not fit the memory limit")
+        raise _no_tree(Stage.DEPTH, fitting, Obstacle.MEMORY, search.max_depth)
     if not (fits or search.proves):
-        raise LimitError(f"none of depth {search.max_depth} was found, though one may exist")
+        raise NoTreeError(Attempt(Stage.DEPTH, Obstacle.NOT_FOUND, search.max_depth))
     if not fits:
         raise BornAgainError(
             f"No identical tree has depth {search.max_depth} or less: it takes at least "
@@ -162,8 +179,10 @@ def _result(
     return Result(tree, method, task.objective, least[0], stopped)
 
 
-def _no_tree(budget: Budget, what: str, too_large: str) -> BornAgainError:
-    if budget.cancelled:
-        return CancelledError("The conversion was cancelled before there was a tree.")
-    cause = "was not finished within the time limit" if budget.remaining == 0 else too_large
-    return LimitError(f"{what} {cause}")
+def _no_tree(
+    stage: Stage, budget: Budget, obstacle: Obstacle, size: int | None = None
+) -> NoTreeError:
+    """The stage failed for `obstacle`, unless the budget ended first."""
+    if budget.spent():
+        obstacle = Obstacle.CANCELLED if budget.cancelled else Obstacle.TIME
+    return NoTreeError(Attempt(stage, obstacle, size))

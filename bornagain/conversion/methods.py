@@ -3,60 +3,97 @@
 from dataclasses import replace
 
 from bornagain.conversion.approximate import by_approximation
-from bornagain.conversion.identical import HopelessError, by_diagram, by_sampling, compile_search
+from bornagain.conversion.attempts import Attempt, NoTreeError, Obstacle, Remedy, Stage
+from bornagain.conversion.identical import by_diagram, by_sampling, compile_search, quick_search
 from bornagain.conversion.result import Result
-from bornagain.conversion.summary import SMALLER_FOREST, summarise
 from bornagain.conversion.task import Task
 from bornagain.runtime.budget import Budget
-from bornagain.runtime.errors import LimitError
+from bornagain.runtime.errors import CancelledError
+from bornagain.search.driver import Search
+
+_SMALL_FOREST = 100_000  # nodes
+_QUICKLY_VERIFIED = 50_000  # leaves
 
 
 def convert_task(method: str, task: Task, budget: Budget) -> Result:
-    result, because = run_method(method, task, budget)
-    if task.rows is not None:
-        result = replace(result, tree=result.tree.counted(task.rows))
+    """The result, which has no `summary` yet."""
+    try:
+        result = _finished(_run_method(method, task, budget), task, budget)
+    except NoTreeError as error:
+        if budget.cancelled:
+            raise CancelledError("The conversion was cancelled before there was a tree.") from None
+        error.instead = Remedy.DATA if task.rows is None else Remedy.APPROXIMATE_METHOD
+        raise
     budget.report(phase="done")
-    summary = summarise(result, task, because)
-    return replace(result, seconds=budget.elapsed, summary=summary)
+    return result
 
 
-def run_method(method: str, task: Task, budget: Budget) -> tuple[Result, str | None]:
-    """The result and, if `auto` had to settle for a weaker method, the reason."""
+def _finished(result: Result, task: Task, budget: Budget) -> Result:
+    tree = result.tree
+    if task.rows is not None and tree.counts is None:
+        tree = tree.counted(task.rows)
+    return replace(result, tree=tree, seconds=budget.elapsed, n_trees=task.forest.n_trees)
+
+
+def _run_method(method: str, task: Task, budget: Budget) -> Result:
     if method == "approximate":
-        return by_approximation(task, budget), None
-    try:
-        if method == "auto":
-            return _strongest(task, budget)
-        if method == "sampling":
-            return by_sampling(task, budget), None
-        return by_diagram(task, method, compile_search(task, budget.part(0.9)), budget), None
-    except LimitError as error:
-        raise LimitError(
-            f"There is no identical tree to return, because {error}. An approximate tree needs "
-            f"data (method 'auto' or 'approximate'). For an identical one, {SMALLER_FOREST}."
-        ) from None
+        return by_approximation(task, budget)
+    if method == "sampling":
+        return by_sampling(task, budget)
+    if method != "auto":
+        return by_diagram(task, method, compile_search(task, budget.part(0.9)), budget)
+    if task.rows is None:
+        return _identical(task, None, budget, budget)
+    return _strongest(task, budget)
 
 
-def _strongest(task: Task, budget: Budget) -> tuple[Result, str | None]:
-    # Until a verified tree is in hand, each attempt leaves time for the ones after it.
-    attempts = budget.part(1.0 if task.rows is None else 0.7)
-    reason = None
+def _strongest(task: Task, budget: Budget) -> Result:
+    """Unless an identical tree comes at once, an approximate one is handed out first."""
+    promising = task.n_nodes <= _SMALL_FOREST or bool(task.region.narrowed)
+    search = quick_search(task, budget.part(0.3)) if promising else None
+    first, allowed = None, 0.0
+    if search is None or search.leaf_bounds[1] > _QUICKLY_VERIFIED:
+        growing = budget.part(0.4 if promising else 0.9)
+        allowed = growing.remaining
+        first = _finished(by_approximation(task, growing), task, budget)
+        budget.report(interim=first)
     try:
-        try:
-            search = compile_search(task, attempts.part(0.6))
-            result = by_diagram(task, "exact", search, budget, first_by=attempts)
-        except HopelessError:
+        # Until there is some tree to return, time is kept back for an approximate one.
+        result = _identical(task, search, budget, budget.part(0.95 if first else 0.7))
+        if result.faithful or (budget.cancelled and first is None):
+            return result
+        obstacle = Obstacle.CANCELLED if budget.cancelled else Obstacle.TIME
+        attempts = (*result.attempts, Attempt(Stage.VERIFYING, obstacle))
+    except NoTreeError as error:
+        attempts = error.attempts
+    if first is None:
+        first = by_approximation(task, budget)
+    elif first.unfinished and budget.remaining > allowed and not budget.cancelled:
+        first = _grown_again(first, task, budget)
+    limits = (attempt.limit for attempt in reversed(attempts))
+    stopped = "cancelled" if budget.cancelled else next(filter(None, limits), first.stopped)
+    return replace(first, attempts=attempts, stopped=stopped)
+
+
+def _grown_again(hurried: Result, task: Task, budget: Budget) -> Result:
+    try:
+        again = by_approximation(task, budget)
+    except CancelledError:
+        return hurried
+    return hurried if budget.cancelled else again
+
+
+def _identical(task: Task, search: Search | None, budget: Budget, first_by: Budget) -> Result:
+    """The exact search, or else sampling. Without a verified tree, both end with `first_by`."""
+    try:
+        search = search or compile_search(task, first_by.part(0.6))
+        return by_diagram(task, "exact", search, budget, first_by)
+    except NoTreeError as error:
+        failed = error.attempts
+        hopeless = failed[-1].stage in (Stage.GRID, Stage.ESTIMATE)
+        if hopeless or task.max_depth is not None or budget.cancelled:
             raise
-        except LimitError as error:
-            if task.max_depth is not None or task.grid is None:
-                raise
-            reason = str(error)
-            result = by_sampling(task, attempts, probed=True)
-        if result.faithful or task.rows is None or budget.cancelled:
-            return result, reason
-        reason = "no identical tree was verified within the time limit"
-    except LimitError as error:
-        if task.rows is None:
-            raise
-        reason = str(error)
-    return by_approximation(task, budget), reason
+    try:
+        return replace(by_sampling(task, first_by, probed=True), attempts=failed)
+    except NoTreeError as error:
+        raise NoTreeError(*failed, *error.attempts) from None

@@ -1,12 +1,12 @@
 """What a conversion returns."""
 
 from dataclasses import dataclass
-from typing import Literal
 
+from bornagain.conversion.attempts import MORE, Attempt, Limit, Remedy, remedies_for
 from bornagain.model.guarantee import Objective, Status
 from bornagain.model.tree import Tree
 
-Limit = Literal["time", "memory", "cancelled"]
+READABLE_LEAVES = 2000
 
 
 @dataclass(frozen=True)
@@ -14,8 +14,11 @@ class Result:
     """A tree, and what is known about it.
 
     `lower_bound` is on the first objective: no identical tree does better. `method` is the one that
-    made the tree, `stopped` the limit that ended its search early, if any, and `summary` says in
-    plain words what was done and what would give a stronger result.
+    made the tree, and `attempts` are the stronger ones that failed. `stopped` is the limit that cut
+    the conversion short, if any. `convert` puts all this into words in `summary`.
+
+    `n_trees` were converted. The `wide` features have too many categories for a proof of
+    "smallest". An `unfinished` approximate tree was stopped while it was grown or checked.
     """
 
     tree: Tree
@@ -25,6 +28,10 @@ class Result:
     stopped: Limit | None = None
     seconds: float = 0.0
     summary: str = ""
+    attempts: tuple[Attempt, ...] = ()
+    n_trees: int = 0
+    wide: tuple[str, ...] = ()
+    unfinished: bool = False
 
     @property
     def faithful(self) -> bool:
@@ -38,5 +45,29 @@ class Result:
 
     @property
     def agreement(self) -> float | None:
-        """For an approximate tree, the share of held-out rows on which it matches the forest."""
-        return self.tree.claim.agreement
+        """For an approximate tree, the share of rows on which it matches the forest.
+
+        They are the test rows, or else training rows that the tree was not grown on.
+        """
+        share = self.tree.claim.agreement
+        return None if share is None else share.value
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        """What would give a stronger result, or a tree that can be read."""
+        too_large = self.faithful and self.tree.n_leaves > READABLE_LEAVES
+        return self._for_a_stronger_claim() + ((Remedy.PRUNING,) if too_large else ())
+
+    def _for_a_stronger_claim(self) -> tuple[Remedy, ...]:
+        if self.optimal:
+            return ()
+        if self.tree.claim.status is Status.UNVERIFIED:
+            return (Remedy.MORE_TIME,)
+        if self.attempts or not self.faithful:
+            return remedies_for(self.attempts)
+        if self.wide:
+            return Remedy.FEWER_CATEGORIES, Remedy.REGION
+        if self.stopped is None and self.method != "exact":
+            return (Remedy.EXACT_METHOD,)
+        more = (MORE[self.stopped],) if self.stopped in MORE else ()
+        return (*more, Remedy.SMALLER_FOREST, Remedy.REGION)

@@ -12,6 +12,7 @@ from bornagain.model.tree import Tree
 from bornagain.proof.verifier import check_tree
 from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError
 from bornagain.search.grid import Grid, Splits, make_grid
 
 MAX_TREE_LEAVES = 1_000_000
@@ -20,7 +21,7 @@ _BYTES_PER_LEAF = 400  # of the arrays that exist at once while a tree is tidied
 
 @dataclass(eq=False)
 class Task:
-    """`rows` are the encoded reference rows, if there are any. `lay_grid` sets `grid`."""
+    """`rows` and `test_rows` are encoded, if there are any. `lay_grid` sets `grid`."""
 
     forest: Forest
     region: Region
@@ -29,7 +30,12 @@ class Task:
     max_depth: int | None = None
     max_leaves: int = 32
     seed: int = 0
+    test_rows: np.ndarray | None = None
     grid: Grid | None = field(default=None, init=False)
+
+    @property
+    def n_nodes(self) -> int:
+        return sum(len(member.nodes) for member in self.forest.members)
 
     def lay_grid(self, budget: Budget) -> Grid | None:
         """The grid, or None if no time is left to use it. Millions of nodes take seconds."""
@@ -60,13 +66,24 @@ class Task:
         return replace(tree, claim=replace(tree.claim, status=status))
 
 
-def make_task(forest: Any, data: Any, within: Within | None) -> Task:
+def make_task(forest: Any, data: Any, within: Within | None, test_data: Any = None) -> Task:
     """Read the model, the reference rows and the region, as users give them."""
     forest, rows = load_forest(forest), None
     if data is not None:
         forest, rows = forest.with_data(data)
     forest, region = forest.within(within)
-    return Task(forest, region, rows)
+    test_rows = None if test_data is None else _test_rows(forest, test_data)
+    return Task(forest, region, rows, test_rows=test_rows)
+
+
+def _test_rows(forest: Forest, test_data: Any) -> np.ndarray:
+    try:
+        rows = forest.encode(test_data)
+    except BornAgainError as error:
+        raise BornAgainError(f"The test rows cannot be used. {error}") from None
+    if not len(rows):
+        raise BornAgainError("The test data has no rows.")
+    return rows
 
 
 def leaf_limit(budget: Budget) -> int:

@@ -13,6 +13,7 @@ from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
 from bornagain.wording.conditions import label_text, region_text
+from bornagain.wording.guarantee import meaning
 
 _MAIN_RULES = 10
 _PRINTED_LEAVES = 10
@@ -46,7 +47,7 @@ def report_html(subject: Subject) -> str:
         forest=forest,
         source=subject.source,
         proven=tree.claim.status is Status.IDENTICAL,
-        meaning=tree.claim.meaning(tree.region),
+        meaning=meaning(tree),
         how_checked=_HOW_CHECKED[tree.claim.status],
         region=region_text(tree.region),
         used=_used_features(tree),

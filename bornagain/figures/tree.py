@@ -14,6 +14,7 @@ from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
 from bornagain.wording.conditions import Wording, label_text, one_line, region_text
+from bornagain.wording.guarantee import meaning
 
 VIEWER_LEAVES = 5000
 
@@ -51,7 +52,7 @@ def guarantee_lines(tree: Tree) -> list[str]:
     """A tree's guarantee, what it means and where it holds, as every export states them."""
     lines = [f"Guarantee: {tree.guarantee}."]
     if not isinstance(tree, MemberTree):
-        lines.append(tree.claim.meaning(tree.region))
+        lines.append(meaning(tree))
     return [*map(one_line, lines + _region_notes(tree))]
 
 

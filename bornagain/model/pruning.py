@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.model.guarantee import Claim, Status
+from bornagain.model.guarantee import Status
 from bornagain.model.rows import encode
 from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
@@ -15,7 +15,7 @@ def prune(tree: Tree, X: Any) -> Tree:
     """A new tree without the branches that no row of `X` reaches, with row counts on every node.
 
     It decides as `tree` does on each of those rows, so give it training rows, never test rows.
-    Rows outside the tree's region are left out.
+    Rows outside the tree's region are left out. If nothing is removed, the guarantee stays.
     """
     if not isinstance(tree, Tree):
         raise BornAgainError(
@@ -26,7 +26,8 @@ def prune(tree: Tree, X: Any) -> Tree:
 
 def prune_rows(tree: Tree, rows: np.ndarray) -> tuple[Tree, np.ndarray]:
     """Prune with encoded rows. Also returns each remaining node's index in `tree`."""
-    counts = tree.counted(rows).counts
+    counted = tree.counted(rows)
+    counts = counted.counts
     assert counts is not None
     reached = counts.sum(axis=1) > 0
     if not reached[0]:
@@ -35,11 +36,11 @@ def prune_rows(tree: Tree, rows: np.ndarray) -> tuple[Tree, np.ndarray]:
         )
     pruned, kept = tree.bypassed(reached[tree.nodes.left], reached[tree.nodes.right])
     status, unchanged = tree.claim.status, len(kept) == len(tree.nodes)
-    if unchanged and status in (Status.APPROXIMATE, Status.UNVERIFIED):
-        return replace(tree, counts=counts), kept
+    if unchanged and status is not Status.ON_DATA:
+        return counted, kept
     if status is Status.ON_DATA and _same_rows(tree.counts, counts):
         return tree, np.arange(len(tree.nodes))
-    claim = Claim(_weakened(status), vote=tree.claim.vote)
+    claim = tree.claim.only(_weakened(status))
     return replace(pruned, claim=claim).counted(rows), kept
 
 

@@ -11,6 +11,7 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
 from bornagain.model.rows import encode
+from bornagain.model.shares import Counting, RowKind
 from bornagain.runtime.attached import Attached
 from bornagain.runtime.errors import BornAgainError
 
@@ -28,8 +29,8 @@ class Tree:
     """One decision tree, which decides on `region` and nowhere else.
 
     `labels` holds each leaf's index into `classes`, and -1 at splits. `counts` is (nodes, classes):
-    the reference rows that reach each node, if there were any. An approximate tree has
-    `leaf_proofs`, by node.
+    the rows that reach each node, if there were any, and `counting` says which rows and by whose
+    labels. An approximate tree has `leaf_proofs`, by node.
     """
 
     nodes: Nodes
@@ -39,6 +40,7 @@ class Tree:
     claim: Claim
     counts: np.ndarray | None = None
     leaf_proofs: dict[int, LeafProof] | None = None
+    counting: Counting | None = None
 
     def __repr__(self) -> str:
         return f"<Tree: depth {self.depth}, {self.n_leaves:,} leaves, {self.guarantee}>"
@@ -59,11 +61,6 @@ class Tree:
     @property
     def n_leaves(self) -> int:
         return (len(self.nodes) + 1) // 2
-
-    @property
-    def guarantee(self) -> str:
-        """How this tree is known to relate to its forest, such as "Identical, proven smallest"."""
-        return self.claim.label(self.region)
 
     def predict(self, X: Any) -> np.ndarray:
         """The class of each row, in the model's own labels. Rows outside the region are refused."""
@@ -87,13 +84,16 @@ class Tree:
         """The index of the class of each encoded row."""
         return self.labels[self.apply(rows)]
 
-    def counted(self, rows: np.ndarray, labels: np.ndarray | None = None) -> "Tree":
+    def counted(
+        self, rows: np.ndarray, labels: np.ndarray | None = None, kind: RowKind = RowKind.TRAINING
+    ) -> "Tree":
         """This tree with counts of the encoded rows in its region, by `labels` or its own class."""
         inside = self.region.contains(rows)
         leaves = self.apply(rows[inside])
         counts = np.zeros((len(self.nodes), len(self.classes)), np.int64)
         np.add.at(counts, (leaves, self.labels[leaves] if labels is None else labels[inside]), 1)
-        return replace(self, counts=self.nodes.subtree_sums(counts))
+        counting = Counting(kind, true_labels=labels is not None)
+        return replace(self, counts=self.nodes.subtree_sums(counts), counting=counting)
 
     def bypassed(self, keep_left: np.ndarray, keep_right: np.ndarray) -> tuple["Tree", np.ndarray]:
         """Drop sides of splits, then merge subtrees of one class. The claim is left to the caller.
@@ -105,6 +105,7 @@ class Tree:
         kept = reached[kept]
         return Tree(nodes, self.labels[kept], self.classes, self.region, self.claim), kept
 
+    guarantee = Attached[str]()
     save = Attached[Callable[..., None]]()
     to_sklearn = Attached[Callable[..., Any]]()
     sklearn_inputs = Attached[Callable[[Any], Any]]()

@@ -13,12 +13,13 @@ from bornagain.model.features import Domain, Feature, Label, as_labels
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region, Span
+from bornagain.model.shares import Counting, RowKind
 from bornagain.model.tree import LeafProof, Tree
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
 
 FORMAT = "bornagain-tree"
-VERSION = 1
+VERSION = 2
 
 _Index = Annotated[int, msgspec.Meta(ge=-1, lt=2**31)]
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
@@ -51,6 +52,7 @@ class _Document(msgspec.Struct):
     region: list[Span]
     nodes: _Nodes
     leaf_proofs: list[_Proof] | None = None
+    counting: Counting | None = None
 
 
 def to_json(tree: Tree) -> str:
@@ -73,6 +75,7 @@ def to_json(tree: Tree) -> str:
             tree.labels.tolist(),
             None if tree.counts is None else tree.counts.tolist(),
         ),
+        counting=tree.counting,
     )
     if tree.leaf_proofs is not None:
         document.leaf_proofs = [
@@ -92,15 +95,26 @@ def from_json(content: bytes | str, name: str) -> Tree:
         raw = json.loads(content, parse_constant=_refuse_constant)
         if not isinstance(raw, dict) or raw.get("format") != FORMAT:
             raise BornAgainError(f'it lacks "format": "{FORMAT}"')
-        if raw.get("version") != VERSION:
+        if raw.get("version") not in range(1, VERSION + 1):
             raise BornAgainError(
-                f"its format version is {raw.get('version')!r} and this release reads {VERSION}, "
-                "so upgrade bornagain"
+                f"its format version is {raw.get('version')!r} and this release reads up to "
+                f"{VERSION}, so upgrade bornagain"
             )
+        if raw["version"] == 1:
+            return _from_version_1(raw)
         return _tree(msgspec.convert(raw, _Document))
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         cause = str(error).rstrip(".")
         raise BornAgainError(f"{name} cannot be read as a saved tree: {cause}.") from None
+
+
+def _from_version_1(raw: dict[str, Any]) -> Tree:
+    """Its agreement was two numbers, counted on training rows that the tree was not grown on."""
+    claim = msgspec.convert(raw.get("claim"), dict[str, Any])
+    value, n_rows = claim.pop("agreement", None), claim.pop("held_out", None)
+    if (value, n_rows) != (None, None):
+        claim["agreement"] = {"value": value, "n_rows": n_rows, "rows": RowKind.HELD_BACK}
+    return _tree(msgspec.convert(raw | {"claim": claim}, _Document))
 
 
 def _refuse_constant(constant: str) -> None:
@@ -124,14 +138,17 @@ def _tree(document: _Document) -> Tree:
     if not np.isin(labels[nodes.is_leaf], range(len(classes))).all():
         raise BornAgainError("a leaf's label is not the position of a class")
     shape = (len(nodes), len(classes))
+    labels = np.where(nodes.is_leaf, labels, LEAF).astype(np.int32)
+    counts = None if saved.counts is None else _per_node(saved.counts, shape, "counts")[order]
     return Tree(
         nodes,
-        np.where(nodes.is_leaf, labels, LEAF).astype(np.int32),
+        labels,
         classes,
         _region(domain, document.region),
         _claim(document.claim),
-        None if saved.counts is None else _per_node(saved.counts, shape, "counts")[order],
+        counts,
         _proofs(document.leaf_proofs, domain, nodes, order),
+        None if counts is None else document.counting or Counting.inferred(labels, counts),
     )
 
 
@@ -159,8 +176,10 @@ def _region(domain: Domain, spans: list[Span]) -> Region:
 
 
 def _claim(claim: Claim) -> Claim:
+    share, (kept, n_trees) = claim.agreement, claim.first_trees or (1, 2)
     if (
-        (claim.agreement is None) != (claim.held_out is None)
+        (share is not None and not (0 <= share.value <= 1 and share.n_rows > 0))
+        or not 0 < kept < n_trees
         or (claim.smallest and claim.status is not Status.IDENTICAL)
         or claim.vote not in (None, "soft", "hard")
     ):

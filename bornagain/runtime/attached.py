@@ -4,12 +4,14 @@
 and `bornagain/__init__.py` names the module that holds it, which is imported on first use.
 """
 
+import pkgutil
 from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 Member = TypeVar("Member")
 
 HOMES: dict[str, str] = {}  # by the name of a class, the module of its attached members
+MEMBERS: dict[str, str] = {}  # by "Class.member", the "module:name" of one that lives elsewhere
 
 
 class Attached(Generic[Member]):
@@ -19,6 +21,9 @@ class Attached(Generic[Member]):
         self._owner, self._name = owner.__name__, name
 
     def __get__(self, instance: Any, owner: type | None = None) -> Member:
-        member = getattr(import_module(HOMES[self._owner]), self._name)
+        if found := MEMBERS.get(f"{self._owner}.{self._name}"):
+            member = pkgutil.resolve_name(found)
+        else:
+            member = getattr(import_module(HOMES[self._owner]), self._name)
         bound: Member = member.__get__(instance, owner)
         return bound

@@ -35,13 +35,17 @@ Cancel = Event | Callable[[], bool]
 
 @dataclass(frozen=True)
 class Progress:
-    """What a conversion is doing. The bounds are on its first objective, once known."""
+    """What a conversion is doing. The bounds are on its first objective, once known.
+
+    `interim` is a result to show meanwhile: the approximate tree, while a stronger search goes on.
+    """
 
     phase: str = "starting"
     elapsed: float = 0.0
     time_limit: float | None = None
     lower_bound: int | None = None
     upper_bound: int | None = None
+    interim: Any = None
 
     @property
     def fraction(self) -> float:

@@ -1,8 +1,8 @@
-"""Errors that a user can mend."""
+"""Errors that a user can fix."""
 
 
 class BornAgainError(ValueError):
-    """Base of every error that the user can mend. Its message says what to do."""
+    """Base of every error that the user can fix. Its message says what to do."""
 
 
 class LimitError(BornAgainError):

@@ -8,8 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bornagain.api.conversion import convert
-from bornagain.conversion.result import Result
-from bornagain.conversion.summary import READABLE_LEAVES
+from bornagain.conversion.result import READABLE_LEAVES, Result
 from bornagain.model.guarantee import Objective, Status
 from bornagain.model.pruning import prune_rows
 from bornagain.model.tree import Tree

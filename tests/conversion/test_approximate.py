@@ -40,7 +40,7 @@ def test_agreement_is_measured_on_rows_that_the_tree_never_saw(monkeypatch):
     monkeypatch.setattr(approximate, "BinnedRows", lambda f, r: seen.append(r) or binned(f, r))
     result = convert(forest, "approximate", data=rows, max_leaves=4)
     unseen = rows[~np.isin(rows, seen[0]).any(axis=1)]
-    assert len(unseen) == result.tree.claim.held_out == 40
+    assert len(unseen) == result.tree.claim.agreement.n_rows == 40
     assert result.agreement == (result.tree.predict(unseen) == forest.predict(unseen)).mean() < 1
 
 

@@ -126,7 +126,10 @@ def test_auto_approximates_a_default_forest_and_says_so(huge, tmp_path):
     tree = result.tree
     assert (result.method, result.faithful, result.optimal) == ("approximate", False, False)
     assert tree.guarantee == "Approximate" and tree.n_leaves <= 32
-    assert f"{result.agreement:.1%} agreement on 57 held-out rows" in result.summary
+    assert (
+        f"{result.agreement:.1%} agreement on 57 training rows that the tree was not"
+        in result.summary
+    )
     assert (tree.predict(test) == model.predict(test)).mean() > 0.94
     refuting = np.array([p.counterexample for p in tree.leaf_proofs.values() if p.counterexample])
     assert (tree.predict(refuting) != model.predict(refuting)).all()

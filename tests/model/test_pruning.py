@@ -14,13 +14,15 @@ from tests.strategies import LEVELS, forests, numbers, random_forest
 def test_a_pruned_tree_keeps_every_row_and_nothing_else(forest):
     cells = all_cells(Region.whole(forest.domain), LEVELS)
     rows = cells[np.random.default_rng(0).integers(len(cells), size=12)]
-    tree = prune(convert(forest).tree, decode(forest.domain, rows))
+    whole = convert(forest).tree
+    tree = prune(whole, decode(forest.domain, rows))
     nodes, counts = tree.nodes, np.zeros_like(tree.counts)
     for row in rows:
         leaf = member_leaf(nodes, forest.domain.features, row)
         assert tree.labels[leaf] == forest_class(forest, row)
         counts[nodes.path(leaf), tree.labels[leaf]] += 1
-    assert tree.guarantee == "Identical on the data"
+    removed = tree.n_leaves < whole.n_leaves
+    assert tree.guarantee == ("Identical on the data" if removed else whole.guarantee)
     assert (tree.counts == counts).all() and counts.any(axis=1).all()
     assert ((counts > 0).sum(axis=1)[~nodes.is_leaf] > 1).all()
 

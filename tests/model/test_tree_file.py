@@ -51,7 +51,7 @@ def test_an_editor_may_reformat_it(encoding):
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (["version"], 2, "upgrade bornagain"),
+        (["version"], 99, "upgrade bornagain"),
         (["format"], "other", "lacks"),
         (["nodes", "right", 0], 0, "node 0: it is reached twice"),
         (["nodes", "left", 0], 99, "node 0: a child is not"),

@@ -7,6 +7,7 @@ from bornagain.questions.slices import tree as module
 from bornagain.questions.slices.cells import CellBlock, within
 from bornagain.questions.slices.plane import Plane
 from bornagain.questions.slices.tree import slice_tree
+from bornagain.wording.summary import summarise
 from tests.questions.forests import random_forest, random_rows
 
 
@@ -26,7 +27,7 @@ def test_the_search_on_cells_finds_what_the_search_on_the_forest_does(seed, alwa
     assert result.optimal and verify(forest, result.tree)
     assert result.tree.n_leaves == direct.tree.n_leaves
     assert result.tree.region == direct.tree.region
-    assert result.summary.startswith("6 trees")
+    assert summarise(result).startswith("6 trees")
 
 
 def test_a_search_on_cells_that_proves_no_optimum_says_so(always_by_cells, monkeypatch):
@@ -34,7 +35,7 @@ def test_a_search_on_cells_that_proves_no_optimum_says_so(always_by_cells, monke
     forest = random_forest(1)
     result = slice_tree(forest, Plane.through(forest, 0, 1))
     assert (result.faithful, result.optimal) == (True, False)
-    assert "any needs at least depth 0" in result.summary
+    assert "any needs at least depth 0" in summarise(result)
 
 
 def test_wrong_cells_never_give_an_identical_tree(always_by_cells, monkeypatch):

@@ -8,10 +8,9 @@ import numpy as np
 
 from bornagain.conversion.methods import convert_task
 from bornagain.conversion.result import Result
-from bornagain.conversion.summary import summarise
 from bornagain.conversion.task import Task, make_task
 from bornagain.model.forest import Arithmetic, Forest, Member
-from bornagain.model.guarantee import Claim, Objective, Status
+from bornagain.model.guarantee import Objective, Status
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import LARGEST, Region
 from bornagain.questions.slices.cells import within
@@ -53,10 +52,9 @@ def slice_tree(
     task = Task(replace(forest, domain=tree.domain), tree.region)
     checked = task.verified(tree, budget)
     if not (result.faithful and checked.claim.status is Status.IDENTICAL):
-        unverified = replace(tree, claim=Claim(vote=tree.claim.vote))
+        unverified = replace(tree, claim=tree.claim.only(Status.UNVERIFIED))
         result = replace(result, tree=unverified, lower_bound=None, stopped="time")
-    result = replace(result, seconds=result.seconds + budget.elapsed)
-    return replace(result, summary=summarise(result, task))
+    return replace(result, seconds=result.seconds + budget.elapsed, n_trees=forest.n_trees)
 
 
 def _as_one_tree(forest: Forest, plane: Plane) -> Forest | None:

@@ -12,12 +12,13 @@ from bornagain.ui.text import escape
 from bornagain.ui.trees import counterexample_text
 from bornagain.ui.workspace import Workspace
 from bornagain.wording.conditions import label_text
+from bornagain.wording.guarantee import meaning
 
 
 def show_leaf_proofs(workspace: Workspace, study: Study, tree: Tree) -> None:
     verdicts = Counter(proof.verdict for proof in (tree.leaf_proofs or {}).values())
     st.markdown(
-        f"{escape(tree.claim.meaning(tree.region))} Of its leaves, **{verdicts['proven']} are "
+        f"{escape(meaning(tree))} Of its leaves, **{verdicts['proven']} are "
         f"proven** to match the forest on every possible input, **{verdicts['disproven']} are "
         f"disproven** by a counterexample, and **{verdicts['undecided']} are undecided**."
     )

@@ -2,8 +2,7 @@
 
 import streamlit as st
 
-from bornagain.conversion.result import Result
-from bornagain.conversion.summary import READABLE_LEAVES
+from bornagain.conversion.result import READABLE_LEAVES, Result
 from bornagain.model.forest import Forest
 from bornagain.runtime.phrases import counted, percent
 from bornagain.study.study import Study
@@ -12,6 +11,7 @@ from bornagain.ui.progress import in_app_terms, show_panel_state
 from bornagain.ui.text import escape, magnitude
 from bornagain.ui.trees import show_tree, size_text
 from bornagain.ui.workspace import Workspace
+from bornagain.wording import guarantee
 
 _NEXT = {
     "compare": ("Compare the trees", "account_tree"),
@@ -61,8 +61,8 @@ def show_outcome(workspace: Workspace, study: Study, panels: dict[Role, Panel]) 
         tree = show_panel_state(panel, key="main", bounds_of=workspace.options.bounds_of)
         if tree is not None:
             show_tree(study, tree, key="overview-tree", height=385)
-            label = tree.guarantee.removesuffix(tree.claim.scope(tree.region))  # said just after
-            st.caption(escape(f"{label}. {tree.claim.meaning(tree.region)}"))
+            label = guarantee.label(tree, with_scope=False)  # said just after
+            st.caption(escape(f"{label}. {guarantee.meaning(tree)}"))
 
 
 def _sentence(study: Study, result: Result) -> None:

@@ -6,6 +6,7 @@ import inspect
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from collections.abc import Callable
@@ -20,6 +21,7 @@ OUT_OF_MEMORY = (
     "This needs more memory than the server allows. Try fewer or shallower trees, or less data."
 )
 _UNKNOWN = -1
+_INTERIM_BYTES = 2**22  # a larger interim result is not passed on
 
 Outcome = tuple[State, Any, str | None]
 
@@ -35,6 +37,8 @@ class SharedState(ctypes.Structure):
         ("time_limit", ctypes.c_double),
         ("lower_bound", ctypes.c_double),
         ("upper_bound", ctypes.c_double),
+        ("interim_size", ctypes.c_int64),
+        ("interim", ctypes.c_ubyte * _INTERIM_BYTES),
     )
 
     def write(self, progress: Progress) -> None:
@@ -42,6 +46,16 @@ class SharedState(ctypes.Structure):
         for name in ("elapsed", "time_limit", "lower_bound", "upper_bound"):
             value = getattr(progress, name)
             setattr(self, name, _UNKNOWN if value is None else value)
+        # A job has one interim result at most, and its size is written last, so it is read whole.
+        if progress.interim is not None and not self.interim_size:
+            content = pickle.dumps(progress.interim)
+            if fits := len(content) <= _INTERIM_BYTES:
+                ctypes.memmove(self.interim, content, len(content))
+            self.interim_size = len(content) if fits else _UNKNOWN
+
+    def read_interim(self) -> Any:
+        size = self.interim_size
+        return pickle.loads(ctypes.string_at(self.interim, size)) if size > 0 else None
 
     def read(self) -> Progress:
         lower, upper = (

@@ -18,8 +18,8 @@ class Job(Generic[Value]):
 
     A "done" job has a `value`. A "failed" one, or one "too large" for its limits, has an `error` in
     plain words. A "stopped" job was cancelled, and has a value if the function returned its best so
-    far. `compile_seconds` went into preparing kernels, and `ahead` counts the jobs before it in the
-    queue.
+    far. `interim` is a value to show while it runs. `compile_seconds` went into preparing kernels,
+    and `ahead` counts the jobs before it in the queue.
     """
 
     call: Callable[..., Value] | None
@@ -28,6 +28,7 @@ class Job(Generic[Value]):
     value: Value | None = None
     error: str | None = None
     progress: Progress = field(default_factory=Progress)
+    interim: Value | None = None
     compile_seconds: float = 0.0
     ahead: int = 0
     cancelled_at: float | None = None
@@ -53,6 +54,6 @@ class Job(Generic[Value]):
 
     def end(self, state: State, value: Value | None = None, error: str | None = None) -> None:
         if self.active:
-            self.call, self.value, self.error = None, value, error
+            self.call, self.value, self.error, self.interim = None, value, error, None
             self.state = state
             self._ended.set()

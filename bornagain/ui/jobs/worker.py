@@ -64,7 +64,7 @@ class Worker:
         self._pool, self._board.pid = None, 0
 
     def take(self, job: Job[Any]) -> None:
-        self._board.cancel = False
+        self._board.cancel, self._board.interim_size = False, 0
         self._board.write(Progress(STARTING))
         self.job, job.progress, job.state = job, self._board.read(), "running"
         self._seconds, self._polled = 0.0, time.monotonic()
@@ -76,6 +76,8 @@ class Worker:
         if job is None or self._future is None:
             return
         job.progress = self._board.read()
+        if job.active and job.interim is None:
+            job.interim = self._board.read_interim()
         job.compile_seconds += now - self._polled if job.progress.phase == COMPILING else 0
         self._board.cancel = job.cancelled_at is not None
         warming_up = job.progress.phase in (COMPILING, STARTING)
@@ -85,7 +87,7 @@ class Worker:
         if self._future.done():
             self._collect(job, self._future)
         elif job.cancelled_at is not None and now > job.cancelled_at + grace:
-            job.end("stopped")
+            job.end("stopped", job.interim)
             if warming_up:  # the next job would only have to do that again
                 job.cancelled_at = now
             else:

@@ -1,0 +1,91 @@
+"""A tree's guarantee, in the words that every part of the product uses."""
+
+from bornagain.model.guarantee import Claim, Status
+from bornagain.model.tree import Tree
+from bornagain.runtime.phrases import percent
+from bornagain.wording.shares import rows_text
+
+_SMALLER = {
+    "depth": "is shallower",
+    "leaves": "has fewer leaves",
+    "depth-leaves": "is shallower, or as shallow with fewer leaves",
+}
+
+
+def label(tree: Tree, *, with_scope: bool = True) -> str:
+    """Such as "Identical, proven smallest". Programs compare this with its released wording."""
+    claim = tree.claim
+    text = claim.status.capitalize()
+    notes = [f"{claim.vote} vote"] if claim.vote else []
+    if claim.first_trees:
+        notes.append("first {:,} of {:,} trees".format(*claim.first_trees))
+    if claim.status is Status.IDENTICAL:
+        if tree.region.narrowed:
+            text += " within a region"
+        if claim.smallest:
+            text += ", proven smallest"
+            notes += _among(tree) if with_scope else []
+    return f"{text} ({'; '.join(notes)})" if notes else text
+
+
+guarantee = property(label, doc="How this tree is known to relate to its forest.")
+
+
+def meaning(tree: Tree) -> str:
+    """What the label means and how it was checked, in a sentence or two."""
+    claim, forest = tree.claim, forest_text(tree.claim)
+    if claim.status is Status.ON_DATA:
+        return (
+            f"The tree gives the same class as {forest} on every row it was pruned with. "
+            "Elsewhere it may differ."
+        )
+    if claim.status is Status.UNVERIFIED:
+        return f"The tree was built to match {forest}, but the check did not finish."
+    if claim.status is Status.APPROXIMATE:
+        if (share := claim.agreement) is None:
+            return f"The tree may differ from {forest}. Its agreement has not been measured."
+        rows = rows_text(share.n_rows, share.rows)
+        return f"The tree agreed with {forest} on {percent(share.value, 1)} of {rows}."
+    text = f"An independent check proved that the tree matches {forest} on {domain_text(tree)}."
+    if claim.smallest:
+        text += f" The search proved that no such tree {_SMALLER[claim.smallest]}{scope(tree)}."
+    return text
+
+
+def forest_text(claim: Claim) -> str:
+    """The forest that a claim is about, such as "the forest's hard vote"."""
+    text = f"the forest's {claim.vote} vote" if claim.vote else "the forest"
+    if claim.first_trees:
+        trees = "the first {:,} of the forest's {:,} trees".format(*claim.first_trees)
+        text = f"the {claim.vote} vote of {trees}" if claim.vote else trees
+    return f"{text} as read from the file" if claim.from_file else text
+
+
+def domain_text(tree: Tree) -> str:
+    """The inputs that a tree decides, such as "every input with no missing value"."""
+    features = tree.domain.features
+    limits = ["no unseen category"] if any(feature.categories for feature in features) else []
+    may_miss = [feature.name for feature in features if feature.missing]
+    if not may_miss:
+        limits.append("no missing value")
+    elif len(may_miss) < len(features):
+        some = ", ".join(may_miss) if len(may_miss) <= 3 else f"{len(may_miss)} of its features"
+        limits.append(f"no missing value except in {some}")
+    where = "every input in its region" if tree.region.narrowed else "every input"
+    return f"{where} with {' and '.join(limits)}" if limits else where
+
+
+def scope(tree: Tree) -> str:
+    """Among which trees this one is smallest, as " (among trees ...)". Else it is empty."""
+    return "".join(f" ({note})" for note in _among(tree)) if tree.claim.smallest else ""
+
+
+def _among(tree: Tree) -> list[str]:
+    limits, spans = [], tree.region.spans
+    if tree.claim.max_depth is not None:
+        limits.append(f"of depth at most {tree.claim.max_depth}")
+    if any(span.missing and span.has_values for span in spans):
+        limits.append("with missing values ordered first")
+    if any(len(span.codes or ()) > 1 for span in spans):
+        limits.append("over the encoded category columns")
+    return [f"among trees {', '.join(limits)}"] if limits else []

@@ -1,0 +1,129 @@
+"""What a conversion did and what would give more, in plain words.
+
+The sentences name no argument, flag or control, so that Python, the command line and the app can
+all show them as they are.
+"""
+
+from bornagain.conversion.attempts import Attempt, NoTreeError, Obstacle, Remedy, Stage
+from bornagain.conversion.result import Result
+from bornagain.model.features import list_some
+from bornagain.model.guarantee import Status
+from bornagain.runtime.phrases import counted
+from bornagain.wording.guarantee import scope
+from bornagain.wording.shares import share_text
+
+_SMALLEST = {
+    "depth": "none is shallower",
+    "leaves": "none has fewer leaves",
+    "depth-leaves": "none is shallower, or as shallow with fewer leaves",
+}
+_STOPPED = {
+    "time": "the time limit ended the search for the smallest",
+    "memory": "the memory limit ended the search for the smallest",
+    "cancelled": "the search for the smallest was cancelled",
+}
+_STAGES = {
+    Stage.GRID: "the forest's grid of cells",
+    Stage.ESTIMATE: "an identical tree",
+    Stage.DIAGRAM: "the forest's decision diagram",
+    Stage.DEPTH: "the search for a tree of depth {size}",
+    Stage.READOUT: "the smallest identical tree that was found",
+    Stage.SAMPLING: "the sampling heuristic's tree",
+    Stage.VERIFYING: "the check of a tree built to be identical",
+}
+_OBSTACLES = {
+    Obstacle.TIME: "was not finished within the time limit",
+    Obstacle.MEMORY: "does not fit the memory limit",
+    Obstacle.CANCELLED: "was not finished when the search was cancelled",
+    Obstacle.TOO_SLOW: "was growing too slowly to be finished within the time limit",
+    Obstacle.TOO_LARGE: "has over {size:,} leaves",
+    Obstacle.NOT_FOUND: "found none, though one may exist",
+}
+_TO_TRY = {
+    Remedy.SMALLER_FOREST: "fewer or shallower trees, binned features",
+    Remedy.REGION: "a region",
+    Remedy.MORE_TIME: "more time",
+    Remedy.MORE_MEMORY: "more memory",
+}
+_INSTEAD: dict[Remedy | None, str] = {
+    Remedy.DATA: " An approximate tree needs data: the forest's training rows.",
+    Remedy.APPROXIMATE_METHOD: " The methods 'auto' and 'approximate' give an approximate tree.",
+}
+
+
+def summarise(result: Result) -> str:
+    """One sentence, and one more for each thing that the reader should also know."""
+    tree, claim = result.tree, result.tree.claim
+    size = f"depth {tree.depth} and {counted(tree.n_leaves, 'leaf', 'leaves')}"
+    one = "an approximate one" if claim.status is Status.APPROXIMATE else "one"
+    trees = counted(result.n_trees, "tree")
+    if claim.first_trees:
+        trees = "the first {:,} of {:,} trees".format(*claim.first_trees)
+    if claim.from_file:
+        trees += ", as read from the file,"
+    text = f"{trees} became {one} of {size}{_outcome(result)}."
+    if result.attempts:
+        text = f"because {attempt_text(result.attempts[-1])}, {text}"
+    if claim.status is Status.APPROXIMATE and result.unfinished:
+        cause = "Cancelling" if result.stopped == "cancelled" else "The time limit"
+        text += f" {cause} cut the work on this tree short."
+    if Remedy.PRUNING in result.remedies:
+        text += " That is too large to read: prune it with the training rows."
+    return text[0].upper() + text[1:]
+
+
+def attempt_text(attempt: Attempt) -> str:
+    """Why a step gave no tree, as a clause."""
+    if attempt.stage is Stage.ESTIMATE:
+        return "an identical tree is estimated at over a billion leaves"
+    return f"{_STAGES[attempt.stage]} {_OBSTACLES[attempt.obstacle]}".format(size=attempt.size)
+
+
+def no_tree_text(error: NoTreeError) -> str:
+    return (
+        f"There is no identical tree to return, because {attempt_text(error.attempts[-1])}."
+        f"{_INSTEAD.get(error.instead, '')} For an identical tree, {_try(error.remedies)}."
+    )
+
+
+def _try(remedies: tuple[Remedy, ...]) -> str:
+    *others, last = (_TO_TRY[remedy] for remedy in remedies if remedy in _TO_TRY)
+    return f"try {', '.join(others)} or {last}" if others else f"try {last}"
+
+
+def _outcome(result: Result) -> str:
+    tree, remedies = result.tree, result.remedies
+    if tree.claim.status is Status.APPROXIMATE:
+        share = tree.claim.agreement
+        measured = share_text(share, "agreement") if share else "its agreement was not measured"
+        return f" ({measured}); for an identical tree, {_try(remedies)}"
+    if tree.claim.status is Status.UNVERIFIED:
+        return ", built to match but not verified before the call ended; allow more time"
+    identical = ", with identical decisions"
+    if tree.claim.vote:
+        identical += f" by their {tree.claim.vote} vote"
+    if tree.region.narrowed:
+        identical += " within the region"
+    if result.optimal:
+        return f"{identical}; {_SMALLEST[result.objective]}{scope(tree)}"
+    if result.attempts:
+        return f"{identical}, by the sampling heuristic; to prove a smallest, {_try(remedies)}"
+    if Remedy.FEWER_CATEGORIES in remedies:
+        return (
+            f"{identical}; to prove a smallest, the forest must test fewer categories of "
+            f"{list_some(result.wide)}, so group some or keep a few with a region"
+        )
+    if result.method != "sampling" and result.lower_bound is not None:
+        bound = "{} leaves" if result.objective == "leaves" else "depth {}"
+        identical += f" (any needs at least {bound.format(result.lower_bound)})"
+    return f"{identical}; {_why_not_smallest(result)}"
+
+
+def _why_not_smallest(result: Result) -> str:
+    if result.stopped == "cancelled":
+        return _STOPPED[result.stopped]
+    if result.stopped:
+        return f"{_STOPPED[result.stopped]}, so {_try(result.remedies)}"
+    if Remedy.EXACT_METHOD in result.remedies:
+        return "a heuristic does not look for the smallest, which the exact method does"
+    return "the smallest is too deep or too large to be proven"
