@@ -8,6 +8,7 @@ import numpy as np
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
+from bornagain.model.origin import Origin
 from bornagain.model.region import LARGEST
 from bornagain.runtime.errors import BornAgainError
 
@@ -80,6 +81,7 @@ class DesignMatrix:
         """A forest trained on this matrix, as one that takes raw rows."""
         members = tuple(map(self._raw_member, forest.members))
         routes = (True,) * len(self.domain)
+        forest = replace(forest, origin=Origin.TRAINING, link=None)
         return replace(forest, domain=self.domain, members=members, routes_missing=routes)
 
     def _raw_member(self, member: Member) -> Member:
