@@ -1,0 +1,55 @@
+"""What a public object answers, through the first release's interface alone, as JSON values."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+import bornagain
+
+ATTRIBUTES = {
+    "Tree": "depth n_leaves guarantee feature_names classes leaf_proofs",
+    "LeafProof": "verdict counterexample",
+    "Forest": "n_trees vote feature_names classes",
+    "Result": "tree summary faithful optimal lower_bound agreement stopped method objective "
+    "seconds",
+    "Reason": "prediction ranges",
+    "Verdict": "equivalent counterexample forest_class tree_class",
+    "Trained": "forest X_train y_train X_test y_test notes",
+    "Progress": "phase elapsed time_limit lower_bound upper_bound",
+    "BornAgainClassifier": "result_ tree_ classes_ n_features_in_ method objective prune within",
+}
+
+
+def answers(value, rows):
+    """`rows` are records, for whatever can predict."""
+    return json.loads(json.dumps(_described(value, pd.DataFrame(rows))), parse_constant=str)
+
+
+def _described(value, rows):
+    kind = type(value).__name__
+    if isinstance(value, bornagain.BornAgainError):
+        return {"kind": kind, "message": str(value)}
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return value.to_csv(lineterminator="\n")
+    if isinstance(value, np.ndarray | np.generic):
+        return _described(value.tolist(), rows)
+    if isinstance(value, list | tuple):
+        return [_described(each, rows) for each in value]
+    if isinstance(value, dict):
+        return {key: _described(each, rows) for key, each in value.items()}
+    if kind not in ATTRIBUTES:
+        return value
+    found = {name: _described(getattr(value, name), rows) for name in ATTRIBUTES[kind].split()}
+    if hasattr(value, "predict"):
+        found["predict"] = [_prediction(value, rows.iloc[[at]]) for at in range(len(rows))]
+    if kind == "Tree":
+        found["counts"] = _described(value.counts, rows)
+    return {"kind": kind, **found}
+
+
+def _prediction(model, row):
+    try:
+        return model.predict(row).tolist()[0]
+    except bornagain.BornAgainError:
+        return "refused"
