@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,8 @@ from bornagain.model.features import Domain, Feature, Label, as_labels, label_ar
 from bornagain.model.forest import Forest
 from bornagain.model.rows import as_frame, learn_domain, require_columns
 from bornagain.readers.models import load_forest
-from bornagain.readers.tables import feature_advice, read_table, target_advice
+from bornagain.readers.tables import feature_advice, read_table_file, spelling_advice, target_advice
 from bornagain.runtime.errors import BornAgainError
-from bornagain.runtime.files import read_bytes
 from bornagain.training.design_matrix import DesignMatrix
 
 MAX_CATEGORIES = 1000
@@ -77,9 +75,8 @@ def train_forest(
     """
     notes: tuple[str, ...] = ()
     if isinstance(table, str | os.PathLike):
-        content, name = read_bytes(table), Path(table).name
-        read = read_table(
-            content, name, header_row=header_row, sheet=sheet, decimal=decimal, encoding=encoding
+        read = read_table_file(
+            table, header_row=header_row, sheet=sheet, decimal=decimal, encoding=encoding
         )
         table, notes = read.frame, read.notes
     if features is not None:
@@ -100,6 +97,7 @@ def train(frame: pd.DataFrame, settings: TrainSettings) -> Trained:
     labels = y.map({label: index for index, label in enumerate(classes)}).to_numpy(int)
     y = pd.Series(label_array(classes)[labels], y.index, name=y.name)
     kinds = Domain(tuple(_feature(X[name]) for name in X.columns))
+    notes += tuple(filter(None, map(spelling_advice, [y, *(X[name] for name in X.columns)])))
     domain, rows = learn_domain(kinds, X, np.ones(len(kinds), bool))
     test = _test_rows(labels, settings.test_share, settings.seed)
     matrix = DesignMatrix.fit(domain, rows[~test], settings.bins)

@@ -6,9 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from bornagain.readers.models import load_forest
-from bornagain.readers.tables import read_table
+from bornagain.readers.tables import read_table_file
 from bornagain.runtime.errors import BornAgainError
-from bornagain.runtime.files import read_bytes
 from bornagain.training.forests import Trained
 
 FOLDS = range(1, 11)
@@ -42,5 +41,5 @@ def _folder() -> Path | None:
 
 
 def _rows(path: Path) -> tuple[pd.DataFrame, pd.Series]:
-    frame = read_table(read_bytes(path), path.name).frame
+    frame = read_table_file(path).frame
     return frame.iloc[:, :-1], frame.iloc[:, -1]

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from bornagain.model.features import list_some
-from bornagain.readers.tables import read_table
+from bornagain.readers.tables import read_table_file
 from bornagain.runtime.errors import BornAgainError
-from bornagain.runtime.files import read_bytes
 from bornagain.runtime.locations import SAMPLE_DATA
 from bornagain.training.forests import TrainSettings
 
@@ -26,7 +25,7 @@ class Sample:
 
     def load(self) -> pd.DataFrame:
         path = SAMPLE_DATA / f"{self.key}.csv"
-        return read_table(read_bytes(path), path.name).frame
+        return read_table_file(path).frame
 
 
 SAMPLES = (

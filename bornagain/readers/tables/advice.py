@@ -5,10 +5,16 @@ import re
 import numpy as np
 import pandas as pd
 
+from bornagain.model.features import list_some
+from bornagain.readers.tables.values import folded
+
 _FEW_ROWS = 20  # in a smaller table, values that never repeat mean nothing
 _MANY_CLASSES = 20
 _DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}(?:$|[ T])"
-_ID_NAME = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid|index|key)$|^unnamed: \d+$)|[a-z](?:Id|ID)$")
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|index|key|no|nr|num|number|code|ref)\.?$|^id[\W_]|#$"
+    r"|nummer$|^unnamed: \d+$)|[a-z](Id|ID|No|Nr|Num|Number)$"
+)
 
 
 def feature_advice(frame: pd.DataFrame) -> dict[str, str]:
@@ -37,6 +43,19 @@ def target_advice(column: pd.Series) -> str | None:
     return None
 
 
+def spelling_advice(column: pd.Series) -> str | None:
+    """A warning if some of a column's texts differ only in case or spaces."""
+    texts = pd.Series([each for each in column.unique() if isinstance(each, str)], dtype=object)
+    keys = texts.map(lambda text: "".join(folded(text).casefold().split()))
+    if keys.is_unique:
+        return None
+    alike = list_some(texts[keys == keys[keys.duplicated()].iloc[0]].tolist())
+    return (
+        f"In {column.name!r}, {alike} differ only in case or spaces, and count as different "
+        "values. If they mean the same, spell them alike."
+    )
+
+
 def _fault(name: str, values: pd.Series) -> str | None:
     if values.empty:
         return "is empty"
@@ -44,10 +63,14 @@ def _fault(name: str, values: pd.Series) -> str | None:
         return "holds dates or times, which a forest cannot use as they are"
     if values.dtype.kind not in "iuf":
         return _text_fault(values)
-    if _ID_NAME.search(name) and _whole(values) and values.is_unique:
-        return "looks like an ID, by its name and because no value repeats"
-    if len(values) >= _FEW_ROWS and _whole(values) and (np.diff(values) == 1).all():
-        return "looks like an ID: it counts the rows"
+    if (values % 1 != 0).any():
+        return None
+    if _ID_NAME.search(name) and values.nunique() > 0.9 * len(values):
+        return "looks like an ID, by its name and because its values hardly ever repeat"
+    steps = np.diff(values.to_numpy(float)) * (1 if values.iloc[0] < values.iloc[-1] else -1)
+    # A measurement by which the file is sorted has ties, or long steps among its rare values.
+    if len(values) >= _FEW_ROWS and 0 < steps.min() <= steps.max() < 8 * np.median(steps):
+        return "looks like an ID: it runs steadily up or down the rows"
     return None
 
 
@@ -65,7 +88,3 @@ def _text_fault(values: pd.Series) -> str | None:
     if len(texts) > len(values) / 2:
         return f"looks like an ID: it has {len(texts):,} different texts in {len(values):,} rows"
     return None
-
-
-def _whole(values: pd.Series) -> bool:
-    return bool((values % 1 == 0).all())

@@ -1,76 +1,79 @@
-"""Finding the header below titles and comments, and naming the columns."""
+"""Telling a row of names from a row of values. Rows are lists of trimmed cells, of one length."""
 
 import re
 from collections import Counter
-from itertools import pairwise, zip_longest
+from itertools import accumulate, pairwise
 
-import numpy as np
+from bornagain.readers.tables.numbers import MISSING
 
-from bornagain.readers.tables.cells import Cells
-from bornagain.runtime.errors import BornAgainError
+# How strongly a cell says that it is a name (above 0) or a value (below 0).
+WORD_OVER_NUMBERS, STRANGER, ODD_NUMBER, LOOKALIKE, REPEATED = 4, 3, 2, -1, -3
 
-HEAD_ROWS = 200
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?[0-9][0-9., ]*([eE][-+]?[0-9]+)?")
+_ENOUGH = 5  # cells, to tell what is usual in a column
 
 
-def find_start(cells: Cells) -> tuple[int, bool]:
-    """The first row of the table, and whether that row holds names and not values."""
-    head = {int(index): cells.row(index) for index in np.flatnonzero(cells.extents)[:HEAD_ROWS]}
-    filled = {index: sum(map(bool, row)) for index, row in head.items()}
-    usual = np.median(list(filled.values()))
-    wide = [index for index in head if filled[index] > usual / 2 or _opens_blank(head[index])]
-    start = wide[0]
-    for index, below in pairwise(wide):
-        # A title or a row of group names has a fuller row of names under it.
-        is_title = filled[index] < filled[below] and not any(map(_is_number, head[below]))
-        if not (is_title or _is_comment(cells, index, wide[-1])) or _opens_blank(
-            head[index], usual
-        ):
-            break
-        start = below
-    body = [row for index, row in head.items() if index > start]
-    return start, not _looks_like_values(head[start], body)
-
-
-def column_names(header: list[str], width: int, name: str) -> list[str]:
-    """A column without a name gets the one that pandas would give it."""
-    cells = header + [""] * (width - len(header))
-    names = [cell or f"Unnamed: {index}" for index, cell in enumerate(cells)]
-    refuse_repeated(names, name)
-    return names
-
-
-def refuse_repeated(names: list[str], name: str) -> None:
-    for title, count in Counter(names).items():
-        if count > 1:
-            places = " and ".join(str(i + 1) for i, each in enumerate(names) if each == title)
-            raise BornAgainError(
-                f"{name} has more than one column named {title!r}: columns {places[:60]}. "
-                "Rename one, or choose another header row."
-            )
-
-
-def _opens_blank(row: list[str], width: float = 2) -> bool:
-    """Whether a row names all of `width` columns but the first, as pandas and R write it."""
-    return len(row) == width and not row[0] and all(row[1:])
-
-
-def _is_comment(cells: Cells, index: int, data_row: int) -> bool:
-    """Whether a line is a remark that happens to hold separators."""
-    return cells.row(index)[0].startswith("#") and cells.lengths[index] != cells.lengths[data_row]
-
-
-def _is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
-
-
-def _looks_like_values(row: list[str], body: list[list[str]]) -> bool:
-    """Whether a row has a number on top of each column of numbers, other than 0, 1, 2..."""
-    tops = [
-        top
-        for top, *below in zip_longest(row, *body, fillvalue="")
-        if top and any(below) and all(map(_is_number, filter(None, below)))
+def votes(row: list[str], below: list[list[str]]) -> list[float]:
+    """What each cell of a row says, given the column under it."""
+    body = [each for each in below if each != row]
+    usual = _numbering([cell for cell in row if _NUMBER.fullmatch(cell)])
+    return [
+        _vote(top, [cell for cell in cells if _has_value(cell)], usual)
+        for top, *cells in zip(row, *body, strict=True)
+        if _has_value(top)
     ]
-    numbers = [cell for cell in row if _is_number(cell)]
-    counts = len(numbers) > 1 and numbers == list(map(str, range(len(numbers))))
-    return bool(tops) and all(map(_is_number, tops)) and not counts
+
+
+def one_name_each(upper: list[str], lower: list[str]) -> list[str]:
+    """The names from a header of two rows: one row's if it names every column, or else both."""
+    wanted = sum(map(any, zip(upper, lower, strict=True)))
+    for row in (upper, lower):
+        if len(set(row) - {""}) == wanted:
+            return row
+    groups = accumulate(upper, lambda left, cell: cell or left)  # merged cells are saved empty
+    return [
+        f"{group} {cell}".strip() if cell else own
+        for group, own, cell in zip(groups, upper, lower, strict=True)
+    ]
+
+
+def _has_value(cell: str) -> bool:
+    return bool(cell) and not re.match(MISSING, cell)
+
+
+def _vote(top: str, cells: list[str], usual: float) -> float:
+    if not cells:
+        return 0
+    if all(map(_NUMBER.fullmatch, cells[2:] or cells)):  # the first may still be the header's
+        if not _NUMBER.fullmatch(top):
+            return WORD_OVER_NUMBERS
+        odd = all(abs(_whole_digits(top) - _whole_digits(cell)) > 1 for cell in cells)
+        return ODD_NUMBER if odd and len(cells) >= _ENOUGH else usual
+    counts = Counter(cells)
+    if top in counts:
+        return REPEATED
+    if re.search("[0-9]", top) and _shape(top) in map(_shape, cells):
+        return LOOKALIKE
+    # The share of values that occur once estimates the chance of yet another new one.
+    closed = len(cells) >= _ENOUGH and list(counts.values()).count(1) <= len(cells) / 5
+    numeric = sum(map(bool, map(_NUMBER.fullmatch, cells))) > len(cells) / 2
+    return STRANGER if closed or numeric else 0
+
+
+def _numbering(numbers: list[str]) -> float:
+    """The vote of a number that fits its column. Columns are often named 0, 1, 2 or by years."""
+    if len(numbers) < 2 or not all(re.fullmatch("[0-9]{1,9}", each) for each in numbers):
+        return LOOKALIKE
+    steps = {int(right) - int(left) for left, right in pairwise(numbers)}
+    years = all(re.fullmatch("(19|20)[0-9]{2}", each) for each in numbers)
+    if (numbers[0] == "0" and steps == {1}) or (years and min(steps) > 0 and len(numbers) > 2):
+        return -LOOKALIKE
+    return LOOKALIKE / len(numbers) if len(steps) == 1 and 0 not in steps else LOOKALIKE
+
+
+def _whole_digits(number: str) -> int:
+    return len(re.split("[., eE]", number.lstrip("-+\u2212"))[0])
+
+
+def _shape(cell: str) -> str:
+    return re.sub("[0-9]+", "0", cell)

@@ -1,6 +1,8 @@
 """Columns of text as numbers, booleans or categories. Whatever is not plain gets a note."""
 
-from collections.abc import Collection, Iterator
+import re
+import unicodedata
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -9,107 +11,144 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bornagain.model.features import Feature, list_some
-from bornagain.readers.tables.column import TextColumn, all_match, folded
+from bornagain.readers.tables import numbers
+from bornagain.readers.tables.numbers import ERROR, MISSING, all_match
 from bornagain.runtime.errors import BornAgainError
 
-_NUMBER_LIKE = r"^\W*[0-9][^a-zA-Z]*$"
+SPACES = " \t\r\n\xa0\u202f\u2009\u3000\u200b\ufeff\x1a"  # the last ends a DOS file
+
+
+class TextColumn:
+    """`written` is indexed by row number, and `feature` is the model's of this name.
+
+    `cells` are trimmed, and null if empty. In `present`, the `markers` such as NA are null too.
+    `marks` are the decimal marks under which all of `plain`, its bare amounts, are numbers.
+    """
+
+    def __init__(self, name: str, written: pd.Series, feature: Feature | None) -> None:
+        self.name, self.written, self.feature = name, written, feature
+        self.notes: list[str] = []
+        self.is_number = feature is not None and not feature.categories
+        trimmed = pc.utf8_trim(pa.chunked_array(pa.array(written)).combine_chunks(), SPACES)
+        self.cells = pc.if_else(pc.equal(trimmed, ""), None, trimmed)
+        marked = pc.match_substring_regex(self.cells, MISSING)
+        self.markers = set(self.cells.filter(marked).unique().to_pylist())
+        self.plain = self.present = pc.if_else(marked, None, self.cells)
+        self.marks = numbers.fitting_marks(self.plain, self.is_number)
+        if not self.marks:
+            self.plain = numbers.undressed(self.present)
+            self.marks = numbers.fitting_marks(self.plain, self.is_number)
+        if self.present.null_count == len(written) and self.markers and not self.is_number:
+            self.marks = ""
+
+    def first(self, pattern: str, matches: bool = True) -> str | None:
+        """The row and the value of the first cell that matches a pattern, or does not."""
+        index = pc.index(pc.match_substring_regex(self.present, pattern), matches).as_py()
+        if index < 0:
+            return None
+        return f"row {self.written.index[index]} holds {self.cells[index].as_py()[:40]!r}"
+
+    def note_missing(self, markers: set[str]) -> None:
+        if markers:
+            words = list_some(sorted(markers))
+            self.notes.append(f"In {self.name!r}, {words} was read as missing.")
 
 
 class Typist:
     """Types the columns of one file, whose plain columns settle the doubtful ones."""
 
     def __init__(self, columns: list[TextColumn], name: str, decimal: str | None, sep: str | None):
-        self._columns, self._name, self._separator = columns, name, sep
+        self._name, self._separator = name, sep
         shown = {column.marks for column in columns if len(column.marks) == 1}
-        self._usual_mark = decimal or (shown.pop()[0] if len(shown) == 1 else None)
+        self._usual_mark = decimal or (shown.pop() if len(shown) == 1 else None)
         # NA is a country as well. It is missing in text only if it is so among the numbers.
         self._markers = set().union(*(column.markers for column in columns if column.marks))
 
-    def typed(self, verbatim: Collection[str]) -> Iterator[pd.Series]:
-        for column in self._columns:
-            if column.feature is None and column.name in verbatim:
-                yield column.cells.to_pandas()
-            elif column.feature is not None and column.feature.categories:
-                yield self._categories(column, column.feature)
-            elif (numbers := self._numbers(column)) is not None:
-                _note_missing(column, column.markers)
-                yield numbers
-            elif (booleans := _booleans(column.present)) is not None:
-                _note_missing(column, column.markers)
-                yield booleans
-            else:
-                yield self._text(column)
+    def typed(self, column: TextColumn, verbatim: Collection[str]) -> pd.Series:
+        if column.feature is None and column.name in verbatim:
+            return column.cells.to_pandas()
+        if column.feature is not None and column.feature.categories:
+            return _categories(column, column.feature)
+        values = self._numbers(column) if column.marks else _booleans(column.present)
+        if values is None:
+            return self._text(column)
+        column.note_missing(column.markers)
+        return values
 
     def _numbers(self, column: TextColumn) -> pd.Series | None:
-        if not column.marks:
-            return None
-        mark = self._mark(column)
-        expected = mark == self._usual_mark == "," and self._separator != ","
-        if not (expected or "." in column.plain) and (comma := column.holding(",")):
-            role = "the decimal mark" if mark == "," else "separating thousands"
-            column.notes.append(f"In {column.name!r} the comma was read as {role}: {comma}.")
-        return column.numbers(mark)
-
-    def _mark(self, column: TextColumn) -> str:
-        if len(column.marks) == 1:
-            return column.marks[0]
-        if self._usual_mark:
-            return self._usual_mark
-        if doubtful := column.holding("[.,]" if self._separator == ";" else ","):
+        mark = column.marks if len(column.marks) == 1 else self._usual_mark
+        if mark is None and (doubtful := column.first("[.,]" if self._separator == ";" else ",")):
             raise BornAgainError(
                 f"{self._name}: in {column.name!r}, {doubtful}, which may have decimals or "
                 "thousands. Say which decimal mark the file uses, '.' or ','."
             )
-        return "."
+        expected = mark == self._usual_mark == "," and self._separator != ","
+        if not expected and (comma := column.first(",")):
+            role = "the decimal mark" if mark == "," else "separating thousands"
+            column.notes.append(f"In {column.name!r} the comma was read as {role}: {comma}.")
+        if column.plain is not column.present:
+            example = column.first(numbers.number_pattern(mark or ".", True), False)
+            column.notes.append(
+                f"{column.name!r} was read as plain numbers, such as 0.05 for 5%, 5 for $5 "
+                f"and -5 for (5): {example}."
+            )
+        return numbers.parse(column.plain, mark or ".", keep_digits=not column.is_number)
 
     def _text(self, column: TextColumn) -> pd.Series:
-        mark = self._usual_mark or "."
+        name, note = column.name, column.notes.append
+        word = column.first(
+            numbers.number_pattern(self._usual_mark or ".", column.is_number), False
+        )
         if column.is_number:
             raise BornAgainError(
-                f"{self._name}: the model takes a number for {column.name!r}, "
-                f"but {column.first_non_number(mark)}."
+                f"{self._name}: the model takes a number for {name!r}, but {word}."
             )
+        numberlike = pc.match_substring_regex(column.present, r"^\W*[0-9][^a-zA-Z]*$")
         if column.marks:
-            column.notes.append(f"{column.name!r} is kept as text, to keep all its digits.")
-        elif (pc.mean(pc.match_substring_regex(column.present, _NUMBER_LIKE)).as_py() or 0) > 0.5:
-            column.notes.append(
-                f"{column.name!r} is text, not numbers: {column.first_non_number(mark)}."
-            )
-        if broken := column.holding("[\r\n]"):  # two stray quotes swallow the rows between them
-            column.notes.append(f"{column.name!r} has cells of several lines: {broken}.")
-        missing = column.markers & self._markers
-        _note_missing(column, missing)
+            note(f"{name!r} is kept as text, to keep all its digits.")
+        elif (pc.mean(numberlike).as_py() or 0) > 0.5:
+            note(f"{name!r} is text, not numbers: {word}.")
+        if broken := column.first("[\r\n]"):  # two stray quotes swallow the rows between them
+            note(f"{name!r} has cells of several lines: {broken}.")
+        spellings = pd.Series(column.written.unique())
+        trimmed = spellings.str.strip(SPACES)
+        if len(twice := trimmed[trimmed.duplicated() & (trimmed != "")]):
+            alike = list_some(spellings[trimmed == twice.iloc[0]].tolist())
+            note(f"In {name!r}, {alike} differ only in spaces, and were read as one value.")
+        missing = {
+            each for each in column.markers if each in self._markers or re.match(ERROR, each)
+        }
+        column.note_missing(missing)
         if kept := sorted(column.markers - missing - {"none", "None"}):  # these are often meant
-            column.notes.append(
-                f"In {column.name!r}, {list_some(kept)} is kept as text. "
-                "Only empty cells are missing."
-            )
+            note(f"In {name!r}, {list_some(kept)} is kept as text. Only empty cells are missing.")
         return column.cells.to_pandas().mask(lambda cells: cells.isin(missing))
 
-    def _categories(self, column: TextColumn, feature: Feature) -> pd.Series:
-        """The model's own categories. Any other value stays as it is, to be refused by name."""
-        spelled = {folded(str(category)): category for category in feature.categories}
-        plain = {category: category for category in feature.categories}
-        encoded = column.cells.dictionary_encode()
-        missing = column.markers - set(spelled)
-        _note_missing(column, missing)
 
-        def category(text: str) -> Any:
-            if text in plain:
-                return text
-            return spelled.get(folded(text), plain.get(_plain_value(text), text))
+def folded(text: str) -> str:
+    """The same for texts that differ only in spaces round them, or in how accents are encoded."""
+    return unicodedata.normalize("NFC", text.strip())
 
-        texts = encoded.dictionary.to_pylist()
-        values = [np.nan if text in missing else category(text) for text in texts]
-        positions = encoded.indices.fill_null(-1).to_numpy()
-        return pd.Series(np.array([*values, np.nan], object)[positions]).infer_objects()
+
+def _categories(column: TextColumn, feature: Feature) -> pd.Series:
+    """The model's own categories. Any other value stays as it is, to be refused by name."""
+    spelled = {folded(str(category)): category for category in feature.categories}
+    plain = {category: category for category in feature.categories}
+    column.note_missing(missing := column.markers - set(spelled))
+
+    def category(text: str) -> Any:
+        if text in plain:
+            return text
+        return spelled.get(folded(text), plain.get(_plain_value(text), text))
+
+    positions, texts = pd.factorize(column.cells.to_pandas())
+    values = [np.nan if text in missing else category(text) for text in texts]
+    return pd.Series(np.array([*values, np.nan], object)[positions]).infer_objects()
 
 
 def _booleans(cells: pa.Array) -> pd.Series | None:
     if cells.null_count == len(cells) or not all_match(cells, "^(?i:true|false)$"):
         return None
-    booleans = pc.equal(pc.utf8_lower(cells), "true").to_pandas()
-    return booleans.astype("boolean") if cells.null_count else booleans
+    return cells.cast(pa.bool_()).to_pandas().astype("boolean" if cells.null_count else bool)
 
 
 def _plain_value(text: str) -> Any:
@@ -118,10 +157,3 @@ def _plain_value(text: str) -> Any:
         return float(text.replace(",", "."))
     except ValueError:
         return {"true": True, "false": False}.get(text.lower())
-
-
-def _note_missing(column: TextColumn, markers: set[str]) -> None:
-    if markers:
-        column.notes.append(
-            f"In {column.name!r}, {list_some(sorted(markers))} was read as missing."
-        )

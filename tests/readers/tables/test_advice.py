@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
+import pytest
 
+from bornagain import train_forest
 from bornagain.readers.tables import feature_advice, target_advice
 from bornagain.training.samples import SAMPLES
 
@@ -39,3 +41,30 @@ def test_no_sample_gets_a_false_warning():
     for sample in SAMPLES:
         frame = sample.load()
         assert (feature_advice(frame), target_advice(frame[sample.preset.target])) == ({}, None)
+
+
+def test_numbers_that_only_name_a_row_are_pointed_out():
+    steady = 10_000 + 13 * np.arange(40) + np.arange(40) % 7
+    frame = pd.DataFrame(
+        {
+            "customer_no": steady[ROWS],
+            "Invoice Nr.": steady[ROWS],
+            "account": steady,
+            "newest first": steady[::-1],
+            "number of visits": ROWS,
+            "room number": ROWS % 9,
+            "sorted age": np.sort(ROWS // 2),
+            "sorted income": np.sort((1.2**ROWS * 1000).astype(int)),
+        }
+    )
+    assert list(feature_advice(frame)) == ["customer_no", "Invoice Nr.", "account", "newest first"]
+
+
+@pytest.mark.parametrize("other", ["New york", "New York ", "New  York"])
+def test_training_points_out_labels_that_differ_in_case_or_spaces(other):
+    towns = ["New York", other, "Ayr", "Ayr"] * 5
+    frame = pd.DataFrame({"home": towns, "work": towns, "fine": ["a", "b"] * 10})
+    notes = train_forest(frame, "work", n_trees=1).notes
+    assert [note.split(" differ only in case or spaces")[0] for note in notes] == [
+        f"In {name!r}, 'New York', {other!r}" for name in ("work", "home")
+    ]

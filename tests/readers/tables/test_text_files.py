@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bornagain import BornAgainError
-from bornagain.readers.tables import preview
+from bornagain.readers.tables import preview, read_table_file
 from tests.readers.tables.files import CLEAN, EXPECTED, read
 
 HEADER, *ROWS = CLEAN.splitlines(keepends=True)
@@ -168,3 +168,27 @@ def test_numbers_come_back_bit_for_bit(numbers, marks):
     frame = pd.DataFrame({"x": numbers, "half": 0.5, "y": "a"})
     found = read(frame.to_csv(index=False, sep=marks[0], decimal=marks[1])).frame
     assert np.array_equal(found["x"], numbers)
+
+
+@pytest.mark.parametrize(
+    "error", ["#NAME?", "#REF!", "#DIV/0!", "#N/A", "#NV", "#WERT!", "#¡VALOR!", "Err:502", "#####"]
+)
+def test_a_spreadsheets_error_value_is_missing(error):
+    numbers, text = read(f"n,t\n1,a\n{error},#1\n"), read(f"n,t\n1,{error}\n2,#tag!\n")
+    np.testing.assert_array_equal(numbers.frame["n"], [1, np.nan])
+    assert text.frame["t"].isna().tolist() == [True, False]
+    assert numbers.notes == (f"In 'n', {error!r} was read as missing.",)
+
+
+def test_labels_that_differ_in_spaces_round_them_are_one_with_a_note():
+    table = read("n,left\n1,yes \n2,yes\n3,no\n")
+    assert table.frame["left"].tolist() == ["yes", "yes", "no"]
+    assert "'yes ', 'yes' differ only in spaces" in table.notes[0]
+
+
+def test_a_tables_options_read_it_the_same_way_again(tmp_path):
+    (tmp_path / "t.csv").write_bytes(content := "a;b\nŁ;x\n1.234;y\n".encode("cp1250"))
+    table = read(content, header_row=2, decimal=",", encoding="cp1250")
+    assert table.options == {"header_row": 2, "decimal": ",", "encoding": "cp1250"}
+    again = read_table_file(tmp_path / "t.csv", **table.options)
+    assert again.frame.to_dict("list") == {"Ł": [1234], "x": ["y"]}
