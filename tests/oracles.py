@@ -13,7 +13,9 @@ def member_leaf(nodes, features, row):
         value, threshold = row[nodes.feature[node]], nodes.threshold[node]
         if math.isnan(value):
             passes = nodes.missing_left[node]
-        elif features[nodes.feature[node]].by_equality:
+        elif nodes.codes is not None and nodes.codes[node] is not None:
+            passes = value in nodes.codes[node]
+        elif features[nodes.feature[node]].unordered:
             passes = value == threshold
         else:
             passes = value <= threshold

@@ -13,22 +13,23 @@ SHARES = (0.0, 0.1, 0.2, 0.3, 0.6, 1.0)
 
 
 def member(shape, n_features):
-    """A tree from nested (feature, threshold, missing_left, left, right), with lists as leaves."""
+    """From nested (feature, threshold or set, missing_left, left, right). Lists are leaves."""
     rows = []
 
     def add(node):
         index = len(rows)
         rows.append(None)
         if isinstance(node, list):
-            rows[index] = (-1, -1, 0, 0.0, False, node)
+            rows[index] = (-1, -1, 0, 0.0, False, None, node)
         else:
             left, right = add(node[3]), add(node[4])
-            rows[index] = (left, right, *node[:3], rows[left][5])
+            threshold, codes = (0, node[1]) if isinstance(node[1], frozenset) else (node[1], None)
+            rows[index] = (left, right, node[0], threshold, node[2], codes, rows[left][6])
         return index
 
     add(shape)
     *columns, scores = zip(*rows, strict=True)
-    names = ("left", "right", "feature", "threshold", "missing_left")
+    names = ("left", "right", "feature", "threshold", "missing_left", "codes")
     arrays = dict(zip(names, columns, strict=True))
     nodes, order = Nodes.checked(**arrays, n_features=n_features, place="test")
     return Member(nodes, np.array(scores, float)[order])
@@ -57,10 +58,14 @@ def random_forest(
         index = random.integers(len(features))
         feature = features[index]
         threshold = random.integers(len(feature.categories) or levels - 1) + 0.5 * (
-            not feature.by_equality
+            not feature.unordered
         )
         if random.random() < 0.1:
             threshold = random.choice([-np.inf, np.inf])
+        if feature.categories and random.random() < 0.4:
+            threshold = frozenset(
+                np.flatnonzero(random.random(len(feature.categories)) < 0.5).tolist()
+            )
         return (
             index,
             threshold,

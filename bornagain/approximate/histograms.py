@@ -23,7 +23,7 @@ class BinnedRows:
     leaves that are provably right."""
 
     def __init__(self, forest: Forest, rows: np.ndarray) -> None:
-        self.by_equality = forest.domain.by_equality
+        self.unordered = forest.domain.unordered
         self.thresholds = [
             np.arange(float(len(feature.categories))) if feature.categories else _thinned(cuts)
             for feature, cuts in zip(forest.domain.features, forest.hyperplanes(), strict=True)
@@ -42,7 +42,7 @@ class BinnedRows:
 
     def passes(self, test: BinTest, rows: np.ndarray) -> np.ndarray:
         bins = self.bins[test.feature, rows]
-        passes = bins == test.bin if self.by_equality[test.feature] else bins <= test.bin
+        passes = bins == test.bin if self.unordered[test.feature] else bins <= test.bin
         return np.where(bins == 0, test.missing_left, passes)
 
     def purest(self, rows: np.ndarray, labels: np.ndarray) -> tuple[BinTest, float]:
@@ -67,7 +67,7 @@ class BinnedRows:
         values = np.reshape(counts, (-1, n_labels, self.n_bins)).transpose(0, 2, 1)
         missing = values[:, :1].copy()
         values[:, 0] = 0
-        left = np.where(self.by_equality[:, None, None], values, values.cumsum(axis=1))
+        left = np.where(self.unordered[:, None, None], values, values.cumsum(axis=1))
         return np.array([left + missing, left] if self.has_missing else [left])
 
     def _best(self, scores: np.ndarray) -> tuple[BinTest, float]:

@@ -49,7 +49,7 @@ def _nearest(rows: np.ndarray, region: Region) -> np.ndarray:
     distances = np.zeros((len(rows), len(rows)), np.float32)
     ranks = np.zeros(rows.shape, np.float32)
     for index, (feature, values) in enumerate(zip(region.domain.features, rows.T, strict=True)):
-        if feature.by_equality:
+        if feature.unordered:
             distances += np.float32(0.25) * (values[:, None] != values)
         else:
             ordered = np.sort(values)

@@ -14,7 +14,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
 from bornagain.model.shares import RowKind, Share
 from bornagain.model.tree import LeafProof, Tree
-from bornagain.proof.verifier import check_region
+from bornagain.proof.prover import Prover
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError, CancelledError
 
@@ -122,15 +122,16 @@ def _proofs(
         int(leaf): LeafProof("disproven", tuple(row.tolist()))
         for leaf, row in zip(refuted, rows[wrong[first]], strict=True)
     }
+    prover = Prover(forest)
     for node, region in tree.nodes.walk(tree.region):
         if not tree.nodes.is_leaf[node] or node in proofs:
             continue
         proofs[node] = LeafProof("undecided")
         if not budget.spent():
             steps = _PROOF_STEPS // tree.n_leaves
-            finding = check_region(forest, region, int(tree.labels[node]), budget, steps)
-            if finding.cell is not None:
-                proofs[node] = LeafProof("disproven", tuple(finding.cell.example().tolist()))
-            elif finding.holds:
+            outcome = prover.check_region(region, int(tree.labels[node]), budget, steps)
+            if outcome.cell is not None:
+                proofs[node] = LeafProof("disproven", tuple(outcome.cell.example().tolist()))
+            elif outcome.holds:
                 proofs[node] = LeafProof("proven")
     return proofs

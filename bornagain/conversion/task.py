@@ -104,7 +104,7 @@ def _possible_branches(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
         opened = np.bincount(tops, minlength=len(nodes) + 1)
         return np.cumsum(opened - np.bincount(nodes.end[tops], minlength=len(nodes) + 1))
 
-    for index in np.flatnonzero(tree.domain.by_equality):
+    for index in np.flatnonzero(tree.domain.unordered):
         span, tests = tree.region.spans[index], np.flatnonzero(nodes.feature == index)
         n_values = len(span.codes or ()) + span.missing
         can_pass[tests] = times_under(tests + 1)[tests] == 0

@@ -38,13 +38,13 @@ def categories_in(feature: Feature, codes: frozenset[int]) -> tuple[Label, ...]:
 
 def _test(tree: Tree, node: int, left: bool) -> Comparison:
     feature = tree.domain.features[tree.nodes.feature[node]]
-    threshold = float(tree.nodes.threshold[node])
-    sides = Span.whole(feature).split(feature, threshold, bool(tree.nodes.missing_left[node]))
+    split = tree.nodes.test(node, tree.domain)
+    sides = split.sides(Span.whole(feature))
     span, other = sides if left else sides[::-1]
     if not (span.has_values and other.has_values):
         return Comparison(feature, "any" if span.has_values else "none", (), span.missing)
     if span.codes is None or other.codes is None:
-        return Comparison(feature, "<=" if left else ">", (threshold,), span.missing)
+        return Comparison(feature, "<=" if left else ">", (split.threshold,), span.missing)
     if len(span.codes) <= len(other.codes):
         return Comparison(feature, "in", categories_in(feature, span.codes), span.missing)
     return Comparison(feature, "not in", categories_in(feature, other.codes), span.missing)

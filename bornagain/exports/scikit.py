@@ -8,6 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.tree._tree import NODE_DTYPE, TREE_UNDEFINED
 from sklearn.tree._tree import Tree as NodeTable
 
+from bornagain.exports.short_sets import with_sets_in_short
 from bornagain.figures.tree import guarantee_lines
 from bornagain.model.features import Domain, label_array
 from bornagain.model.region import LARGEST
@@ -23,7 +24,7 @@ def encoded_inputs(domain: Domain, data: Any) -> pd.DataFrame:
     """A 0/1 column per unordered category, positions for ordered ones, NaN where missing."""
     columns = []
     for feature, values in zip(domain.features, encode(domain, data).T, strict=True):
-        if feature.by_equality:
+        if feature.unordered:
             codes = range(len(feature.categories))
             columns += [np.where(np.isnan(values), np.nan, values == code) for code in codes]
         else:
@@ -35,7 +36,7 @@ def to_classifier(tree: Tree, exact: bool) -> DecisionTreeClassifier:
     changes = _changes(tree)
     if changes and exact:
         raise BornAgainError(f"{' '.join(changes)} Pass exact=False to accept that.")
-    names = _column_names(tree.domain)
+    tree, names = with_sets_in_short(tree), _column_names(tree.domain)
     rows, weights = _rows_and_weights(tree)
     shares = weights / weights.sum(axis=1, keepdims=True)
     table = _tests(tree)
@@ -74,7 +75,7 @@ def _column_names(domain: Domain) -> list[str]:
     names = []
     for feature in domain.features:
         one_hot = [f"{feature.name}_{category}" for category in feature.categories]
-        names += one_hot if feature.by_equality else [feature.name]
+        names += one_hot if feature.unordered else [feature.name]
     if len(set(names)) < len(names):
         raise BornAgainError(
             "Two columns would get the same name of the form feature_category. Rename a feature."
@@ -84,13 +85,13 @@ def _column_names(domain: Domain) -> list[str]:
 
 def _tests(tree: Tree) -> np.ndarray:
     nodes, features = tree.nodes, tree.domain.features
-    widths = [len(feature.categories) if feature.by_equality else 1 for feature in features]
+    widths = [len(feature.categories) if feature.unordered else 1 for feature in features]
     first_column = np.cumsum([0, *widths])[nodes.feature]
-    by_equality = ~nodes.is_leaf & tree.domain.by_equality[nodes.feature]
+    unordered = ~nodes.is_leaf & tree.domain.unordered[nodes.feature]
     is_code = (nodes.threshold >= 0) & (nodes.threshold < np.array(widths)[nodes.feature])
     # "Is this category" becomes "its column is at most 0.5", whose yes and no are the other way.
-    one_hot = by_equality & is_code
-    threshold = np.where(by_equality, np.where(one_hot, 0.5, -np.inf), nodes.threshold)
+    one_hot = unordered & is_code
+    threshold = np.where(unordered, np.where(one_hot, 0.5, -np.inf), nodes.threshold)
     column = first_column + np.where(one_hot, nodes.threshold, 0).astype(int)
     table = np.zeros(len(nodes), NODE_DTYPE)
     table["left_child"] = np.where(one_hot, nodes.right, nodes.left)

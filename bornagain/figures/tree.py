@@ -175,9 +175,10 @@ def _cards(tree: Tree, shown: np.ndarray, wording: Wording) -> list[Card]:
             continue
         index = int(nodes.feature[node])
         # Below a test that turned the missing value away, there is no need to mention it.
-        test = float(nodes.threshold[node]), bool(nodes.missing_left[node]) and spans[index].missing
-        card.title, card.detail = wording.test_parts(index, *test)
-        sides = spans[index].split(tree.domain.features[index], *test)
+        split = nodes.test(node, tree.domain)
+        split = split._replace(missing_left=split.missing_left and spans[index].missing)
+        card.title, card.detail = wording.test_parts(index, split)
+        sides = split.sides(spans[index])
         for child, span in zip((node + 1, int(nodes.right[node])), sides, strict=True):
             narrowed = (*spans[:index], span, *spans[index + 1 :])
             reached[child] = narrowed, wording.condition(index, span)
@@ -245,7 +246,7 @@ def _notes(tree: Tree, n_shown: int) -> list[str]:
 
 
 def _identity(tree: Tree) -> str:
-    digest = hashlib.blake2b(repr(tree.feature_names).encode(), digest_size=8)
+    digest = hashlib.blake2b(repr((tree.feature_names, tree.nodes.codes)).encode(), digest_size=8)
     for array in (tree.nodes.feature, tree.nodes.threshold, tree.labels):
         digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()

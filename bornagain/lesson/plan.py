@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bornagain.lesson.grid import CellTable, Corners, Cut
-from bornagain.lesson.sketch import Sketch, Split, flatten
+from bornagain.lesson.sketch import Fork, Sketch, flatten
 from bornagain.model.guarantee import Claim, Objective, Status
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
@@ -89,4 +89,4 @@ class Plan:
             return int(self.grid.classes[box.low])
         cut = self.cuts[box]
         left, right = (self._sketch(side, undecided) for side in box.split(cut))
-        return Split(cut.feature, self.grid.threshold(cut), left, right)
+        return Fork(cut.feature, self.grid.threshold(cut), left, right)

@@ -46,7 +46,6 @@ class Feature:
     """One input of a model, as the user knows it.
 
     In an encoded row a feature is one float64: its number, its position in `categories`, or NaN.
-    A test on it is `value <= threshold`, or `value == threshold` where `by_equality`.
 
     `integer` only affects how values are shown and suggested: proofs cover every real number.
     `ordered` categories were ordinal-encoded, in the order given; the others were one-hot encoded.
@@ -67,8 +66,11 @@ class Feature:
             raise BornAgainError(f"The {self.kind} feature {self.name!r} cannot have categories.")
 
     @property
-    def by_equality(self) -> bool:
+    def unordered(self) -> bool:
+        """Whether it is a category whose values have no order."""
         return self.kind == "categorical" and not self.ordered
+
+    by_equality = unordered  # its name in the first release
 
     @cached_property
     def _codes(self) -> dict[Any, int]:
@@ -119,8 +121,10 @@ class Domain:
         return tuple(feature.name for feature in self.features)
 
     @cached_property
-    def by_equality(self) -> np.ndarray:
-        return np.array([feature.by_equality for feature in self.features])
+    def unordered(self) -> np.ndarray:
+        return np.array([feature.unordered for feature in self.features])
+
+    by_equality = property(lambda self: self.unordered)  # its name in the first release
 
     @cached_property
     def missing(self) -> np.ndarray:

@@ -12,11 +12,12 @@ import numpy as np
 from bornagain.model.features import Domain, Label, as_labels, label_array
 from bornagain.model.matching import Matching, has_names, match_columns
 from bornagain.model.misfits import refuse_other_order, refuse_target
-from bornagain.model.nodes import LEAF, Nodes
+from bornagain.model.nodes import LEAF, Nodes, flatten, joined_codes
 from bornagain.model.origin import ModelLink, Origin
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.rows import as_frame, encode, feature_columns, learn_domain
-from bornagain.model.scoring import FlatForest, Scoring, decide_rows, find_leaves
+from bornagain.model.scoring import Scoring, decide_rows, find_leaves
+from bornagain.model.splits import FlatForest, as_chain
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
@@ -160,7 +161,13 @@ class Forest:
         tests = np.flatnonzero((flat.feature != LEAF) & (np.abs(flat.threshold) < LARGEST))
         tests = tests[np.argsort(flat.feature[tests], kind="stable")]
         starts = np.searchsorted(flat.feature[tests], np.arange(1, len(self.domain)))
-        return [np.unique(thresholds) for thresholds in np.split(flat.threshold[tests], starts)]
+        cuts = [np.unique(thresholds) for thresholds in np.split(flat.threshold[tests], starts)]
+        if (codes := joined_codes([member.nodes for member in self.members])) is not None:
+            at = np.flatnonzero(codes)
+            for index, members in set(zip(flat.feature[at].tolist(), codes[at], strict=True)):
+                links = as_chain(self.domain.features[index], members)[0]
+                cuts[index] = np.union1d(cuts[index], links[links >= 0])
+        return cuts
 
     def n_cells(self) -> int:
         """How many cells the hyperplanes cut the domain into."""
@@ -253,18 +260,7 @@ class Forest:
 
     @cached_property
     def flat(self) -> FlatForest:
-        trees = [member.nodes for member in self.members]
-        sizes = [len(nodes) for nodes in trees]
-        roots = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
-        right = np.concatenate([nodes.right for nodes in trees])
-        return FlatForest(
-            np.concatenate([nodes.feature for nodes in trees]),
-            np.concatenate([nodes.threshold for nodes in trees]),
-            np.concatenate([nodes.missing_left for nodes in trees]),
-            np.where(right == LEAF, right, right + np.repeat(roots, sizes)),
-            roots,
-            self.domain.by_equality,
-        )
+        return flatten([member.nodes for member in self.members], self.domain)
 
     @cached_property
     def scoring(self) -> Scoring:

@@ -1,6 +1,6 @@
 """The shape and tests of one binary tree, without what its leaves say."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ from scipy.sparse import csgraph, csr_array
 
 from bornagain.model.features import Domain
 from bornagain.model.region import LARGEST, Region
+from bornagain.model.splits import FlatForest, Split, number_sets
 from bornagain.runtime.errors import BornAgainError
 
 LEAF = -1
@@ -20,15 +21,15 @@ MAX_DEPTH = 10_000
 class Nodes:
     """A tree's nodes in preorder, so node 0 is the root and a left child is `node + 1`.
 
-    A row goes left ("yes") if its value is at most `threshold`, or equal to it for a feature
-    tested by equality. A missing value goes left if `missing_left`, so the test "is missing" is a
-    threshold of -inf with `missing_left`. At a leaf `feature` and `right` are LEAF.
+    `splits` says which rows go left ("yes"). At a leaf `feature` and `right` are LEAF. `codes` is
+    None unless some set of categories is written out; such a node's threshold is -inf.
     """
 
     feature: np.ndarray  # int32
     threshold: np.ndarray  # float64
     missing_left: np.ndarray  # bool
     right: np.ndarray  # int32
+    codes: np.ndarray | None = None  # objects: a frozenset that is not empty, or None
 
     @classmethod
     def checked(
@@ -42,18 +43,24 @@ class Nodes:
         n_features: int,
         place: str,
         drop_unreachable: bool = False,
+        codes: Sequence[frozenset[int] | None] | np.ndarray | None = None,
     ) -> tuple["Nodes", np.ndarray]:
         """Validate untrusted arrays, whose root is node 0 and whose leaves have children of -1.
 
         Returns the nodes and, for each, its index in the given arrays. Errors start with `place`.
+        A node with `codes` tests that set, whatever its threshold. The caller checks the codes.
         """
         left, right, feature = (_array(a, "iu", np.int64, place) for a in (left, right, feature))
         threshold = _array(threshold, "iuf", np.float64, place)
         missing_left = _array(missing_left, "biu", np.bool_, place)
         size = len(left)
-        if not size or any(len(a) != size for a in (right, feature, threshold, missing_left)):
+        others = (right, feature, threshold, missing_left, left if codes is None else codes)
+        if not size or any(len(a) != size for a in others):
             raise BornAgainError(f"{place}: the node arrays are empty or differ in length.")
         splits = (left != LEAF) | (right != LEAF)
+        if codes is not None:
+            threshold[[members is not None for members in codes]] = -np.inf
+            codes = np.where(splits, np.array([members or None for members in codes], object), None)
         for child in (left, right):
             outside = splits & ((child < 0) | (child >= size))
             _refuse(outside, place, f"a child is not one of the nodes 0 to {size - 1}")
@@ -69,6 +76,7 @@ class Nodes:
             np.where(splits, np.minimum(threshold[order], LARGEST), 0.0),
             splits & missing_left[order],
             np.where(splits, position[right[order]], LEAF).astype(np.int32),
+            _codes_at(codes, order),
         )
         if len(nodes) > 2 * MAX_DEPTH and nodes.depths.max() > MAX_DEPTH:
             raise BornAgainError(f"{place}: the tree is over {MAX_DEPTH:,} levels deep, the limit.")
@@ -120,21 +128,25 @@ class Nodes:
 
     def apply(self, domain: Domain, rows: np.ndarray) -> np.ndarray:
         """The leaf that each encoded row reaches."""
-        at = np.zeros(len(rows), np.int32)
+        flat, at = flatten([self], domain), np.zeros(len(rows), np.int32)
         moving = np.flatnonzero(~self.is_leaf[at])
         while len(moving):
             node = at[moving]
-            feature, threshold = self.feature[node], self.threshold[node]
-            value = rows[moving, feature]
-            passes = np.where(domain.by_equality[feature], value == threshold, value <= threshold)
-            passes |= np.isnan(value) & self.missing_left[node]
+            passes = flat.passes(node, rows[moving, self.feature[node]])
             at[moving] = np.where(passes, node + 1, self.right[node])
             moving = moving[~self.is_leaf[at[moving]]]
         return at
 
+    def test(self, node: int, domain: Domain) -> Split:
+        codes = None if self.codes is None else self.codes[node]
+        feature = domain.features[self.feature[node]]
+        return Split.of(feature, self.threshold[node], self.missing_left[node], codes)
+
     def split(self, node: int, region: Region) -> tuple[Region, Region]:
         """The parts of a region that go left and right at a node."""
-        return region.split(int(self.feature[node]), self.threshold[node], self.missing_left[node])
+        index = int(self.feature[node])
+        left, right = self.test(node, region.domain).sides(region.spans[index])
+        return region.with_span(index, left), region.with_span(index, right)
 
     def walk(self, region: Region) -> Iterator[tuple[int, Region]]:
         """Each node that some row of `region` reaches, in preorder, with the rows that do."""
@@ -156,12 +168,11 @@ class Nodes:
 
     def reaches(self, region: Region) -> tuple[np.ndarray, np.ndarray]:
         """Whether each test, taken alone, sends some row of `region` left, and some right."""
+        flat = flatten([self], region.domain)
         left, right = np.ones((2, len(self)), bool)
         for index in np.unique(self.feature[~self.is_leaf]):
             at = np.flatnonzero(self.feature == index)
-            left[at], right[at] = region.spans[index].reaches(
-                region.domain.features[index], self.threshold[at], self.missing_left[at]
-            )
+            left[at], right[at] = flat.reaches(at, region.spans[index])
         return left, right
 
     def bypass(self, keep_left: np.ndarray, keep_right: np.ndarray) -> tuple["Nodes", np.ndarray]:
@@ -183,6 +194,7 @@ class Nodes:
             self.threshold[kept],
             self.missing_left[kept],
             right.astype(np.int32),
+            _codes_at(self.codes, kept),
         )
         return nodes, kept
 
@@ -197,6 +209,29 @@ class Nodes:
     def merged(self, says: np.ndarray) -> tuple["Nodes", np.ndarray]:
         """Replace each subtree whose leaves all say the same by its first leaf. As `bypass`."""
         return self.bypass(np.ones(len(self), bool), ~self.uniform(says))
+
+
+def flatten(trees: Sequence[Nodes], domain: Domain) -> FlatForest:
+    sizes = [len(nodes) for nodes in trees]
+    roots = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
+    feature = np.concatenate([nodes.feature for nodes in trees])
+    threshold = np.concatenate([nodes.threshold for nodes in trees])
+    missing_left = np.concatenate([nodes.missing_left for nodes in trees])
+    right = np.concatenate([nodes.right for nodes in trees])
+    right = np.where(right == LEAF, right, right + np.repeat(roots, sizes))
+    sets = number_sets(domain, feature, threshold, joined_codes(trees))
+    return FlatForest(feature, threshold, missing_left, right, roots, *sets)
+
+
+def joined_codes(trees: Sequence[Nodes]) -> np.ndarray | None:
+    """The `codes` of trees end to end."""
+    if all(nodes.codes is None for nodes in trees):
+        return None
+    return np.concatenate([np.full(len(n), None) if n.codes is None else n.codes for n in trees])
+
+
+def _codes_at(codes: np.ndarray | None, nodes: np.ndarray) -> np.ndarray | None:
+    return codes[nodes] if codes is not None and any(codes[nodes]) else None
 
 
 def _array(values: Any, kinds: str, dtype: type, place: str) -> np.ndarray:

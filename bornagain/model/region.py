@@ -1,4 +1,4 @@
-"""Regions: boxes of the feature space, on real values."""
+"""Regions: a range or a set of real values for each feature."""
 
 import math
 import sys
@@ -50,41 +50,6 @@ class Span:
         else:
             inside = np.isin(values, list(self.codes))
         return inside | (np.isnan(values) & self.missing)
-
-    def split(
-        self, feature: Feature, threshold: float, missing_left: bool
-    ) -> tuple["Span", "Span"]:
-        """The values that go left and right at a test. Either may be empty."""
-        left_missing, right_missing = (
-            self.missing and missing_left,
-            self.missing and not missing_left,
-        )
-        if self.codes is None:
-            above = math.nextafter(threshold, math.inf)
-            return (
-                Span(self.low, min(self.high, threshold), left_missing),
-                Span(max(self.low, above), self.high, right_missing),
-            )
-        passes = (lambda c: c == threshold) if feature.by_equality else (lambda c: c <= threshold)
-        left = frozenset(filter(passes, self.codes))
-        return Span(missing=left_missing, codes=left), Span(
-            missing=right_missing, codes=self.codes - left
-        )
-
-    def reaches(
-        self, feature: Feature, threshold: np.ndarray, missing_left: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """For many tests at once, whether some value goes left, and whether some goes right."""
-        if not self.has_values:
-            left = right = np.zeros(len(threshold), bool)
-        elif self.codes is None:
-            left, right = self.low <= threshold, self.high > threshold
-        elif feature.by_equality:
-            left = np.isin(threshold, list(self.codes))
-            right = ~left | (len(self.codes) > 1)
-        else:
-            left, right = min(self.codes) <= threshold, max(self.codes) > threshold
-        return left | (missing_left & self.missing), right | (~missing_left & self.missing)
 
     def example(self) -> float:
         """A value inside, of few digits where there is room. NaN only as a last resort."""
@@ -141,11 +106,6 @@ class Region:
 
     def with_span(self, index: int, span: Span) -> "Region":
         return replace(self, spans=(*self.spans[:index], span, *self.spans[index + 1 :]))
-
-    def split(self, index: int, threshold: float, missing_left: bool) -> tuple["Region", "Region"]:
-        feature = self.domain.features[index]
-        left, right = self.spans[index].split(feature, float(threshold), bool(missing_left))
-        return self.with_span(index, left), self.with_span(index, right)
 
     def contains(self, rows: np.ndarray) -> np.ndarray:
         """Which encoded rows of the domain lie inside."""

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.runtime.jit import inner, kernel
+from bornagain.model.splits import FlatForest, goes_left
+from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
 
 
@@ -25,17 +26,6 @@ class Scoring(NamedTuple):
     softmax: bool
     last_wins: bool
     tolerance: float
-
-
-class FlatForest(NamedTuple):
-    """All trees' `Nodes` end to end, for kernels. `right` and `roots` index the joined arrays."""
-
-    feature: np.ndarray
-    threshold: np.ndarray
-    missing_left: np.ndarray
-    right: np.ndarray
-    roots: np.ndarray
-    by_equality: np.ndarray  # per feature
 
 
 @inner
@@ -75,18 +65,13 @@ def decide(scoring: Scoring, leaves: np.ndarray, totals: np.ndarray) -> int:
 @kernel
 def find_leaves(forest: FlatForest, rows: np.ndarray, leaves: np.ndarray) -> None:
     """Fill `leaves` (rows, trees). One tree at a time, so that it stays in the CPU's cache."""
+    trees = ref(forest)
     for tree in range(len(forest.roots)):
         for row in range(len(rows)):
-            node = forest.roots[tree]
+            node = i64(forest.roots[tree])
             while forest.feature[node] >= 0:
-                value = rows[row, forest.feature[node]]
-                if np.isnan(value):
-                    passes = forest.missing_left[node]
-                elif forest.by_equality[forest.feature[node]]:
-                    passes = value == forest.threshold[node]
-                else:
-                    passes = value <= forest.threshold[node]
-                node = node + 1 if passes else forest.right[node]
+                passes = goes_left(trees, node, rows[row, forest.feature[node]])
+                node = node + 1 if passes else i64(forest.right[node])
             leaves[row, tree] = node
 
 

@@ -33,6 +33,7 @@ class _Nodes(msgspec.Struct):
     missing_left: list[bool]
     label: list[_Index]
     counts: list[list[_Count]] | None = None
+    codes: list[frozenset[_Count] | None] | None = None
 
 
 class _Proof(msgspec.Struct):
@@ -74,6 +75,7 @@ def to_json(tree: Tree) -> str:
             nodes.missing_left.tolist(),
             tree.labels.tolist(),
             None if tree.counts is None else tree.counts.tolist(),
+            None if nodes.codes is None else nodes.codes.tolist(),
         ),
         counting=tree.counting,
     )
@@ -133,7 +135,13 @@ def _tree(document: _Document) -> Tree:
         missing_left=saved.missing_left,
         n_features=len(domain),
         place="nodes",
+        codes=saved.codes,
     )
+    for index, codes in zip(saved.feature, saved.codes or (), strict=False):
+        if codes and not (
+            0 <= index < len(domain) and max(codes) < len(domain.features[index].categories)
+        ):
+            raise BornAgainError("a node's codes are not categories of its feature")
     labels = _per_node(saved.label, (len(nodes),), "label")[order]
     if not np.isin(labels[nodes.is_leaf], range(len(classes))).all():
         raise BornAgainError("a leaf's label is not the position of a class")

@@ -10,7 +10,7 @@ from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
 from bornagain.model.region import LARGEST, Region, Span
-from bornagain.proof.verifier import check_region
+from bornagain.proof.prover import Prover
 from bornagain.runtime.budget import Budget
 
 _DROP_STEPS = 20_000_000  # shared among the attempts to drop a feature
@@ -48,7 +48,7 @@ def find_reason(forest: Forest, row: np.ndarray, budget: Budget) -> Reason:
     forest = forest.with_missing(np.flatnonzero(np.isnan(row)))
     label = int(forest.decide(row[None])[0])
     region, weight = _own_box(forest, row)
-    growth = _Growth(forest, label, region, budget)
+    growth = _Growth(forest, Prover(forest), label, region, budget)
     order = sorted(region.narrowed, key=lambda index: weight[index])
     for index in order:
         whole = Span.whole(forest.domain.features[index])
@@ -66,9 +66,8 @@ def _own_box(forest: Forest, row: np.ndarray) -> tuple[Region, np.ndarray]:
     for node, leaf in zip(flat.roots.tolist(), forest.leaves(row[None])[0].tolist(), strict=True):
         share = 1.0
         while (index := int(flat.feature[node])) != LEAF:
-            test = float(flat.threshold[node]), bool(flat.missing_left[node])
             goes_right = bool(leaf >= flat.right[node])
-            spans[index] = spans[index].split(features[index], *test)[goes_right]
+            spans[index] = flat.split(node).sides(spans[index])[goes_right]
             weight[index] += share
             node, share = int(flat.right[node]) if goes_right else node + 1, 0.7 * share
     # A range is either numbers or "missing", so that it reads as one condition.
@@ -86,6 +85,7 @@ def _own_box(forest: Forest, row: np.ndarray) -> tuple[Region, np.ndarray]:
 @dataclass
 class _Growth:
     forest: Forest
+    prover: Prover
     label: int
     region: Region
     budget: Budget
@@ -95,7 +95,7 @@ class _Growth:
         wider = self.region.with_span(index, span)
         if self.budget.spent():
             return False
-        if holds := check_region(self.forest, wider, self.label, self.budget, steps).holds:
+        if holds := self.prover.check_region(wider, self.label, self.budget, steps).holds:
             self.region = wider
         return bool(holds)
 

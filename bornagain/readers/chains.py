@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bornagain.model.features import Feature
+from bornagain.model.splits import stored
 from bornagain.readers.columns import Column
 from bornagain.readers.thresholds import last_passing
 
@@ -20,6 +21,7 @@ class Tests(NamedTuple):
     threshold: np.ndarray
     missing_left: np.ndarray
     exits_left: np.ndarray
+    codes: np.ndarray
 
 
 def moved(column: Column, threshold: np.ndarray, missing_left: np.ndarray) -> Tests:
@@ -29,6 +31,7 @@ def moved(column: Column, threshold: np.ndarray, missing_left: np.ndarray) -> Te
         _last_left(column, *piece, threshold, missing_left),
         _missing_goes_left(column, threshold, missing_left),
         np.ones(len(threshold), bool),
+        np.full(len(threshold), None),
     )
 
 
@@ -36,26 +39,23 @@ def chains(
     column: Column, feature: Feature, threshold: np.ndarray, missing_left: np.ndarray
 ) -> Iterator[Tests]:
     """The chain for each of some tests on a column."""
+    missing = _missing_goes_left(column, threshold, missing_left)
     if feature.categories:
         values = column.values(np.array(feature.categories, object))
-        codes = np.arange(len(values), dtype=np.float64)
-        sides = (_goes_left(values, *test) for test in zip(threshold, missing_left, strict=True))
-        runs = (
-            _among_categories(left) if feature.by_equality else _along_line(codes, left)
-            for left in sides
-        )
-    else:
-        # Each piece of the line has a part that goes left, then a part that goes right.
-        ends, left = [], np.tile([True, False], len(column.pieces))
-        for low, high in column.pieces:
-            last = _last_left(column, low, high, threshold, missing_left)
-            ends += [last, np.full(len(last), high)]
-        runs = (_along_line(row, left) for row in np.array(ends).T)
-    missing = _missing_goes_left(column, threshold, missing_left)
-    for (thresholds, exits_left, rest_left), missing_goes_left in zip(runs, missing, strict=True):
+        for *test, missing_goes_left in zip(threshold, missing_left, missing, strict=True):
+            yield _among_categories(feature, _goes_left(values, *test), missing_goes_left)
+        return
+    # Each piece of the line has a part that goes left, then a part that goes right.
+    ends, left = [], np.tile([True, False], len(column.pieces))
+    for low, high in column.pieces:
+        last = _last_left(column, low, high, threshold, missing_left)
+        ends += [last, np.full(len(last), high)]
+    for row, missing_goes_left in zip(np.array(ends).T, missing, strict=True):
+        thresholds, exits_left, rest_left = _along_line(row, left)
         if not len(thresholds):  # no value passes this test, so it asks "is missing" at most
             thresholds, exits_left = np.array([-np.inf]), np.array([not rest_left])
-        yield Tests(thresholds, exits_left == missing_goes_left, exits_left)
+        no_sets = np.full(len(thresholds), None)
+        yield Tests(thresholds, exits_left == missing_goes_left, exits_left, no_sets)
 
 
 def _goes_left(values: np.ndarray, threshold: np.ndarray, missing_left: np.ndarray) -> np.ndarray:
@@ -86,8 +86,9 @@ def _along_line(ends: np.ndarray, left: np.ndarray) -> tuple[np.ndarray, np.ndar
     return ends[changes], left[changes], bool(left[-1])
 
 
-def _among_categories(left: np.ndarray) -> tuple[np.ndarray, np.ndarray, bool]:
-    """As `_along_line`, for tests of equality. The smaller side's categories are named."""
-    rest_left = bool(2 * left.sum() >= len(left))
-    codes = np.flatnonzero(left != rest_left)
-    return codes.astype(np.float64), left[codes], rest_left
+def _among_categories(feature: Feature, left: np.ndarray, missing_left: bool) -> Tests:
+    """One test. It names the smaller side, or of ordered categories that without the last."""
+    exits_left = not (left[-1] if feature.ordered else 2 * left.sum() >= len(left))
+    threshold, codes = stored(feature, frozenset(np.flatnonzero(left == exits_left).tolist()))
+    parts = (threshold, exits_left == missing_left, exits_left, codes)
+    return Tests(*(np.array([part]) for part in parts))

@@ -7,8 +7,8 @@ import numpy as np
 
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
-from bornagain.model.nodes import LEAF, Nodes
-from bornagain.model.scoring import FlatForest
+from bornagain.model.nodes import LEAF, Nodes, joined_codes
+from bornagain.model.splits import FlatForest
 from bornagain.readers.chains import Tests, chains, moved
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import MOST, Tally
@@ -25,8 +25,8 @@ def on_features(
 
     A number in place of a column is a feature whose tests stay as they are.
     """
-    flat = forest.flat
-    plan, by_column = _Plan(flat), np.argsort(flat.feature, kind="stable")
+    flat, codes = forest.flat, joined_codes([member.nodes for member in forest.members])
+    plan, by_column = _Plan(flat, codes), np.argsort(flat.feature, kind="stable")
     starts = np.searchsorted(flat.feature[by_column], np.arange(len(columns)))
     for column, at in zip(columns, np.split(by_column, starts)[1:], strict=True):
         if isinstance(column, Column) and len(at):
@@ -46,9 +46,10 @@ def on_features(
 class _Plan:
     """Each node's chain, as a `start` and `length` in the joined `tests`: at first its own test."""
 
-    def __init__(self, flat: FlatForest) -> None:
+    def __init__(self, flat: FlatForest, codes: np.ndarray | None) -> None:
         self.flat, self.n_tests = flat, len(flat.feature)
-        self.tests = [Tests(flat.threshold, flat.missing_left, np.ones(self.n_tests, bool))]
+        codes = np.full(self.n_tests, None) if codes is None else codes
+        self.tests = [Tests(flat.threshold, flat.missing_left, np.ones(self.n_tests, bool), codes)]
         self.start, self.length = np.arange(self.n_tests), np.ones(self.n_tests, np.int64)
         self.room = MOST["nodes"] - self.n_tests
 
@@ -102,6 +103,7 @@ class _Chained:
             feature=sources[self.nodes.feature[origin]],
             threshold=self.tests.threshold[copies],
             missing_left=self.tests.missing_left[copies],
+            codes=self.tests.codes[copies] if self.tests.codes.any() else None,
             n_features=n_features,
             place="A tree, once it is written in the original columns",
         )
@@ -121,7 +123,7 @@ def _room_left(room: int, n_nodes: int) -> int:
     if n_nodes > room:
         raise BornAgainError(
             f"Written in the original columns, the model has more than {MOST['nodes']:,} nodes, "
-            "which is the limit. It grows because it groups infrequent categories, or treats some "
-            "number as missing. Train shallower trees, or do that to the data beforehand."
+            "which is the limit. It grows because it treats some number as missing. "
+            "Train shallower trees, or do that to the data beforehand."
         )
     return room - n_nodes

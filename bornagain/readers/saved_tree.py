@@ -65,4 +65,5 @@ def _guarded(nodes: Nodes, first_column: int, n_guards: int) -> Nodes:
         np.append(is_test * 0.5, nodes.threshold),
         np.append(np.zeros(2 * n_guards, bool), nodes.missing_left),
         np.append(np.where(is_test, position + 2, LEAF), right).astype(np.int32),
+        None if nodes.codes is None else np.append(np.full(2 * n_guards, None), nodes.codes),
     )

@@ -8,8 +8,9 @@ import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.influence import tested_features
-from bornagain.model.nodes import LEAF, Nodes
+from bornagain.model.nodes import LEAF, Nodes, joined_codes
 from bornagain.model.region import Region, Span
+from bornagain.model.splits import FlatForest, as_chain, number_sets
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.jit import inner
 
@@ -68,7 +69,7 @@ class Grid:
     """A forest on a region's grid, with the real test that each cut stands for.
 
     The `wide` features have too many values to be `choices`. Their columns count as independent,
-    so the search's trees are faithful, but its lower bounds are not those of the real problem.
+    so the search's trees are identical, but its lower bounds are not those of the real problem.
     """
 
     forest: Forest
@@ -125,7 +126,7 @@ def make_grid(forest: Forest, region: Region, budget: Budget) -> Grid | None:
     if len(members) < forest.n_trees:
         return None
     forest = replace(forest, members=members)
-    builder = _Builder(forest)
+    builder = _Builder(forest, region)
     for index in tested_features(forest):
         if budget.spent():
             return None
@@ -133,12 +134,40 @@ def make_grid(forest: Forest, region: Region, budget: Budget) -> Grid | None:
     return builder.grid()
 
 
+def _in_short(forest: Forest, region: Region) -> tuple[FlatForest, np.ndarray]:
+    """The forest with a chain for each set that is written out, and each node's left child.
+
+    A chain starts in its split's place. Its other links come after all trees, and share children.
+    """
+    flat, codes = forest.flat, joined_codes([member.nodes for member in forest.members])
+    left = np.arange(1, len(flat.feature) + 1, dtype=np.int32)
+    if codes is None:
+        return flat, left
+    columns = (flat.feature, flat.threshold, flat.missing_left, left, flat.right)
+    nodes = list(zip(*(column.tolist() for column in columns), strict=True))
+    for node in np.flatnonzero(codes).tolist():
+        index, _, missing_left, *children = nodes[node]
+        among = sorted(region.spans[index].codes or ())
+        links = list(zip(*as_chain(region.domain.features[index], codes[node], among), strict=True))
+        after = children[bool(links[-1][1])]
+        for threshold, inside in reversed(links):
+            nodes.append((index, threshold, inside == missing_left, children[not inside], after))
+            after = len(nodes) - 1
+        nodes[node] = nodes.pop()
+    feature, threshold, missing_left, left, right = (
+        np.array(values, column.dtype)
+        for values, column in zip(zip(*nodes, strict=True), columns, strict=True)
+    )
+    sets = number_sets(forest.domain, feature, threshold, None)
+    return FlatForest(feature, threshold, missing_left, right, flat.roots, *sets), left
+
+
 class _Builder:
-    def __init__(self, forest: Forest) -> None:
+    def __init__(self, forest: Forest, region: Region) -> None:
         self.forest = forest
-        flat = forest.flat
+        self.flat, self.low = _in_short(forest, region)
+        flat = self.flat
         self.cut = np.full(len(flat.feature), LEAF, np.int32)
-        self.low = np.arange(1, len(flat.feature) + 1, dtype=np.int32)
         self.high = flat.right.copy()
         self.by_feature = np.argsort(flat.feature, kind="stable")
         self.sorted_features = flat.feature[self.by_feature]
@@ -149,27 +178,27 @@ class _Builder:
         self.wide: list[str] = []
 
     def add_feature(self, index: int, span: Span) -> None:
-        flat, feature = self.forest.flat, self.forest.domain.features[index]
+        flat, feature = self.flat, self.forest.domain.features[index]
         nodes = self.by_feature[slice(*np.searchsorted(self.sorted_features, [index, index + 1]))]
         threshold, missing_left = flat.threshold[nodes], flat.missing_left[nodes]
         values = Span(span.low, span.high, False, span.codes)
-        parts_values = np.logical_and(*values.reaches(feature, threshold, missing_left))
+        parts_values = np.logical_and(*flat.reaches(nodes, values))
         if span.codes is not None:
             threshold = self._canonical(nodes, threshold, sorted(span.codes), index, span.missing)
         thresholds, rank = np.unique(threshold[parts_values], return_inverse=True)
 
         # On the grid a missing value lies below all numbers, and equals no category.
-        missing_low = not feature.by_equality
+        missing_low = not feature.unordered
         detour = span.missing & parts_values & (missing_left != missing_low)
         asks_missing = bool(detour.any() or not parts_values.all())
-        if feature.by_equality:
+        if feature.unordered:
             self._add_choice(index, span, thresholds.tolist(), asks_missing)
         missing_cut, axis = len(self.cuts), self._next_axis
         if asks_missing:
             self.cuts.append((index, -math.inf, True, axis))
         self.cut[nodes[parts_values]] = len(self.cuts) + rank
         for value in thresholds.tolist():
-            axis += feature.by_equality and len(self.cuts) > missing_cut
+            axis += feature.unordered and len(self.cuts) > missing_cut
             self.cuts.append((index, value, missing_low, axis))
 
         self.cut[nodes[~parts_values]] = missing_cut
@@ -201,7 +230,7 @@ class _Builder:
         """One threshold for all tests that part the categories alike."""
         if not codes:
             return threshold
-        if not self.forest.domain.features[index].by_equality:
+        if not self.forest.domain.features[index].unordered:
             return np.array(codes, float)[np.searchsorted(codes, threshold, "right") - 1]
         if len(codes) == 2 and not missing:
             self._swap(nodes[threshold == codes[1]])

@@ -11,6 +11,7 @@ import numpy as np
 from bornagain.model.features import Domain, Feature, Label
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import LARGEST, Region, Span
+from bornagain.model.splits import Split
 from bornagain.wording.decimals import PrintedCut, number_text, short_cuts, typed_cut
 
 _LISTED = 3  # up to this many categories are named one by one, even if fewer are left out
@@ -59,12 +60,13 @@ class Wording:
 
     def test(self, feature: int, threshold: float, missing_left: bool) -> str:
         """What is true of the rows that go left, such as "island is Dream"."""
-        return " ".join(self.test_parts(feature, threshold, missing_left))
+        split = Split.of(self.domain.features[feature], threshold, missing_left)
+        return " ".join(self.test_parts(feature, split))
 
-    def test_parts(self, feature: int, threshold: float, missing_left: bool) -> tuple[str, str]:
+    def test_parts(self, feature: int, split: Split) -> tuple[str, str]:
         """A test as the feature's name and what is said of it."""
         described = self.domain.features[feature]
-        left, _ = Span.whole(described).split(described, float(threshold), bool(missing_left))
+        left, _ = split.sides(Span.whole(described))
         return described.name, self._phrase(int(feature), left, " or missing")[1]
 
     def conditions(self, region: Region, given: Region | None = None) -> list[str]:

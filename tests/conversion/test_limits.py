@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from bornagain import BornAgainError, convert, load_tree, prune, verify
 from bornagain.conversion import identical, task
-from bornagain.proof.verifier import Finding
+from bornagain.proof.prover import Outcome
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import CancelledError, LimitError
 from tests.strategies import numbers, random_forest
@@ -104,7 +104,7 @@ def test_a_tree_past_the_leaf_limit_is_refused(monkeypatch):
 
 
 def test_an_unfinished_check_is_never_called_identical(monkeypatch):
-    monkeypatch.setattr(task, "check_tree", lambda *_: Finding(None))
+    monkeypatch.setattr(task, "check_tree", lambda *_: Outcome(None))
     forest, rows = random_forest(1, numbers(3), 5, 3), np.eye(3)
     for method in ("auto", "exact", "heuristic", "sampling"):
         result = convert(forest, method)

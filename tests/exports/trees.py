@@ -46,12 +46,21 @@ def build(domain, shape, classes=("no", "yes"), within=None):
             columns[parent][3] = len(columns)
         if isinstance(shape, tuple):
             waiting += [(shape[4], len(columns)), (shape[3], None)]
-            columns.append([*shape[:3], -1, -1])
+            threshold, codes = (
+                (-math.inf, shape[1]) if isinstance(shape[1], frozenset) else (shape[1], None)
+            )
+            columns.append([shape[0], threshold, shape[2], -1, codes, -1])
         else:
-            columns.append([-1, 0.0, False, -1, shape])
-    types = (np.int32, float, bool, np.int32, np.int32)
-    *tests, labels = map(np.array, zip(*columns, strict=True), types)
-    return Tree(Nodes(*tests), labels, tuple(classes), Region.parse(domain, within), Claim())
+            columns.append([-1, 0.0, False, -1, None, shape])
+    types = (np.int32, float, bool, np.int32, object, np.int32)
+    *tests, codes, labels = map(np.array, zip(*columns, strict=True), types)
+    return Tree(
+        Nodes(*tests, codes if any(codes) else None),
+        labels,
+        tuple(classes),
+        Region.parse(domain, within),
+        Claim(),
+    )
 
 
 def staircase(depth, zigzag=False):
@@ -109,7 +118,10 @@ def random_tree(seed, within=None):
         missing_left = bool(generator.integers(2))
         if feature.missing and generator.random() < 0.3:
             threshold = -math.inf if missing_left or feature.categories else LARGEST
-        return (index, float(threshold), missing_left, grow(depth - 1), grow(depth - 1))
+        threshold = float(threshold)
+        if len(feature.categories) > 2 and generator.random() < 0.4:
+            threshold = frozenset(generator.permutation(len(feature.categories))[:2].tolist())
+        return (index, threshold, missing_left, grow(depth - 1), grow(depth - 1))
 
     return build(MIXED, grow(6), ("a", "b", "c"), within)
 

@@ -17,7 +17,7 @@ from tests.strategies import LEVELS, build_forest, forests, numbers, random_fore
 
 def optima_of(forest, region=None):
     table = class_table(forest, region or Region.whole(forest.domain), LEVELS)
-    return Optima(table, set(np.flatnonzero(forest.domain.by_equality)))
+    return Optima(table, set(np.flatnonzero(forest.domain.unordered)))
 
 
 def one_hot(name, n_categories, missing=False):
@@ -63,7 +63,7 @@ def test_fewest_leaves_for_each_depth_allowed(seed, features):
         result = convert(forest, "exact", "leaves", max_depth=depth)
         assert result.optimal and result.tree.depth <= depth and result.tree.n_leaves == upper
         assert f"of depth at most {depth}" in result.tree.guarantee
-    assert best.leaves_within(best.depth - 1) == math.inf
+    assert best.depth == 0 or best.leaves_within(best.depth - 1) == math.inf
     with pytest.raises(BornAgainError, match=f"No identical tree has depth {best.depth - 1}"):
         convert(forest, max_depth=best.depth - 1)
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from bornagain.model.forest import Forest
+from bornagain.model.nodes import flatten
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.questions.slices.plane import Plane
-from bornagain.questions.slices.rectangles import flatten, leaf_boxes, merged, reached_cuts, summed
+from bornagain.questions.slices.rectangles import leaf_boxes, merged, reached_cuts, summed
 
 MOST_RECTANGLES = 5000
 PIXELS = 480  # along each side of a raster
@@ -114,7 +115,7 @@ class ForestSlice:
 def tree_slice(tree: Tree, plane: Plane, most: int = MOST_RECTANGLES) -> Drawing:
     """A tree's leaves on a plane. Nothing is drawn outside the tree's region."""
     grid = plane.cut_at(*_tree_cuts(tree, plane))
-    boxes, leaves = leaf_boxes(flatten(tree.nodes, plane), grid, tree.region)
+    boxes, leaves = leaf_boxes(flatten([tree.nodes], plane.domain), grid, tree.region)
     if len(boxes) <= most:
         return Rectangles(grid, boxes, tree.labels[leaves], leaf=leaves)
     grid = _pixel_grid(plane)
@@ -152,7 +153,7 @@ def _elect(forest: Forest, grid: Plane) -> tuple[np.ndarray, np.ndarray]:
 
 def _tree_cuts(tree: Tree, plane: Plane) -> list[np.ndarray]:
     """The tree's thresholds on each axis, and the borders of its region."""
-    cuts = list(reached_cuts(flatten(tree.nodes, plane), plane))
+    cuts = list(reached_cuts(flatten([tree.nodes], plane.domain), plane))
     for side, axis in enumerate(plane.axes):
         span = tree.region.spans[axis.index]
         cuts[side] = np.append(cuts[side], [math.nextafter(span.low, -math.inf), span.high])
@@ -160,7 +161,7 @@ def _tree_cuts(tree: Tree, plane: Plane) -> list[np.ndarray]:
 
 
 def _tree_labels(tree: Tree, grid: Plane) -> np.ndarray:
-    boxes, leaves = leaf_boxes(flatten(tree.nodes, grid), grid, tree.region)
+    boxes, leaves = leaf_boxes(flatten([tree.nodes], grid.domain), grid, tree.region)
     labels = np.full((len(grid.y), len(grid.x)), NOTHING, np.int32)
     for (left, right, bottom, top), label in zip(boxes.tolist(), tree.labels[leaves], strict=True):
         labels[bottom:top, left:right] = label

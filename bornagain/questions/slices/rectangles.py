@@ -7,16 +7,10 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from bornagain.model.nodes import LEAF, Nodes
+from bornagain.model.nodes import LEAF
 from bornagain.model.region import Region
-from bornagain.model.scoring import FlatForest
+from bornagain.model.splits import FlatForest
 from bornagain.questions.slices.plane import Axis, Plane
-
-
-def flatten(nodes: Nodes, plane: Plane) -> FlatForest:
-    """One tree in the form that the functions here take."""
-    tests = (nodes.feature, nodes.threshold, nodes.missing_left, nodes.right)
-    return FlatForest(*tests, np.zeros(1, np.int32), plane.domain.by_equality)
 
 
 def reached_cuts(trees: FlatForest, plane: Plane) -> tuple[np.ndarray, np.ndarray]:
@@ -102,31 +96,34 @@ def _boxes_of(region: Region, plane: Plane) -> np.ndarray:
 
 def _follow(trees: FlatForest, nodes: np.ndarray, plane: Plane) -> np.ndarray:
     """The child that the pinned value leads to."""
-    feature, threshold = trees.feature[nodes], trees.threshold[nodes]
-    value = plane.case[feature]
-    passes = np.where(trees.by_equality[feature], value == threshold, value <= threshold)
-    passes |= np.isnan(value) & trees.missing_left[nodes]
+    passes = trees.passes(nodes, plane.case[trees.feature[nodes]])
     return np.where(passes, nodes + 1, trees.right[nodes])
 
 
 def _divide(
     trees: FlatForest, boxes: np.ndarray, nodes: np.ndarray, axis: Axis, column: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Cut boxes into the steps that pass their node's test, and those before and after."""
-    values, threshold = axis.values[axis.first :], trees.threshold[nodes]
-    stop = axis.first + np.searchsorted(values, threshold, "right")
-    start = axis.first + np.searchsorted(values, threshold) * axis.feature.by_equality
-    missing = boxes[:, column] < axis.first
-    start[missing], stop[missing] = 0, trees.missing_left[nodes[missing]]
-    right = trees.right[nodes]
-    parts = []
-    for low, high, child in ((0, start, right), (start, stop, nodes + 1), (stop, len(axis), right)):
-        part = boxes.copy()
-        part[:, column] = np.maximum(part[:, column], low)
-        part[:, column + 1] = np.minimum(part[:, column + 1], high)
-        filled = part[:, column] < part[:, column + 1]
-        parts.append((part[filled], child[filled]))
-    return _joined(*parts)
+    """Cut boxes into their runs of steps that go one way at their node."""
+    start, stop = boxes[:, column], boxes[:, column + 1]
+    if axis.feature.categories:
+        sizes = stop - start
+        box = np.repeat(np.arange(len(boxes)), sizes)
+        step = np.arange(len(box)) - np.repeat(np.cumsum(sizes) - stop, sizes)
+    else:  # a run can begin only where its box does, or above the threshold
+        above = np.searchsorted(axis.values[axis.first :], trees.threshold[nodes], "right")
+        above += axis.first
+        cut = np.flatnonzero((start < above) & (above < stop))
+        box, step = np.append(np.arange(len(boxes)), cut), np.append(start, above[cut])
+        order = np.argsort(box, kind="stable")
+        box, step = box[order], step[order]
+    passes = trees.passes(nodes[box], axis.values[step])
+    opens = np.flatnonzero(np.diff(2 * box + passes, prepend=-1))
+    box, step, passes = box[opens], step[opens], passes[opens]
+    parts = boxes[box]
+    parts[:, column] = step
+    followed = np.flatnonzero(box[1:] == box[:-1])
+    parts[followed, column + 1] = step[followed + 1]
+    return parts, np.where(passes, nodes[box] + 1, trees.right[nodes[box]])
 
 
 def _joined(*parts: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,138 @@
+"""The prover: does a forest keep its answer everywhere in a region?"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from bornagain.model.forest import Forest
+from bornagain.model.nodes import LEAF, Nodes, flatten
+from bornagain.model.region import Region
+from bornagain.model.splits import FlatForest
+from bornagain.proof import branch_and_bound as search
+from bornagain.proof.branching import BITS, Wishes
+from bornagain.proof.extent import Extent
+from bornagain.proof.remnant import NODE, WORK, Remnant
+from bornagain.runtime.budget import Budget
+
+_N_MARKS = 63
+_ONE_LEAF = Nodes(*(np.array([value]) for value in (np.int32(LEAF), 0.0, False, np.int32(LEAF))))
+TUNE = np.array([1e-3, 1.0, 1.0, 1e-3, 1e9])
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """True: proven. False: the forest gives another class on all of `cell`. None: undecided."""
+
+    holds: bool | None
+    cell: Region | None = None
+    steps: int = 0
+
+
+class Prover:
+    """A forest made ready for many proofs, one at a time.
+
+    Regions may be of any domain with the forest's features, such as one with more missing values.
+    """
+
+    def __init__(self, forest: Forest) -> None:
+        self.forest, scoring = forest, forest.scoring
+        self._splits, self._split_of, self._mark = _distinct_splits(forest.flat)
+        self._first_split = np.searchsorted(self._splits.feature, np.arange(len(forest.domain) + 1))
+        # Leads are added in fixed point, so no bound depends on the order of adding. The unit is
+        # far below the tolerance and, where that is 0, divides every score.
+        scale = 2.0 ** (58 - math.frexp(max(forest.magnitude, scoring.tolerance, 1e-200))[1])
+        self._points = np.rint(scoring.scores * scale).astype(np.int64)
+        self._base = np.rint(scoring.base * scale).astype(np.int64)
+        self._tolerance = math.ceil(scoring.tolerance * scale)
+        n_splits, on_line = len(self._mark), ~forest.domain.unordered
+        on_line[self._splits.feature[(self._splits.set >= 0) & (self._splits.threshold < 0)]] = (
+            False
+        )
+        self._wishes = Wishes(
+            np.zeros((n_splits, 2)),
+            np.zeros(n_splits // BITS + 1, np.int64),
+            np.empty(n_splits, np.int64),
+            on_line,
+            TUNE,
+        )
+        self._nodes = np.empty(4 * len(self._split_of) + 2**12, NODE)
+        self._roots = np.empty((2**8, forest.n_trees), np.int32)
+
+    def check_region(
+        self, region: Region, label: int, budget: Budget, steps: int | None = None
+    ) -> Outcome:
+        """Check that the forest gives one class on a region, in about `steps` visits of nodes."""
+        return self.check(
+            flatten([_ONE_LEAF], region.domain), np.array([label]), region, budget, steps
+        )
+
+    def check(
+        self,
+        tree: FlatForest,
+        labels: np.ndarray,
+        region: Region,
+        budget: Budget,
+        steps: int | None = None,
+    ) -> Outcome:
+        """Check that the forest gives each leaf's class on that leaf's part of a region."""
+        forest, work = self.forest, np.zeros(1, WORK)
+        work["steps_left"] = allowed = steps or 2**62
+        while True:
+            extent = Extent.of(region, forest.flat.sets.shape[1])
+            outcome = budget.run(
+                search.check,
+                self._inquiry(budget),
+                Remnant(
+                    self._nodes,
+                    work,
+                    self._split_of,
+                    self._mark,
+                    self._points,
+                    forest.scoring.scores,
+                ),
+                self._wishes,
+                extent,
+                self._splits,
+                forest.scoring,
+                forest.flat,
+                tree,
+                labels.astype(np.int32),
+            )
+            if outcome != search.FULL or not self._grow(int(work["n_nodes"][0]), budget):
+                break
+        used = allowed - int(work["steps_left"][0])
+        if outcome == search.REFUTED:
+            return Outcome(False, extent.region(region), used)
+        return Outcome(True if outcome == search.PROVEN else None, None, used)
+
+    def _inquiry(self, budget: Budget) -> search.Inquiry:
+        leaves, totals = np.empty(self.forest.n_trees, np.int32), np.empty(len(self._base))
+        return search.Inquiry(
+            self._roots, self._first_split, self._base, self._tolerance, leaves, totals, budget.stop
+        )
+
+    def _grow(self, n_nodes: int, budget: Budget) -> bool:
+        """Enlarge whichever stack is full, if the memory limit allows."""
+        name = "_nodes" if n_nodes + len(self._split_of) > len(self._nodes) else "_roots"
+        full: np.ndarray = getattr(self, name)
+        if 4 * full.nbytes > min(budget.memory // 2, 2**31 * NODE.itemsize):
+            return False
+        setattr(self, name, np.empty((4 * len(full), *full.shape[1:]), full.dtype))
+        return True
+
+
+def _distinct_splits(flat: FlatForest) -> tuple[FlatForest, np.ndarray, np.ndarray]:
+    """The distinct splits in order, each node's place among them, and each one's mark."""
+    keys = (flat.missing_left, flat.set, flat.threshold, flat.feature)
+    nodes = np.flatnonzero(flat.feature != LEAF)
+    nodes = nodes[np.lexsort([key[nodes] for key in keys])]
+    is_new = np.arange(len(nodes)) == 0
+    for key in keys:
+        is_new[1:] |= key[nodes[1:]] != key[nodes[:-1]]
+    split_of = np.full(len(flat.feature), LEAF, np.int32)
+    split_of[nodes] = np.cumsum(is_new) - 1
+    # About as many nodes have each mark.
+    mark, first = 1 << np.flatnonzero(is_new) * _N_MARKS // max(1, len(nodes)), nodes[is_new]
+    fields = ("feature", "threshold", "missing_left", "set")
+    return flat._replace(**{name: getattr(flat, name)[first] for name in fields}), split_of, mark
