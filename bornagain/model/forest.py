@@ -245,9 +245,7 @@ class Forest:
 
     def _refuse_misfits(self, titles: tuple[str, ...], rows: np.ndarray) -> None:
         numeric = [not feature.categories for feature in self.domain.features]
-        cuts = [
-            c if wanted else c[:0] for c, wanted in zip(self.hyperplanes(), numeric, strict=True)
-        ]
+        cuts = [c if keep else c[:0] for c, keep in zip(self.hyperplanes(), numeric, strict=True)]
         rows = np.where(numeric, rows, np.nan)
         refuse_target(titles, rows, cuts, self.classes, self.random_cuts)
         refuse_other_order(titles, rows, cuts)

@@ -65,13 +65,12 @@ def compare(forest: Forest, tree: Tree, budget: Budget) -> Verdict:
 def _places(theirs: Domain, ours: Domain) -> np.ndarray:
     """Where each of the tree's features is among the forest's."""
     by_name = theirs.named and ours.named
-    if len(theirs) != len(ours) or (by_name and set(theirs.names) != set(ours.names)):
+    if len(theirs) != len(ours) or (by_name and None in map(theirs.find, ours.names)):
         raise BornAgainError(
             f"The tree was made for other features: it has {len(ours)} ({list_some(ours.names)}) "
             f"and the model has {len(theirs)} ({list_some(theirs.names)})."
         )
-    position = {name: index for index, name in enumerate(theirs.names)}
-    places = [position[name] for name in ours.names] if by_name else range(len(ours))
+    places = [theirs.index(name) for name in ours.names] if by_name else range(len(ours))
     for feature, place in zip(ours.features, places, strict=True):
         other = theirs.features[place]
         if feature.categories != other.categories:
