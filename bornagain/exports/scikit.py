@@ -17,6 +17,7 @@ from bornagain.model.tree import Tree
 from bornagain.readers.thresholds import from_float32_test
 from bornagain.runtime.errors import BornAgainError
 
+_HAS_CATEGORIES = "split_kind" in NODE_DTYPE.names  # from scikit-learn 1.10 on
 _EMPTY_LEAF_WEIGHT = 1e-9  # tools such as shap divide by every leaf's weight
 
 
@@ -46,13 +47,24 @@ def to_classifier(tree: Tree, exact: bool) -> DecisionTreeClassifier:
     model.n_features_in_ = model.max_features_ = len(names)
     if tree.domain.named:
         model.feature_names_in_ = np.array(names, object)
+    if _HAS_CATEGORIES:
+        model.is_categorical_ = model._categorical_counts = None
+        model._categorical_encoder = model._preprocessor = None
+        table["split_kind"] = np.where(tree.nodes.is_leaf, -1, 0)
     model.n_outputs_, model.n_classes_ = 1, len(tree.classes)
     model.classes_ = label_array(tree.classes)
-    model.tree_ = NodeTable(len(names), np.array([len(tree.classes)], np.intp), 1)
+    model.tree_ = _empty_table(len(names), len(tree.classes))
     state = {"nodes": table, "values": np.ascontiguousarray(shares[:, None, :])}
     model.tree_.__setstate__(state | {"max_depth": tree.depth, "node_count": len(table)})
     model.guarantee_ = " ".join(guarantee_lines(tree) + changes)
     return model
+
+
+def _empty_table(n_features: int, n_classes: int) -> NodeTable:
+    sizes = [n_features, np.array([n_classes], np.intp), 1]
+    if _HAS_CATEGORIES:
+        sizes.append(np.full(n_features, -1, np.intp))  # the categories of each feature: none
+    return NodeTable(*sizes)
 
 
 def _changes(tree: Tree) -> list[str]:

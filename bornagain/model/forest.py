@@ -15,7 +15,7 @@ from bornagain.model.misfits import refuse_other_order, refuse_target
 from bornagain.model.nodes import LEAF, Nodes, flatten, joined_codes
 from bornagain.model.origin import ModelLink, Origin
 from bornagain.model.region import LARGEST, Region, Span
-from bornagain.model.rows import as_frame, encode, feature_columns, learn_domain
+from bornagain.model.rows import as_frame, encode, feature_columns, learn_domain, refuse_doubtful
 from bornagain.model.scoring import Scoring, decide_rows, find_leaves
 from bornagain.model.splits import FlatForest, as_chain
 from bornagain.runtime.budget import Budget
@@ -233,7 +233,10 @@ class Forest:
 
     def _for_types(self, data: Any) -> "Forest":
         """This forest as it decides rows of these number types."""
-        if self.link is None or not self.domain.intake.scaled:
+        if not self.domain.intake.scaled:
+            return self
+        if self.link is None:
+            refuse_doubtful(self.domain, data, self.flat.feature, self.flat.threshold)
             return self
         whole = self.link.for_types(feature_columns(self.domain, data))
         if whole is None:

@@ -62,9 +62,8 @@ def _by_name(domain: Domain, titles: list[str]) -> dict[int, list[int]]:
     alike: dict[int, list[int]] = {}
     for position, title in enumerate(titles):
         if (index := domain.find(title)) is not None:
-            (exact if domain.names[index] == title else alike).setdefault(index, []).append(
-                position
-            )
+            found = exact if domain.names[index] == title else alike
+            found.setdefault(index, []).append(position)
     return alike | exact
 
 

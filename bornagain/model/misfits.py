@@ -58,13 +58,10 @@ def refuse_other_order(titles: Sequence[str], rows: np.ndarray, cuts: Sequence[n
         return
     low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
     # Of each feature's cuts (down), how many lie outside each column's range (across).
-    counts = np.array(
-        [
-            np.searchsorted(c, low - _hair(low)) + len(c) - np.searchsorted(c, high, "right")
-            for c in cuts
-        ]
-    )
-    shares = counts / np.maximum(1, [len(c) for c in cuts])[:, None]
+    sizes = np.array([len(c) for c in cuts])[:, None]
+    inside = [c.searchsorted(high, "right") - c.searchsorted(low - _hair(low)) for c in cuts]
+    counts = sizes - inside
+    shares = counts / np.maximum(1, sizes)
     order = linear_sum_assignment(shares - 1e-6 * np.eye(len(titles)))[1]
     stay = np.arange(len(titles))
     moved = stay[order != stay]

@@ -1,7 +1,6 @@
 """Users' rows to encoded rows (float64, one column per feature), and back."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,8 @@ from bornagain.model.intake import Intake
 from bornagain.model.matching import has_names, match_columns
 from bornagain.runtime.errors import BornAgainError
 
+_ROUNDINGS = 8  # epsilons, a generous bound on what a few scalers lose
+
 
 def encode(domain: Domain, data: Any, allow_missing: np.ndarray | None = None) -> np.ndarray:
     """Encode a DataFrame, a 2D array, a list of rows, or one row as a mapping or Series.
@@ -21,6 +22,8 @@ def encode(domain: Domain, data: Any, allow_missing: np.ndarray | None = None) -
     `allow_missing` says per feature whether NaN may occur; by default the domain does.
     """
     frame = feature_columns(domain, data)
+    if domain.intake.integers == "unknown":
+        _refuse_large_integers(domain, frame)
     rows = np.empty(frame.shape)
     for index, feature in enumerate(domain.features):
         convert = _codes if feature.kind == "categorical" else _numbers
@@ -133,10 +136,46 @@ def _taken_in(intake: Intake, data: Any) -> Any:
         dense = np.full(stored.shape, np.nan)
         dense[stored.row, stored.col] = stored.data
         return dense
-    if intake.rounds_integers and isinstance(data, np.ndarray) and data.dtype.kind in "iuO":
-        with suppress(ValueError, TypeError):  # `encode` names what is not a number
-            return data.astype(np.float32)
+    if intake.integers == "float32" and _is_integer_array(data):
+        return data.astype(np.float32) if sparse.issparse(data) else np.array(data, np.float32)
     return data
+
+
+def _is_integer_array(data: Any) -> bool:
+    if isinstance(data, list):
+        return all(isinstance(row, list | tuple) for row in data) and _is_integer_array(
+            as_frame(data).infer_objects().to_numpy()
+        )
+    return (isinstance(data, np.ndarray) or sparse.issparse(data)) and data.dtype.kind in "iu"
+
+
+def _refuse_large_integers(domain: Domain, frame: pd.DataFrame) -> None:
+    numbers = frame.iloc[:, [not feature.categories for feature in domain.features]]
+    if all(dtype.kind in "biu" for dtype in numbers.dtypes):
+        values = numbers.to_numpy(np.float64, na_value=0)
+        if (values != values.astype(np.float32)).any():
+            raise BornAgainError(
+                "LightGBM rounds an array of integers to float32, which changes some of these, "
+                "and that cannot be followed through this Pipeline. Give the numbers as floats."
+            )
+
+
+def refuse_doubtful(domain: Domain, data: Any, feature: np.ndarray, threshold: np.ndarray) -> None:
+    """Refuse float32 rows so near one of some tests that a scaler could round them past it."""
+    offsets = {i: offset for i, offset in domain.intake.scaled if i not in domain.intake.narrow}
+    frame = feature_columns(domain, data) if offsets else pd.DataFrame()
+    for index, offset in offsets.items():
+        values = frame.iloc[:, index].to_numpy()
+        if values.dtype.kind != "f" or values.dtype.itemsize >= 8:
+            continue
+        cuts, exact = np.sort(threshold[feature == index]), values.astype(np.float64)
+        slack = _ROUNDINGS * float(np.finfo(values.dtype).eps) * (np.abs(exact) + offset)
+        if (near := cuts.searchsorted(exact - slack) < cuts.searchsorted(exact + slack)).any():
+            raise BornAgainError(
+                f"{domain.names[index]!r} is {values.dtype}, and in row {near.argmax() + 1} it is "
+                "so near a threshold that the model's scaler may round it to the other side. "
+                "Convert with such rows as data, or give float64 rows to both model and tree."
+            )
 
 
 def _numbers(feature: Feature, column: pd.Series) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Check a reading: a forest must decide as its model does, before anything is proven about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,27 +12,24 @@ from bornagain.model.features import Domain, Label
 from bornagain.model.forest import Forest
 from bornagain.model.matching import prediction_column
 from bornagain.model.origin import Origin
-from bornagain.model.rows import as_frame, class_indices, decode, encode, feature_columns
+from bornagain.model.rows import as_frame, class_indices, decode, feature_columns
 from bornagain.readers.live import as_fitted, own_predictions
 from bornagain.readers.probes import probe_rows
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
-Types = tuple[np.dtype, ...]  # of each feature's column
+Types = Mapping[str, np.dtype]  # of the features that do not come as float64
+_Answers = Callable[[slice], np.ndarray | None]  # the model's classes for some of the rows
 
 _FIRST_ROWS = 256
 _MOST_WORK = 1_000_000  # rows times trees between two looks at the clock
 _SHOWN = 30  # values of a row
 
 
-def linked(
-    forest: Forest, model: Any = None, reread: Callable[[Types], Forest] | None = None
-) -> Forest:
-    """The forest with its way back to the model. A fitted object is compared with it at once.
-
-    `reread` gives the forest for rows of other number types, where those matter.
-    """
-    link = _Link(forest, model, reread)
+def linked(read: Callable[[Types], Forest], model: Any = None) -> Forest:
+    """Read a forest, with its way back to the model. A fitted object is compared at once."""
+    forest = read({})
+    link = _Link(forest, model, read if forest.domain.intake.scaled else None)
     if model is not None and link.probe():
         forest = replace(forest, origin=Origin.MODEL)
     return replace(forest, link=link)
@@ -42,6 +39,7 @@ def linked(
 class _Link:
     """`forest` is the whole model with its own vote, whatever is done to the forest later.
 
+    `reread` reads it for other number types, where those matter, and `variants` keeps the results.
     `probed` are rows with the model's answers when it was read, to notice a later change to it.
     """
 
@@ -49,14 +47,12 @@ class _Link:
     model: Any
     reread: Callable[[Types], Forest] | None
     probed: tuple[Any, np.ndarray] | None = None
-    variants: dict[Types, Forest] = field(default_factory=dict)
+    variants: dict[tuple[np.dtype, ...], Forest] = field(default_factory=dict)
 
     def probe(self) -> bool:
         """Compare on rows of our own making. False if the model takes none."""
         forest = replace(self.forest)  # a copy, whose cached arrays go with it
         rows = probe_rows(forest)
-        if forest.domain.intake.narrow:
-            return False  # these rows are float64
         for some in (rows, rows[~np.isnan(rows).any(axis=1)]):
             columns = decode(forest.domain, some).infer_objects()
             given = as_fitted(self.model, forest.domain, columns)
@@ -68,28 +64,34 @@ class _Link:
         return False
 
     def for_types(self, columns: pd.DataFrame) -> Forest | None:
-        if self.reread is None:
-            return None
         types = tuple(map(_number_type, columns.dtypes))
-        # Other rows say nothing: they may be typed in, or be float32 rows that were decoded.
-        if not any(each.kind == "f" and each.itemsize < 8 for each in types):
+        domain = self.forest.domain
+        narrow = tuple(i for i, _ in domain.intake.scaled if _is_narrow(types[i]))
+        if self.reread is None or not narrow:
             return None
         if types not in self.variants:
-            forest = self.reread(types)
-            link = replace(self, forest=forest)
-            self.variants[types] = replace(forest, link=link)
+            if self._changed():
+                raise BornAgainError("The model has changed since it was read. Load it again.")
+            forest = self.reread(dict(zip(domain.names, types, strict=True)))
+            intake = replace(domain.intake, narrow=narrow)
+            forest = replace(forest, domain=replace(domain, intake=intake))
+            self.variants[types] = replace(forest, link=replace(self, forest=forest))
         return self.variants[types]
 
     def check(self, domain: Domain, data: Any, budget: Budget | None) -> int:
         columns = feature_columns(domain, data)
+        typed = self.for_types(columns)
+        if typed is None and domain.intake.narrow:
+            return 0  # the forest was read for float32, and these rows are not of that kind
+        forest = replace(typed or self.forest, domain=domain)
         if self.model is not None:
             answers = self._asking(data, columns)
-        elif (answers := _listed(domain, self.forest.classes, data)) is None:
+        elif (listed := _listed(domain, forest.classes, data)) is None:
             return 0
-        forest = self.for_types(columns) if self.forest.domain.intake.scaled else None
-        forest, routes = replace(forest or self.forest), np.array(self.forest.routes_missing)
-        rows = encode(replace(domain, intake=forest.domain.intake), columns, routes)
+        else:
+            answers = listed
         start, size, checked = 0, _FIRST_ROWS, 0
+        rows = forest.encode(columns)
         while start < len(rows) and not (start and budget is not None and budget.spent()):
             part = slice(start, start + size)
             if (theirs := answers(part)) is None:
@@ -97,26 +99,20 @@ class _Link:
             if (at := _first_difference(forest, rows[part], theirs)) is not None:
                 if self._changed():
                     return 0
-                raise self._differs(domain, data, start + at, rows[start + at], theirs[at])
+                if self.model is None:
+                    raise _not_as_listed(forest, data, start + at, rows[start + at], theirs[at])
+                raise _misread(forest, rows[start + at], theirs[at], f"row {start + at + 1}")
             checked += int(pd.notna(theirs).sum())
             start, size = start + size, max(size, min(4 * size, _MOST_WORK // forest.n_trees))
         return checked
 
-    def _asking(self, data: Any, columns: pd.DataFrame) -> Callable[[slice], np.ndarray | None]:
+    def _asking(self, data: Any, columns: pd.DataFrame) -> _Answers:
         """Arrays go to the model as they are. A table may have spare columns, or another order."""
-        domain = self.forest.domain
         if sparse.issparse(data) or isinstance(data, np.ndarray):
             array = data.tocsr() if sparse.issparse(data) else data
             return lambda part: own_predictions(self.model, array[part])
-        narrow = domain.intake.narrow
-        columns = columns.infer_objects()
-        if narrow and self.for_types(columns) is None:
-            return lambda part: None
-
-        def ask(part: slice) -> np.ndarray | None:
-            return own_predictions(self.model, as_fitted(self.model, domain, columns.iloc[part]))
-
-        return ask
+        table = as_fitted(self.model, self.forest.domain, columns.infer_objects())
+        return lambda part: own_predictions(self.model, table.iloc[part])
 
     def _changed(self) -> bool:
         """Whether the model was fitted again since it was read, and so is another model."""
@@ -125,25 +121,8 @@ class _Link:
         now = own_predictions(self.model, self.probed[0])
         return now is None or not np.array_equal(now, self.probed[1])
 
-    def _differs(
-        self, domain: Domain, data: Any, index: int, row: np.ndarray, theirs: Any
-    ) -> BornAgainError:
-        forest = replace(self.forest, domain=domain)
-        if self.model is not None:
-            return _misread(forest, row, theirs, f"row {index + 1}")
-        name = prediction_column(domain, as_frame(data).columns)
-        return BornAgainError(
-            f"The column {name!r} was taken for the model's own predictions, but in row "
-            f"{index + 1} it says {_plain(theirs)!r}, and the model as read from the file says "
-            f"{_decision(forest, row)!r}: {_shown(domain, row)}. If the column is from this model, "
-            "the file is misread or lacks a setting, so give the fitted object or its joblib file. "
-            "If not, rename the column."
-        )
 
-
-def _listed(
-    domain: Domain, classes: tuple[Label, ...], data: Any
-) -> Callable[[slice], np.ndarray] | None:
+def _listed(domain: Domain, classes: tuple[Label, ...], data: Any) -> _Answers | None:
     """The predictions that came with the rows, if there is such a column and it holds classes."""
     frame = as_frame(data)
     if (name := prediction_column(domain, frame.columns)) is None:
@@ -163,6 +142,10 @@ def _number_type(dtype: Any) -> np.dtype:
     return dtype if is_number else np.dtype(np.float64)
 
 
+def _is_narrow(dtype: np.dtype) -> bool:
+    return dtype.kind == "f" and dtype.itemsize < 8
+
+
 def _first_difference(forest: Forest, rows: np.ndarray, theirs: np.ndarray) -> int | None:
     if len(theirs) != len(rows):
         raise BornAgainError(
@@ -178,6 +161,19 @@ def _misread(forest: Forest, row: np.ndarray, theirs: Any, where: str) -> BornAg
         f"{_plain(theirs)!r}, and its trees as they were read give {_decision(forest, row)!r}: "
         f"{_shown(forest.domain, row)}. If it was changed after fitting, or loaded under another "
         "version of its library, fit it again. Otherwise please report this, with the model."
+    )
+
+
+def _not_as_listed(
+    forest: Forest, data: Any, index: int, row: np.ndarray, theirs: Any
+) -> BornAgainError:
+    name = prediction_column(forest.domain, as_frame(data).columns)
+    return BornAgainError(
+        f"The column {name!r} was taken for the model's own predictions, but in row {index + 1} "
+        f"it says {_plain(theirs)!r}, and the model as read from the file says "
+        f"{_decision(forest, row)!r}: {_shown(forest.domain, row)}. If the column is from this "
+        "model, the file is misread or lacks a setting, so give the fitted object or its joblib "
+        "file. If not, rename the column."
     )
 
 

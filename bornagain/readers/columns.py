@@ -13,6 +13,8 @@ from bornagain.readers.limits import within_limit
 from bornagain.readers.thresholds import last_passing
 from bornagain.runtime.errors import BornAgainError
 
+_FLOAT64 = np.dtype(np.float64)
+
 
 class NoRuleError(BornAgainError):
     """The source model would refuse one of the values."""
@@ -41,7 +43,11 @@ class Column:
     sparse: bool = False
     scaled: bool = False
     encoded: bool = False
-    narrow: bool = False  # held in floats of fewer than 64 bits
+    narrow: bool = False  # encoded as floats of fewer than 64 bits
+    floats: bool = False  # held in floats, even if the feature is given as integers
+    dtype: np.dtype = _FLOAT64  # for the rows that the model is being read for
+    gain: float = 1.0  # the product of all that it was multiplied by
+    offset: float = 0.0  # the size of all that was added to it, in the feature's units
     stand_ins: tuple[Any, ...] = ()  # values that an imputer takes for missing
 
     def then(self, step: Step, **changes: Any) -> "Column":

@@ -9,6 +9,7 @@ import numpy as np
 
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
+from bornagain.model.intake import Intake
 from bornagain.model.nodes import Nodes
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import within_limit
@@ -25,7 +26,8 @@ class Ensemble:
     `missing_ranges` gives, for some columns, the lowest and highest number that counts as missing.
     In dense rows, a number no further from zero than `dense_zero` is taken for zero.
     The flags are about a sparse matrix, which a Pipeline may pass on: whether the zeros that it
-    leaves out count as missing, and whether it may hold NaN.
+    leaves out count as missing, and whether it may hold NaN. `rounds_integers` says that an array
+    of integers becomes float32.
     """
 
     forest: Forest
@@ -33,13 +35,18 @@ class Ensemble:
     dense_zero: float = 0.0
     absent_is_missing: bool = False
     sparse_missing: bool = False
+    rounds_integers: bool = False
 
     def alone(self) -> Forest:
         """The forest of a model that takes the user's rows as they are."""
+        intake = Intake(
+            "missing" if self.absent_is_missing else "zero",
+            "float32" if self.rounds_integers else "exact",
+        )
+        domain = replace(self.forest.domain, intake=intake)
         if not self.missing_ranges:
-            return self._on_dense_rows()
-        domain = self.forest.domain
-        return self.behind([Column(index) for index in range(len(domain))], domain)
+            return replace(self._on_dense_rows(), domain=domain)
+        return self._rewritten([Column(index) for index in range(len(domain))], domain)
 
     def behind(self, columns: Sequence[Column], domain: Domain) -> Forest:
         """The forest of this model behind preprocessing that turns `domain` into `columns`."""
@@ -48,6 +55,19 @@ class Ensemble:
                 f"The Pipeline's steps give {len(columns)} columns, but its model takes "
                 f"{len(self.forest.domain)}. Fit the Pipeline as a whole."
             )
+        return self._rewritten(columns, replace(domain, intake=self._intake(columns)))
+
+    def _intake(self, columns: Sequence[Column]) -> Intake:
+        scaled = [column for column in columns if column.scaled and not column.encoded]
+        offsets = {c.feature: c.offset for c in sorted(scaled, key=lambda column: column.offset)}
+        keeps_integers = not any(column.floats for column in columns)
+        return Intake(
+            "unknown" if self.absent_is_missing else "zero",
+            "unknown" if self.rounds_integers and keeps_integers else "exact",
+            tuple(sorted(offsets.items())),
+        )
+
+    def _rewritten(self, columns: Sequence[Column], domain: Domain) -> Forest:
         routes, seen = [True] * len(domain), []
         for index, column in enumerate(columns):
             takes_nan = self.forest.routes_missing[index] and (

@@ -16,6 +16,7 @@ from bornagain.readers.ensemble import (
     refuse_native_categories,
     sigmoid_bar,
 )
+from bornagain.readers.known import refuse_unknown
 from bornagain.readers.limits import Tally
 from bornagain.readers.stored.records import Record
 from bornagain.runtime.errors import BornAgainError
@@ -44,6 +45,9 @@ def read_lightgbm_booster(booster: Record) -> Ensemble:
 def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
     """A saved model: its first `best_iteration` rounds if that is positive, and otherwise all."""
     header, *trees = _blocks(text)
+    refuse_unknown(header, "LightGBM's header")
+    if header.get("version", "v4") not in ("v2", "v3", "v4"):
+        refuse_unknown([f"version={header['version']}"], "LightGBM's header")
     domain = _domain(header)
     if re.search(r"pandas_categorical:\s*\[\s*\[", text):
         raise refuse_native_categories("LightGBM", ())
@@ -64,7 +68,7 @@ def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
     classes, routes = tuple(range(tally.n_classes)), (True,) * len(domain)
     forest = Forest(domain, classes, members, "boosted", routes, arithmetic, round_size=n_outputs)
     ranges = dict.fromkeys(_missing_at_zero(trees), (-_ZERO, _ZERO))
-    return Ensemble(forest, ranges, dense_zero=_ZERO, sparse_missing=True)
+    return Ensemble(forest, ranges, dense_zero=_ZERO, sparse_missing=True, rounds_integers=True)
 
 
 def _blocks(text: str) -> list[_Block]:
@@ -79,7 +83,8 @@ def _blocks(text: str) -> list[_Block]:
         if key == "Tree":
             tally.add(0)
             blocks.append({})
-        blocks[-1][key] = value
+        if key:
+            blocks[-1][key] = value
     return blocks
 
 
@@ -94,6 +99,8 @@ def _domain(header: _Block) -> Domain:
 def _arithmetic(header: _Block, n_outputs: int, n_rounds: int) -> Arithmetic:
     objective, *options = header.get("objective", "custom").split()
     divisor = float(n_rounds) if "average_output" in header else 1.0
+    if objective in ("binary", "cross_entropy", "multiclass"):
+        refuse_unknown((option.partition(":")[0] for option in options), "LightGBM's objective")
     if objective == "multiclass" and n_outputs > 1:
         return Arithmetic(divisor=divisor, softmax=True)
     if objective in ("binary", "cross_entropy") and n_outputs == 1:
@@ -130,6 +137,9 @@ def _tree(tree: _Block, domain: Domain, place: str) -> tuple[Nodes, np.ndarray]:
         raise BornAgainError(f"{place}: its lines do not fit num_leaves. The file is damaged.")
     if (kind & _CATEGORICAL).any():
         raise refuse_native_categories("LightGBM", [domain.names[feature[(kind & 1).argmax()]]])
+    refuse_unknown(tree, "a LightGBM tree")
+    if ((kind < 0) | (kind >= _ZERO_IS_MISSING + _NAN_IS_MISSING)).any():
+        refuse_unknown(["this decision_type"], "a LightGBM tree")
     has_default = (kind & (_ZERO_IS_MISSING | _NAN_IS_MISSING)) != 0
     missing_left = np.where(has_default, (kind & _DEFAULT_LEFT) != 0, threshold >= 0)
 

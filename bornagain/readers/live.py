@@ -19,14 +19,15 @@ def own_predictions(model: Any, rows: Any) -> np.ndarray | None:
             predicted = _predict(model, rows)
     except Exception:  # each library has its own errors for rows that it refuses
         return None
-    return np.asarray(predicted).reshape(-1)
+    predicted = np.asarray(predicted)
+    # XGBClassifier gives a 0/1 column per class if it has multi:softprob and two classes.
+    return predicted.argmax(axis=1) if predicted.shape[1:] == (2,) else predicted.reshape(-1)
 
 
-def as_fitted(model: Any, domain: Domain, columns: pd.DataFrame) -> Any:
+def as_fitted(model: Any, domain: Domain, columns: pd.DataFrame) -> pd.DataFrame:
     """The features' columns, in order, in the form that the model was fitted on."""
     if not domain.named:
-        columns = columns.set_axis(range(len(domain)), axis=1)
-        return columns if columns.dtypes.nunique() > 1 else columns.to_numpy()
+        return columns.set_axis(range(len(domain)), axis=1)
     columns = columns.set_axis(list(domain.names), axis=1)
     names = getattr(model, "feature_names_in_", None)
     # A Pipeline may drop some of its columns, which are then no features.

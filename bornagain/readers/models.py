@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from bornagain.model import tree_file
 from bornagain.model.forest import Forest
 from bornagain.model.origin import Origin
 from bornagain.model.tree import Tree
-from bornagain.readers.checks import linked
+from bornagain.readers.checks import Types, linked
 from bornagain.readers.lightgbm import read_lightgbm_text
 from bornagain.readers.limits import parse_json, untrusted
 from bornagain.readers.paper import read_paper_forest
@@ -60,7 +61,7 @@ def load_forest(
     elif isinstance(source, str | os.PathLike):
         forest = read_model_file(read_bytes(source), Path(source).name)
     else:
-        forest = linked(read_estimator(source), source)
+        forest = linked(partial(read_estimator, source), source)
     if n_trees is not None:
         forest = forest.first(n_trees)
     if vote is not None:
@@ -72,17 +73,17 @@ def load_forest(
 
 def read_model_file(content: bytes, name: str) -> Forest:
     """Read the bytes of a model file, whose content tells its format. `name` is for messages."""
-    return linked(replace(_read_file(content, name), origin=Origin.FILE))
+    return replace(linked(partial(_read_file, content, name)), origin=Origin.FILE)
 
 
-def _read_file(content: bytes, name: str) -> Forest:
+def _read_file(content: bytes, name: str, types: Types) -> Forest:
     check_size(len(content), name)
     with untrusted(name):
         content = unpacked(content, name)
         if _PICKLE.match(content):
-            return read_object(read_pickle(content))
+            return read_object(read_pickle(content), types)
         if content.startswith(b"PK"):
-            return read_object(read_skops(content, name))
+            return read_object(read_skops(content, name), types)
         if is_ubjson(content):
             return read_xgboost_document(read_ubjson(content)).alone()
         return _read_text(content.decode(json.detect_encoding(content), errors="replace"), name)

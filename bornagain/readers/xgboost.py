@@ -15,6 +15,7 @@ from bornagain.readers.ensemble import (
     refuse_native_categories,
     sigmoid_bar,
 )
+from bornagain.readers.known import refuse_unknown
 from bornagain.readers.limits import Tally, parse_json
 from bornagain.readers.stored.records import Record
 from bornagain.readers.stored.ubjson import is_ubjson, read_ubjson
@@ -41,7 +42,9 @@ def read_xgboost_document(document: dict[str, Any]) -> Ensemble:
         raise BornAgainError(
             f"This is an XGBoost {wrapper['_estimator_type']}. Train an XGBClassifier."
         )
-    return _ensemble(learner, stop_at_best=bool(wrapper))
+    # Before version 2, XGBClassifier saved its own settings too.
+    labels = wrapper.get("_le", {}).get("classes_")
+    return _wrapped(_ensemble(learner, stop_at_best=bool(wrapper)), labels, wrapper.get("missing"))
 
 
 def read_xgboost_booster(booster: Record) -> Ensemble:
@@ -51,11 +54,17 @@ def read_xgboost_booster(booster: Record) -> Ensemble:
 def read_xgboost_classifier(model: Record) -> Ensemble:
     model.require_fitted("_Booster")
     ensemble = _ensemble(_learner(model.part("_Booster")), stop_at_best=True)
-    if model.has("_le"):  # before version 1.6, labels could be anything
-        ensemble = ensemble.labelled(model.part("_le")["classes_"])
-    if not model.has("missing") or math.isnan(model.number("missing")):
+    labels = model.part("_le")["classes_"] if model.has("_le") else None
+    return _wrapped(ensemble, labels, model.number("missing") if model.has("missing") else None)
+
+
+def _wrapped(ensemble: Ensemble, labels: Any, marker: float | None) -> Ensemble:
+    """With XGBClassifier's `missing`, and its labels, which were free before version 1.6."""
+    if labels is not None:
+        ensemble = ensemble.labelled(labels)
+    if marker is None or math.isnan(marker):
         return ensemble
-    missing = np.array([model.number("missing")], np.float32)
+    missing = np.array([marker], np.float32)
     low = math.nextafter(from_strict_float32_test(missing).item(), math.inf)
     high = from_float32_test(missing.astype(np.float64)).item()
     columns = range(len(ensemble.forest.domain))
@@ -77,6 +86,7 @@ def _ensemble(learner: dict[str, Any], stop_at_best: bool) -> Ensemble:
     parameters, booster = learner["learner_model_param"], learner["gradient_booster"]
     domain = make_domain(int(parameters["num_feature"]), learner.get("feature_names") or None)
     _refuse_unsupported(learner, domain.names)
+    _refuse_unknown_fields(learner)
     n_outputs = max(1, int(parameters["num_class"]))
     tally = Tally(max(2, n_outputs))
     arithmetic = _arithmetic(learner["objective"]["name"], parameters["base_score"], n_outputs)
@@ -84,7 +94,7 @@ def _ensemble(learner: dict[str, Any], stop_at_best: bool) -> Ensemble:
     trees, sizes = model["trees"], model["gbtree_model_param"]
     if not len(trees) == len(model["tree_info"]) == int(sizes["num_trees"]):
         raise ValueError("num_trees is not the number of trees")
-    round_size = n_outputs * int(sizes.get("num_parallel_tree", 1))
+    round_size = n_outputs * _parallel_trees(sizes, learner.get("attributes", {}))
     if round_size < 1 or len(trees) % round_size:
         raise ValueError("the trees do not make whole rounds")
     best = learner.get("attributes", {}).get("best_iteration")
@@ -93,6 +103,9 @@ def _ensemble(learner: dict[str, Any], stop_at_best: bool) -> Ensemble:
     for tree in trees:
         tally.add(len(tree["left_children"]))
     members: list[Member] = []
+    weights = model.get("weight_drop")  # here from version 3.3 on, and before in a dart booster
+    if weights is not None and len(weights) not in (0, len(model["trees"])):
+        raise ValueError("the trees do not have one weight each")
     for number, tree in enumerate(trees):
         nodes, values = _tree(tree, len(domain), f"Tree {number}")
         output = int(model["tree_info"][number])
@@ -100,12 +113,34 @@ def _ensemble(learner: dict[str, Any], stop_at_best: bool) -> Ensemble:
             # XGBClassifier predicts with each tree alone, then takes the starting score off again.
             base = np.float32(arithmetic.base[output + (n_outputs == 1)])
             values = (values + base - base) * np.float32(booster["weight_drop"][number])
+        elif weights is not None and len(weights):
+            values = values * np.float32(weights[number])
         members.append(boosted_member(nodes, values, output, n_outputs))
     classes, routes = tuple(range(tally.n_classes)), (True,) * len(domain)
     forest = Forest(
         domain, classes, tuple(members), "boosted", routes, arithmetic, round_size=round_size
     )
     return Ensemble(forest, absent_is_missing=True, sparse_missing=True)
+
+
+def _parallel_trees(sizes: dict[str, Any], attributes: dict[str, Any]) -> int:
+    """The trees per class in a round. Before version 1.6, only the best round's size tells."""
+    if "num_parallel_tree" in sizes or not {"best_ntree_limit", "best_iteration"} <= set(
+        attributes
+    ):
+        return int(sizes.get("num_parallel_tree", 1))
+    return int(attributes["best_ntree_limit"]) // (int(attributes["best_iteration"]) + 1)
+
+
+def _refuse_unknown_fields(learner: dict[str, Any]) -> None:
+    booster = learner["gradient_booster"]
+    inner = booster.get("gbtree", booster)
+    refuse_unknown(learner, "XGBoost's learner")
+    refuse_unknown(learner["learner_model_param"], "XGBoost's parameters")
+    refuse_unknown(learner["objective"], "XGBoost's objective")
+    refuse_unknown([*booster, *inner], "XGBoost's booster")
+    refuse_unknown(inner["model"], "XGBoost's model")
+    refuse_unknown(inner["model"]["gbtree_model_param"], "XGBoost's sizes")
 
 
 def _refuse_unsupported(learner: dict[str, Any], names: tuple[str, ...]) -> None:
@@ -161,6 +196,8 @@ def _tree(tree: dict[str, Any], n_features: int, place: str) -> tuple[Nodes, np.
         )
     if np.asarray(tree.get("split_type", 0), np.int64).any():
         raise refuse_native_categories("XGBoost", ())
+    refuse_unknown(tree, "an XGBoost tree")
+    refuse_unknown(tree["tree_param"], "an XGBoost tree's parameters")
     conditions = np.asarray(tree["split_conditions"], np.float32)
     nodes, order = Nodes.checked(
         left=tree["left_children"],

@@ -30,10 +30,11 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from xgboost import XGBClassifier
 
 import bornagain
-from bornagain import BornAgainError, files
+from bornagain import BornAgainError
 from bornagain.model.region import Region
 from bornagain.model.tree_file import to_json
 from bornagain.readers.models import read_model_file
+from bornagain.runtime import files
 from tests.readers.sources import PAPER_FOREST, assert_same_forest, birds, joblib_bytes, numbers
 
 

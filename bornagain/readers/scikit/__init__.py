@@ -3,7 +3,7 @@
 Nothing here imports scikit-learn, XGBoost or LightGBM, or asks them to predict.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -47,11 +47,11 @@ _SUPPORTED = (
 )
 
 
-def read_estimator(model: Any) -> Forest:
+def read_estimator(model: Any, types: Mapping[str, np.dtype] | None = None) -> Forest:
     """The forest of a fitted model in memory."""
     try:
         with np.errstate(all="ignore"):
-            return read_object(model)
+            return read_object(model, types)
     except (KeyError, TypeError, AttributeError) as error:
         raise BornAgainError(
             f"This {type(model).__name__} is not as its fit method left it "
@@ -59,7 +59,8 @@ def read_estimator(model: Any) -> Forest:
         ) from error
 
 
-def read_object(value: Any) -> Forest:
+def read_object(value: Any, types: Mapping[str, np.dtype] | None = None) -> Forest:
+    """`types` are the number types of the features that do not come as float64."""
     steps, model = _unwrap(as_record(plain(value)))
     if model.kind not in _READERS:
         raise _unsupported(model)
@@ -69,7 +70,7 @@ def read_object(value: Any) -> Forest:
             "Train it again with version 1.2 or later."
         )
     ensemble = _READERS[model.kind](model)
-    preprocessing = read_preprocessing(steps)
+    preprocessing = read_preprocessing(steps, types or {})
     return ensemble.alone() if preprocessing is None else ensemble.behind(*preprocessing)
 
 

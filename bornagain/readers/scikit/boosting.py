@@ -1,5 +1,7 @@
 """scikit-learn's boosted classifiers, each with the arithmetic of the version that saved it."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import special
 
@@ -11,8 +13,10 @@ from bornagain.readers.ensemble import (
     refuse_native_categories,
     sigmoid_bar,
 )
+from bornagain.readers.known import refuse_unknown
 from bornagain.readers.limits import Tally
 from bornagain.readers.scikit.trees import (
+    cuts_at_random,
     domain_and_classes,
     member_trees,
     probabilities,
@@ -25,11 +29,13 @@ from bornagain.runtime.errors import BornAgainError
 def read_adaboost(model: Record) -> Ensemble:
     domain, classes = domain_and_classes(model, "estimators_")
     weights, members = model.numbers("estimator_weights_"), []
-    for number, tree in enumerate(member_trees(model, model["estimators_"], len(classes))):
+    trees = member_trees(model, model["estimators_"], len(classes))
+    for number, tree in enumerate(trees):
         if tuple(scalars(tree["classes_"])) != classes:
             raise ValueError(f"tree {number} has other classes than the model")
         nodes, values = read_nodes(tree, number, len(domain), len(classes))
-        if model.get("algorithm") == "SAMME.R":
+        # From version 1.6 on, an old object that says SAMME.R predicts by SAMME all the same.
+        if model.get("algorithm") == "SAMME.R" and model.version < (1, 6):
             scores = _real_votes(probabilities(tree, values))
         else:
             weight, rivals = weights[number], max(1, len(classes) - 1)
@@ -38,7 +44,8 @@ def read_adaboost(model: Record) -> Ensemble:
             scores = np.where(chosen, weight, against)
         members.append(Member(nodes, scores))
     routes, arithmetic = (False,) * len(domain), Arithmetic(divisor=float(weights.sum()))
-    return Ensemble(Forest(domain, classes, tuple(members), "boosted", routes, arithmetic))
+    forest = Forest(domain, classes, tuple(members), "boosted", routes, arithmetic)
+    return Ensemble(replace(forest, random_cuts=cuts_at_random(trees)))
 
 
 def _real_votes(shares: np.ndarray) -> np.ndarray:
@@ -102,10 +109,6 @@ def _arithmetic(base: np.ndarray, by_probability: bool, ties_to_second: bool = F
 
 def read_histogram_boosting(model: Record) -> Ensemble:
     domain, classes = domain_and_classes(model, "_predictors")
-    # Only with categorical features does it also encode and reorder its columns.
-    if model.has("is_categorical_") and model["is_categorical_"].any():
-        names = [domain.names[model["is_categorical_"].argmax()]]
-        raise refuse_native_categories("HistGradientBoosting", names)
     n_outputs, tally, tables = _n_outputs(len(classes)), Tally(len(classes)), []
     for predictors in model["_predictors"]:
         if len(predictors) != n_outputs:
@@ -128,6 +131,7 @@ def read_histogram_boosting(model: Record) -> Ensemble:
 
 
 def _histogram_tree(table: np.ndarray, n_features: int, number: int) -> tuple[Nodes, np.ndarray]:
+    refuse_unknown(table.dtype.names or (), "HistGradientBoosting's nodes")
     is_leaf = table["is_leaf"] != 0
     if table["is_categorical"][~is_leaf].any():
         raise refuse_native_categories("HistGradientBoosting", ())

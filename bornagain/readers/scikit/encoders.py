@@ -1,6 +1,7 @@
 """OneHotEncoder and OrdinalEncoder, which make the features that they encode categorical."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -78,14 +79,15 @@ class Encodings:
 
     def ordinal(self, encoder: Record, columns: list[Column]) -> list[Column]:
         refuses = encoder.text("handle_unknown") == "error"
-        unknown = None if refuses else encoder.number("unknown_value")
+        held = partial(_held_in, _output_type(encoder))
+        unknown = None if refuses else held([encoder.number("unknown_value")])[0]
         encoded = []
         for index, column in enumerate(columns):
             categories = self._categories(encoder, index)
             groups = _groups(encoder, index) or range(len(categories))
-            codes = dict(zip(categories, map(float, groups), strict=False))  # NaN has no group
+            codes = dict(zip(categories, held(list(groups)), strict=False))  # NaN has no group
             if math.nan in categories:
-                codes[math.nan] = encoder.number("encoded_missing_value")
+                codes[math.nan] = held([encoder.number("encoded_missing_value")])[0]
             encoded.append(self._encode(encoder, column, codes, unknown, ordered=True))
         return encoded
 
@@ -116,7 +118,10 @@ class Encodings:
                 column = _blank_as_none(column, sees_nan=math.nan in codes)
         self.features[column.feature] = replace(feature, ordered=feature.ordered and ordered)
         step = Step(_Lookup(feature.name, codes, unknown))
-        return column.then(step, encoded=True, sparse=False, narrow=_is_narrow(encoder["dtype"]))
+        dtype = _output_type(encoder)
+        floats = dtype.kind == "f"
+        types = {"dtype": dtype, "floats": floats, "narrow": floats and dtype.itemsize < 8}
+        return column.then(step, encoded=True, sparse=False, **types)
 
 
 def _categorical(name: str, codes: dict[Any, float], stand_ins: tuple[Any, ...]) -> Feature:
@@ -162,8 +167,24 @@ def _one_hot_unknown(encoder: Record, index: int) -> float | None:
     return float(max(groups)) if groups and policy != "ignore" else _NO_COLUMN
 
 
-def _is_narrow(dtype: Any) -> bool:
+def _output_type(encoder: Record) -> np.dtype:
+    """An encoder's `dtype`, which is a name, a class or a dtype, or the record of one."""
+    dtype = encoder["dtype"]
     if isinstance(dtype, Record):
         dtype = dtype.args[0] if dtype.args else dtype.name
     name = dtype if isinstance(dtype, str) else getattr(dtype, "name", None) or dtype.__name__
-    return name in ("float32", "float16", "f4", "f2")
+    if name in np.sctypeDict or re.fullmatch(r"[<=|]?[biufO][1248]?", name):
+        found = np.dtype(name)
+        if found.kind in "biufO":
+            return np.dtype(np.float64) if found.kind == "O" else found
+    raise BornAgainError(
+        f"The Pipeline's {encoder.title} has dtype={name[:40]}, which cannot be reproduced "
+        "exactly. Leave it at its default."
+    )
+
+
+def _held_in(dtype: np.dtype, codes: list[float]) -> list[float]:
+    """Codes as a narrow type holds them: integers wrap round, and floats are rounded."""
+    numbers = np.array(codes)
+    numbers = numbers if dtype.kind == "f" else numbers.astype(np.int64)
+    return numbers.astype(dtype).astype(np.float64).tolist()

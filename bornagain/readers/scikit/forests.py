@@ -9,6 +9,7 @@ from bornagain.model.forest import Arithmetic, Forest, Member
 from bornagain.model.nodes import LEAF
 from bornagain.readers.ensemble import Ensemble
 from bornagain.readers.scikit.trees import (
+    cuts_at_random,
     domain_and_classes,
     member_trees,
     probabilities,
@@ -26,7 +27,7 @@ def read_single_tree(model: Record) -> Ensemble:
     shares = probabilities(tree, values)
     agree = shares.argmax(axis=1) == values.argmax(axis=1)
     member = Member(nodes, np.where(agree[:, None], shares, values))
-    return _averaged(domain, classes, [member], takes_missing(tree))
+    return _averaged(domain, classes, [member], takes_missing(tree), [tree])
 
 
 def read_forest(model: Record) -> Ensemble:
@@ -36,7 +37,7 @@ def read_forest(model: Record) -> Ensemble:
         nodes, values = read_nodes(tree, number, len(domain), len(classes))
         members.append(Member(nodes, probabilities(tree, values)))
     routes = model.version >= (1, 4) and all(map(takes_missing, trees[:1]))
-    return _averaged(domain, classes, members, routes)
+    return _averaged(domain, classes, members, routes, trees)
 
 
 def read_bagging(model: Record) -> Ensemble:
@@ -52,7 +53,11 @@ def read_bagging(model: Record) -> Ensemble:
         scores[:, seen] = probabilities(tree, values)
         feature = np.where(nodes.is_leaf, LEAF, tested).astype(np.int32)
         members.append(Member(replace(nodes, feature=feature), scores))
-    return _averaged(domain, classes, members, all(map(takes_missing, trees)))
+    # It asks the first n_estimators and divides by that number, even if it was set after fitting.
+    n_asked = model.count("n_estimators")
+    routes = all(map(takes_missing, trees))
+    forest = _averaged(domain, classes, members[:n_asked], routes, trees).forest
+    return Ensemble(replace(forest, arithmetic=Arithmetic(divisor=n_asked)))
 
 
 def _positions(array: np.ndarray, size: int) -> np.ndarray:
@@ -62,7 +67,12 @@ def _positions(array: np.ndarray, size: int) -> np.ndarray:
 
 
 def _averaged(
-    domain: Domain, classes: tuple[Label, ...], members: list[Member], routes_missing: bool
+    domain: Domain,
+    classes: tuple[Label, ...],
+    members: list[Member],
+    routes_missing: bool,
+    trees: list[Record],
 ) -> Ensemble:
     routes, arithmetic = (routes_missing,) * len(domain), Arithmetic(divisor=len(members))
-    return Ensemble(Forest(domain, classes, tuple(members), "soft", routes, arithmetic))
+    forest = Forest(domain, classes, tuple(members), "soft", routes, arithmetic)
+    return Ensemble(replace(forest, random_cuts=cuts_at_random(trees)))

@@ -1,6 +1,7 @@
 """Scalers and SimpleImputer, replayed operation for operation."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,12 +21,26 @@ _Operation = tuple[np.ufunc, np.ndarray]  # with one operand per column
 
 
 def scale(scaler: Record, columns: list[Column]) -> list[Column]:
-    return _calculate(_operations(scaler, len(columns), columns[0].sparse), columns, scaler.title)
+    operations, dtype = _operations(scaler, len(columns), columns[0].sparse), _float_type(columns)
+    if scaler.name == "StandardScaler" and scaler.version >= (1, 8) and not columns[0].sparse:
+        operations = [(each, operands.astype(dtype).astype(float)) for each, operands in operations]
+    return _calculate(operations, columns, dtype, scaler.title)
+
+
+def _float_type(columns: list[Column]) -> np.dtype:
+    """The type that scikit-learn computes in, given these columns as one array."""
+    dtype = common_type(columns)
+    return dtype if dtype.kind == "f" else np.dtype(np.float64)
+
+
+def common_type(columns: list[Column]) -> np.dtype:
+    return np.result_type(*{column.dtype for column in columns} or [np.float64])
 
 
 def weigh(columns: list[Column], weight: float) -> list[Column]:
-    operations: list[_Operation] = [(np.multiply, np.full(len(columns), float(weight)))]
-    return _calculate(operations, columns, "transformer_weights")
+    dtype = _float_type(columns)
+    operations: list[_Operation] = [(np.multiply, np.full(len(columns), float(dtype.type(weight))))]
+    return _calculate(operations, columns, dtype, "transformer_weights")
 
 
 def _operations(scaler: Record, n_columns: int, sparse: bool) -> list[_Operation]:
@@ -36,7 +51,8 @@ def _operations(scaler: Record, n_columns: int, sparse: bool) -> list[_Operation
         for switch, centre in (("with_mean", "mean_"), ("with_centering", "center_")):
             if scaler.get(switch):
                 operations.append((np.subtract, scaler.numbers(centre)))
-        if scaler.has("scale_"):
+        switches = (scaler.get("with_std"), scaler.get("with_scaling"))
+        if any(switches) or scaler.name == "MaxAbsScaler":
             spread = scaler.numbers("scale_")
             inverse = (1 / scaler["scale_"]).astype(np.float64)
             operations.append((np.multiply, inverse) if sparse else (np.divide, spread))
@@ -47,7 +63,9 @@ def _operations(scaler: Record, n_columns: int, sparse: bool) -> list[_Operation
     return operations
 
 
-def _calculate(operations: list[_Operation], columns: list[Column], what: str) -> list[Column]:
+def _calculate(
+    operations: list[_Operation], columns: list[Column], dtype: np.dtype, what: str
+) -> list[Column]:
     for operation, operands in operations:
         reverses = operation in (np.multiply, np.divide) and (operands <= 0).any()
         if operands.shape != (len(columns),) or np.isinf(operands).any() or reverses:
@@ -59,18 +77,31 @@ def _calculate(operations: list[_Operation], columns: list[Column], what: str) -
             f"The Pipeline's {what} works on an encoder's float32 output, which cannot be "
             "reproduced exactly. Leave the encoder's dtype at its default."
         )
-    return [
-        column.then(Step(partial(_apply, operations, index, column.sparse)), scaled=True)
-        for index, column in enumerate(columns)
-    ]
+    return [_scaled(column, operations, index, dtype) for index, column in enumerate(columns)]
+
+
+def _scaled(column: Column, operations: list[_Operation], index: int, dtype: np.dtype) -> Column:
+    gain, offset = np.float64(column.gain), column.offset
+    for operation, operands in operations:
+        if operation in (np.multiply, np.divide):
+            gain = operation(gain, operands[index])
+        elif operation in (np.add, np.subtract):
+            offset += abs(operands[index]) / gain
+    step = Step(partial(_apply, operations, index, column.sparse, dtype))
+    sizes = {"gain": float(gain), "offset": float(np.nan_to_num(offset))}
+    return column.then(step, scaled=True, floats=True, dtype=dtype, **sizes)
 
 
 def _apply(
-    operations: list[_Operation], index: int, sparse: bool, values: np.ndarray
+    operations: list[_Operation], index: int, sparse: bool, dtype: np.dtype, values: np.ndarray
 ) -> np.ndarray:
-    result = values = values.astype(np.float64, copy=False)
+    def rounded(numbers: np.ndarray) -> np.ndarray:
+        # float64 holds the result of one operation on float32s finely enough to round it once.
+        return numbers.astype(dtype, copy=False).astype(np.float64, copy=False)
+
+    result = values = rounded(values)
     for operation, operands in operations:
-        result = operation(result, operands[index])
+        result = rounded(operation(result, operands[index]))
     if sparse:
         return np.where((result == 0) & (values != 0), np.copysign(_STORED_ZERO, values), result)
     return result
@@ -82,7 +113,9 @@ def impute(imputer: Record, columns: list[Column]) -> list[Column]:
     edges: tuple[float, ...] = ()
     if isinstance(marker, int | float) and not math.isnan(marker):
         edges = (math.nextafter(marker, -math.inf), float(marker))
-    filled = []
+    filled, floats = [], imputer.get("strategy") in ("mean", "median")
+    dtype = _float_type(columns) if floats else common_type(columns)
+    columns = [replace(column, dtype=dtype, floats=column.floats or floats) for column in columns]
     for column, fill in zip(columns, _fills(imputer), strict=True):
         if fill == fill or imputer.get("keep_empty_features"):
             fill = _STORED_ZERO if column.sparse and fill == 0 else fill

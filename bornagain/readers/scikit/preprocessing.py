@@ -1,13 +1,16 @@
 """Follow each of the user's features through a Pipeline, to the columns that its model sees."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from bornagain.model.features import Domain
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import within_limit
 from bornagain.readers.scikit.encoders import Encodings
-from bornagain.readers.scikit.numeric import SCALERS, impute, scale, weigh
+from bornagain.readers.scikit.numeric import SCALERS, common_type, impute, scale, weigh
 from bornagain.readers.scikit.trees import input_domain
 from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.runtime.errors import BornAgainError
@@ -23,9 +26,14 @@ def pipeline_steps(pipeline: Record) -> list[Any]:
     return [step for _, step in pipeline["steps"]]
 
 
-def read_preprocessing(steps: list[Any]) -> tuple[list[Column], Domain] | None:
-    """The columns that some steps give and the features behind them, or None if they do nothing."""
-    walk = _Walk()
+def read_preprocessing(
+    steps: list[Any], types: Mapping[str, np.dtype]
+) -> tuple[list[Column], Domain] | None:
+    """The columns that some steps give and the features behind them, or None if they do nothing.
+
+    `types` are the number types of the features that do not come as float64.
+    """
+    walk = _Walk(types)
     columns = walk.through_all(steps, None)
     if columns is None or walk.encodings is None:
         return None
@@ -42,7 +50,8 @@ def read_preprocessing(steps: list[Any]) -> tuple[list[Column], Domain] | None:
 class _Walk:
     """Columns are None until the first step that does something tells what the features are."""
 
-    def __init__(self) -> None:
+    def __init__(self, types: Mapping[str, np.dtype]) -> None:
+        self.types = types
         self.encodings: Encodings | None = None
         self.work = 0
 
@@ -70,7 +79,10 @@ class _Walk:
         step.require_fitted("n_features_in_")
         if columns is None or self.encodings is None:
             self.encodings = Encodings(input_domain(step))
-            columns = [Column(index) for index in range(step.count("n_features_in_"))]
+            columns = [
+                Column(index, dtype=self.types.get(feature.name, np.dtype(np.float64)))
+                for index, feature in enumerate(self.encodings.features)
+            ]
         if step.count("n_features_in_") != len(columns):
             raise BornAgainError(
                 f"The Pipeline's {step.title} step was fitted on other columns than it is given. "
@@ -106,7 +118,8 @@ class _Walk:
             if chosen and not (isinstance(transformer, str) and transformer == "drop"):
                 part = self.through(transformer, [columns[index] for index in chosen]) or []
                 joined += weigh(part, *scalars([weights[name]])) if name in weights else part
-        return [replace(column, sparse=sparse) for column in joined]
+        dtype = common_type(joined)
+        return [replace(column, sparse=sparse, dtype=dtype) for column in joined]
 
 
 _STEPS = {

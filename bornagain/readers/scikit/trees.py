@@ -7,7 +7,8 @@ import numpy as np
 
 from bornagain.model.features import Domain, Label
 from bornagain.model.nodes import Nodes
-from bornagain.readers.ensemble import make_domain
+from bornagain.readers.ensemble import make_domain, refuse_native_categories
+from bornagain.readers.known import refuse_unknown
 from bornagain.readers.limits import Tally, within_limit
 from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.readers.thresholds import from_float32_test
@@ -28,7 +29,25 @@ def domain_and_classes(model: Record, fitted: str) -> tuple[Domain, tuple[Label,
             f"This {model.title} is multi-output: it predicts several targets. Train one for each."
         )
     within_limit(len(model["classes_"]), "classes")
-    return input_domain(model), tuple(scalars(model["classes_"]))
+    domain = input_domain(model)
+    _refuse_categorical(model, domain.names)
+    return domain, tuple(scalars(model["classes_"]))
+
+
+def _refuse_categorical(model: Record, names: Sequence[str] = ()) -> None:
+    """A model with categorical features also recodes them, even if no tree tests one."""
+    if model.has("is_categorical_") and model["is_categorical_"].any():
+        marked = [
+            name for name, is_so in zip(names, model["is_categorical_"], strict=False) if is_so
+        ]
+        is_histogram = model.name.startswith("Hist")
+        raise refuse_native_categories(
+            "HistGradientBoosting" if is_histogram else "scikit-learn", marked
+        )
+
+
+def cuts_at_random(trees: Sequence[Record]) -> bool:
+    return any(tree.get("splitter") == "random" for tree in trees)
 
 
 def member_trees(
@@ -56,6 +75,11 @@ def read_nodes(
     table, values = tree["nodes"], tree["values"]
     if values.shape != (len(table), 1, n_values) or values.dtype.kind != "f":
         raise BornAgainError(f"Tree {number} lacks one value per node and class.")
+    refuse_unknown(tree.state, "a scikit-learn tree")
+    refuse_unknown(table.dtype.names, "a scikit-learn tree's nodes")
+    _refuse_categorical(estimator)
+    if "split_kind" in table.dtype.names and table["split_kind"][table["left_child"] >= 0].any():
+        raise refuse_native_categories("scikit-learn", ())
     routes = "missing_go_to_left" in table.dtype.names
     nodes, order = Nodes.checked(
         left=table["left_child"],

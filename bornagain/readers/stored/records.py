@@ -11,12 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bornagain.readers.known import refuse_new_options
 from bornagain.readers.limits import within_limit
 from bornagain.runtime.errors import BornAgainError
 
 _LIBRARIES = ("sklearn", "xgboost", "lightgbm")
 _HARMLESS_OVERRIDES = {"fit", "get_params", "set_params", "score", "_parameter_constraints"}
-_PREDICTING = {"predict", "predict_proba", "decision_function", "transform"}
+_PREDICTING = {
+    *("predict", "predict_proba", "decision_function", "transform", "get_booster"),
+    *("_raw_predict", "_raw_predict_init", "_validate_X_predict", "_transform", "_hstack"),
+}
 _SIMPLE_TYPE = re.compile(r"[<>|=][biufUO][0-9]{1,6}")
 
 
@@ -93,6 +97,8 @@ def as_record(value: Any) -> Record:
             f"This {record.title} had a method replaced, so its predictions cannot be reproduced. "
             "Give the model as it was fitted."
         )
+    if record.module.startswith("sklearn") and record.has("_sklearn_version"):
+        refuse_new_options(record.title, record.version, record.state)
     return record
 
 
