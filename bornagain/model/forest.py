@@ -40,6 +40,11 @@ class Member:
         nodes, kept = nodes.merged(self.scores[reached])
         return Member(nodes, self.scores[reached[kept]])
 
+    @cached_property
+    def has_usable_scores(self) -> bool:
+        usable = np.abs(self.scores) < 1e30
+        return bool(usable.all() or usable[self.nodes.is_leaf].all())
+
     def as_ballots(self) -> "Member":
         """This tree with one vote for each leaf's best class."""
         return Member(self.nodes, np.eye(self.scores.shape[1])[self.scores.argmax(axis=1)])
@@ -92,7 +97,7 @@ class Forest:
         for number, member in enumerate(self.members):
             if member.scores.shape != (len(member.nodes), len(self.classes)):
                 raise BornAgainError(f"Tree {number} lacks one score per node and class.")
-            if not (np.abs(member.scores[member.nodes.is_leaf]) < 1e30).all():
+            if not member.has_usable_scores:
                 raise BornAgainError(
                     f"Tree {number} has a leaf whose score is not a usable number."
                 )
@@ -203,10 +208,17 @@ class Forest:
             self, members=self.members[: n_trees * self.round_size], arithmetic=arithmetic
         )
 
+    def restated(self, **changes: Any) -> "Forest":
+        """As `replace`, for changes that leave trees, categories and arithmetic as they are."""
+        forest = replace(self, **changes)
+        built = ("flat", "scoring", "magnitude")
+        vars(forest).update({name: vars(self)[name] for name in built if name in vars(self)})
+        return forest
+
     def with_missing(self, features: Iterable[str | int]) -> "Forest":
         """This forest with the missing values of some features added to its domain."""
         indices = map(self.domain.index, features)
-        return replace(self, domain=self.domain.changed(indices, missing=True))
+        return self.restated(domain=self.domain.changed(indices, missing=True))
 
     def with_data(self, data: Any, budget: Budget | None = None) -> tuple["Forest", np.ndarray]:
         """This forest on the domain that reference rows show, and those rows encoded.
@@ -221,7 +233,7 @@ class Forest:
             forest._refuse_misfits(matching.columns, rows)
         checked = max(self.checked_rows, forest.check_rows(data, budget))
         matching = self.matching or matching
-        return replace(forest, domain=domain, matching=matching, checked_rows=checked), rows
+        return forest.restated(domain=domain, matching=matching, checked_rows=checked), rows
 
     def check_rows(self, data: Any, budget: Budget | None = None) -> int:
         """Compare the reading with the model on rows as the user gave them, and say on how many.
@@ -272,7 +284,7 @@ class Forest:
         base = np.array(arithmetic.base or [0.0] * len(self.classes), np.float64)
         magnitude = _magnitude(scores, base, self.flat.roots)
         epsilon = float(np.finfo(np.float32 if arithmetic.float32 else np.float64).eps)
-        whole = all((part * EXACT_SCALE % 1 == 0).all() for part in (base, scores))
+        whole = all(_is_whole(part * EXACT_SCALE) for part in (base, scores[:4096], scores))
         exact = whole and magnitude * EXACT_SCALE * epsilon < 0.25 and not arithmetic.softmax
         # Each addition errs by at most half an epsilon of the largest sum. A comparison involves
         # two classes, each summed once by the source library and once by whoever bounds it.
@@ -293,6 +305,10 @@ class Forest:
     def magnitude(self) -> float:
         """A bound on the size of any partial sum of scores."""
         return _magnitude(self.scoring.scores, self.scoring.base, self.flat.roots)
+
+
+def _is_whole(values: np.ndarray) -> bool:
+    return bool((np.rint(values) == values).all())
 
 
 def _magnitude(scores: np.ndarray, base: np.ndarray, roots: np.ndarray) -> float:

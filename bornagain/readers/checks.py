@@ -31,8 +31,8 @@ def linked(read: Callable[[Types], Forest], model: Any = None) -> Forest:
     forest = read({})
     link = _Link(forest, model, read if forest.domain.intake.scaled else None)
     if model is not None and link.probe():
-        forest = replace(forest, origin=Origin.MODEL)
-    return replace(forest, link=link)
+        forest = forest.restated(origin=Origin.MODEL)
+    return forest.restated(link=link)
 
 
 @dataclass(eq=False)
@@ -51,8 +51,7 @@ class _Link:
 
     def probe(self) -> bool:
         """Compare on rows of our own making. False if the model takes none."""
-        forest = replace(self.forest)  # a copy, whose cached arrays go with it
-        rows = probe_rows(forest)
+        forest, rows = self.forest, probe_rows(self.forest)
         for some in (rows, rows[~np.isnan(rows).any(axis=1)]):
             columns = decode(forest.domain, some).infer_objects()
             given = as_fitted(self.model, forest.domain, columns)
@@ -83,7 +82,7 @@ class _Link:
         typed = self.for_types(columns)
         if typed is None and domain.intake.narrow:
             return 0  # the forest was read for float32, and these rows are not of that kind
-        forest = replace(typed or self.forest, domain=domain)
+        forest = (typed or self.forest).restated(domain=domain)
         if self.model is not None:
             answers = self._asking(data, columns)
         elif (listed := _listed(domain, forest.classes, data)) is None:

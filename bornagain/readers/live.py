@@ -4,7 +4,6 @@ import sys
 import warnings
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
@@ -13,6 +12,8 @@ from bornagain.model.features import Domain
 
 def own_predictions(model: Any, rows: Any) -> np.ndarray | None:
     """The model's class for each row, or None if it does not take these rows."""
+    import joblib  # not above, as reading a file imports none of a model's libraries
+
     try:
         # On one thread, as more would add the trees up in an order that varies.
         with warnings.catch_warnings(action="ignore"), joblib.parallel_config("sequential"):

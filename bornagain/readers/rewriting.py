@@ -26,7 +26,7 @@ def on_features(
     A number in place of a column is a feature whose tests stay as they are.
     """
     flat, codes = forest.flat, joined_codes([member.nodes for member in forest.members])
-    plan, by_column = _Plan(flat, codes), np.argsort(flat.feature, kind="stable")
+    plan, by_column = _Plan(flat, codes), _sorted_by_column(flat, len(columns))
     starts = np.searchsorted(flat.feature[by_column], np.arange(len(columns)))
     for column, at in zip(columns, np.split(by_column, starts)[1:], strict=True):
         if isinstance(column, Column) and len(at):
@@ -41,6 +41,11 @@ def on_features(
         Tally(len(forest.classes)).add(n_nodes := n_nodes + len(nodes))
         members.append(Member(nodes, member.scores[origin]))
     return replace(forest, domain=domain, members=tuple(members), routes_missing=routes_missing)
+
+
+def _sorted_by_column(flat: FlatForest, n_columns: int) -> np.ndarray:
+    # NumPy sorts 16-bit integers by radix, which is several times as fast.
+    return np.argsort(flat.feature.astype(np.int16 if n_columns < 2**15 else int), kind="stable")
 
 
 class _Plan:
@@ -94,12 +99,17 @@ class _Chained:
 
     def tree(self, sources: np.ndarray, n_features: int, room: int) -> tuple[Nodes, np.ndarray]:
         """The tree in which each exit has its own copy, and the old node behind each new one."""
-        copies = self._level_by_level(room)
+        if len(self.origin) == len(self.nodes):  # no chain has a second link, so nothing is shared
+            _room_left(room, len(self.origin))
+            copies, left, right = np.arange(len(self.origin)), self.left, self.right
+        else:
+            copies = self._level_by_level(room)
+            left = 2 * np.cumsum(self.is_split[copies]) - 1
+            right = left + 1
         is_split, origin = self.is_split[copies], self.origin[copies]
-        first_child = 2 * np.cumsum(is_split) - 1
         nodes, order = Nodes.checked(
-            left=np.where(is_split, first_child, LEAF),
-            right=np.where(is_split, first_child + 1, LEAF),
+            left=np.where(is_split, left, LEAF),
+            right=np.where(is_split, right, LEAF),
             feature=sources[self.nodes.feature[origin]],
             threshold=self.tests.threshold[copies],
             missing_left=self.tests.missing_left[copies],

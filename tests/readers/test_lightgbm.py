@@ -74,7 +74,7 @@ def test_equals_lightgbm(n_classes, seed, gaps, container, options):
 def test_scores_whose_probability_rounds_to_a_half():
     text = small(n_estimators=1, min_child_samples=100).fit(X, y).booster_.model_to_string()
     text = re.sub(r"tree_sizes=.*\n", "", text)
-    bar = from_text(text).rule.base[0]
+    bar = from_text(text).arithmetic.base[0]
     for score, label in ((0.0, 0), (1e-17, 0), (bar, 0), (float(np.nextafter(bar, 1)), 1)):
         edited = re.sub(r"leaf_value=.*", f"leaf_value={score!r}", text)
         probability = lightgbm.Booster(model_str=edited).predict(X)[0]
