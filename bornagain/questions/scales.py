@@ -10,20 +10,24 @@ from bornagain.model.forest import Forest
 
 _STEPS_PER_RANGE = 1000  # digits are shown until a range has at least this many values
 _NO_REAL_THRESHOLD = 1e30  # from here on, a threshold only separates missing values from numbers
-_MOST_ROWS = 20_000  # enough to tell a feature's digits and its typical value
+_MOST_ROWS = 20_000  # enough to tell a feature's spread and its typical value
+_MOST_DIGITS = 12  # significant ones; numbers with more were computed, not written down
 
 
 @dataclass(frozen=True)
 class Scale:
-    """A feature runs from `low` to `high`, has `digits` decimals, and is often `typical`.
+    """A feature runs from `low` to `high`, is shown with `digits` decimals, and is often `typical`.
 
-    All are encoded values, so for a categorical feature they are category codes.
+    `decimals` is the data's precision: the fewest that write every value. It is None where any
+    number may occur, because there is no data or its numbers use up a float's digits.
+    The values are encoded, so for a categorical feature they are category codes.
     """
 
     low: float
     high: float
     digits: int
     typical: float
+    decimals: int | None
 
     @property
     def width(self) -> float:
@@ -53,12 +57,14 @@ def _scale(feature: Feature, values: np.ndarray, cuts: np.ndarray) -> Scale:
     some = values[:: len(values) // _MOST_ROWS + 1]
     if feature.categories:
         commonest = np.bincount(some.astype(int), minlength=1).argmax()
-        return Scale(0.0, len(feature.categories) - 1.0, 0, float(commonest))
+        return Scale(0.0, len(feature.categories) - 1.0, 0, float(commonest), 0)
     low, high = (float(values.min()), float(values.max())) if len(values) else _around(cuts)
-    finest = max(0, math.ceil(math.log10(_STEPS_PER_RANGE / (high - low or 1.0))))
-    digits = 0 if feature.kind == "integer" else _digits_in(some, finest)
-    middle = np.median(some) if len(some) else (low + high) / 2
-    return Scale(low, high, digits, round(float(middle), digits))
+    decimals = 0 if feature.kind == "integer" else _decimals_in(values)
+    lower, middle, upper = np.quantile(some if len(some) else [low, high], [0.25, 0.5, 0.75])
+    spread = min(4 * (upper - lower) or math.inf, high - low)  # outliers must not hide digits
+    finest = max(0, math.ceil(math.log10(_STEPS_PER_RANGE / (spread or 1.0))))
+    digits = finest if decimals is None else min(decimals, finest)
+    return Scale(low, high, digits, round(float(middle), digits), decimals)
 
 
 def _around(cuts: np.ndarray) -> tuple[float, float]:
@@ -70,9 +76,19 @@ def _around(cuts: np.ndarray) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def _digits_in(values: np.ndarray, finest: int) -> int:
-    """The fewest decimals that write these values, allowing for their having been float32."""
-    for digits in range(finest if len(values) else 0):
-        if np.allclose(values, np.round(values, digits), rtol=2e-7, atol=0):
-            return digits
-    return finest
+def _decimals_in(values: np.ndarray) -> int | None:
+    if not len(values):
+        return None
+    largest = float(np.abs(values).max()) or 1.0
+    for decimals in range(min(max(1, _MOST_DIGITS - math.floor(math.log10(largest))), 300)):
+        if _written_with(values[:100], decimals) and _written_with(values, decimals):
+            return decimals
+    return None
+
+
+def _written_with(values: np.ndarray, decimals: int) -> bool:
+    """Allows for the noise of arithmetic, as in 0.1 + 0.2, and for having been float32."""
+    rounded = np.round(values, decimals)
+    with np.errstate(over="ignore"):
+        narrowed = rounded.astype(np.float32) == values
+    return bool((narrowed | np.isclose(values, rounded, rtol=1e-15, atol=0)).all())

@@ -87,7 +87,7 @@ def test_a_missing_value_that_the_tree_was_not_made_for(loans):
 
 def test_a_tree_of_a_region_proves_no_change_smallest(loans):
     loans.workspace.options = replace(loans.workspace.options, within=(("income", (0, 70)),))
-    assert "identical only within its segment" in loans.run().text
+    assert "identical only within its region" in loans.run().text
     assert "No smaller change exists" in type_values(loans, {"Lock features": [0]}).text
 
 

@@ -10,10 +10,13 @@ from bornagain.model.features import Domain
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.questions.scales import Scale
 
+# Where any number may occur, a value may pass a threshold by this share of its move, to be short.
+OVERSHOOT = 1e-4
+
 
 @dataclass(frozen=True, eq=False)
 class Moves:
-    """A new value has its scale's digits, and is never missing. `locked` features stay as they are.
+    """A new value has the data's decimals, and is never missing. `locked` features do not change.
 
     Changing a number costs the distance over the feature's range. Changing a category, or filling
     in a missing value, costs 1.
@@ -37,7 +40,13 @@ class Moves:
             return None
         if span.codes is not None:
             return scale.typical if scale.typical in span.codes else float(min(span.codes))
-        return rounded_into(span, scale.typical if math.isnan(value) else value, scale.digits)
+        start = scale.typical if math.isnan(value) else value
+        if scale.decimals is not None:
+            return rounded_into(span, start, scale.decimals)
+        edge = min(max(start, span.low), span.high)
+        slack = OVERSHOOT * abs(edge - start)
+        near = Span(max(span.low, edge - slack), min(span.high, edge + slack))
+        return shortest_in(near, edge, 0)
 
     def into(self, region: Region) -> np.ndarray:
         """The cheapest row of a region or, where the rules allow none, any value that fits."""
@@ -65,12 +74,13 @@ class Moves:
 
     def allowed(self, rows: np.ndarray) -> np.ndarray:
         """Rows like these that the case may be changed into."""
-        rounded = np.column_stack(
-            [column.round(scale.digits) for column, scale in zip(rows.T, self.scales, strict=True)]
-        )
         changed = self.changed(rows)
         changed[:, list(self.locked)] = False
-        return np.where(changed, rounded, self.case)
+        rounded = [
+            column if scale.decimals is None else column.round(scale.decimals)
+            for column, scale in zip(rows.T, self.scales, strict=True)
+        ]
+        return np.where(changed, np.column_stack(rounded), self.case)
 
 
 def rounded_into(span: Span, value: float, digits: int) -> float | None:

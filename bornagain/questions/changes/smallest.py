@@ -24,6 +24,7 @@ class Flip:
     """The changed case as an encoded `row`, to which the forest itself gives the class `label`.
 
     If `proven`, no allowed change is cheaper or, without a row, none flips the decision at all.
+    (If a scale has no `decimals`, one may be cheaper by at most the share `OVERSHOOT`.)
     Otherwise this is only the best that a search found.
     """
 

@@ -101,10 +101,11 @@ def _columns(layout: Layout, name: str, domain: Domain | None) -> list[TextColum
     refuse_repeated(titles, name)
     features, columns = _features_by_title(titles, domain), []
     for index, title in enumerate(titles):
-        feature = features.get(title)
-        column = TextColumn(feature.name if feature else title, layout.body[index], feature)
-        if folded(title) != folded(column.name):
-            column.notes.append(f"{title!r} was taken for the model's {column.name!r}.")
+        column = TextColumn(title, layout.body[index], feature := features.get(title))
+        if domain and feature and domain.find(title) is None:  # else exports use the file's name
+            column.name = feature.name
+            if folded(title) != folded(feature.name):
+                column.notes.append(f"{title!r} was taken for the model's {feature.name!r}.")
         if feature or header[index] or column.cells.null_count < len(column.cells):
             columns.append(column)
     return columns
@@ -114,7 +115,7 @@ def _features_by_title(titles: list[str], domain: Domain | None) -> dict[str, Fe
     """A feature takes the column of its name, or else the only one that is spelled much like it."""
     found: dict[str, Feature] = {}
     free = {feature.name: feature for feature in (domain.features if domain else ())}
-    for key in (str, folded, lambda text: folded(text).casefold()):
+    for key in (str, folded, lambda text: folded(text).casefold().replace(" ", "_")):
         names, left = _unambiguous(free, key), _unambiguous(set(titles) - set(found), key)
         found |= {left[each]: free.pop(names[each]) for each in names.keys() & left.keys()}
     return found

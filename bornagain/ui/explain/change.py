@@ -6,6 +6,7 @@ import streamlit as st
 
 from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
+from bornagain.questions.changes.moves import OVERSHOOT
 from bornagain.questions.changes.smallest import Flip, covers, smallest_change
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.votes import class_text
@@ -19,7 +20,7 @@ _MOST_ROWS = 2000
 _COST = (
     "The size of a change is the sum, over the features, of the distance moved divided by the "
     "feature's range. Another category, or a missing value filled in, counts 1. New values keep "
-    "to whole numbers and to the digits shown."
+    "to as many decimals as the data has."
 )
 
 
@@ -80,7 +81,7 @@ def _show_flip(case: Case, flip: Flip, locks: bool, target: int | None, tree: Tr
         goal = "flips the decision" if target is None else f"gives {class_text(forest, target)}"
         which = "No change to the unlocked features" if locks else "No change"
         if flip.proven:
-            st.info(f"{which} {goal}. That is proven, for values with the digits shown.")
+            st.info(f"{which} {goal}. That is proven.{_terms(case, rounded=False)}")
         else:
             st.info(f"{which} that {goal} was found. One may exist: {_why_unproven(tree)}.")
         return
@@ -92,7 +93,7 @@ def _show_flip(case: Case, flip: Flip, locks: bool, target: int | None, tree: Tr
     ]
     st.markdown("\n".join([f"The forest would say {class_text(forest, flip.label)} with:", *lines]))
     claim = (
-        "No smaller change exists."
+        f"No smaller change exists.{_terms(case, rounded=True)}"
         if flip.proven
         else f"A smaller change may exist: {_why_unproven(tree)}."
     )
@@ -102,7 +103,17 @@ def _show_flip(case: Case, flip: Flip, locks: bool, target: int | None, tree: Tr
         st.button("Try it", key="try-change", on_click=case.move_to, args=(flip.row,))
 
 
+def _terms(case: Case, rounded: bool) -> str:
+    """What a proof about changes assumes of the new values."""
+    pairs = zip(case.forest.domain.features, case.scales, strict=True)
+    decimals = {scale.decimals for feature, scale in pairs if not feature.categories}
+    terms = ["for values at the data's precision"] if decimals - {None} else []
+    if rounded and None in decimals:
+        terms.append(f"to within {OVERSHOOT:.2%} of the size")
+    return f" This holds {', and '.join(terms)}." if terms else ""
+
+
 def _why_unproven(tree: Tree | None) -> str:
     if tree is not None and _is_identical(tree):
-        return "the tree is identical only within its segment"
+        return "the tree is identical only within its region"
     return "only an identical tree can rule that out"

@@ -49,3 +49,8 @@ def test_a_number_of_the_model_may_have_leading_zeros_but_no_words():
     assert read("age,b\n007,x\n", domain=domain).frame[" age"].tolist() == [7]
     with pytest.raises(BornAgainError, match="number for ' age', but row 3 holds 'old'"):
         read("age,b\n7,x\nold,y\n", domain=domain)
+
+
+def test_a_name_that_lightgbm_respelled_keeps_the_files_spelling():
+    table = read("body mass,b\n007,x\n", domain=Domain((Feature("body_mass"),)))
+    assert (table.frame["body mass"].tolist(), table.notes) == ([7], ())
