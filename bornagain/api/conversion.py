@@ -71,7 +71,7 @@ def convert(
     if method == "sampling" and max_depth is not None:
         raise BornAgainError("The sampling heuristic cannot keep to max_depth. Use method='exact'.")
     task = replace(
-        make_task(forest, data, within, test_data),
+        make_task(forest, data, within, test_data, budget),
         objective=objective,
         max_depth=None if max_depth is None else int(max_depth),
         max_leaves=int(max_leaves),
@@ -104,11 +104,15 @@ def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 
     reason longer: what is returned is always proven. `data` adds names and missing values.
     """
     budget = Budget(time_limit)
-    forest = make_task(forest, data, None).forest
+    forest = load_forest(forest)
+    if data is not None:
+        forest = forest.with_data(data, budget.part(0.1))[0]
     is_flat = isinstance(row, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, row))
-    rows = forest.encode([list(row)] if is_flat else row)
+    given = [list(row)] if is_flat else row
+    rows = forest.encode(given)
     if len(rows) != 1:
         raise BornAgainError(f"explain takes one row, not {len(rows)}.")
+    forest.check_rows(given)
     return find_reason(forest, rows[0], budget.part(0.9))
 
 

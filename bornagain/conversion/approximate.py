@@ -39,7 +39,7 @@ def by_approximation(task: Task, budget: Budget) -> Result:
     asking = budget.part(0.35)
     rows, labels = _labelled_rows(task, reference, random, asking)
     if budget.cancelled:
-        raise CancelledError("The conversion was cancelled before there was a tree.")
+        raise CancelledError()
     late, fitting = asking.remaining == 0 or len(answers) < len(apart), budget.part(0.7)
     grown = fit_surrogate(
         BinnedRows(forest, rows), labels, task.max_leaves, task.max_depth, fitting

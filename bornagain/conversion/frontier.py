@@ -36,7 +36,7 @@ def leaves_by_depth(
 ) -> list[FrontierPoint]:
     """From the least depth found up to the depth at which more no longer saves a leaf."""
     budget = Budget(time_limit, memory_limit, progress, cancel)
-    task = replace(make_task(forest, data, within), objective="leaves")
+    task = replace(make_task(forest, data, within, budget=budget), objective="leaves")
     unlimited = compile_search(task, budget.part(0.5))
     budget.report(phase="searching")
     unlimited.start(budget.part(0.2))

@@ -13,12 +13,13 @@ from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 from bornagain.search.compiler import compile_diagram
 from bornagain.search.driver import Search
+from bornagain.search.estimate import estimate_leaves
 from bornagain.search.grid import Grid
-from bornagain.search.sampling import sample_tree, seems_larger_than
+from bornagain.search.sampling import TooSlowError, sample_tree
 
 _QUICK_EFFORT = 30_000_000
 _HOPELESS_LEAVES = 10**9
-_GRACE_SECONDS = 0.5  # to read out and verify the best tree after a cancel or at the time limit
+_LARGE_GRID = 100_000  # nodes, from which an estimate costs less than setting out to compile
 
 
 def quick_search(task: Task, budget: Budget) -> Search | None:
@@ -32,14 +33,15 @@ def quick_search(task: Task, budget: Budget) -> Search | None:
     return search
 
 
-def compile_search(task: Task, budget: Budget) -> Search:
+def compile_search(task: Task, budget: Budget, tried_quickly: bool = False) -> Search:
     """Compile the diagram. If that is not quick, first see whether its tree could be of any use."""
     budget.report(phase="compiling the forest")
     grid = _grid(task, budget)
-    search = _compiled(task, grid, budget, _QUICK_EFFORT)
+    large = len(grid.trees.cut) > _LARGE_GRID
+    search = None if large or tried_quickly else _compiled(task, grid, budget, _QUICK_EFFORT)
     if search is None and not budget.spent():
-        _refuse_hopeless(grid, task.seed, budget)
-        search = _compiled(task, grid, budget)
+        _refuse_hopeless(task, grid, budget)
+        search = None if budget.spent() else _compiled(task, grid, budget)
     if search is None:
         raise _no_tree(Stage.DIAGRAM, budget, Obstacle.MEMORY)
     return search
@@ -57,8 +59,11 @@ def _compiled(task: Task, grid: Grid, budget: Budget, effort: int | None = None)
     return compiled and Search(*compiled, task.objective, task.max_depth, proves=not grid.wide)
 
 
-def _refuse_hopeless(grid: Grid, seed: int, budget: Budget) -> None:
-    if seems_larger_than(grid, _HOPELESS_LEAVES, seed, budget.part(0.5)):
+def _refuse_hopeless(task: Task, grid: Grid, budget: Budget) -> None:
+    if task.estimate is None:
+        probing = budget.part(0.7)
+        task.estimate = estimate_leaves(grid, _HOPELESS_LEAVES, task.seed, probing, task.rows)
+    if task.estimate > _HOPELESS_LEAVES:
         raise NoTreeError(Attempt(Stage.ESTIMATE, Obstacle.TOO_LARGE, _HOPELESS_LEAVES))
 
 
@@ -92,17 +97,18 @@ def by_diagram(
     return replace(_result(task, method, best, least, stopped), wide=wide)
 
 
-def by_sampling(task: Task, budget: Budget, probed: bool = False) -> Result:
+def by_sampling(task: Task, budget: Budget) -> Result:
     budget.report(phase="sampling cells", lower_bound=None, upper_bound=None)
-    grid, splits = _grid(task, budget), None
-    if not probed:
-        _refuse_hopeless(grid, task.seed, budget)
+    grid = _grid(task, budget)
+    _refuse_hopeless(task, grid, budget)
     sampling = budget.part(0.9)
-    if not budget.spent():
-        splits = sample_tree(grid, task.seed, leaf_limit(budget), sampling)
+    try:
+        splits = sample_tree(grid, task.seed, leaf_limit(budget), sampling, task.estimate or 0)
+    except TooSlowError:
+        raise NoTreeError(Attempt(Stage.SAMPLING, Obstacle.TOO_SLOW)) from None
     if splits is None:
         raise _no_tree(Stage.SAMPLING, sampling, Obstacle.TOO_LARGE, leaf_limit(budget))
-    tree = task.verified(task.tree(splits), budget.with_grace(_GRACE_SECONDS))
+    tree = task.verified(task.tree(splits), budget.with_grace())
     least = _least_for_classes(tree, task.objective)
     stopped: Limit = "cancelled" if budget.cancelled else "time"
     verified = tree.claim.status is Status.IDENTICAL
@@ -126,7 +132,7 @@ def _fit_max_depth(search: Search, budget: Budget) -> None:
 
 def best_verified(task: Task, search: Search, best: Tree | None, budget: Budget) -> Tree | None:
     """The search's present tree if it is better than `best` and the verifier gets through it."""
-    budget = budget.with_grace(_GRACE_SECONDS)
+    budget = budget.with_grace()
     splits = search.splits(leaf_limit(budget), budget)
     if splits is None:
         return best

@@ -21,7 +21,7 @@ def convert_task(method: str, task: Task, budget: Budget) -> Result:
         result = _finished(_run_method(method, task, budget), task, budget)
     except NoTreeError as error:
         if budget.cancelled:
-            raise CancelledError("The conversion was cancelled before there was a tree.") from None
+            raise CancelledError() from None
         error.instead = Remedy.DATA if task.rows is None else Remedy.APPROXIMATE_METHOD
         raise
     budget.report(phase="done")
@@ -50,7 +50,9 @@ def _run_method(method: str, task: Task, budget: Budget) -> Result:
 def _strongest(task: Task, budget: Budget) -> Result:
     """Unless an identical tree comes at once, an approximate one is handed out first."""
     promising = task.n_nodes <= _SMALL_FOREST or bool(task.region.narrowed)
-    search = quick_search(task, budget.part(0.3)) if promising else None
+    trying = budget.part(0.3)
+    search = quick_search(task, trying) if promising else None
+    tried = promising and not trying.spent()
     first, allowed = None, 0.0
     if search is None or search.leaf_bounds[1] > _QUICKLY_VERIFIED:
         growing = budget.part(0.4 if promising else 0.9)
@@ -59,7 +61,7 @@ def _strongest(task: Task, budget: Budget) -> Result:
         budget.report(interim=first)
     try:
         # Until there is some tree to return, time is kept back for an approximate one.
-        result = _identical(task, search, budget, budget.part(0.95 if first else 0.7))
+        result = _identical(task, search, budget, budget.part(0.95 if first else 0.7), tried)
         if result.faithful or (budget.cancelled and first is None):
             return result
         obstacle = Obstacle.CANCELLED if budget.cancelled else Obstacle.TIME
@@ -83,10 +85,12 @@ def _grown_again(hurried: Result, task: Task, budget: Budget) -> Result:
     return hurried if budget.cancelled else again
 
 
-def _identical(task: Task, search: Search | None, budget: Budget, first_by: Budget) -> Result:
+def _identical(
+    task: Task, search: Search | None, budget: Budget, first_by: Budget, tried_quickly: bool = False
+) -> Result:
     """The exact search, or else sampling. Without a verified tree, both end with `first_by`."""
     try:
-        search = search or compile_search(task, first_by.part(0.6))
+        search = search or compile_search(task, first_by.part(0.6), tried_quickly)
         return by_diagram(task, "exact", search, budget, first_by)
     except NoTreeError as error:
         failed = error.attempts
@@ -94,6 +98,6 @@ def _identical(task: Task, search: Search | None, budget: Budget, first_by: Budg
         if hopeless or task.max_depth is not None or budget.cancelled:
             raise
     try:
-        return replace(by_sampling(task, first_by, probed=True), attempts=failed)
+        return replace(by_sampling(task, first_by), attempts=failed)
     except NoTreeError as error:
         raise NoTreeError(*failed, *error.attempts) from None

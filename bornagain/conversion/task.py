@@ -7,6 +7,7 @@ import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Objective, Status
+from bornagain.model.origin import Origin
 from bornagain.model.region import Region, Within
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import check_tree
@@ -17,11 +18,18 @@ from bornagain.search.grid import Grid, Splits, make_grid
 
 MAX_TREE_LEAVES = 1_000_000
 _BYTES_PER_LEAF = 400  # of the arrays that exist at once while a tree is tidied and checked
+_BYTES_PER_NODE = 130  # of a grid and what is made from it, without the scores
+_BYTES_PER_SCORE = 32
+_FIRST_CHECK_SECONDS = 0.3
 
 
 @dataclass(eq=False)
 class Task:
-    """`rows` and `test_rows` are encoded, if there are any. `lay_grid` sets `grid`."""
+    """`rows` and `test_rows` are encoded, if there are any. `lay_grid` sets `grid`.
+
+    `unchecked` holds rows as the user gave them, on which the reading is yet to be checked in full.
+    `estimate` is how many leaves the sampling heuristic's tree seems to need, once that is known.
+    """
 
     forest: Forest
     region: Region
@@ -31,6 +39,8 @@ class Task:
     max_leaves: int = 32
     seed: int = 0
     test_rows: np.ndarray | None = None
+    unchecked: tuple[Any, ...] = ()
+    estimate: int | None = field(default=None, init=False)
     grid: Grid | None = field(default=None, init=False)
 
     @property
@@ -38,14 +48,33 @@ class Task:
         return sum(len(member.nodes) for member in self.forest.members)
 
     def lay_grid(self, budget: Budget) -> Grid | None:
-        """The grid, or None if no time is left to use it. Millions of nodes take seconds."""
-        self.grid = self.grid or make_grid(self.forest, self.region, budget)
+        """The grid, or None if it does not fit the memory limit or no time is left to use it."""
+        if self.grid is None and (forest := self._fitting_forest(budget)):
+            self.grid = make_grid(forest, self.region, budget)
         return None if budget.spent() else self.grid
+
+    def _fitting_forest(self, budget: Budget) -> Forest | None:
+        """The forest, cut down to the region if only that leaves room for its grid."""
+        room = budget.memory // (_BYTES_PER_NODE + _BYTES_PER_SCORE * len(self.forest.classes))
+        if self.n_nodes <= room:
+            return self.forest
+        members = []
+        for member in self.forest.members:
+            members.append(member.simplified(self.region))
+            room -= len(members[-1].nodes)
+            if room < 0 or budget.spent():
+                return None
+        return replace(self.forest, members=tuple(members))
 
     @property
     def claim(self) -> Claim:
         """The claim of a tree about which nothing is known yet."""
-        return Claim(vote=None if self.forest.own_vote else self.forest.vote)
+        forest = self.forest
+        return Claim(
+            vote=None if forest.own_vote else forest.vote,
+            first_trees=(forest.n_trees, forest.all_trees) if forest.all_trees else None,
+            from_file=forest.origin is Origin.FILE,
+        )
 
     def tree(self, splits: Splits) -> Tree:
         """A grid tree with real tests, less the branches that no valid row reaches."""
@@ -56,6 +85,9 @@ class Task:
     def verified(self, tree: Tree, budget: Budget) -> Tree:
         """The tree, called identical if the verifier passes it in time."""
         budget.report(phase="verifying")
+        for data in self.unchecked:
+            self.forest.check_rows(data, budget.part(0.3))
+        self.unchecked = ()
         finding = check_tree(self.forest, tree, budget)
         if finding.cell is not None:
             raise RuntimeError(
@@ -66,14 +98,31 @@ class Task:
         return replace(tree, claim=replace(tree.claim, status=status))
 
 
-def make_task(forest: Any, data: Any, within: Within | None, test_data: Any = None) -> Task:
-    """Read the model, the reference rows and the region, as users give them."""
-    forest, rows = load_forest(forest), None
+def make_task(
+    forest: Any,
+    data: Any,
+    within: Within | None,
+    test_data: Any = None,
+    budget: Budget | None = None,
+) -> Task:
+    """Read the model, the rows and the region, as users give them.
+
+    The reading is checked on the first rows now, and on the rest before a tree is verified.
+    """
+    budget, rows, test_rows, unchecked = budget or Budget(), None, None, []
+    budget.report(phase="reading the model")
+    with budget.reading():
+        forest = load_forest(forest)
+    checking = budget.part(0.05, most=_FIRST_CHECK_SECONDS)
     if data is not None:
-        forest, rows = forest.with_data(data)
+        budget.report(phase="reading the rows")
+        forest, rows = forest.with_data(data, checking)
+        unchecked += [data] if checking.spent() else []
     forest, region = forest.within(within)
-    test_rows = None if test_data is None else _test_rows(forest, test_data)
-    return Task(forest, region, rows, test_rows=test_rows)
+    if test_data is not None:
+        test_rows = _test_rows(forest, test_data)
+        unchecked.append(test_data)
+    return Task(forest, region, rows, test_rows=test_rows, unchecked=tuple(unchecked))
 
 
 def _test_rows(forest: Forest, test_data: Any) -> np.ndarray:

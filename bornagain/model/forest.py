@@ -87,6 +87,7 @@ class Forest:
     matching: Matching | None = None
     checked_rows: int = 0
     link: ModelLink | None = None
+    all_trees: int | None = None  # of the model, once `first` has left some out
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "classes", as_labels(self.classes, "classes"))
@@ -204,9 +205,9 @@ class Forest:
         arithmetic = (
             replace(self.arithmetic, divisor=float(n_trees)) if averaged else self.arithmetic
         )
-        return replace(
-            self, members=self.members[: n_trees * self.round_size], arithmetic=arithmetic
-        )
+        members = self.members[: n_trees * self.round_size]
+        all_trees = self.all_trees or (self.n_trees if n_trees < rounds else None)
+        return replace(self, members=members, arithmetic=arithmetic, all_trees=all_trees)
 
     def restated(self, **changes: Any) -> "Forest":
         """As `replace`, for changes that leave trees, categories and arithmetic as they are."""

@@ -11,6 +11,7 @@ from scipy.sparse import csgraph, csr_array
 from bornagain.model.features import Domain
 from bornagain.model.region import LARGEST, Region
 from bornagain.model.splits import FlatForest, Split, number_sets
+from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
 
 LEAF = -1
@@ -50,6 +51,7 @@ class Nodes:
         Returns the nodes and, for each, its index in the given arrays. Errors start with `place`.
         A node with `codes` tests that set, whatever its threshold. The caller checks the codes.
         """
+        checkpoint()
         left, right, feature = (_array(a, "iu", np.int64, place) for a in (left, right, feature))
         threshold = _array(threshold, "iuf", np.float64, place)
         missing_left = _array(missing_left, "biu", np.bool_, place)

@@ -11,6 +11,7 @@ import numpy as np
 
 from bornagain.model.features import Domain, Feature, Label, as_labels
 from bornagain.model.guarantee import Claim, Status
+from bornagain.model.intake import Intake
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region, Span
 from bornagain.model.shares import Counting, RowKind
@@ -54,6 +55,7 @@ class _Document(msgspec.Struct):
     nodes: _Nodes
     leaf_proofs: list[_Proof] | None = None
     counting: Counting | None = None
+    intake: Intake = Intake()
 
 
 def to_json(tree: Tree) -> str:
@@ -78,6 +80,7 @@ def to_json(tree: Tree) -> str:
             None if nodes.codes is None else nodes.codes.tolist(),
         ),
         counting=tree.counting,
+        intake=tree.domain.intake,
     )
     if tree.leaf_proofs is not None:
         document.leaf_proofs = [
@@ -124,7 +127,9 @@ def _refuse_constant(constant: str) -> None:
 
 
 def _tree(document: _Document) -> Tree:
-    domain = Domain(tuple(document.features), document.named)
+    domain = Domain(tuple(document.features), document.named, document.intake)
+    if not {*dict(domain.intake.scaled), *domain.intake.narrow} <= set(range(len(domain))):
+        raise BornAgainError("intake names a feature that the tree lacks")
     classes = as_labels(document.classes, "classes")
     saved = document.nodes
     nodes, order = Nodes.checked(

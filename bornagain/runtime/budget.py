@@ -4,8 +4,10 @@ import copy
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any, Protocol, TypeVar
@@ -13,13 +15,16 @@ from typing import Any, Protocol, TypeVar
 import numba
 import numpy as np
 import psutil
+from numba.core import event
 
-from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.errors import BornAgainError, CancelledError, LimitError
 
 DEFAULT_MEMORY = 2_000_000_000
 LEAST_MEMORY = 1_000_000
 _POLL_SECONDS = 0.02
 _REPORT_SECONDS = 0.1
+_CANCEL_GRACE = 0.5  # seconds, as is the most that a time limit gets
+_LEAST_GRACE = 0.1
 _STACK_BYTES = 255 * 2**20  # kernels recurse once per hyperplane; Windows allows under 256 MB
 _STACK_LOCK = threading.Lock()
 
@@ -87,7 +92,7 @@ class Budget:
         self.memory = int(min(memory_limit or math.inf, psutil.virtual_memory().total * 0.9))
         self.stop = np.zeros(1, np.int64)
         self._deadline = time_limit or math.inf
-        self._grace = 0.0
+        self._grace = self._cancel_grace = 0.0
         self._clock = _Clock(time.monotonic(), Progress(time_limit=time_limit))
         self._progress = progress
         self._cancel = getattr(cancel, "is_set", cancel)
@@ -104,7 +109,7 @@ class Budget:
     def cancelled(self) -> bool:
         if self._clock.cancelled_at == math.inf and callable(self._cancel) and self._cancel():
             self._clock.cancelled_at = self.elapsed
-        return self._clock.cancelled_at + self._grace <= self.elapsed
+        return self._clock.cancelled_at + self._cancel_grace <= self.elapsed
 
     def spent(self) -> bool:
         """Whether work must stop now. Python loops call this, which also keeps progress alive."""
@@ -112,18 +117,39 @@ class Budget:
             self.report()
         return self.cancelled or self.remaining == 0
 
-    def part(self, share: float = 1.0, *, keep: float = 0.0) -> "Budget":
-        """A budget for `share` of the time that is left after keeping `keep` seconds back."""
-        part = copy.copy(self)
-        part._deadline = self.elapsed + share * max(0.0, self._deadline - self.elapsed - keep)
-        part._deadline = min(part._deadline, self._deadline)
+    def part(self, share: float = 1.0, *, keep: float = 0.0, most: float = math.inf) -> "Budget":
+        """A budget for `share` of the time left after keeping `keep` seconds, up to `most`."""
+        part, now = copy.copy(self), self.elapsed
+        seconds = min(most, share * max(0.0, self._deadline - now - keep))
+        part._deadline = min(now + seconds, self._deadline)
         return part
 
-    def with_grace(self, seconds: float) -> "Budget":
-        """A budget for finishing up: once this one is spent or cancelled, it has `seconds` more."""
-        extended = copy.copy(self)
-        extended._grace = seconds
+    def with_grace(self) -> "Budget":
+        """A budget for finishing up, which lasts a twentieth of the call's time limit longer."""
+        extended, limit = copy.copy(self), self._clock.latest.time_limit or math.inf
+        extended._grace = min(_CANCEL_GRACE, max(_LEAST_GRACE, limit / 20))
+        extended._cancel_grace = _CANCEL_GRACE
         return extended
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Have `checkpoint` end the code inside at the limits. Compiling is not counted."""
+
+        def stand_still(seconds: float) -> None:
+            self._clock.started += seconds
+
+        token = _READING.set(self)
+        try:
+            with event.install_timer("numba:compile", stand_still):
+                yield
+        except _Interrupted:
+            if self.cancelled:
+                raise CancelledError() from None
+            raise LimitError(
+                "The time limit was reached while the model was being read. Allow more time."
+            ) from None
+        finally:
+            _READING.reset(token)
 
     def report(self, **changes: Any) -> None:
         """Change fields of the current `Progress` and pass it to the caller."""
@@ -166,6 +192,20 @@ class Budget:
             wait([future])
             self.stop[0] = 0
         return future.result()
+
+
+_READING: ContextVar[Budget | None] = ContextVar("reading", default=None)
+
+
+class _Interrupted(BaseException):
+    """Passes the readers' guards, which report any `Exception` as a damaged file."""
+
+
+def checkpoint() -> None:
+    """Readers take no budget. They call this for each tree, and `Budget.reading` stops them."""
+    budget = _READING.get()
+    if budget is not None and budget.spent() and (budget.cancelled or budget.with_grace().spent()):
+        raise _Interrupted
 
 
 def _start(kernel: Callable[..., Value], arguments: tuple[Any, ...]) -> "Future[Value]":

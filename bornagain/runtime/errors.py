@@ -11,3 +11,6 @@ class LimitError(BornAgainError):
 
 class CancelledError(BornAgainError):
     """The call was cancelled before there was any tree to return."""
+
+    def __init__(self, message: str = "The conversion was cancelled before there was a tree."):
+        super().__init__(message)

@@ -10,6 +10,9 @@ cell.
 """
 
 import math
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Self
 
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
@@ -20,8 +23,41 @@ from bornagain.search.grid import Ballot, GridForest
 from bornagain.search.survey import Survey
 
 _SCORE_BITS = 12
-_SOLVER_SECONDS = 1.0  # the solver cannot be interrupted, so this bounds the wait for a cancel
+_SOLVER_SECONDS = 1.0
+_MOST_NODES = 20_000  # in reach. Larger programs are not solved in that time.
+_BYTES_PER_NODE = 3_000  # that the solver takes
+_POLL_SECONDS = 0.02
 _INFEASIBLE = 2
+
+
+class Solver:
+    """Runs the programs on a thread, because HiGHS can neither be interrupted nor keep to a time.
+
+    At a limit the caller leaves, and the program in hand ends by itself a moment later.
+    """
+
+    def __init__(self, trees: GridForest, ballot: Ballot, budget: Budget) -> None:
+        self._trees, self._ballot, self._budget = trees, ballot, budget
+        self._most_nodes = min(_MOST_NODES, budget.memory // 2 // _BYTES_PER_NODE)
+        self._thread, self._left = ThreadPoolExecutor(1), threading.Event()
+        self._until_left = Budget(cancel=self._left)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._left.set()
+        self._thread.shutdown(wait=False)
+
+    def other_cell(self, survey: Survey, label: int) -> np.ndarray | None:
+        """As `IntegerProgram.other_cell`. A program that is too large is given up unbuilt."""
+        if survey.counts[0]["n_reached"] <= self._most_nodes:
+            program = IntegerProgram(survey, self._trees, self._ballot)
+            answer = self._thread.submit(program.other_cell, label, self._until_left)
+            while not self._budget.spent():
+                if wait([answer], _POLL_SECONDS).done:
+                    return answer.result()
+        return np.empty(0, np.int64)
 
 
 class IntegerProgram:
@@ -53,7 +89,7 @@ class IntegerProgram:
                 constraints=[self.structure, LinearConstraint(gains, lb=bar - 0.5)],
                 integrality=np.arange(self.n_variables) < len(self.cuts),
                 bounds=Bounds(0, 1),
-                options={"time_limit": min(_SOLVER_SECONDS, budget.remaining), "mip_rel_gap": 0.1},
+                options={"time_limit": _SOLVER_SECONDS, "mip_rel_gap": 0.1},
             )
             if found.status != _INFEASIBLE:
                 return np.empty(0, np.int64) if found.x is None else self._cell(found.x)

@@ -1,93 +1,112 @@
 """The paper's heuristic: split by information gain on sampled cells, and prove every leaf."""
 
 from array import array
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from bornagain.runtime.budget import Budget
 from bornagain.search.grid import Grid, Splits
-from bornagain.search.homogeneity import IntegerProgram
-from bornagain.search.survey import HOMOGENEOUS, LOOKS_HOMOGENEOUS, MIXED, new_survey, survey_region
+from bornagain.search.homogeneity import Solver
+from bornagain.search.survey import (
+    HOMOGENEOUS,
+    LOOKS_HOMOGENEOUS,
+    UNFINISHED,
+    new_survey,
+    survey_region,
+)
 
-_PROBES = 8
 _NO_CELL = np.empty(0, np.int64)
+_LEAST_TRIAL_SECONDS = 1.0
+_DOUBT = 100  # how many times too high an estimate, or too low a pace, is allowed to be
 
 
-class _Pending(NamedTuple):
+class TooSlowError(Exception):
+    """At the pace so far, the tree would take many times the time that is left."""
+
+
+class Pending(NamedTuple):
+    """A region that is yet to be surveyed, by its corner cells."""
+
     first: np.ndarray
     last: np.ndarray
-    known_cell: np.ndarray  # the solver's counterexample, which sampling would miss again
-    right_of: int  # the node whose right child this is, or -1
+    known_cell: np.ndarray = _NO_CELL  # the solver's counterexample, which a sample would miss
+    right_of: int = -1  # the node whose right child this is
 
 
-def sample_tree(grid: Grid, seed: int, max_leaves: int, budget: Budget) -> Splits | None:
-    """A faithful tree, or None if the budget or `max_leaves` ran out first."""
-    survey, ballot = new_survey(grid, seed), grid.ballot()
-    arguments = (survey, grid.trees, grid.forest.scoring, ballot)
-    budget.prepare(survey_region, *arguments, _NO_CELL)
-    cuts, rights = array("i"), array("i")
-    pending = [_Pending(survey.first.copy(), survey.last.copy(), _NO_CELL, -1)]
-    while pending:
-        if budget.spent() or len(cuts) >= 2 * max_leaves - 1:
-            return None
-        survey.first[:], survey.last[:], known_cell, right_of = pending.pop()
-        finding, label, cut = survey_region(*arguments, known_cell)
-        if finding == LOOKS_HOMOGENEOUS:
-            other = IntegerProgram(survey, grid.trees, ballot).other_cell(label, budget)
-            if other is None:
-                finding = HOMOGENEOUS
-            else:
-                known_cell = other
-                _, _, cut = survey_region(*arguments, known_cell)
-        if right_of >= 0:
-            rights[right_of] = len(cuts)
-        if finding != HOMOGENEOUS:
-            whole = _Pending(survey.first.copy(), survey.last.copy(), known_cell, len(cuts))
-            pending += _sides(whole, int(grid.trees.axis[cut]), cut)
-        cuts.append(~label if finding == HOMOGENEOUS else cut)
-        rights.append(-1)
+class Surveyor:
+    """Surveys one region of a grid after another."""
+
+    def __init__(
+        self, grid: Grid, seed: int, budget: Budget, anchors: np.ndarray | None = None
+    ) -> None:
+        self.survey, self.ballot = new_survey(grid, seed, anchors), grid.ballot()
+        self.whole = Pending(self.survey.first.copy(), self.survey.last.copy())
+        self._axis, self._budget = grid.trees.axis, budget
+        self._arguments = (self.survey, grid.trees, grid.forest.scoring, self.ballot)
+        budget.prepare(survey_region, *self._arguments, _NO_CELL)
+
+    def look(self, region: Pending) -> tuple[int, int, int]:
+        """As `survey_region`. The finding is UNFINISHED only if the budget is spent."""
+        self.survey.first[:], self.survey.last[:] = region.first, region.last
+        self.survey.counts["listing"] = -1
+        found = survey_region(*self._arguments, region.known_cell)
+        while found[0] == UNFINISHED and not self._budget.spent():
+            found = survey_region(*self._arguments, region.known_cell)
+        return found
+
+    def sides(self, whole: Pending, cut: int, node: int = -1) -> tuple[Pending, Pending]:
+        """The right side, then the left, as a stack wants them."""
+        first, last, cell = whole.first.copy(), whole.last.copy(), whole.known_cell
+        axis = self._axis[cut]
+        first[axis], last[axis] = cut + 1, cut
+        goes_left = len(cell) and cell[axis] <= cut
+        return (
+            Pending(first, whole.last, _NO_CELL if goes_left else cell, node),
+            Pending(whole.first, last, cell if goes_left else _NO_CELL),
+        )
+
+
+def sample_tree(
+    grid: Grid, seed: int, max_leaves: int, budget: Budget, estimate: int = 0
+) -> Splits | None:
+    """An identical tree, or None if the budget or `max_leaves` ran out first.
+
+    After a tenth of its time, it raises `TooSlowError` if `estimate` leaves are far out of reach.
+    """
+    if budget.spent():
+        return None
+    surveyor = Surveyor(grid, seed, budget)
+    began, trial = budget.elapsed, max(_LEAST_TRIAL_SECONDS, budget.remaining / 10)
+    cuts, rights, pending = array("i"), array("i"), [surveyor.whole]
+    with Solver(grid.trees, surveyor.ballot, budget) as solver:
+        while pending:
+            if budget.spent() or len(cuts) >= 2 * max_leaves - 1:
+                return None
+            if (seconds := budget.elapsed - began) > trial:
+                in_reach = len(cuts) / 2 * (1 + budget.remaining / seconds)
+                if estimate > _DOUBT * in_reach:
+                    raise TooSlowError
+            region, finding, label, cut = _settle(pending.pop(), surveyor, solver)
+            if finding == UNFINISHED:
+                return None
+            if region.right_of >= 0:
+                rights[region.right_of] = len(cuts)
+            if finding != HOMOGENEOUS:
+                pending += surveyor.sides(region, cut, len(cuts))
+            cuts.append(~label if finding == HOMOGENEOUS else cut)
+            rights.append(-1)
     return Splits(np.array(cuts, np.int32), np.array(rights, np.int32))
 
 
-def seems_larger_than(grid: Grid, n_leaves: int, seed: int, budget: Budget) -> bool:
-    """Whether two of a few random descents estimate the heuristic's tree at over `n_leaves`.
-
-    A descent doubles its estimate at each split whose sides are both mixed (Knuth's estimator).
-    That is unbiased, so it overshoots k-fold at most one time in k.
-    """
-    survey, random = new_survey(grid, seed), np.random.default_rng(seed)
-    arguments = (survey, grid.trees, grid.forest.scoring, grid.ballot(), _NO_CELL)
-    budget.prepare(survey_region, *arguments)
-
-    def mixed(*regions: _Pending) -> Iterator[tuple[_Pending, int]]:
-        for region in regions:
-            survey.first[:], survey.last[:] = region.first, region.last
-            finding, _, cut = survey_region(*arguments)
-            if finding == MIXED:
-                yield region, cut
-
-    top = list(mixed(_Pending(survey.first.copy(), survey.last.copy(), _NO_CELL, -1)))
-    n_larger = 0
-    for _ in range(_PROBES):
-        estimate, choices = 1, top
-        while choices and estimate <= n_leaves and not budget.spent():
-            region, cut = choices[random.integers(len(choices))]
-            choices = list(mixed(*_sides(region, int(grid.trees.axis[cut]), cut)))
-            estimate *= max(1, len(choices))
-        n_larger += estimate > n_leaves
-        if n_larger == 2:
-            return True
-    return False
-
-
-def _sides(whole: _Pending, axis: int, cut: int) -> tuple[_Pending, _Pending]:
-    """The right side, then the left, as a stack wants them."""
-    first, last, cell = whole.first.copy(), whole.last.copy(), whole.known_cell
-    first[axis], last[axis] = cut + 1, cut
-    goes_left = len(cell) and cell[axis] <= cut
-    return (
-        _Pending(first, whole.last, _NO_CELL if goes_left else cell, whole.right_of),
-        _Pending(whole.first, last, cell if goes_left else _NO_CELL, -1),
-    )
+def _settle(region: Pending, surveyor: Surveyor, solver: Solver) -> tuple[Pending, int, int, int]:
+    """The region with any cell that the solver found, and its finding, class and cut."""
+    finding, label, cut = surveyor.look(region)
+    if finding == LOOKS_HOMOGENEOUS:
+        other = solver.other_cell(surveyor.survey, label)
+        if other is None:
+            return region, HOMOGENEOUS, label, cut
+        region = region._replace(known_cell=other)
+        if len(other):
+            _, _, cut = surveyor.look(region)
+    return region, finding, label, cut

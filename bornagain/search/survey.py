@@ -13,11 +13,15 @@ from bornagain.search.machine import scramble
 N_SAMPLES = 1000
 # Listing so many cells per node in reach costs about as much as one call of the solver.
 _CELLS_PER_NODE = 100
-_MOST_DESCENTS = 50_000_000  # through a tree in one listing, which bounds the wait for a cancel
+_MOST_DESCENTS = 50_000_000  # through a tree, in one listing
+_DESCENTS_AT_ONCE = 500_000  # in one call, which bounds the wait for a cancel
 
-HOMOGENEOUS, MIXED, LOOKS_HOMOGENEOUS = range(3)
+HOMOGENEOUS, MIXED, LOOKS_HOMOGENEOUS, UNFINISHED = range(4)
 
-_COUNTS = np.dtype([(name, np.int64) for name in ("visit", "n_reached", "n_axes", "random")])
+# `listing` is the class of all the cells that an unfinished listing has passed, or -1.
+_COUNTS = np.dtype(
+    [(name, np.int64) for name in ["visit", "n_reached", "n_axes", "random", "listing"]]
+)
 
 
 class Survey(NamedTuple):
@@ -41,10 +45,11 @@ class Survey(NamedTuple):
     tally: np.ndarray  # (cuts + axes, classes): cells drawn, by coordinate + axis
     in_all: np.ndarray  # (2, classes): cells drawn in all, and left of one cut
     entropy: np.ndarray  # n log n
+    anchors: np.ndarray  # (any number, axes): each sample starts with the cells nearest to these
     counts: np.ndarray
 
 
-def new_survey(grid: Grid, seed: int) -> Survey:
+def new_survey(grid: Grid, seed: int, anchors: np.ndarray | None = None) -> Survey:
     starts, trees, n_classes = grid.axis_starts, grid.trees, len(grid.forest.classes)
     n_axes, n_trees = len(starts) - 1, len(trees.roots)
     least, most, in_all = np.zeros((3, 2, n_classes), np.int64)
@@ -65,7 +70,8 @@ def new_survey(grid: Grid, seed: int) -> Survey:
         tally=np.zeros((grid.n_cuts + n_axes, n_classes), np.int64),
         in_all=in_all,
         entropy=sizes * np.log(np.maximum(sizes, 1)),
-        counts=np.array([(0, 0, 0, seed)], _COUNTS),
+        anchors=np.zeros((0, n_axes), np.int64) if anchors is None else anchors,
+        counts=np.array([(0, 0, 0, seed, -1)], _COUNTS),
     )
 
 
@@ -149,6 +155,14 @@ def _draw_cell(survey: Survey) -> None:
 
 
 @inner
+def _move_anchor(survey: Survey, anchor: int) -> None:
+    """Take the region's nearest cell to an anchor."""
+    for axis in survey.axes[: survey.counts[0].n_axes]:
+        place = survey.anchors[anchor, axis]
+        survey.cell[axis] = min(max(place, survey.first[axis]), survey.last[axis])
+
+
+@inner
 def _next_cell(survey: Survey) -> bool:
     """Step like an odometer over the cells that live cuts make. False after the last."""
     counts = survey.counts[0]
@@ -182,17 +196,6 @@ def _count_cell(survey: Survey, trees: GridForest, scoring: Scoring) -> int:
 
 
 @inner
-def _find_other_class(survey: Survey, trees: GridForest, scoring: Scoring, label: int) -> bool:
-    """List the cells, and stop at the first that is not of class `label`."""
-    for axis in survey.axes[: survey.counts[0].n_axes]:
-        survey.cell[axis] = survey.first[axis]
-    while _class_of_cell(survey, trees, scoring) == label:
-        if not _next_cell(survey):
-            return False
-    return True
-
-
-@inner
 def _most_informative_cut(survey: Survey) -> int:
     """The live cut that leaves the least entropy, which is the most information gain."""
     counts, entropy, in_all = survey.counts[0], survey.entropy, survey.in_all
@@ -214,6 +217,21 @@ def _most_informative_cut(survey: Survey) -> int:
     return best
 
 
+@inner
+def _list_cells(survey: Survey, trees: GridForest, scoring: Scoring) -> tuple[int, int, int]:
+    """Go on with a listing from the present cell, up to the first that is of another class."""
+    counts = survey.counts[0]
+    label, counts.listing = counts.listing, -1
+    for _ in range(1 + _DESCENTS_AT_ONCE // len(survey.tops)):
+        if _class_of_cell(survey, trees, scoring) != label:
+            _count_cell(survey, trees, scoring)
+            return MIXED, label, _most_informative_cut(survey)
+        if not _next_cell(survey):
+            return HOMOGENEOUS, label, -1
+    counts.listing = label
+    return UNFINISHED, label, -1
+
+
 @kernel
 def survey_region(
     survey: Survey, trees: GridForest, scoring: Scoring, ballot: Ballot, known_cell: np.ndarray
@@ -221,7 +239,8 @@ def survey_region(
     """What the region is, a class that occurs in it, and the cut to split it at.
 
     `known_cell`, unless empty, is counted with the sample. A region is listed in full where that
-    is cheaper than the sample or the solver, which settles whether it is homogeneous.
+    is cheaper than the sample or the solver, which settles whether it is homogeneous. After
+    UNFINISHED, the next call goes on with that listing.
     """
     return _survey(ref(survey), ref(trees), ref(scoring), ref(ballot), known_cell)
 
@@ -230,6 +249,8 @@ def survey_region(
 def _survey(
     survey: Survey, trees: GridForest, scoring: Scoring, ballot: Ballot, known_cell: np.ndarray
 ) -> tuple[int, int, int]:
+    if survey.counts[0].listing >= 0:
+        return _list_cells(survey, trees, scoring)
     _bound(survey, trees, ballot)
     label = sure_winner(ballot, survey.least[0], survey.most[0])
     if label >= 0:
@@ -243,6 +264,8 @@ def _survey(
         elif n_counted == 0 and len(known_cell):
             for axis in survey.axes[: survey.counts[0].n_axes]:
                 survey.cell[axis] = known_cell[axis]
+        elif n_counted < len(survey.anchors):
+            _move_anchor(survey, i64(n_counted))
         else:
             _draw_cell(survey)
         label = _count_cell(survey, trees, scoring)
@@ -256,7 +279,7 @@ def _survey(
         _CELLS_PER_NODE * survey.counts[0].n_reached, _MOST_DESCENTS // len(survey.tops)
     ):
         return LOOKS_HOMOGENEOUS, label, _most_informative_cut(survey)
-    if not _find_other_class(survey, trees, scoring, label):
-        return HOMOGENEOUS, label, -1
-    _count_cell(survey, trees, scoring)
-    return MIXED, label, _most_informative_cut(survey)
+    for axis in survey.axes[: survey.counts[0].n_axes]:
+        survey.cell[axis] = survey.first[axis]
+    survey.counts[0].listing = label
+    return _list_cells(survey, trees, scoring)

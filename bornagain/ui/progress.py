@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from bornagain.conversion.attempts import Remedy
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted
 from bornagain.search import compiler
@@ -16,11 +17,12 @@ from bornagain.ui.text import escape
 _REFRESH_SECONDS = 0.3
 _PATIENCE_SECONDS = 0.15  # quick work appears at once, without a flash of progress
 _CANCEL_SECONDS = 1.5
+_AGAIN = ":material/refresh:"
 _LOADING_SECONDS = 3  # preparing for longer than this is compiling, not reading the cache
 
 
 def show_job(job: Job[Value], doing: str, *, key: str, bounds_of: str = "") -> Value | None:
-    """The job's value if it has one. Otherwise shows why not, and reruns the page when it ends.
+    """The job's value if it has one. Otherwise shows why not, and reruns the page on news.
 
     `doing` is markdown such as "Training the forest"; `bounds_of` names what the bounds are on.
     """
@@ -29,15 +31,20 @@ def show_job(job: Job[Value], doing: str, *, key: str, bounds_of: str = "") -> V
         with st.container(key=f"job-{key}"):
             _follow(job, doing, key, bounds_of)
         return None
-    why = escape(in_app_terms(job.error or ""))
+    why = escape(job.error or "")
     if job.state == "too large":
-        st.warning(f"**Too large.** {why}")
+        where = (
+            " Training rows are added on the Forest page." if Remedy.DATA in job.remedies else ""
+        )
+        st.warning(f"**Too large.** {why}{where}")
+        if Remedy.MORE_TIME in job.remedies:
+            st.button("Search again", key=f"again-{key}", icon=_AGAIN, on_click=job.forget)
     elif job.value is None:
         if job.state == "failed":
             st.error(f"**Failed.** {why}")
         else:
             st.warning("**Stopped.** It was cancelled before there was a result.")
-        st.button("Try again", key=f"again-{key}", icon=":material/refresh:", on_click=job.forget)
+        st.button("Try again", key=f"again-{key}", icon=_AGAIN, on_click=job.forget)
     return job.value
 
 
@@ -61,6 +68,9 @@ def in_app_terms(message: str) -> str:
 def _follow(job: Job[Any], doing: str, key: str, bounds_of: str) -> None:
     if not job.active:
         st.rerun()
+    if job.interim is not None and st.session_state.get(f"interim-{key}") is not job:
+        st.session_state[f"interim-{key}"] = job
+        st.rerun()  # once, for the page to draw it
     st.progress(job.progress.fraction, _status(job, doing, bounds_of))
     if _is_compiling(job):
         st.info(

@@ -71,7 +71,9 @@ def domain_text(tree: Tree) -> str:
     elif len(may_miss) < len(features):
         some = ", ".join(may_miss) if len(may_miss) <= 3 else f"{len(may_miss)} of its features"
         limits.append(f"no missing value except in {some}")
-    where = "every input in its region" if tree.region.narrowed else "every input"
+    intake = tree.domain.intake  # a scaler computes in the type of its input
+    number_type = "float32 " if intake.narrow else "float64 " if intake.scaled else ""
+    where = f"every {number_type}input" + (" in its region" if tree.region.narrowed else "")
     return f"{where} with {' and '.join(limits)}" if limits else where
 
 

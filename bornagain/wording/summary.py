@@ -47,7 +47,7 @@ _TO_TRY = {
 }
 _INSTEAD: dict[Remedy | None, str] = {
     Remedy.DATA: " An approximate tree needs data: the forest's training rows.",
-    Remedy.APPROXIMATE_METHOD: " The methods 'auto' and 'approximate' give an approximate tree.",
+    Remedy.APPROXIMATE_METHOD: " This method does not settle for an approximate tree.",
 }
 
 

@@ -10,8 +10,9 @@ import pickle
 import signal
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
+from bornagain.conversion.attempts import NoTreeError, Remedy
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError, LimitError
 from bornagain.ui.jobs.job import State
@@ -20,10 +21,16 @@ from bornagain.ui.jobs.processes import LIBRARIES
 OUT_OF_MEMORY = (
     "This needs more memory than the server allows. Try fewer or shallower trees, or less data."
 )
+_INTERNAL_ERROR = "An internal error ended this work. See the server's log."
 _UNKNOWN = -1
 _INTERIM_BYTES = 2**22  # a larger interim result is not passed on
 
-Outcome = tuple[State, Any, str | None]
+
+class JobOutcome(NamedTuple):
+    state: State
+    value: Any = None
+    error: str | None = None
+    remedies: tuple[Remedy, ...] = ()
 
 
 class SharedState(ctypes.Structure):
@@ -85,7 +92,7 @@ def _exit_with_server() -> None:
     os._exit(0)
 
 
-def execute(call: Callable[..., Any], memory_limit: float) -> Outcome:
+def execute(call: Callable[..., Any], memory_limit: float) -> JobOutcome:
     """How the call ended, and its value or else what went wrong, in words for the page."""
     offered = {
         "progress": _board.write,
@@ -95,11 +102,15 @@ def execute(call: Callable[..., Any], memory_limit: float) -> Outcome:
     wanted = inspect.signature(call).parameters
     _board.write(Progress("working"))
     try:
-        return "done", call(**{name: offered[name] for name in offered if name in wanted}), None
+        value = call(**{name: offered[name] for name in offered if name in wanted})
+    except NoTreeError as error:
+        return JobOutcome("too large", error=str(error), remedies=error.remedies)
     except BornAgainError as error:
-        return "too large" if isinstance(error, LimitError) else "failed", None, str(error)
+        state: State = "too large" if isinstance(error, LimitError) else "failed"
+        return JobOutcome(state, error=str(error))
     except MemoryError:
-        return "failed", None, OUT_OF_MEMORY
+        return JobOutcome("failed", error=OUT_OF_MEMORY)
     except Exception:
         logging.getLogger(__name__).exception("A background job failed")
-        return "failed", None, "An internal error ended this work. See the server's log."
+        return JobOutcome("failed", error=_INTERNAL_ERROR)
+    return JobOutcome("done", value)

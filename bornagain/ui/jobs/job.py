@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
+from bornagain.conversion.attempts import Remedy
 from bornagain.runtime.budget import Progress
 
 Value = TypeVar("Value")
@@ -17,9 +18,9 @@ class Job(Generic[Value]):
     """A call, and how far it has come.
 
     A "done" job has a `value`. A "failed" one, or one "too large" for its limits, has an `error` in
-    plain words. A "stopped" job was cancelled, and has a value if the function returned its best so
-    far. `interim` is a value to show while it runs. `compile_seconds` went into preparing kernels,
-    and `ahead` counts the jobs before it in the queue.
+    plain words, and perhaps `remedies`. A "stopped" job was cancelled, and has a value if there was
+    a best so far. `interim` is a value to show while it runs. `compile_seconds` went into preparing
+    kernels, and `ahead` counts the jobs before it in the queue.
     """
 
     call: Callable[..., Value] | None
@@ -27,6 +28,7 @@ class Job(Generic[Value]):
     state: State = "queued"
     value: Value | None = None
     error: str | None = None
+    remedies: tuple[Remedy, ...] = ()
     progress: Progress = field(default_factory=Progress)
     interim: Value | None = None
     compile_seconds: float = 0.0

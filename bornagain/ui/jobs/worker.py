@@ -35,7 +35,7 @@ class Worker:
         self._context = worker_context()
         self._board: Any = self._context.RawValue(child.SharedState)
         self._pool: ProcessPool | None = None
-        self._future: Future[child.Outcome] | None = None
+        self._future: Future[child.JobOutcome] | None = None
         self._seconds = self._polled = 0.0
         self.job: Job[Any] | None = None
 
@@ -96,13 +96,13 @@ class Worker:
             job.end("failed", error=excess)
             self._kill()
 
-    def _collect(self, job: Job[Any], future: "Future[child.Outcome]") -> None:
+    def _collect(self, job: Job[Any], future: "Future[child.JobOutcome]") -> None:
         self.job = self._future = None
         if future.exception() is not None:
             logging.getLogger(__name__).error("A worker failed", exc_info=future.exception())
             job.end("failed", error=CRASHED)
             return
-        state, value, error = future.result()
+        state, value, error, job.remedies = future.result()
         if job.cancelled_at is not None:
             job.end("stopped", value)
         else:
