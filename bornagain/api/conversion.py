@@ -8,9 +8,9 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from bornagain.conversion.inputs import make_task
 from bornagain.conversion.methods import convert_task
 from bornagain.conversion.result import Result
-from bornagain.conversion.task import make_task
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Objective
 from bornagain.model.region import Within

@@ -10,6 +10,7 @@ _MOST_PARENTS = 2000
 _KEEP = 0.5
 _NEIGHBOURS = 40
 _NUDGE = 0.3
+_BLOCK = 100  # rows whose distances are held at once
 
 
 def project(rows: np.ndarray, region: Region) -> np.ndarray:
@@ -46,15 +47,20 @@ def rows_nearby(
 
 def _nearest(rows: np.ndarray, region: Region) -> np.ndarray:
     """Each row's nearest rows, by ranks, so that neither units nor outliers decide."""
-    distances = np.zeros((len(rows), len(rows)), np.float32)
-    ranks = np.zeros(rows.shape, np.float32)
+    ranks, unordered = np.zeros(rows.shape, np.float32), []
     for index, (feature, values) in enumerate(zip(region.domain.features, rows.T, strict=True)):
         if feature.unordered:
-            distances += np.float32(0.25) * (values[:, None] != values)
+            unordered.append(values)
         else:
             ordered = np.sort(values)
             places = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
             ranks[:, index] = places / (2 * len(rows))
-    distances += (ranks**2).sum(axis=1) - 2 * ranks @ ranks.T
-    count = min(len(rows), _NEIGHBOURS + 1)
-    return np.argpartition(distances, count - 1, axis=1)[:, :count]
+    lengths = (ranks**2).sum(axis=1)
+    nearest = np.empty((len(rows), min(len(rows), _NEIGHBOURS + 1)), np.int64)
+    for start in range(0, len(rows), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        distances = lengths - 2 * ranks[block] @ ranks.T
+        for values in unordered:
+            distances += np.float32(0.25) * (values[block, None] != values)
+        nearest[block] = np.argpartition(distances, nearest.shape[1] - 1)[:, : nearest.shape[1]]
+    return nearest

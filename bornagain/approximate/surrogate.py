@@ -19,6 +19,7 @@ _OVERGROWTH = 3
 _ROUNDS = 3
 _REFITS = 2
 _MAX_DEPTH = 200
+_LEAST_SPLITS = 15  # are made even when time is up. Fewer may all be cut back to one leaf.
 
 
 @dataclass(eq=False)
@@ -84,8 +85,9 @@ def _grow(
                 heapq.heappush(candidates, (-gain, int(rows[0]), depth, test, node, rows))
 
     consider(root, np.arange(len(labels)), 0)
-    for _ in range(n_splits):
-        if not candidates or (root.children and budget.spent()):
+    least = 0 if root.children else _LEAST_SPLITS
+    for done in range(n_splits):
+        if not candidates or (budget.spent() and done >= least):
             break
         _, _, depth, test, node, rows = heapq.heappop(candidates)
         passes = binned.passes(test, rows)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from bornagain.conversion.identical import best_verified, compile_search
-from bornagain.conversion.task import Task, make_task
+from bornagain.conversion.inputs import make_task
+from bornagain.conversion.task import Task
 from bornagain.model.guarantee import Status
 from bornagain.model.region import Within
 from bornagain.model.tree import Tree

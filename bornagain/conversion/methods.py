@@ -54,7 +54,7 @@ def _strongest(task: Task, budget: Budget) -> Result:
     search = quick_search(task, trying) if promising else None
     tried = promising and not trying.spent()
     first, allowed = None, 0.0
-    if search is None or search.leaf_bounds[1] > _QUICKLY_VERIFIED:
+    if search is None or search.fewest_leaves > _QUICKLY_VERIFIED:
         growing = budget.part(0.4 if promising else 0.9)
         allowed = growing.remaining
         first = _finished(by_approximation(task, growing), task, budget)

@@ -1,26 +1,24 @@
 """One conversion's input, and the steps from a grid tree to a checked tree."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Claim, Objective, Status
+from bornagain.model.guarantee import Claim, Objective, Status, fingerprint
 from bornagain.model.origin import Origin
-from bornagain.model.region import Region, Within
+from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import check_tree
-from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget
-from bornagain.runtime.errors import BornAgainError
 from bornagain.search.grid import Grid, Splits, make_grid
 
 MAX_TREE_LEAVES = 1_000_000
 _BYTES_PER_LEAF = 400  # of the arrays that exist at once while a tree is tidied and checked
 _BYTES_PER_NODE = 130  # of a grid and what is made from it, without the scores
 _BYTES_PER_SCORE = 32
-_FIRST_CHECK_SECONDS = 0.3
 
 
 @dataclass(eq=False)
@@ -66,7 +64,7 @@ class Task:
                 return None
         return replace(self.forest, members=tuple(members))
 
-    @property
+    @cached_property
     def claim(self) -> Claim:
         """The claim of a tree about which nothing is known yet."""
         forest = self.forest
@@ -74,6 +72,8 @@ class Task:
             vote=None if forest.own_vote else forest.vote,
             first_trees=(forest.n_trees, forest.all_trees) if forest.all_trees else None,
             from_file=forest.origin is Origin.FILE,
+            unchecked=forest.origin is Origin.UNCHECKED and not forest.checked_rows,
+            fingerprint=fingerprint(forest),
         )
 
     def tree(self, splits: Splits) -> Tree:
@@ -96,43 +96,6 @@ class Task:
             )
         status = Status.IDENTICAL if finding.holds else Status.UNVERIFIED
         return replace(tree, claim=replace(tree.claim, status=status))
-
-
-def make_task(
-    forest: Any,
-    data: Any,
-    within: Within | None,
-    test_data: Any = None,
-    budget: Budget | None = None,
-) -> Task:
-    """Read the model, the rows and the region, as users give them.
-
-    The reading is checked on the first rows now, and on the rest before a tree is verified.
-    """
-    budget, rows, test_rows, unchecked = budget or Budget(), None, None, []
-    budget.report(phase="reading the model")
-    with budget.reading():
-        forest = load_forest(forest)
-    checking = budget.part(0.05, most=_FIRST_CHECK_SECONDS)
-    if data is not None:
-        budget.report(phase="reading the rows")
-        forest, rows = forest.with_data(data, checking)
-        unchecked += [data] if checking.spent() else []
-    forest, region = forest.within(within)
-    if test_data is not None:
-        test_rows = _test_rows(forest, test_data)
-        unchecked.append(test_data)
-    return Task(forest, region, rows, test_rows=test_rows, unchecked=tuple(unchecked))
-
-
-def _test_rows(forest: Forest, test_data: Any) -> np.ndarray:
-    try:
-        rows = forest.encode(test_data)
-    except BornAgainError as error:
-        raise BornAgainError(f"The test rows cannot be used. {error}") from None
-    if not len(rows):
-        raise BornAgainError("The test data has no rows.")
-    return rows
 
 
 def leaf_limit(budget: Budget) -> int:

@@ -1,9 +1,13 @@
 """What is known about a tree's agreement with its forest. `wording.guarantee` has the words."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal
 
+import numpy as np
+
+from bornagain.model.forest import Forest
 from bornagain.model.shares import Share
 
 Objective = Literal["depth", "leaves", "depth-leaves"]
@@ -23,9 +27,9 @@ class Claim:
     `smallest` names the objective for which the bounds met, among trees of at most `max_depth`
     levels if that is set. `agreement` is this tree's, if it is approximate.
 
-    The rest says which forest is meant, where that is not simply the user's model: `vote` if it is
-    not the model's own, `first_trees` as (kept, all) if some were left out, and `from_file` if the
-    model could not be run to check how it was read.
+    The rest says which forest is meant: its `fingerprint`, `vote` if that is not the model's own,
+    and `first_trees` as (kept, all) if some were left out. The reading was not compared with the
+    model's own predictions if it is `from_file`, or is `unchecked` for another reason.
     """
 
     status: Status = Status.UNVERIFIED
@@ -35,7 +39,19 @@ class Claim:
     agreement: Share | None = None
     first_trees: tuple[int, int] | None = None
     from_file: bool = False
+    unchecked: bool = False
+    fingerprint: str | None = None
 
     def only(self, status: Status) -> "Claim":
         """A claim about the same forest that says no more than `status`."""
-        return Claim(status, vote=self.vote, first_trees=self.first_trees, from_file=self.from_file)
+        return replace(self, status=status, smallest=None, max_depth=None, agreement=None)
+
+
+def fingerprint(forest: Forest) -> str:
+    """Tells forests apart by their trees' features and scores.
+
+    Thresholds and names are left out, because they depend on the rows that came with the model.
+    """
+    digest = hashlib.sha256(forest.flat.feature.astype("<i4").data)
+    digest.update(np.ascontiguousarray(forest.scoring.scores, "<f4").data)
+    return digest.hexdigest()[:16]

@@ -59,6 +59,11 @@ class Search:
         return known_leaves(self.diagram, self.root, self.depth_allowed)
 
     @property
+    def fewest_leaves(self) -> int:
+        """Of the trees found so far, whatever their depth."""
+        return int(self._node["leaves_upper"])
+
+    @property
     def bounds(self) -> tuple[int, int]:
         """The bounds on the first objective."""
         return self.leaf_bounds if self.objective == "leaves" else self.depth_bounds
@@ -101,7 +106,7 @@ class Search:
 
     def splits(self, max_leaves: int, budget: Budget) -> Splits | None:
         """The best tree so far, or None if it has more than `max_leaves` leaves."""
-        if self._node["leaves_upper"] > max_leaves:
+        if self.fewest_leaves > max_leaves:
             return None
         tree = Splits(*np.empty((2, 2 * max_leaves - 1), np.int32))
         size = budget.run(unfold, self.diagram, self.root, self.depth_allowed, tree)

@@ -33,9 +33,7 @@ def show_job(job: Job[Value], doing: str, *, key: str, bounds_of: str = "") -> V
         return None
     why = escape(job.error or "")
     if job.state == "too large":
-        where = (
-            " Training rows are added on the Forest page." if Remedy.DATA in job.remedies else ""
-        )
+        where = " Add training rows on the Forest page." if Remedy.DATA in job.remedies else ""
         st.warning(f"**Too large.** {why}{where}")
         if Remedy.MORE_TIME in job.remedies:
             st.button("Search again", key=f"again-{key}", icon=_AGAIN, on_click=job.forget)
@@ -49,11 +47,15 @@ def show_job(job: Job[Value], doing: str, *, key: str, bounds_of: str = "") -> V
 
 
 def show_panel_state(panel: Panel, *, key: str, bounds_of: str = "") -> Tree | None:
-    """A panel's tree if it has one. Otherwise shows why not, as `show_job` does."""
+    """A panel's tree if it has one. Otherwise shows why not, as `show_job` does.
+
+    The job's progress also stands above a tree that is only its interim result.
+    """
     if panel.why_not is not None:
         st.info(escape(panel.why_not))
-    elif panel.tree is None:
+    elif panel.tree is None or (panel.result is not None and panel.job.value is None):
         doing = "Converting the tree to prune" if panel.role == "pruned" else "Converting"
+        doing = doing if panel.tree is None else "Looking for an identical tree"
         if show_job(panel.job, doing, key=key, bounds_of=bounds_of) is not None:
             st.rerun()  # it ended since the panel was made
     return panel.tree

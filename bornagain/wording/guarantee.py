@@ -58,7 +58,12 @@ def forest_text(claim: Claim) -> str:
     if claim.first_trees:
         trees = "the first {:,} of the forest's {:,} trees".format(*claim.first_trees)
         text = f"the {claim.vote} vote of {trees}" if claim.vote else trees
-    return f"{text} as read from the file" if claim.from_file else text
+    return f"{text} {reading_text(claim)}".rstrip()
+
+
+def reading_text(claim: Claim) -> str:
+    """The reservation for a model that could not be run to check how it was read, or ""."""
+    return "as read from the file" if claim.from_file else "as read" if claim.unchecked else ""
 
 
 def domain_text(tree: Tree) -> str:

@@ -9,7 +9,7 @@ from bornagain.conversion.result import Result
 from bornagain.model.features import list_some
 from bornagain.model.guarantee import Status
 from bornagain.runtime.phrases import counted
-from bornagain.wording.guarantee import scope
+from bornagain.wording.guarantee import reading_text, scope
 from bornagain.wording.shares import share_text
 
 _SMALLEST = {
@@ -59,8 +59,8 @@ def summarise(result: Result) -> str:
     trees = counted(result.n_trees, "tree")
     if claim.first_trees:
         trees = "the first {:,} of {:,} trees".format(*claim.first_trees)
-    if claim.from_file:
-        trees += ", as read from the file,"
+    if reading := reading_text(claim):
+        trees += f", {reading},"
     text = f"{trees} became {one} of {size}{_outcome(result)}."
     if result.attempts:
         text = f"because {attempt_text(result.attempts[-1])}, {text}"

@@ -1,19 +1,52 @@
-"""Limits, cancelling, and what `auto` settles for. No test here depends on the machine's speed."""
+"""Limits, cancelling, and what `auto` settles for.
+
+No test here depends on the machine's speed: the clock moves only when a test moves it.
+"""
 
 import itertools
+import pickle
 import threading
 
+import joblib
 import numpy as np
 import pytest
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.ensemble import RandomForestClassifier
 
 from bornagain import BornAgainError, convert, load_tree, prune, verify
-from bornagain.conversion import identical, task
+from bornagain.conversion import identical, methods, task
+from bornagain.conversion.attempts import Attempt, NoTreeError, Obstacle, Remedy, Stage
+from bornagain.conversion.inputs import make_task
 from bornagain.proof.prover import Outcome
+from bornagain.runtime import budget as budget_module
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import CancelledError, LimitError
+from bornagain.search import homogeneity, sampling
+from bornagain.search.estimate import estimate_leaves
 from tests.strategies import numbers, random_forest
+
+
+class Clock:
+    now = 0.0
+
+    def monotonic(self):
+        return self.now
+
+    def jumps_at(self, phase, to):
+        """A progress function that moves the clock when a phase begins."""
+
+        def progress(latest):
+            if latest.phase == phase:
+                self.now = max(self.now, to)
+
+        return progress
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    clock = Clock()
+    monkeypatch.setattr(budget_module, "time", clock)
+    return clock
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +70,10 @@ def assert_stopped(model, result, limit):
     assert verify(model, result.tree).equivalent
 
 
-def test_the_time_limit_leaves_a_verified_tree_and_a_bound(hard):
-    assert_stopped(hard, convert(hard, "exact", "leaves", time_limit=3), "time")
+def test_the_time_limit_leaves_a_verified_tree_and_a_bound(hard, clock):
+    result = convert(hard, "exact", "leaves", time_limit=3, progress=clock.jumps_at("searching", 3))
+    assert_stopped(hard, result, "time")
+    assert result.remedies[0] is Remedy.MORE_TIME
 
 
 @pytest.mark.parametrize("objective", ["depth", "leaves", "depth-leaves"])
@@ -70,30 +105,155 @@ def test_cancel_before_any_tree_is_an_error(huge, method):
 @pytest.mark.parametrize("checks", [3, 110])
 def test_laying_the_grid_stops_among_the_trees_or_the_features(huge, checks):
     asked = itertools.count()
-    work = task.make_task(huge[0], None, None)
+    work = make_task(huge[0], None, None)
     assert not work.lay_grid(Budget(cancel=lambda: next(asked) >= checks))
     assert work.grid is None
     assert work.lay_grid(Budget())
     assert work.grid.forest.n_trees == 100
 
 
-def test_an_error_in_the_progress_callback_stops_the_kernel(hard):
+def test_ctrl_c_stops_a_running_kernel(clock):
+    def kernel(stop):
+        clock.now += 1
+        while not stop[0]:
+            pass
+        ended.set()
+
     def interrupt(progress):
-        if progress.phase == "searching" and len(set(threading.enumerate()) - threads):
+        if progress.elapsed:
             raise KeyboardInterrupt
 
-    threads = set(threading.enumerate())
+    ended, budget = threading.Event(), Budget(progress=interrupt)
     with pytest.raises(KeyboardInterrupt):
-        convert(hard, "exact", "leaves", time_limit=None, progress=interrupt)
-    for thread in set(threading.enumerate()) - threads:
-        thread.join(60)
-        assert not thread.is_alive()
+        budget.run(kernel, budget.stop)
+    assert ended.is_set()
+
+
+def test_reading_a_model_or_its_file_stops_at_cancel_and_at_the_time_limit(hard, clock, tmp_path):
+    joblib.dump(hard, tmp_path / "model.joblib")
+    for model in (hard, tmp_path / "model.joblib"):
+        phases = []
+        with pytest.raises(CancelledError):
+            convert(model, progress=lambda p, to=phases: to.append(p.phase), cancel=lambda: True)
+        assert set(phases) == {"reading the model"}
+        late = clock.jumps_at("reading the model", clock.now + 3)
+        with pytest.raises(LimitError, match="while the model was being read"):
+            convert(model, time_limit=2, progress=late)
+
+
+def test_a_solver_that_does_not_return_is_left_behind_at_a_cancel(monkeypatch):
+    cancel, release = threading.Event(), threading.Event()
+    monkeypatch.setattr(sampling, "survey_region", looks_homogeneous(sampling.survey_region))
+    monkeypatch.setattr(
+        homogeneity.IntegerProgram, "other_cell", lambda *_: cancel.set() or release.wait()
+    )
+    try:
+        with pytest.raises(CancelledError):
+            convert(random_forest(1, numbers(5), 9, 3), "sampling", cancel=cancel)
+    finally:
+        release.set()
+
+
+def test_a_program_beyond_the_memory_limit_is_never_built(huge, monkeypatch):
+    grid = make_task(huge[0], None, None).lay_grid(Budget())
+    surveyor = sampling.Surveyor(grid, 0, Budget())
+    surveyor.look(surveyor.whole)
+    monkeypatch.delattr(homogeneity, "IntegerProgram")
+    with homogeneity.Solver(grid.trees, surveyor.ballot, Budget(memory_limit=1e6)) as solver:
+        assert solver.other_cell(surveyor.survey, 0).tolist() == []  # undecided, not proven
+
+
+def looks_homogeneous(survey_region):
+    return lambda *arguments: (sampling.LOOKS_HOMOGENEOUS, *survey_region(*arguments)[1:])
 
 
 @pytest.mark.parametrize("method", ["auto", "exact", "heuristic", "sampling"])
 def test_a_forest_beyond_the_limits_says_what_to_try(huge, method):
-    with pytest.raises(LimitError, match=r"needs data.*fewer or shallower trees.*a region"):
-        convert(huge[0], method, time_limit=2)
+    with pytest.raises(NoTreeError, match=r"needs data.*fewer or shallower trees.*a region") as e:
+        convert(huge[0], method)
+    assert e.value.attempts == (Attempt(Stage.ESTIMATE, Obstacle.TOO_LARGE, 10**9),)
+    assert e.value.remedies == (Remedy.SMALLER_FOREST, Remedy.REGION, Remedy.DATA)
+    assert str(pickle.loads(pickle.dumps(e.value))) == str(e.value)
+
+
+def test_data_is_not_asked_for_when_it_was_given(huge):
+    with pytest.raises(NoTreeError) as caught:
+        convert(huge[0], "sampling", data=huge[1])
+    assert Remedy.DATA not in caught.value.remedies and "needs data" not in str(caught.value)
+
+
+def test_a_grid_beyond_the_memory_limit_is_not_laid_unless_the_region_makes_it_fit():
+    rows = np.random.default_rng(0).random((600, 6))
+    model = RandomForestClassifier(40, random_state=0).fit(rows, np.arange(600) % 2)
+    result = convert(model, data=rows, memory_limit=1e6)
+    assert result.attempts == (Attempt(Stage.GRID, Obstacle.MEMORY),)
+    assert result.stopped == "memory" and Remedy.MORE_MEMORY in result.remedies
+    pins = dict(enumerate(rows[0, :5]))
+    assert convert(model, "sampling", within=pins, memory_limit=1e6).faithful
+
+
+def test_rows_show_the_size_of_a_tree_that_random_cells_hide():
+    """The rare class needs all of 14 flags to be off, as they are in half of the rows."""
+    random = np.random.default_rng(0)
+    flags = np.eye(28)[random.integers(28, size=1500), :14]
+    rows = np.hstack([flags, random.random((1500, 8))])
+    labels = ~flags.any(axis=1) & (random.random(1500) < 0.5)
+    work = make_task(RandomForestClassifier(30, random_state=0).fit(rows, labels), rows, None)
+    grid = work.lay_grid(Budget())
+    assert estimate_leaves(grid, 10**4, 0, Budget(), work.rows) > 10**4
+    assert estimate_leaves(grid, 10**4, 0, Budget()) < 10**4
+
+
+@pytest.mark.parametrize(("estimate", "given_up"), [(10**8, True), (100, False)])
+def test_sampling_is_given_up_when_its_pace_is_hopeless(clock, monkeypatch, estimate, given_up):
+    def a_tenth_of_the_time_passes(*arguments):
+        clock.now = 11
+        return settle(*arguments)
+
+    settle = sampling._settle
+    monkeypatch.setattr(sampling, "_settle", a_tenth_of_the_time_passes)
+    monkeypatch.setattr(identical, "estimate_leaves", lambda *_: estimate)
+    try:
+        outcome = convert(random_forest(1, numbers(5), 9, 3), "sampling", time_limit=100)
+    except NoTreeError as error:
+        outcome = error
+    assert outcome.attempts == (Attempt(Stage.SAMPLING, Obstacle.TOO_SLOW),) * given_up
+
+
+@pytest.mark.parametrize("limit", ["time", "cancelled"])
+def test_the_approximate_tree_comes_first_and_is_kept_at_a_limit(huge, clock, limit):
+    interims = []
+
+    def watch(progress):
+        if progress.interim is not None:
+            interims.append(progress.interim)
+            clock.now = 60 if limit == "time" else 1
+
+    stop = (lambda: bool(interims)) if limit == "cancelled" else None
+    result = convert(huge[0], data=huge[1], memory_limit=3e7, progress=watch, cancel=stop)
+    assert result.tree is interims[0].tree and result.tree.n_leaves > 1
+    assert "an approximate one" in interims[0].summary
+    assert (result.stopped, result.attempts[-1].limit, result.unfinished) == (limit, limit, False)
+
+
+def test_an_identical_tree_replaces_the_interim_one_or_needs_none(monkeypatch):
+    forest = random_forest(1, numbers(5), 9, 3)
+    rows = np.random.default_rng(0).uniform(0, 3, (100, 5))
+    for quickly_verified, hands_out in ((10**6, False), (0, True)):
+        monkeypatch.setattr(methods, "_QUICKLY_VERIFIED", quickly_verified)
+        seen = []
+        assert convert(forest, data=rows, memory_limit=1e7, progress=seen.append).optimal
+        assert any(progress.interim for progress in seen) == hands_out
+
+
+def test_with_no_time_left_the_approximate_tree_is_still_of_use_and_says_so(huge, clock):
+    model, train, test = huge
+    late = clock.jumps_at("growing an approximate tree", 2)
+    result = convert(model, data=train, time_limit=2, progress=late)
+    assert result.tree.n_leaves > 4
+    assert (result.tree.predict(test) == model.predict(test)).mean() > 0.9
+    assert (result.stopped, result.unfinished) == ("time", True)
+    assert "cut the work on this tree short" in result.summary
 
 
 def test_a_tree_past_the_leaf_limit_is_refused(monkeypatch):
@@ -117,6 +277,7 @@ def test_auto_samples_when_the_diagram_does_not_fit(monkeypatch):
     monkeypatch.setattr(identical, "compile_diagram", lambda *_: None)
     result = convert(random_forest(1, numbers(5), 9, 3))
     assert (result.method, result.faithful, result.optimal) == ("sampling", True, False)
+    assert result.attempts == (Attempt(Stage.DIAGRAM, Obstacle.MEMORY),)
     assert result.summary.startswith("Because the forest's decision diagram does not fit")
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from bornagain import convert
 from bornagain.model.region import Region
 from bornagain.runtime.budget import Budget
-from bornagain.search import sampling
+from bornagain.search import homogeneity
 from bornagain.search.grid import make_grid
 from bornagain.search.homogeneity import IntegerProgram
 from bornagain.search.survey import new_survey, survey_region
@@ -53,7 +53,7 @@ def test_a_cell_that_sampling_misses_is_found_by_the_solver(lead, monkeypatch):
             answers.append(super().other_cell(label, budget))
             return answers[-1]
 
-    monkeypatch.setattr(sampling, "IntegerProgram", Recording)
+    monkeypatch.setattr(homogeneity, "IntegerProgram", Recording)
     result = convert(needle(24, lead), "sampling")
     assert result.faithful and result.tree.n_leaves == 25
     assert result.tree.predict([[1] * 24, [0] + [1] * 23]).tolist() == [1, 0]
@@ -62,7 +62,7 @@ def test_a_cell_that_sampling_misses_is_found_by_the_solver(lead, monkeypatch):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_region_that_is_cheaper_to_list_needs_no_solver(seed, monkeypatch):
-    monkeypatch.delattr(sampling, "IntegerProgram")
+    monkeypatch.delattr(homogeneity, "IntegerProgram")
     assert convert(needle(11, 1), "sampling", random_state=seed).tree.n_leaves == 12
     assert convert(needle(11, -1), "sampling", random_state=seed).tree.n_leaves == 1
 

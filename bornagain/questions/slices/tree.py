@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from bornagain.conversion.inputs import make_task
 from bornagain.conversion.methods import convert_task
 from bornagain.conversion.result import Result
-from bornagain.conversion.task import Task, make_task
+from bornagain.conversion.task import Task
 from bornagain.model.forest import Arithmetic, Forest, Member
 from bornagain.model.guarantee import Objective, Status
 from bornagain.model.nodes import LEAF, Nodes
@@ -47,9 +48,12 @@ def slice_tree(
     if stand_in is None:
         return search(forest)
     result = search(stand_in)
-    tree = result.tree
     budget = Budget(max(time_limit, _LEAST_CHECK_SECONDS), memory_limit, progress)
-    task = Task(replace(forest, domain=tree.domain), tree.region)
+    task = Task(replace(forest, domain=result.tree.domain), result.tree.region)
+    found = result.tree.claim
+    claim = replace(task.claim, status=found.status, smallest=found.smallest)
+    tree = replace(result.tree, claim=claim)
+    result = replace(result, tree=tree)
     checked = task.verified(tree, budget)
     if not (result.faithful and checked.claim.status is Status.IDENTICAL):
         unverified = replace(tree, claim=tree.claim.only(Status.UNVERIFIED))

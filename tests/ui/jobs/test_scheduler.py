@@ -3,6 +3,7 @@ import time
 import psutil
 import pytest
 
+from bornagain.conversion.attempts import Remedy
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.jobs import worker
@@ -79,6 +80,22 @@ def test_a_job_that_ignores_cancel_is_killed(jobs):
     assert (ended(job).state, job.value) == ("stopped", None)
     assert worker_pid(jobs) != before
     assert not psutil.pid_exists(before)
+
+
+def test_an_interim_result_is_shown_survives_a_kill_and_reaches_no_other_job(jobs):
+    job = jobs.run("a", 1, work.hands_out, {"leaves": 32})
+    until(lambda: job.interim == {"leaves": 32})
+    job.cancel()
+    assert (ended(job).state, job.value) == ("stopped", {"leaves": 32})
+    other = searching(jobs.run("a", 2, work.deaf))
+    other.cancel()
+    assert ended(other).value is None
+
+
+def test_a_job_without_a_tree_says_what_would_help(jobs):
+    job = ended(jobs.run("a", 1, work.finds_no_tree))
+    assert job.state == "too large" and Remedy.MORE_TIME in job.remedies
+    assert "decision diagram was not finished within the time limit" in job.error
 
 
 def test_cancel_ends_the_job_but_not_the_compiling(jobs, tmp_path):

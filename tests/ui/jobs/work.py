@@ -3,6 +3,7 @@
 import os
 import time
 
+from bornagain.conversion.attempts import Attempt, NoTreeError, Obstacle, Stage
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError
 
@@ -28,6 +29,15 @@ def until_cancelled(progress, cancel):
     while not cancel():
         time.sleep(0.01)
     return "best so far"
+
+
+def hands_out(interim, progress):
+    progress(Progress("searching", interim=interim))
+    time.sleep(600)
+
+
+def finds_no_tree():
+    raise NoTreeError(Attempt(Stage.DIAGRAM, Obstacle.TIME))
 
 
 def deaf(progress):

@@ -1,0 +1,69 @@
+"""From a model, rows and a region as users give them, to a task."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bornagain.conversion.task import Task
+from bornagain.model.features import Domain
+from bornagain.model.forest import Forest
+from bornagain.model.region import Within
+from bornagain.model.rows import as_frame, feature_columns
+from bornagain.readers.models import load_forest
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError
+
+_FIRST_CHECK_SECONDS = 0.3
+
+
+def make_task(
+    forest: Any,
+    data: Any,
+    within: Within | None,
+    test_data: Any = None,
+    budget: Budget | None = None,
+) -> Task:
+    """Read the model, the rows and the region, as users give them.
+
+    The reading is checked on the first rows now, and on the rest before a tree is verified.
+    """
+    budget, rows, test_rows, unchecked = budget or Budget(), None, None, []
+    budget.report(phase="reading the model")
+    with budget.reading():
+        forest = load_forest(forest)
+    checking = budget.part(0.05, most=_FIRST_CHECK_SECONDS)
+    if data is not None:
+        budget.report(phase="reading the rows")
+        forest, rows = forest.with_data(data, checking)
+        unchecked += [data] if checking.spent() else []
+    forest, region = forest.within(within)
+    if test_data is not None:
+        test_data, test_rows = _test_rows(forest, test_data)
+        unchecked.append(test_data)
+    return Task(forest, region, rows, test_rows=test_rows, unchecked=tuple(unchecked))
+
+
+def _test_rows(forest: Forest, test_data: Any) -> tuple[Any, np.ndarray]:
+    """The rows as given and encoded, less any with an unseen category, which no tree decides."""
+    try:
+        if any(feature.categories for feature in forest.domain.features):
+            seen = _only_seen_categories(forest.domain, feature_columns(forest.domain, test_data))
+            test_data = as_frame(test_data)[seen] if seen.any() and not seen.all() else test_data
+        rows = forest.encode(test_data)
+    except BornAgainError as error:
+        raise BornAgainError(f"The test rows cannot be used. {error}") from None
+    if not len(rows):
+        raise BornAgainError("The test data has no rows.")
+    return test_data, rows
+
+
+def _only_seen_categories(domain: Domain, columns: pd.DataFrame) -> np.ndarray:
+    seen = np.ones(len(columns), bool)
+    for feature, (_, column) in zip(domain.features, columns.items(), strict=True):
+        for category in column.dropna().unique() if feature.categories else ():
+            try:
+                feature.code(category)
+            except BornAgainError:
+                seen &= ~column.isin([category]).to_numpy()
+    return seen
