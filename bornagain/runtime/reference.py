@@ -20,6 +20,10 @@ class Reference(types.Type):
         self.target = target
         super().__init__(f"Reference({target})")
 
+    @property
+    def key(self) -> Any:
+        return self.target  # by default the name, which two different tuples can share
+
 
 @register_model(Reference)
 class _Pointer(models.PrimitiveModel):

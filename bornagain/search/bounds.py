@@ -25,6 +25,12 @@ def inherit(whole: Any, part: Any) -> None:
 
     A tree for the whole tests every cut of its support. Restricted to the part, each test that the
     part does not need can be removed, or slid along its axis until it removes another.
+
+    The part `x <= 0` needs 2 leaves and lacks the cuts on x and z, so the whole needs 2 + 2:
+
+    >>> diagram, root, _ = diagram_of("(A if y <= 0 else B) if x <= 0 else (C if z <= 0 else D)")
+    >>> bounds_of(diagram, root)  # make_node has called inherit
+    depth 2 to 2, leaves 4 to 4
     """
     whole.leaves_lower = max(whole.leaves_lower, part.leaves_lower + cuts_lost(whole, part))
     whole.depth_lower = max(whole.depth_lower, part.depth_lower)

@@ -49,5 +49,14 @@ def _merge(diagram: Diagram, made: np.ndarray, node: int) -> int:
 
 @kernel
 def merge_choices(diagram: Diagram, made: np.ndarray, root: int) -> int:
-    """The new root, or FAILED if it halted. `made` is a zero for each node."""
+    """The new root, or FAILED if it halted. `made` is a zero for each node.
+
+    Two trees vote for B, each on one town. Only a row of both towns at once could outvote the third
+    tree, so on real rows the forest always gives A:
+
+    >>> trees = "B if town == 0 else A", "B if town == 1 else A", "A"
+    >>> diagram, root, show = diagram_of(*trees)  # calls merge_choices
+    >>> show(root)
+    'A'
+    """
     return _merge(ref(diagram), made, root)

@@ -53,7 +53,19 @@ class _Descent(NamedTuple):
 def compile_diagram(
     grid: Grid, budget: Budget, effort: int | None = None
 ) -> tuple[Diagram, int] | None:
-    """The diagram and its root, or None if time, memory or `effort` ran out."""
+    """The diagram and its root, or None if time, memory or `effort` ran out.
+
+    Three trees vote. If the first two agree, bounds name the winner and z is never asked. If they
+    differ, either way round, the same tree is open with the same lead, and the memo has its node.
+
+    >>> votes = "A if x <= 0 else B", "A if y <= 0 else B", "A if z <= 0 else B"
+    >>> diagram, root, show = diagram_of(*votes)  # calls compile_diagram
+    >>> low, high = diagram.nodes[root][["low", "high"]]
+    >>> show(low), show(high)
+    ('A if y <= 0 else A if z <= 0 else B', '(A if z <= 0 else B) if y <= 0 else B')
+    >>> print(diagram.nodes[low]["high"] == diagram.nodes[high]["low"])
+    True
+    """
     trees, scoring = grid.trees, grid.forest.scoring
     n_trees, n_classes, n_levels = len(trees.roots), len(scoring.base), grid.n_cuts + 2
     fixed = n_levels * (8 * n_trees + 24 * n_classes) + 3 * scoring.scores.nbytes

@@ -20,6 +20,16 @@ def fits_depth(diagram: Diagram, node: int, depth: int) -> bool:
 
     Failures pass along an axis as lower bounds, so that always trying the most even split that is
     left amounts to the paper's binary search.
+
+    The diagram asks these three cuts in a row. Starting with the middle one saves a level:
+
+    >>> diagram, root, _ = diagram_of("A if x <= 1 else B if x <= 2 else C if x <= 3 else D")
+    >>> bounds_of(diagram, root)
+    depth 2 to 3, leaves 4 to 4
+    >>> print(fits_depth(diagram, root, 2))
+    True
+    >>> bounds_of(diagram, root)
+    depth 2 to 2, leaves 4 to 4
     """
     nodes = diagram.nodes
     record = nodes[node]

@@ -148,7 +148,18 @@ def _rehash(diagram: Diagram, table_size: int) -> None:
 
 @inner
 def make_node(diagram: Diagram, cut: int, low: int, high: int) -> int:
-    """The node for `cut ? low : high`. The caller has made room."""
+    """The node for `cut ? low : high`. The caller has made room.
+
+    Asking for a function again gives the same node, and a test that changes nothing is left out.
+    Here cut 0 is `x <= 1`, cut 1 is `x <= 3`, and the classes A, B and C are nodes 0, 1 and 2.
+
+    >>> diagram, root, show = diagram_of("A if x <= 1 else B if x <= 3 else C")
+    >>> rest = make_node(diagram, 1, 1, 2)
+    >>> print(make_node(diagram, 0, 0, rest) == root)
+    True
+    >>> show(make_node(diagram, 0, 1, rest))  # B if x <= 1 else B if x <= 3 else C
+    'B if x <= 3 else C'
+    """
     if low == high:
         return low
     state, nodes = diagram.state[0], diagram.nodes

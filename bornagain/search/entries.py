@@ -41,7 +41,17 @@ def open_entry(diagram: Diagram, node: int, depth: int) -> int:
 
 @inner
 def leaf_bounds(diagram: Diagram, node: int, depth: int) -> tuple[int, int]:
-    """Lower and upper bounds on the leaves of a tree with at most `depth` levels. MANY if none."""
+    """Lower and upper bounds on the leaves of a tree with at most `depth` levels. MANY if none.
+
+    The tree that is known here has 4 leaves on 3 levels. It says nothing about 2 levels, and
+    1 level is too few:
+
+    >>> diagram, root, _ = diagram_of("A if x <= 1 else B if x <= 2 else C if x <= 3 else D")
+    >>> leaf_bounds(diagram, root, 3) == (4, 4), leaf_bounds(diagram, root, 2) == (4, MANY)
+    (True, True)
+    >>> leaf_bounds(diagram, root, 1) == (MANY, MANY)
+    True
+    """
     record = diagram.nodes[node]
     lower, upper = record.leaves_lower + 0, record.leaves_upper + 0
     if depth == UNLIMITED:

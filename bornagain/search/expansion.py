@@ -60,6 +60,16 @@ def expand(diagram: Diagram, node: int) -> bool:
     """Make both sides of every cut in a node's support, and tighten its bounds from them.
 
     Returns false if it halted first. A side is the node's own test over its children's sides.
+
+    The root below tests x only, but it can also be split at y, which its low child tests:
+
+    >>> diagram, root, show = diagram_of("(A if y <= 5 else B) if x <= 1 else C")
+    >>> expand(diagram, root)
+    True
+    >>> for split in range(*splits_of(diagram, root)):
+    ...     print(*map(show, sides_of(diagram, split)), sep="  |  ")
+    A if y <= 5 else B  |  C
+    A if x <= 1 else C  |  B if x <= 1 else C
     """
     record = diagram.nodes[node]
     if record.block:

@@ -70,5 +70,15 @@ def _both_fit(diagram: Diagram, left: int, right: int, depth: int) -> bool:
 
 @kernel
 def improve(diagram: Diagram, node: int, depth: int, width: int) -> None:
-    """Lower the node's upper bound on leaves within `depth`, trying `width` splits per node."""
+    """Lower the node's upper bound on leaves within `depth`, trying `width` splits per node.
+
+    The diagram asks x first here, and so has to ask y twice. Asking y first saves a leaf:
+
+    >>> diagram, root, _ = diagram_of("(A if x <= 0 else B if x <= 1 else C) if y <= 0 else A")
+    >>> bounds_of(diagram, root)
+    depth 2 to 3, leaves 4 to 5
+    >>> improve(diagram, root, UNLIMITED, 1)
+    >>> bounds_of(diagram, root)
+    depth 2 to 3, leaves 4 to 4
+    """
     _improve(ref(diagram), node, depth, width)

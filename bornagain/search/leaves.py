@@ -22,6 +22,17 @@ def settle(diagram: Diagram, node: int, depth: int, leaves: int) -> None:
 
     To rule a split out, its sides' lower bounds must add up to more than `leaves`. The last few
     leaves of a bound cost the most to prove, so each side is asked for its share only, not solved.
+
+    The majority of three votes needs 6 leaves. The root's children show only that it needs 4, and
+    asking for 5 proves the rest:
+
+    >>> votes = "A if x <= 0 else B", "A if y <= 0 else B", "A if z <= 0 else B"
+    >>> diagram, root, _ = diagram_of(*votes)
+    >>> bounds_of(diagram, root)
+    depth 2 to 3, leaves 4 to 6
+    >>> settle(diagram, root, UNLIMITED, 5)
+    >>> bounds_of(diagram, root)
+    depth 2 to 3, leaves 6 to 6
     """
     lower, upper = leaf_bounds(diagram, node, depth)
     if lower > leaves or upper <= leaves:

@@ -47,5 +47,13 @@ def _unfold(diagram: Diagram, node: int, depth: int, tree: Splits, at: int) -> i
 
 @kernel
 def unfold(diagram: Diagram, node: int, depth: int, tree: Splits) -> int:
-    """Fill `tree` and return its number of nodes, or TOO_LARGE. The node must fit `depth`."""
+    """Fill `tree` and return its number of nodes, or TOO_LARGE. The node must fit `depth`.
+
+    The tree is in preorder, with `~class` at a leaf, so -1 is A:
+
+    >>> diagram, root, _ = diagram_of("A if x <= 1 else B if x <= 3 else C")
+    >>> tree = Splits(*np.zeros((2, 5), np.int32))
+    >>> unfold(diagram, root, UNLIMITED, tree), tree.cut.tolist(), tree.right.tolist()
+    (5, [0, -1, 1, -2, -3], [2, 0, 4, 0, 0])
+    """
     return _unfold(ref(diagram), node, depth, ref(tree), i64(0))

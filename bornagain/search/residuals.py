@@ -110,7 +110,18 @@ def load(
 
 @inner
 def restrict(store: Residuals, residual: int, cut: int, above: bool) -> int:
-    """What is left on one side of `cut`, which is not after the residual's first cut."""
+    """What is left on one side of `cut`, which is not after the residual's first cut.
+
+    Cut 0 is `x <= 1`. Below it, `x <= 3` holds as well, and the tree can only give A. Above it, B
+    is still possible. `most` is each class's best score.
+
+    >>> grid = grid_of("A if x <= 3 else B", "A if x <= 1 else B")
+    >>> trees, n_nodes = grid.trees, len(grid.trees.cut)
+    >>> store = new_residuals(trees, 2, 10_000)
+    >>> tree = load(store, trees, grid.ballot(), np.arange(n_nodes), np.zeros(n_nodes, int), 0)
+    >>> [(store.most[restrict(store, tree, 0, above)] > 0).tolist() for above in (False, True)]
+    [[True, False], [True, True]]
+    """
     record = store.records[residual]
     if record.first_cut == SETTLED or store.axis[record.first_cut] != store.axis[cut]:
         return residual

@@ -1,0 +1,71 @@
+"""Calls that between them reach every kernel, and are small enough to run with the JIT off.
+
+Each returns JSON values, which must be the same with the JIT on.
+"""
+
+from functools import partial
+from unittest.mock import patch
+
+import numba
+import numpy as np
+
+import bornagain
+from bornagain.conversion import approximate
+from bornagain.model.features import Feature
+from bornagain.readers import xgboost
+from bornagain.search import diagram, survey
+from tests.strategies import build_forest, numbers, random_forest
+
+MIXED = [Feature("town", "categorical", tuple("abcd"), missing=True), *numbers(2)]
+ROWS = np.random.default_rng(0).integers(0, 4, (40, 3)).astype(float)
+
+
+def mixed_forest():
+    return random_forest(1, MIXED, n_trees=5, depth=3, soft=True)
+
+
+def numeric_forest():
+    return random_forest(2, numbers(3), n_trees=5, depth=3, n_classes=3)
+
+
+def converted(make_forest, *arguments, **options):
+    result = bornagain.convert(make_forest(), *arguments, time_limit=None, **options)
+    tree = result.tree
+    return [tree.nodes.feature.tolist(), tree.labels.tolist(), result.lower_bound, tree.guarantee]
+
+
+def refuted():
+    forest = numeric_forest()
+    tree = bornagain.prune(bornagain.convert(forest, time_limit=None).tree, ROWS[:3])
+    return bornagain.verify(forest, tree, time_limit=None).counterexample.tolist()
+
+
+def odd_cell():
+    """One cell of 16 has another class. With the JIT off, the sample is too small to meet it."""
+    shape = [0.0, 1.0]
+    for feature in range(4):
+        shape = (feature, 0.5, False, [1.0, 0.0], shape)
+    with patch.object(survey, "N_SAMPLES", 2 if numba.config.DISABLE_JIT else survey.N_SAMPLES):
+        result = bornagain.convert(build_forest(numbers(4), [shape]), "sampling", time_limit=None)
+    return [result.faithful, result.tree.n_leaves]
+
+
+# The table of nodes starts so small that it has to grow.
+small_table = patch.object(diagram, "_FIRST_TABLE", 4)
+few_rows = patch.object(approximate, "_MOST_SYNTHETIC", 200)
+
+CASES = {
+    "predict": lambda: numeric_forest().predict(ROWS).tolist(),
+    "predict categories": lambda: mixed_forest().decide(ROWS).tolist(),
+    "depth": partial(converted, numeric_forest, "exact", "depth"),
+    "leaves": small_table(lambda: converted(numeric_forest, "exact", "leaves")),
+    "categories": partial(converted, mixed_forest, "exact", "depth-leaves"),
+    "sampling": partial(converted, numeric_forest, "sampling"),
+    "odd cell": odd_cell,
+    "approximate": few_rows(
+        lambda: converted(numeric_forest, "approximate", data=ROWS)
+    ),
+    "logarithm": lambda: round(xgboost._c_logf(np.float32(2)), 5),
+    "refuted": refuted,
+    "explain": lambda: repr(bornagain.explain(numeric_forest(), ROWS[0], time_limit=None).ranges),
+}
