@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bornagain.ui.forest.choose import choose_source
-from bornagain.ui.forest.overview import show_figures, show_outcome
+from bornagain.ui.forest.overview import show_overview
 from bornagain.ui.shell import start_page
 
 workspace = start_page(__file__)
@@ -14,6 +14,4 @@ if workspace.source is None:
     workspace.stop_converting()
 else:
     study = workspace.study()
-    panels = workspace.panels()
-    show_figures(workspace, study)
-    show_outcome(workspace, study, panels)
+    show_overview(workspace, study, workspace.panels())

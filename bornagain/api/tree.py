@@ -1,22 +1,23 @@
 """The members of `Tree` that need more than the model: saving, drawing and wording."""
 
 import os
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from bornagain.api.conversion import verify
 from bornagain.exports.formats import check_ending, write
 from bornagain.exports.notebook import mime_bundle
 from bornagain.exports.scikit import encoded_inputs, to_classifier
+from bornagain.exports.subject import Subject
 from bornagain.model.features import list_some
-from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Status
 from bornagain.model.rows import class_indices, encode
+from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
-from bornagain.readers.models import load_forest
 from bornagain.runtime.errors import BornAgainError
+from bornagain.study.kinship import forest_of
+from bornagain.study.rows import Rows
+from bornagain.study.study import Study
 
 
 def save(
@@ -35,13 +36,13 @@ def save(
     """
     check_ending(path)
     rows = None if data is None else encode(tree.domain, data)
-    write(
-        tree,
-        path,
-        forest=None if forest is None else _forest_of(tree, forest),
-        rows=rows,
-        labels=None if labels is None else _true_classes(tree, labels, rows),
-    )
+    y = None if labels is None else _true_classes(tree, labels, rows)
+    if forest is None:
+        write(Subject(tree, None, rows, y), path)
+        return
+    forest = forest_of(tree, forest, rows)
+    given = None if rows is None else Rows.of(RowKind.GIVEN, forest, rows, y)
+    write(Study("", forest, given).subject(tree), path)
 
 
 def to_sklearn(tree: Tree, exact: bool = True) -> Any:
@@ -62,28 +63,14 @@ def _repr_mimebundle_(tree: Tree, include: Any = None, exclude: Any = None) -> d
     return mime_bundle(tree)
 
 
-def _forest_of(tree: Tree, model: Any) -> Forest:
-    """The model with the vote and the missing values that the tree was made for."""
-    forest = load_forest(model, vote=tree.claim.vote)
-    ours, theirs = tree.domain, forest.domain
-    renamed = ours.named and theirs.named and ours.names != theirs.names
-    recoded = [f.categories for f in ours.features] != [f.categories for f in theirs.features]
-    if renamed or recoded or forest.classes != tree.classes:
-        raise BornAgainError("The forest has other features or classes than the tree.")
-    # A report must not print "identical" above a forest that the tree was not made from.
-    if tree.claim.status is Status.IDENTICAL and verify(forest, tree, 1).equivalent is False:
-        raise BornAgainError("The tree was not made from this forest: their decisions differ.")
-    return replace(forest, domain=ours)
-
-
 def _true_classes(tree: Tree, labels: Any, rows: np.ndarray | None) -> np.ndarray:
     given = np.asarray(labels, dtype=object)
     if rows is None or given.shape != (len(rows),):
         raise BornAgainError("`labels` must hold one true class for each row of `data`.")
     indices = class_indices(given, tree.classes)
-    if (indices < 0).any():
+    if (unknown := (indices < 0) & pd.notna(given)).any():  # a blank label is only left out
         raise BornAgainError(
-            f"`labels` holds {given[indices.argmin()]!r} in row {indices.argmin() + 1}, but the "
+            f"`labels` holds {given[unknown.argmax()]!r} in row {unknown.argmax() + 1}, but the "
             f"tree's classes are {list_some(tree.classes)}."
         )
     return indices

@@ -3,17 +3,16 @@
 from argparse import Namespace
 
 from bornagain.api.conversion import explain
-from bornagain.cli.tables import load_table, split_table
+from bornagain.cli.tables import load_study
 from bornagain.cli.terminal import show, show_json
-from bornagain.readers.models import load_forest
 from bornagain.runtime.errors import BornAgainError
 from bornagain.wording.conditions import Wording, label_text
 
 
 def run(options: Namespace) -> int:
-    forest = load_forest(options.model, options.vote, options.trees)
-    frame = load_table(options.table, options, forest.domain)
-    data, _ = split_table(frame, forest.domain, forest.classes, options.target)
+    study = load_study(options, options.table)
+    forest, data = study.forest, study.frame(study.train)
+    assert data is not None
     if not 1 <= options.row <= len(data):
         raise BornAgainError(f"--row must be from 1 to {len(data):,}, not {options.row}.")
     row = data.iloc[[options.row - 1]]
@@ -32,7 +31,7 @@ def run(options: Namespace) -> int:
     label = label_text(reason.prediction)
     decision = f"Row {options.row} gets the class {label}{vote}. So, provably, does"
     if not conditions:
-        show(f"{decision} every input.")
+        show(f"{decision} every input that the model takes.")
         return 0
     values = (wording.value(index, case[index]) for index in reason.region.narrowed)
     lines = (f"  {text} (here {value})" for text, value in zip(conditions, values, strict=True))

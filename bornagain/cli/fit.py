@@ -2,39 +2,39 @@
 
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 
-from bornagain.cli.convert import convert_forest, finish
+from bornagain.cli.convert import convert_and_report
 from bornagain.cli.outputs import check_tree_outputs
-from bornagain.cli.report import Rows
-from bornagain.cli.tables import load_table
+from bornagain.cli.tables import load_sheet
 from bornagain.cli.terminal import tell_notes
-from bornagain.model.rows import class_indices
-from bornagain.readers.tables import feature_advice
-from bornagain.training.forests import train_forest
+from bornagain.study.model_rows import ModelRows, with_test_rows
+from bornagain.study.sources import TableSource
+from bornagain.training.forests import TrainSettings
 
 
 def run(options: Namespace) -> int:
-    check_tree_outputs(options.output, [options.table])
-    trained = train_forest(
-        load_table(options.table, options),
+    check_tree_outputs(options.output, [options.table, options.test_data])
+    sheet = load_sheet(options.table, options)
+    settings = TrainSettings(
         options.target,
-        options.features,
+        options.features and tuple(options.features),
         n_trees=options.trees,
         max_depth=options.depth,
         vote=options.vote,
-        bins=options.bins,
-        test_share=options.test_share,
         seed=options.seed,
+        test_share=0 if options.test_data else options.test_share,
+        bins=options.bins,
     )
-    tell_notes(trained.notes)
-    if options.features:
-        tell_notes(feature_advice(trained.X_train).values())
-    forest, classes = trained.forest, trained.forest.classes
-    converted = convert_forest(
-        forest, trained.X_train, class_indices(trained.y_train, classes), options
+    study = TableSource(sheet, settings).build()
+    tell_notes(study.notes)
+    tell_notes(
+        text for name, text in sheet.poor_features.items() if name in (options.features or ())
     )
-    test = Rows(forest.encode(trained.X_test), class_indices(trained.y_test, classes))
-    source = f"A random forest trained on {Path(options.table).name}"
-    finish(replace(converted, test=test), source, options)
+    if options.test_data:
+        test = load_sheet(options.test_data, options, study.forest.domain)
+        target = options.target if options.target in test.table.frame else None
+        tested = with_test_rows(study, ModelRows(test, target))
+        tell_notes(tested.notes[len(study.notes) :])
+        study = tested
+    convert_and_report(replace(study, name=f"A random forest trained on {study.name}"), options)
     return 0

@@ -31,15 +31,7 @@ def write_tree(subject: Subject, outputs: list[str]) -> None:
     refusals = {}
     for output in outputs:
         try:
-            formats.write(
-                subject.tree,
-                output,
-                forest=subject.forest,
-                rows=subject.rows,
-                labels=subject.labels,
-                source=subject.source,
-                comparison=subject.comparison,
-            )
+            formats.write(subject, output)
         except BornAgainError as error:
             refusals[output] = f"{output} was not written: {error}"
     if not refusals:
@@ -48,7 +40,7 @@ def write_tree(subject: Subject, outputs: list[str]) -> None:
     kept = saved[0] if saved else _unused_json(Path(next(iter(refusals))))
     if not saved:
         try:
-            formats.write(subject.tree, kept)
+            formats.write(subject, kept)
         except BornAgainError as error:
             lost = f"Nor could the tree be kept as JSON. {error}"
             raise BornAgainError(" ".join([*refusals.values(), lost])) from None

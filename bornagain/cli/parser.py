@@ -12,6 +12,7 @@ OBJECTIVES = ("depth", "leaves", "depth-leaves")
 
 _MODEL = "a model file: joblib, pickle, skops, XGBoost JSON, LightGBM text or the paper's format"
 _TABLE = "a CSV, TSV, xlsx or Parquet file"
+_TEST_DATA = "rows that the forest was not trained on, to count agreement and accuracy"
 _TREE = "a tree saved as .json"
 
 
@@ -50,6 +51,7 @@ def build_parser() -> argparse.ArgumentParser:
 def _convert(parser: argparse.ArgumentParser) -> None:
     _model_flags(parser)
     parser.add_argument("--data", metavar="FILE", help=f"the training rows: {_TABLE}")
+    parser.add_argument("--test-data", metavar="FILE", help=_TEST_DATA)
     _conversion_flags(parser)
     _table_flags(parser)
 
@@ -65,7 +67,9 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--depth", type=depth, default=3, metavar="N", help="of each tree, or none (default: 3)")
     add("--bins", type=int, metavar="N", help="cut each number into N bins first")
     add("--vote", choices=("soft", "hard"), default="soft", help="default: soft")
-    add("--test-share", type=float, default=0.2, metavar="SHARE", help="held out (default: 0.2)")
+    add = parser.add_argument_group("the test rows").add_mutually_exclusive_group().add_argument
+    add("--test-share", type=float, default=0.2, metavar="SHARE", help="of TABLE (default: 0.2)")
+    add("--test-data", metavar="FILE", help=_TEST_DATA)
     _conversion_flags(parser)
     _table_flags(parser, target=False)
 

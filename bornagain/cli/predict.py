@@ -7,13 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from bornagain.cli.outputs import check_writable
-from bornagain.cli.tables import load_table, split_table
-from bornagain.cli.terminal import show_json
+from bornagain.cli.tables import load_sheet, model_rows
+from bornagain.cli.terminal import show_json, tell_notes
 from bornagain.exports.spreadsheet import inert
 from bornagain.model.rows import require_columns
 from bornagain.model.tree_file import load_tree
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
+from bornagain.wording.columns import matching_text
 
 _COLUMN = "prediction"
 
@@ -28,11 +29,14 @@ def run(options: Namespace) -> int:
     if _COLUMN in options.keep:
         raise BornAgainError(f"--keep cannot copy {_COLUMN!r}: the classes get that name.")
     tree = load_tree(options.tree)
-    frame = load_table(
-        options.table, options, tree.domain, options.keep if tree.domain.named else ()
-    )
+    domain = tree.domain
+    sheet = load_sheet(options.table, options, domain, options.keep if domain.named else ())
+    frame = sheet.table.frame
     require_columns(frame, options.keep)
-    features, _ = split_table(frame, tree.domain, tree.classes, options.target)
+    table = model_rows(sheet, options.target, domain, tree.classes)
+    features, matching = table.features(domain), table.matching(domain)
+    if matching.by == "position":
+        tell_notes([matching_text(matching)])
     result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: tree.predict(features)})
     if options.output is not None:
         write_bytes(options.output, _inert(result).to_csv(index=False).encode())

@@ -1,116 +1,104 @@
 """What `convert` and `fit` print."""
 
 from argparse import Namespace
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from bornagain.cli.terminal import show, show_json
 from bornagain.conversion.result import READABLE_LEAVES, Result
-from bornagain.exports.comparison import as_text, comparison_table
 from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.subject import Subject
-from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
+from bornagain.model.shares import RowKind, Share
 from bornagain.model.tree import Tree
+from bornagain.questions.comparison import Comparison
 from bornagain.runtime.phrases import counted
+from bornagain.study.study import Study
+from bornagain.wording.comparison import comparison_notes, comparison_table
 from bornagain.wording.conditions import label_text, one_line, region_text
+from bornagain.wording.guarantee import meaning
 
 _RULES_SHOWN = 12
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Encoded rows and, if they are known, their true class indices (-1 for any other class)."""
-
-    values: np.ndarray
-    labels: np.ndarray | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Converted:
-    forest: Forest
-    result: Result
-    pruned: Tree | None
-    training: Rows | None
-    test: Rows | None = None
-
-    @property
-    def tree(self) -> Tree:
-        return self.pruned or self.result.tree
-
-    @cached_property
-    def comparison(self) -> pd.DataFrame:
-        """The forest and the trees, scored on the test rows if there are any."""
-        trees = {"Tree": self.result.tree} | ({"Pruned tree": self.pruned} if self.pruned else {})
-        rows, labels = (self.test.values, self.test.labels) if self.test else (None, None)
-        return comparison_table(self.forest, trees, rows, labels, {"Tree": self.result.seconds})
-
-    def subject(self, source: str) -> Subject:
-        known = self.training
-        rows, labels = (known.values, known.labels) if known else (None, None)
-        return Subject(self.tree, self.forest, rows, labels, source, self.comparison)
-
-
-def report(converted: Converted, options: Namespace) -> None:
+def report(study: Study, result: Result, subject: Subject, options: Namespace) -> None:
+    """`subject` has the tree that was asked for: the result's, or that pruned."""
+    assert subject.comparison is not None
     if options.json:
-        show_json(_as_json(converted))
+        facts = _tree_facts(subject.tree) | _search_facts(result)
+        facts["before_pruning"] = _tree_facts(result.tree) if options.prune else None
+        show_json(facts | {"test": _test_facts(subject.comparison), **_table_facts(study)})
     else:
-        show(*_as_text(converted, options.output))
+        show(*_figures(result, subject.tree, subject.comparison), *_ending(subject, options))
 
 
-def _as_json(converted: Converted) -> dict[str, Any]:
-    result = converted.result
-    return _tree_facts(converted.tree) | {
+def _search_facts(result: Result) -> dict[str, Any]:
+    return {
         "method": result.method,
         "objective": result.objective,
         "lower_bound": result.lower_bound,
         "stopped": result.stopped,
         "seconds": round(result.seconds, 3),
         "summary": result.summary,
-        "before_pruning": _tree_facts(result.tree) if converted.pruned else None,
-        "test": _test_facts(converted.comparison),
     }
 
 
 def _tree_facts(tree: Tree) -> dict[str, Any]:
+    share = tree.claim.agreement
     return {
         "depth": tree.depth,
         "leaves": tree.n_leaves,
         "faithful": tree.claim.status is Status.IDENTICAL,
         "optimal": tree.claim.smallest is not None,
         "guarantee": tree.guarantee,
-        "agreement": tree.claim.agreement and tree.claim.agreement.value,
+        "agreement": _value(share),
+        "agreement_rows": share and {"kind": share.rows, "rows": share.n_rows},
     }
 
 
-def _test_facts(comparison: pd.DataFrame) -> dict[str, Any] | None:
-    forest, tree = comparison.iloc[0], comparison.iloc[-1]
-    if pd.isna(tree.get("Rows")):
+def _test_facts(comparison: Comparison) -> dict[str, Any] | None:
+    forest, (*_, last) = comparison.scores, comparison.trees.values()
+    if comparison.kind is not RowKind.TEST or forest.agreement is None:
         return None
-    return {
-        "rows": int(tree["Rows"]),
-        "accuracy": float(tree["Test accuracy"]),
-        "agreement": float(tree["Agreement"]),
-        "forest_accuracy": float(forest["Test accuracy"]),
+    facts = {
+        "rows": forest.agreement.n_rows,
+        "accuracy": _value(last.scores.accuracy),
+        "agreement": _value(last.scores.agreement),
+        "forest_accuracy": _value(forest.accuracy),
     }
+    labelled = forest.accuracy.n_rows if forest.accuracy else 0
+    return facts if labelled == facts["rows"] else facts | {"labelled_rows": labelled}
 
 
-def _as_text(converted: Converted, outputs: list[str]) -> list[str]:
-    tree, lines = converted.tree, [converted.result.summary]
+def _table_facts(study: Study) -> dict[str, Any]:
+    columns = {
+        kind: {"by": each.by, "features": dict(zip(each.features, each.columns, strict=True))}
+        for kind, each in study.matchings.items()
+    }
+    return {"columns": columns, "notes": [*study.table_notes, *study.notes]}
+
+
+def _value(share: Share | None) -> float | None:
+    return None if share is None else share.value
+
+
+def _figures(result: Result, tree: Tree, comparison: Comparison) -> list[str]:
+    lines = [result.summary, *([meaning(result.tree)] if result.faithful else [])]
     if region := region_text(tree.region):
         lines.append(f"The region: {region}.")
-    lines += ["", *_aligned(as_text(converted.comparison)), ""]
-    if tree.n_leaves > READABLE_LEAVES and not converted.pruned:
-        flags = "--prune" if converted.training else "--data FILE --prune"
+    return [*lines, "", *_aligned(comparison_table(comparison)), *comparison_notes(comparison), ""]
+
+
+def _ending(subject: Subject, options: Namespace) -> list[str]:
+    lines = []
+    if subject.tree.n_leaves > READABLE_LEAVES and not options.prune:
+        flags = "--data FILE --prune" if subject.rows is None else "--prune"
         lines.append(f"For a tree that is small enough to read, add {flags}.")
-    elif not outputs:
-        lines += [*_main_rules(converted.subject("")), ""]
-    if outputs:
-        return [*lines, f"Written to {', '.join(outputs)}."]
+    elif not options.output:
+        lines += [*_main_rules(subject), ""]
+    if options.output:
+        return [*lines, f"Written to {', '.join(options.output)}."]
     return [*lines, "To keep the tree, add -o tree.json. To see it drawn, add -o report.html."]
 
 

@@ -1,59 +1,62 @@
-"""The table that a command was given, and which of its columns a model takes."""
+"""The tables that a command was given, and the study of a model with them."""
 
 from argparse import Namespace
 from collections.abc import Collection
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from bornagain.cli.terminal import tell_notes
 from bornagain.model.features import Domain, Label, list_some
-from bornagain.model.rows import class_indices, require_columns
-from bornagain.readers.tables import read_table
+from bornagain.readers.models import load_forest
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
+from bornagain.study.model_rows import ModelRows, model_study
+from bornagain.study.study import Study
+from bornagain.study.uploads import CHOICES, Reading, Sheet, Upload, read_sheet
+from bornagain.wording.columns import matching_text
 
 
-def load_table(
+def load_sheet(
     path: str, options: Namespace, domain: Domain | None = None, verbatim: Collection[str] = ()
-) -> pd.DataFrame:
-    table = read_table(
-        read_bytes(path),
-        Path(path).name,
-        header_row=options.header_row,
-        sheet=options.sheet,
-        decimal=options.decimal,
-        encoding=options.encoding,
-        domain=domain,
-        verbatim=verbatim,
-    )
-    tell_notes(table.notes)
-    return table.frame
+) -> Sheet:
+    upload = Upload(Path(path).name, read_bytes(path))
+    chosen = {name: getattr(options, name) for name in CHOICES}
+    sheet = read_sheet(Reading(upload, domain=domain, verbatim=tuple(verbatim), **chosen))
+    tell_notes(f"{upload.name}: {note}" for note in sheet.table.notes)
+    return sheet
 
 
-def split_table(
-    frame: pd.DataFrame, domain: Domain, classes: tuple[Label, ...], target: str | None
-) -> tuple[pd.DataFrame, np.ndarray | None]:
-    """The table without its class column, and that column as class indices if there is one.
+def load_study(options: Namespace, data: str | None, test_data: str | None = None) -> Study:
+    """The command's model with these files' rows. Says how they were matched and checked."""
+    forest = load_forest(options.model, options.vote, options.trees)
+    sheets = [path and load_sheet(path, options, forest.domain) for path in (data, test_data)]
+    tables: list[ModelRows | None] = []
+    # One of two tables may lack the true classes.
+    having = [sheet for sheet in sheets if sheet and options.target in sheet.table.frame]
+    for sheet in sheets:
+        target = options.target if sheet in having or not having else None
+        tables.append(model_rows(sheet, target, forest.domain, forest.classes) if sheet else None)
+    study = model_study(Path(options.model).name, forest, *tables)
+    for kind, matching in study.matchings.items():
+        tell_notes([f"{kind.capitalize()} rows: {matching_text(matching)}"])
+    tell_notes(study.notes)
+    return study
 
-    A model with feature names picks its columns by itself. One without needs just its features.
-    """
-    spare = 0 if domain.named or set(domain.names) <= set(frame) else frame.shape[1] - len(domain)
-    if spare > (target is not None) and frame.columns[0] == "Unnamed: 0":
+
+def model_rows(
+    sheet: Sheet, target: str | None, domain: Domain, classes: tuple[Label, ...]
+) -> ModelRows:
+    """A model with feature names picks its columns. For another, one more must be the class."""
+    table = ModelRows(sheet, target)
+    if table.n_spare(domain) >= 0 and table.numbers_rows(domain) and not domain.named:
         tell_notes(["The first column has no name, and was taken to number the rows."])
-        frame, spare = frame.iloc[:, 1:], spare - 1
-    if target is None and spare == 1:
-        target = frame.columns[-1]
-        if (class_indices(frame[target].dropna(), classes) < 0).sum() > len(frame) / 2:
-            raise BornAgainError(
-                f"The model has {len(domain)} features without names, and the table has one column "
-                f"more. The last, {target!r}, does not hold the model's classes "
-                f"({list_some(classes)}), so name the column to leave out with --target."
-            )
-        tell_notes([f"The last column, {target!r}, was taken to be the class."])
-    if target is None:
-        return frame, None
-    require_columns(frame, [target])
-    labels = class_indices(frame[target], classes)
-    return frame.drop(columns=target), labels if (labels >= 0).any() else None
+    if target is not None or table.n_spare(domain) != 1:
+        return table
+    last = table.other_columns(domain)[-1]
+    if not table.holds_classes(last, classes):
+        raise BornAgainError(
+            f"The model's {len(domain)} features are matched by position, and the table has one "
+            f"column more. The last, {last!r}, does not hold the model's classes "
+            f"({list_some(classes)}), so name the column to leave out with --target."
+        )
+    tell_notes([f"The last column, {last!r}, was taken to be the class."])
+    return ModelRows(sheet, last)

@@ -7,12 +7,14 @@ import pandas as pd
 
 from bornagain.api.conversion import verify
 from bornagain.cli.terminal import show, show_json
+from bornagain.conversion.task import Task
 from bornagain.model.forest import Forest
 from bornagain.model.tree import Tree
 from bornagain.model.tree_file import load_tree
 from bornagain.proof.verifier import Verdict
 from bornagain.readers.models import load_forest
 from bornagain.wording.conditions import label_text, region_text
+from bornagain.wording.guarantee import domain_text, forest_text
 
 _EXIT_STATUS = {True: 0, False: 1, None: 3}
 
@@ -49,11 +51,15 @@ def _describe(verdict: Verdict, forest: Forest, tree: Tree) -> list[str]:
     lines = []
     if not forest.own_vote:
         lines.append(f"Checked against the {forest.vote} vote, which is not the model's own.")
+    if tree.claim.first_trees and forest.n_trees != tree.claim.first_trees[0]:
+        flag = f"--trees {tree.claim.first_trees[0] // forest.round_size}"
+        lines.append(f"The tree was made from a model's first trees. For those, add {flag}.")
     if verdict.equivalent is None:
         return [*lines, "Undecided: the time ran out. Allow more with --time-limit."]
     if verdict.equivalent:
-        where = f" where {region}" if (region := region_text(tree.region)) else ""
-        return [*lines, f"Identical: the tree gives the model's class for every input{where}."]
+        checked = forest_text(Task(forest, tree.region).claim)
+        lines.append(f"Identical: the tree gives the class of {checked} for {domain_text(tree)}.")
+        return lines + ([f"The region: {region}."] if (region := region_text(tree.region)) else [])
     lines.append(
         f"Differs: the model says {verdict.forest_class!r} and the tree says "
         f"{verdict.tree_class!r} for this row."

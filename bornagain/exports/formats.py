@@ -5,9 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
 from bornagain.exports.leaves import rules_csv, rules_text
 from bornagain.exports.paper import check_paper_forest, check_paper_tree, paper_forest, paper_tree
 from bornagain.exports.python import python_module
@@ -18,7 +15,6 @@ from bornagain.figures.tree import draw, guarantee_lines
 from bornagain.figures.tree_dot import tree_dot
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.model.forest import Forest
-from bornagain.model.tree import Tree
 from bornagain.model.tree_file import to_json
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
@@ -119,16 +115,6 @@ def check_ending(path: str | os.PathLike[str]) -> Format:
     return FORMATS[ending]
 
 
-def write(
-    tree: Tree,
-    path: str | os.PathLike[str],
-    *,
-    forest: Forest | None = None,
-    rows: np.ndarray | None = None,
-    labels: np.ndarray | None = None,
-    source: str = "",
-    comparison: pd.DataFrame | None = None,
-) -> None:
-    """Write a `Subject` with these fields. After a refusal, an existing file is left as it was."""
-    content = check_ending(path).text(Subject(tree, forest, rows, labels, source, comparison))
-    write_bytes(path, content.encode())
+def write(subject: Subject, path: str | os.PathLike[str]) -> None:
+    """After a refusal, an existing file is left as it was."""
+    write_bytes(path, check_ending(path).text(subject).encode())

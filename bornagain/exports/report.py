@@ -1,6 +1,5 @@
 """The report for stakeholders: one HTML file that needs nothing else."""
 
-from bornagain.exports.comparison import as_text, comparison_table
 from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.report_slice import slice_pictures
 from bornagain.exports.subject import Subject
@@ -10,10 +9,13 @@ from bornagain.figures.tree import draw
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.figures.tree_viewer import viewer_html
 from bornagain.model.guarantee import Status
+from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
+from bornagain.wording.comparison import comparison_notes, comparison_table
 from bornagain.wording.conditions import label_text, region_text
 from bornagain.wording.guarantee import meaning
+from bornagain.wording.shares import counts_text
 
 _MAIN_RULES = 10
 _PRINTED_LEAVES = 10
@@ -34,11 +36,7 @@ _HOW_CHECKED = {
 
 
 def report_html(subject: Subject) -> str:
-    tree, forest, table = subject.counted, subject.forest, subject.comparison
-    if table is None and forest is not None:
-        table = comparison_table(
-            forest, {"This tree": tree}, subject.rows, subject.labels, accuracy="Accuracy"
-        )
+    tree, forest, comparison = subject.counted, subject.forest, subject.comparison
     printed = draw(tree, subject.wording, most_leaves=_PRINTED_LEAVES)
     still = tree_svg(printed)
     page = templates("bornagain.exports", "templates").get_template("report.html")
@@ -53,8 +51,11 @@ def report_html(subject: Subject) -> str:
         used=_used_features(tree),
         classes=[label_text(label) for label in tree.classes],
         colours=class_colours(len(tree.classes)),
-        table=None if table is None else as_text(table),
-        n_scored=int(table["Rows"].iloc[0]) if table is not None and "Rows" in table else 0,
+        table=None if comparison is None else comparison_table(comparison),
+        table_notes=[] if comparison is None else comparison_notes(comparison),
+        on_test_rows=comparison is not None and comparison.kind is RowKind.TEST,
+        counts=counts_text(tree),
+        notes=subject.notes,
         viewer=viewer_html(draw(tree, subject.wording), "viewer", still, height=560),
         still=still,
         rules=rules(subject, _MAIN_RULES),

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from bornagain.model.forest import Forest, Member
+from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
+from bornagain.questions.comparison import Comparison
 from bornagain.runtime.errors import BornAgainError
 from bornagain.wording.conditions import Wording
 
@@ -16,10 +17,10 @@ MOST_LEAVES = 200_000  # for the formats that spend lines of text on every leaf
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A tree and whatever else is known of it.
+    """A tree and whatever else is known of it. `Study.subject` makes one for a forest's tree.
 
-    `rows` are encoded reference rows and `labels` their true class indices. `source` says in words
-    what the forest is, and `comparison` comes from `comparison_table`.
+    `rows` are encoded rows of one `kind`, and `labels` their true class indices or -1. `source`
+    says in words what the forest is, and `notes` how its rows were read.
     """
 
     tree: Tree
@@ -27,7 +28,9 @@ class Subject:
     rows: np.ndarray | None = None
     labels: np.ndarray | None = None
     source: str = ""
-    comparison: pd.DataFrame | None = None
+    comparison: Comparison | None = None
+    kind: RowKind = RowKind.GIVEN
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def wording(self) -> Wording:
@@ -38,10 +41,14 @@ class Subject:
         """The tree with counts of `rows`, by their true classes if those are known."""
         if self.rows is None:
             return self.tree
-        if self.labels is None:
-            return self.tree.counted(self.rows)
-        known = self.labels >= 0
-        return self.tree.counted(self.rows[known], self.labels[known])
+        return with_counts(self.tree, self.rows, self.labels, self.kind)
+
+
+def with_counts(tree: Tree, rows: np.ndarray, labels: np.ndarray | None, kind: RowKind) -> Tree:
+    """Counted by true class if any is known, and then without the rows whose class is not."""
+    if labels is None or not (known := labels >= 0).any():
+        return tree.counted(rows, kind=kind)
+    return tree.counted(rows[known], labels[known], kind)
 
 
 def check_leaves(tree: Tree) -> None:

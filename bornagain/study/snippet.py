@@ -1,98 +1,100 @@
-"""Python code that makes a tree again, using only the public interface.
-
-An origin says where the forest came from. Its lines leave `forest` and `data` defined.
-"""
+"""Python code that makes a study's tree again."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
-from pathlib import PurePath
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from bornagain.figures.tree import guarantee_lines
+from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
-from bornagain.training.forests import TrainSettings
+from bornagain.study.sources import ModelSource, PaperSource, SampleSource, Source
+from bornagain.study.study import Study
+from bornagain.wording.comparison import size_text
 
 _LINE = 88
-_PANDAS_READERS = {".xlsx": "read_excel", ".parquet": "read_parquet", ".tsv": "read_table"}
+_VARIABLES = {RowKind.TRAINING: "data", RowKind.TEST: "test_data"}
+# pandas alone would not skip a title or a total, nor read numbers and categories as they were.
+_READING = ["import bornagain", "from bornagain.readers.tables import read_table_file", ""]
 
 
 class _Code(str):
     """An argument that is written as it is. Any other string is quoted."""
 
 
-@dataclass(frozen=True)
-class FromSample:
-    key: str
-    settings: TrainSettings
-
-    def lines(self) -> list[str]:
-        return _training(_Code(f"bornagain.load_sample({self.key!r})"), self.settings, {})
-
-
-@dataclass(frozen=True)
-class FromTable:
-    """`reading` holds the `header_row`, `sheet` or `decimal` that were chosen for the file."""
-
-    file: str
-    settings: TrainSettings
-    reading: Mapping[str, Any] = field(default_factory=dict)
-
-    def lines(self) -> list[str]:
-        chosen = {name: value for name, value in self.reading.items() if value is not None}
-        return _training(self.file, self.settings, chosen)
-
-
-@dataclass(frozen=True)
-class FromModel:
-    """A model file with `load_forest`'s options, and a table whose `columns` are its features."""
-
-    file: str
-    options: Mapping[str, Any] = field(default_factory=dict)
-    data_file: str | None = None
-    columns: tuple[str, ...] | None = None
-
-    def lines(self) -> list[str]:
-        loading = _call("forest = bornagain.load_forest", self.file, **self.options)
-        if self.data_file is None:
-            return ["import bornagain", "", loading, "data = None"]
-        reader = _PANDAS_READERS.get(PurePath(self.data_file).suffix.lower(), "read_csv")
-        reading = [_call(f"data = pd.{reader}", self.data_file)]
-        if self.columns is not None:
-            reading.append(f"data = data[{_literal(list(self.columns))}]")
-        return ["import pandas as pd", "", "import bornagain", "", loading, *reading]
-
-
-Origin = FromSample | FromTable | FromModel
-
-
 def snippet(
-    origin: Origin, options: Mapping[str, Any], pruned: bool = False, shown: Tree | None = None
+    source: Source,
+    study: Study,
+    options: Mapping[str, Any],
+    pruned: bool = False,
+    shown: Tree | None = None,
 ) -> str:
     """Code that ends with `tree`. `options` are `convert`'s, and `shown` is what they gave."""
+    given = (_VARIABLES[rows.kind] for rows in (study.train, study.test) if rows)
+    rows = {variable: _Code(variable) for variable in given}
     lines = [
-        *origin.lines(),
-        _call("result = bornagain.convert", _Code("forest"), data=_Code("data"), **options),
+        *_opening(source, study),
+        _call("result = bornagain.convert", _Code("forest"), **rows, **options),
         f"tree = {'bornagain.prune(result.tree, data)' if pruned else 'result.tree'}",
         "print(tree)",
     ]
     if shown is not None:
-        lines.append(
-            f"# Depth {shown.depth}, leaves {shown.n_leaves:,}. {guarantee_lines(shown)[0]}"
-        )
+        lines.append(f"# {size_text(shown)}. {shown.guarantee}.")
         lines.append("# A search that reaches its time limit may end at another tree.")
     return "\n".join(lines) + "\n"
 
 
-def _training(table: str, settings: TrainSettings, reading: Mapping[str, Any]) -> list[str]:
+def _opening(source: Source, study: Study) -> list[str]:
+    """Lines that define `forest`, and `data` and `test_data` if the study has such rows."""
+    if isinstance(source, ModelSource):
+        return _model(source, study)
+    if isinstance(source, PaperSource):
+        return _paper(source)
+    if isinstance(source, SampleSource):
+        table, reading = _Code(f"bornagain.load_sample({source.sample.key!r})"), {}
+    else:
+        table, reading = source.sheet.reading.upload.name, source.sheet.table.options
     return [
         "import bornagain",
         "",
-        _call("trained = bornagain.train_forest", table, **asdict(settings), **reading),
-        "forest, data = trained.forest, trained.X_train",
+        _call("trained = bornagain.train_forest", table, **asdict(source.settings), **reading),
+        "forest, data, test_data = trained.forest, trained.X_train, trained.X_test",
     ]
+
+
+def _paper(source: PaperSource) -> list[str]:
+    name, fold = source.dataset, source.fold
+    return [
+        *_READING,
+        _call("forest = bornagain.load_forest", f"{name}.RF{fold}.txt"),
+        _call("data = read_table_file", f"{name}.train{fold}.csv") + ".frame.iloc[:, :-1]",
+        _call("test_data = read_table_file", f"{name}.test{fold}.csv") + ".frame.iloc[:, :-1]",
+    ]
+
+
+def _model(source: ModelSource, study: Study) -> list[str]:
+    domain = study.forest.domain
+    # Gaps in the test rows are part of the study's domain, but not of `convert`'s.
+    missing = np.flatnonzero(domain.missing).tolist() if study.test else None
+    options = {"vote": source.vote, "n_trees": source.n_trees, "missing": missing}
+    chosen = {name: value for name, value in options.items() if value}
+    lines = [
+        *(_READING if study.matchings else ["import bornagain", ""]),
+        _call("forest = bornagain.load_forest", source.upload.name, **chosen),
+    ]
+    for kind, table in ((RowKind.TRAINING, source.train), (RowKind.TEST, source.test)):
+        if table is None:
+            continue
+        variable, columns = _VARIABLES[kind], study.matchings[kind].columns
+        reading = {**table.sheet.table.options, "domain": _Code("forest.domain")}
+        lines.append(_call("table = read_table_file", table.name, **reading))
+        lines.append(f"{variable} = table.frame[{_literal(list(columns))}]")
+        if columns != domain.names:
+            lines.append(f"{variable}.columns = {_literal(list(domain.names))}")
+    if study.test and not study.train:
+        lines.append("forest, _ = forest.with_data(test_data)  # for the features' names")
+    return lines
 
 
 def _call(start: str, first: Any, /, **named: Any) -> str:

@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-import pandas as pd
-
-from bornagain.model.features import list_some
 from bornagain.model.forest import Forest
-from bornagain.model.rows import class_indices, decode
+from bornagain.readers.checks import linked
 from bornagain.readers.models import load_forest
-from bornagain.runtime.errors import BornAgainError
-from bornagain.study.study import Rows, Study
+from bornagain.study.model_rows import ModelRows, model_study
+from bornagain.study.study import Study
 from bornagain.study.uploads import Sheet, Upload
 from bornagain.training.forests import TrainSettings, train
 from bornagain.training.paper_data import load_paper_fold
@@ -37,7 +33,7 @@ class TableSource:
 
     def build(self) -> Study:
         trained = train(self.sheet.table.frame, self.settings)
-        return Study.of(self.sheet.reading.upload.name, trained)
+        return Study.of(self.sheet.reading.upload.name, trained, self.sheet.table.notes)
 
 
 @dataclass(frozen=True)
@@ -50,21 +46,6 @@ class PaperSource:
     def build(self) -> Study:
         name = f"{self.dataset}, fold {self.fold}"
         return Study.of(name, load_paper_fold(self.dataset, self.fold))
-
-
-@dataclass(frozen=True)
-class ModelRows:
-    """A table for an uploaded model. `target` names the column of true classes, if it has one."""
-
-    sheet: Sheet
-    target: str | None
-
-    def features(self) -> pd.DataFrame:
-        frame = self.sheet.table.frame
-        frame = frame if self.target is None else frame.drop(columns=self.target)
-        # Without a header the columns have made-up names, and are matched by position.
-        nameless = self.sheet.table.header_row == 0
-        return frame.set_axis(range(frame.shape[1]), axis=1) if nameless else frame
 
 
 @dataclass(frozen=True)
@@ -81,41 +62,9 @@ class ModelSource:
     doing = "Preparing the model"
 
     def build(self) -> Study:
-        forest = load_forest(self.forest, self.vote, self.n_trees)
-        if tables := [table for table in (self.train, self.test) if table is not None]:
-            forest = _on_domain_of(forest, tables)
-        notes: list[str] = []
-        train, test = (_rows(forest, table, notes) for table in (self.train, self.test))
-        return Study(self.upload.name, forest, train, test, tuple(notes))
+        # The way to a worker loses the link by which a column of predictions is checked.
+        forest = load_forest(linked(self.forest), self.vote, self.n_trees)
+        return model_study(self.upload.name, forest, self.train, self.test)
 
 
 Source = SampleSource | TableSource | PaperSource | ModelSource
-
-
-def _on_domain_of(forest: Forest, tables: list[ModelRows]) -> Forest:
-    """The forest with the names, missing values and integers that the tables show together."""
-    named, encoded = forest, []
-    for table in tables:
-        try:
-            named, rows = named.with_data(table.features())
-        except BornAgainError as error:
-            raise BornAgainError(f"{table.sheet.reading.upload.name}: {error}") from None
-        encoded.append(rows)
-    return forest.with_data(decode(named.domain, np.vstack(encoded)))[0]
-
-
-def _rows(forest: Forest, table: ModelRows | None, notes: list[str]) -> Rows | None:
-    if table is None:
-        return None
-    y = None
-    if table.target is not None:
-        column = table.sheet.table.frame[table.target]
-        y = class_indices(column, forest.classes)
-        if (y < 0).any():
-            notes.append(
-                f"{table.sheet.reading.upload.name}: {table.target!r} holds "
-                f"{list_some(column[y < 0].unique().tolist(), 3)}, but the model's classes are "
-                f"{list_some(forest.classes)}. Accuracy is left out for these rows."
-            )
-            y = None
-    return Rows.of(forest, table.features(), y)

@@ -1,67 +1,57 @@
-"""The forest that a visitor is looking at, with its rows."""
+"""A forest with its rows. Every figure that is shown or exported is counted here."""
 
 import uuid
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from bornagain.exports.subject import Subject, with_counts
 from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Status
+from bornagain.model.matching import Matching
+from bornagain.model.pruning import prune_rows
+from bornagain.model.region import Region
 from bornagain.model.rows import class_indices, decode
+from bornagain.model.shares import RowKind
+from bornagain.model.tree import Tree
+from bornagain.questions.comparison import Comparison, ScoredTree, Scores
+from bornagain.study.rows import Rows
 from bornagain.training.forests import Trained
 from bornagain.wording.conditions import Wording
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
-    """Encoded rows `X`, with their `numbers` in their table.
-
-    `y` is the true class index of each, if known, and `answers` the forest's.
-    """
-
-    X: np.ndarray
-    y: np.ndarray | None
-    answers: np.ndarray
-    numbers: np.ndarray
-
-    @classmethod
-    def of(cls, forest: Forest, X: pd.DataFrame, y: np.ndarray | None) -> "Rows | None":
-        if not len(X):
-            return None
-        rows = forest.encode(X)
-        return cls(rows, y, forest.decide(rows), X.index.to_numpy() + 1)
-
-    def __len__(self) -> int:
-        return len(self.X)
-
-    @property
-    def accuracy(self) -> float | None:
-        return None if self.y is None else float(np.mean(self.answers == self.y))
-
-    def only(self, keep: np.ndarray) -> "Rows":
-        y = None if self.y is None else self.y[keep]
-        return Rows(self.X[keep], y, self.answers[keep], self.numbers[keep])
-
-
-@dataclass(frozen=True, eq=False)
 class Study:
-    """`train` and `test` are None where there are no such rows. No two studies share a `key`."""
+    """`train` rows grow, prune and count trees; `test` rows only measure. Either may be None.
+
+    `table_notes` say how files were read, and `notes` what was done with them. A model that was
+    given its rows has their `matchings`, by kind. No two studies share a `key`.
+    """
 
     name: str
     forest: Forest
     train: Rows | None = None
     test: Rows | None = None
     notes: tuple[str, ...] = ()
+    table_notes: tuple[str, ...] = ()
+    matchings: Mapping[RowKind, Matching] = field(default_factory=dict)
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @classmethod
-    def of(cls, name: str, trained: Trained) -> "Study":
+    def of(cls, name: str, trained: Trained, table_notes: tuple[str, ...] = ()) -> "Study":
         forest = trained.forest
-        train = Rows.of(forest, trained.X_train, class_indices(trained.y_train, forest.classes))
-        test = Rows.of(forest, trained.X_test, class_indices(trained.y_test, forest.classes))
-        return cls(name, forest, train, test, trained.notes)
+        train, test = (
+            Rows.of(kind, forest, forest.encode(X), class_indices(y, forest.classes), X.index)
+            for kind, X, y in (
+                (RowKind.TRAINING, trained.X_train, trained.y_train),
+                (RowKind.TEST, trained.X_test, trained.y_test),
+            )
+        )
+        return cls(name, forest, train, test, trained.notes, table_notes)
 
     def __getstate__(self) -> dict[str, Any]:
         # Leaves what is cached out of what is sent to a worker.
@@ -73,6 +63,66 @@ class Study:
         known = [rows.X for rows in (self.train, self.test) if rows is not None]
         return Wording(self.forest.domain, np.vstack(known) if known else None)
 
-    def training_frame(self) -> pd.DataFrame | None:
-        """The training rows as the library's `data` argument takes them."""
-        return None if self.train is None else decode(self.forest.domain, self.train.X)
+    def frame(self, rows: Rows | None) -> pd.DataFrame | None:
+        """Rows as the public calls take them, for `data` and `test_data`."""
+        if rows is None:
+            return None
+        domain = self.forest.domain
+        frame = decode(domain, rows.X)
+        return frame if domain.named else frame.set_axis(range(len(domain)), axis=1)
+
+    def counted(self, tree: Tree) -> Tree:
+        """The tree with counts of the training rows, by their true class if that is known."""
+        train = self.train
+        return tree if train is None else with_counts(tree, train.X, train.y, train.kind)
+
+    def pruned(self, tree: Tree) -> tuple[Tree, np.ndarray]:
+        """Pruned with the training rows, and each remaining node's index in `tree`."""
+        assert self.train is not None
+        pruned, kept = prune_rows(tree, self.train.X)
+        before = tree.claim.agreement
+        if before is not None and before.rows is RowKind.HELD_BACK:  # those rows keep their class
+            pruned = replace(pruned, claim=replace(pruned.claim, agreement=before))
+        return self.counted(self._measured(pruned)), kept
+
+    def compare(
+        self,
+        trees: Mapping[str, Tree],
+        region: Region,
+        seconds: Mapping[str, float] | None = None,
+    ) -> Comparison:
+        """The forest and its trees for `region`, on the test rows or else the training rows."""
+        rows = self._scored_on(region)
+        scored = {}
+        for title, tree in trees.items():
+            scores = rows.scores(tree) if rows else Scores()
+            scores = replace(scores, agreement=tree.claim.agreement or scores.agreement)
+            scored[title] = ScoredTree(tree, scores, (seconds or {}).get(title))
+        kind = None if rows is None else rows.kind
+        return Comparison(self.forest, region, kind, rows.scores() if rows else Scores(), scored)
+
+    def subject(self, tree: Tree, comparison: Comparison | None = None) -> Subject:
+        """What the exports of a tree are made from. By default it is compared alone."""
+        tree, train = self._measured(tree), self.train
+        return Subject(
+            tree,
+            self.forest,
+            None if train is None else train.X,
+            None if train is None else train.y,
+            self.name,
+            comparison or self.compare({"This tree": tree}, tree.region),
+            RowKind.GIVEN if train is None else train.kind,
+            (*self.table_notes, *self.notes),
+        )
+
+    def _scored_on(self, region: Region) -> Rows | None:
+        rows = self.test or self.train
+        return None if rows is None else rows.inside(region)
+
+    def _measured(self, tree: Tree) -> Tree:
+        """An approximate tree states its agreement, so that every export gives the same one."""
+        if tree.claim.status is not Status.APPROXIMATE or tree.claim.agreement is not None:
+            return tree
+        rows = self._scored_on(tree.region)
+        agreement = rows.scores(tree).agreement if rows else None
+        return replace(tree, claim=replace(tree.claim, agreement=agreement))

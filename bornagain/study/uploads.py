@@ -1,4 +1,4 @@
-"""Uploaded files, and the reading of them that workers do."""
+"""Files that the app or a command was given, and how they are read."""
 
 import uuid
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from bornagain.readers.tables import (
     target_advice,
 )
 
-# The fields of a `Reading` that the visitor chooses.
+# The fields of a `Reading` that the user chooses.
 CHOICES = ("sheet", "header_row", "decimal", "encoding")
 
 
@@ -30,7 +30,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read an uploaded table. `domain` is that of the model whose rows it holds."""
+    """How to read a table. `domain` is that of the model whose rows it holds."""
 
     upload: Upload
     sheet: str | None = None
@@ -38,6 +38,7 @@ class Reading:
     decimal: str | None = None
     encoding: str | None = None
     domain: Domain | None = None
+    verbatim: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,10 @@ def read_sheet(reading: Reading) -> Sheet:
         decimal=reading.decimal,
         encoding=reading.encoding,
         domain=reading.domain,
+        verbatim=reading.verbatim,
     )
+    if reading.domain is not None:  # the features are chosen already
+        return Sheet(reading, table, {}, {})
     advice = {str(name): target_advice(column) for name, column in table.frame.items()}
     poor_targets = {name: warning for name, warning in advice.items() if warning}
     return Sheet(reading, table, feature_advice(table.frame), poor_targets)

@@ -1,19 +1,19 @@
 """The three trees that a study is compared with: how each is made, and what it may be called."""
 
-import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
 
 from bornagain.api.conversion import convert
+from bornagain.conversion.attempts import Limit
 from bornagain.conversion.result import READABLE_LEAVES, Result
 from bornagain.model.guarantee import Objective, Status
-from bornagain.model.pruning import prune_rows
 from bornagain.model.tree import Tree
 from bornagain.runtime.budget import Cancel, Progress
-from bornagain.runtime.errors import BornAgainError, LimitError
+from bornagain.runtime.errors import BornAgainError
 from bornagain.study.study import Study
 from bornagain.ui.jobs.job import Job
 
@@ -21,8 +21,6 @@ Role = Literal["main", "pruned", "heuristic"]
 WithinItems = tuple[tuple[str, Any], ...]  # the items of `within`
 
 NEEDS_TRAINING_ROWS = "Pruning needs data: add the model's training rows on the Forest page."
-_NEEDS_DATA = re.compile(r" An approximate tree needs data[^.]*\.")
-_ADD_DATA = " For an approximate tree, add the model's training rows on the Forest page."
 
 
 @dataclass(frozen=True)
@@ -63,8 +61,9 @@ class Request:
 class Panel:
     """One of the three trees, which may not exist yet.
 
-    Without a `tree`, either `why_not` says why, or its `job` is unfinished, stopped or failed. The
-    pruned panel has no `result`; `kept` gives its nodes' indices in the tree that was pruned.
+    Without a `tree`, either `why_not` says why, or its `job` is unfinished, stopped or failed. With
+    an `interim` one, the job is searching for a stronger. The pruned panel has no `result`; `kept`
+    gives its nodes' indices in the tree that was pruned.
     """
 
     role: Role
@@ -74,10 +73,19 @@ class Panel:
     result: Result | None = None
     why_not: str | None = None
     kept: np.ndarray | None = None
+    interim: bool = False
 
     @property
     def approximate(self) -> bool:
         return self.tree is not None and self.tree.claim.status is Status.APPROXIMATE
+
+    @property
+    def stopped(self) -> Limit | None:
+        """What cut the search short, if it has ended."""
+        if self.result is None or self.interim:
+            return None
+        cancelled = self.job.state == "stopped" and not self.result.optimal
+        return "cancelled" if cancelled else self.result.stopped
 
     @property
     def too_large(self) -> bool:
@@ -102,33 +110,35 @@ def convert_study(
     cancel: Cancel,
     memory_limit: float,
 ) -> Result:
-    """Runs in a worker. The tree counts the training rows by their true class."""
-    try:
-        result = convert(
-            study.forest,
-            data=study.training_frame(),
-            memory_limit=memory_limit,
-            progress=progress,
-            cancel=cancel,
-            **request.arguments(),
-        )
-    except LimitError as error:
-        remedy = _ADD_DATA if request.method == "auto" else ""
-        raise LimitError(_NEEDS_DATA.sub(remedy, str(error))) from None
-    if study.train is None:
-        return result
-    return replace(result, tree=result.tree.counted(study.train.X, study.train.y))
+    """Runs in a worker. Each tree counts the training rows by their true class."""
+
+    @cache
+    def counted(result: Result) -> Result:
+        return replace(result, tree=study.counted(result.tree))
+
+    def report(latest: Progress) -> object:
+        return progress(replace(latest, interim=latest.interim and counted(latest.interim)))
+
+    result = convert(
+        study.forest,
+        data=study.frame(study.train),
+        test_data=study.frame(study.test),
+        memory_limit=memory_limit,
+        progress=report,
+        cancel=cancel,
+        **request.arguments(),
+    )
+    return counted(result)
 
 
 def pruned_panel(study: Study, source: Panel) -> Panel:
-    """Held-out rows are never used here."""
-    panel = Panel("pruned", source.request, source.job)
+    panel = Panel("pruned", source.request, source.job, interim=source.interim)
     if study.train is None:
         return replace(panel, why_not=NEEDS_TRAINING_ROWS)
     if source.tree is None:
         return panel
     try:
-        tree, kept = prune_rows(source.tree, study.train.X)
+        tree, kept = study.pruned(source.tree)
     except BornAgainError as error:
         return replace(panel, why_not=str(error))
-    return replace(panel, tree=tree.counted(study.train.X, study.train.y), kept=kept)
+    return replace(panel, tree=tree, kept=kept)

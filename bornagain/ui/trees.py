@@ -4,15 +4,10 @@ import numpy as np
 import streamlit as st
 
 from bornagain.model.tree import Tree
-from bornagain.runtime.phrases import counted
 from bornagain.study.study import Study
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import tree_viewer
 from bornagain.wording.conditions import label_text
-
-
-def size_text(tree: Tree) -> str:
-    return f"Depth {tree.depth}, {counted(tree.n_leaves, 'leaf', 'leaves')}"
 
 
 def show_tree(

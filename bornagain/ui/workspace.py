@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from bornagain.questions.comparison import Comparison
 from bornagain.study.sources import SampleSource, Source
 from bornagain.study.study import Study
 from bornagain.study.uploads import Upload
@@ -68,6 +69,16 @@ class Workspace:
         pruned = self.memo("pruned", (source.job, source.tree), lambda: pruned_panel(study, source))
         return {"main": main, "pruned": pruned, "heuristic": heuristic}
 
+    def comparison(self, panels: dict[Role, Panel]) -> Comparison:
+        """The figures of the forest and of the trees that are ready."""
+        study, within = self._study, self.options.within
+        assert study is not None
+        trees = {panel.title: panel.tree for panel in panels.values() if panel.tree is not None}
+        seconds = {panel.title: panel.result.seconds for panel in panels.values() if panel.result}
+        region = study.forest.within(dict(within))[1]
+        compare = partial(study.compare, trees, region, seconds)
+        return self.memo("comparison", (study, trees, within), compare)
+
     def memo(self, name: str, key: object, make: Callable[[], Value]) -> Value:
         """The result of quick work on the page, kept for as long as `key` stays equal."""
         memo = self._memos.get(name)
@@ -97,7 +108,12 @@ class Workspace:
             return panel
         # Another size of approximate tree does not repeat the search for an identical one.
         resized = replace(request, method="approximate", max_leaves=options.max_leaves)
-        return self._converted("resized", "main", study, resized)
+        other = self._converted("resized", "main", study, resized)
+        if other.result is None or panel.result is None:
+            return other
+        # The search that can be cancelled, or was cut short, is still the first.
+        result = replace(other.result, stopped=panel.result.stopped or other.result.stopped)
+        return replace(panel, request=resized, tree=result.tree, result=result)
 
     def _heuristic_panel(self, study: Study) -> Panel:
         options = self.options
@@ -108,8 +124,10 @@ class Workspace:
 
     def _converted(self, name: str, role: Role, study: Study, request: Request) -> Panel:
         job = self.jobs.run(name, (study.key, request), convert_study, study, request)
-        result = job.value
-        return Panel(role, request, job, result.tree if result else None, result)
+        interim = job.interim  # read first: the job may end between the two
+        result = job.value or interim
+        tree = None if result is None else result.tree
+        return Panel(role, request, job, tree, result, interim=bool(result) and result is interim)
 
 
 def _columns(study: Study) -> list[tuple[str, tuple[object, ...]]]:

@@ -23,7 +23,7 @@ def test_text_gives_the_guarantee_and_the_rules_in_the_datas_names(cli):
     assert "'Class', was taken to be the class" in outcome.err
 
 
-def test_a_pruned_tree_is_not_called_faithful(cli):
+def test_a_pruned_tree_is_not_called_identical(cli):
     facts = cli("convert stumps.txt --data rows.csv --prune --json -o t.json").json
     assert (facts["leaves"], facts["faithful"], facts["optimal"]) == (3, False, False)
     assert facts["before_pruning"]["faithful"]

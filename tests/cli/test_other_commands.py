@@ -23,7 +23,7 @@ def test_verify_exits_0_1_or_3(cli, monkeypatch):
 
 def test_verify_names_the_region(cli):
     cli("convert stumps.txt --data rows.csv --within y=..2 -o t.json")
-    assert "for every input where y ≤ 2." in cli("verify stumps.txt t.json").out
+    assert "The region: y ≤ 2." in cli("verify stumps.txt t.json").out
 
 
 def test_verify_uses_the_vote_that_the_tree_records(cli, monkeypatch):

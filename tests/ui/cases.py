@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
-from bornagain.model.rows import decode
-from bornagain.study.study import Rows, Study
+from bornagain.model.shares import RowKind
+from bornagain.study.rows import Rows
+from bornagain.study.study import Study
 
 NAMES = ('a<b & "c"', "![x](y)", "年龄", ":red[island]", "$grade$")
 CLASSES = ("**a**", "<i>b</i>", "`c`")
@@ -26,8 +26,7 @@ class GivenSource:
     def build(self):
         if self.rows is None:
             return Study("given", self.forest)
-        frame: pd.DataFrame = decode(self.forest.domain, self.rows)
-        return Study("given", self.forest, Rows.of(self.forest, frame, None))
+        return Study("given", self.forest, Rows.of(RowKind.TRAINING, self.forest, self.rows))
 
 
 def open_with(visit, page, forest, rows=None, **options):

@@ -5,7 +5,9 @@ import pytest
 
 import bornagain
 from bornagain.conversion.result import Result
+from bornagain.exports.formats import FORMATS
 from bornagain.model.guarantee import Claim, Status
+from bornagain.model.shares import RowKind, Share
 from bornagain.study.sources import SampleSource
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.compare.details import FRONTIER, LEAVES, PRUNING
@@ -69,8 +71,8 @@ def test_only_a_proven_tree_is_titled_exact(claim, title):
         ("queued", None, "Queued"),
         ("running", None, "Running"),
         ("stopped", None, "Stopped"),
-        ("failed", "Mend this, or try a region (`within`).", "Failed"),
-        ("too large", "Instead, try a region (`within`).", "Too large"),
+        ("failed", "Fix this, or try a region.", "Failed"),
+        ("too large", "Instead, try a region.", "Too large"),
     ],
 )
 def test_one_panels_state_does_not_hold_up_the_others(compare, state, error, words):
@@ -80,7 +82,7 @@ def test_one_panels_state_does_not_hold_up_the_others(compare, state, error, wor
     assert table.loc["Heuristic tree", "Guarantee"] == words
     assert table.loc["Exact tree", "Agreement"] == "100.0%"
     if error:
-        assert "try a segment" in compare.text
+        assert "try a region" in compare.text
     if state in ("stopped", "failed"):
         assert compare.click("Try again").panels["heuristic"].result.faithful
 
@@ -93,7 +95,7 @@ def test_every_tree_of_the_forest_is_drawn(compare):
 def test_the_rows_that_pruning_changes_are_listed(compare):
     assert "changes the class of no training row" in open_tab(compare, PRUNING).text
     study, tree = compare.study, compare.panels["main"].tree
-    stump = bornagain.prune(tree, study.training_frame().head(1))
+    stump = bornagain.prune(tree, study.frame(study.train).head(1))
     listed = changed_rows(study.test, tree, stump)
     rows = SAMPLES[0].load().iloc[study.test.numbers - 1]
     assert list(listed.index) == list(rows.index[tree.predict(rows) != stump.predict(rows)] + 1)
@@ -130,6 +132,34 @@ def test_the_snippet_makes_the_tree_on_screen(compare):
     assert np.array_equal(namespace["tree"].nodes.threshold, shown.nodes.threshold)
 
 
+def as_approximate(result, **changes):
+    claim = Claim(Status.APPROXIMATE, agreement=Share(0.5, 2, RowKind.TEST))
+    return replace(result, tree=replace(result.tree, claim=claim), **changes)
+
+
+@pytest.mark.parametrize("page", ["forest", "compare", "slices", "explain"])
+def test_the_approximate_tree_is_shown_while_the_search_goes_on(compare, page):
+    job = compare.panels["main"].job
+    job.state, job.interim, job.value = "running", as_approximate(job.value), None
+    compare.go(page, wait=False)
+    assert compare.panels["main"].tree is job.interim.tree
+    assert "approximate tree" in compare.text.lower()
+    labels = [button.label for button in compare.app.button]
+    assert "Cancel" in labels and "Search again" not in labels
+
+
+@pytest.mark.parametrize("page", ["forest", "compare"])
+@pytest.mark.parametrize("button", ["Search again", "Search longer (up to 120 s)"])
+def test_a_result_that_was_cut_short_says_so_and_can_be_sought_again(compare, page, button):
+    job = compare.panels["main"].job
+    job.value = as_approximate(job.value, stopped="time")
+    assert "Cut short by the time limit" in compare.go(page).text
+    main = compare.click(button).panels["main"]
+    assert main.result.optimal and "Cut short" not in compare.text
+    assert main.request.time_limit == (120 if "longer" in button else 30)
+    assert compare.go("compare").widget("Time limit").value == main.request.time_limit
+
+
 def test_a_default_forest_gets_an_approximate_tree_with_its_proofs(compare):
     cancer = SAMPLES[-1]
     settings = replace(cancer.preset, features=None, n_trees=100, max_depth=None, bins=None)
@@ -143,7 +173,15 @@ def test_a_default_forest_gets_an_approximate_tree_with_its_proofs(compare):
     assert compare.panels["heuristic"].job.state == "too large" and not compare.app.error
     assert any("fewer or shallower trees" in warning.value for warning in compare.app.warning)
     assert "needs data" not in compare.text
-    listed = open_tab(compare, LEAVES).app.dataframe[0].value
+    test = compare.study.test
+    agreement = f"{np.mean(main.tree.decide(test.X) == test.answers):.1%}"
+    assert compare.table.set_index("Model").loc[main.title, "Agreement"] == agreement
+    stated = f"{agreement} of {len(test)} test rows"
+    assert stated in FORMATS[".txt"].text(compare.study.subject(main.tree))
+    assert stated in compare.go("forest").text
+    accuracy = np.mean(main.tree.decide(test.X) == test.y)
+    assert compare.metrics["Test accuracy"] == f"{accuracy:.1%}"
+    listed = open_tab(compare.go("compare"), LEAVES).app.dataframe[0].value
     assert len(listed) == main.tree.n_leaves
     disproven = listed["Verdict"].str.endswith("disproven")
     assert list(listed["Counterexample"].str.startswith("The forest says")) == list(disproven)

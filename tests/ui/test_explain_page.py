@@ -94,9 +94,7 @@ def test_a_tree_of_a_region_proves_no_change_smallest(loans):
 def test_a_row_of_the_opening_sample_follows_the_visitor_to_the_slices(visit):
     visitor = visit("explain")
     picker, test = visitor.widget("Take the values"), visitor.study.test
-    origin = case_of(visitor).origin._replace(
-        number=int(test.numbers[3]), held_out=True, position=3
-    )
+    origin = case_of(visitor).origin._replace(number=int(test.numbers[3]), is_test=True, position=3)
     picker.set_value(origin)
     visitor.run()
     assert says(visitor) == visitor.study.forest.classes[test.answers[3]]

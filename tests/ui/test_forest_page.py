@@ -141,8 +141,8 @@ def test_a_model_without_data_converts_and_says_what_needs_data(with_model, mode
     assert "Accuracy, F1 and agreement need data" in text
 
 
-def test_held_out_rows_measure_and_never_prune(with_model, model):
-    visitor = with_model.upload("Held-out rows", "test.csv", csv(TEST.iloc[:, ::-1]))
+def test_test_rows_measure_and_never_prune(with_model, model):
+    visitor = with_model.upload("Test rows", "test.csv", csv(TEST.iloc[:, ::-1]))
     assert visitor.metrics["Test accuracy"] == f"{model.score(TEST[FEATURES], TEST['species']):.1%}"
     assert visitor.panels["pruned"].tree is None
     assert visitor.panels["main"].tree.counts is None
@@ -162,8 +162,48 @@ def test_a_missing_column_is_named(with_model):
     assert "train.csv: The data has no column 'petal width (cm)'" in visitor.text
 
 
+def test_the_accuracy_above_a_tree_is_that_trees(with_model, model):
+    visitor = with_model.upload("Training rows", "train.csv", csv(TRAIN[:40]))
+    visitor.upload("Test rows", "test.csv", csv(TEST)).widget("Tree to show").set_value(
+        "Pruned tree"
+    )
+    ours = np.mean(visitor.run().panels["pruned"].tree.predict(TEST) == TEST["species"])
+    theirs = model.score(TEST[FEATURES], TEST["species"])
+    (metric,) = (each for each in visitor.app.metric if each.label == "Test accuracy")
+    assert ours != theirs
+    assert (metric.value, metric.delta) == (f"{ours:.1%}", f"forest: {theirs:.1%}")
+
+
+def test_a_blank_label_leaves_out_only_its_row_and_notes_are_shown(with_model, model):
+    rows = TEST.assign(species=TEST["species"].mask(TEST.index == 1))
+    visitor = with_model.upload("Test rows", "test.csv", b"Our flowers\n\n" + csv(rows))
+    accuracy = model.score(TEST[FEATURES][1:], TEST["species"][1:])
+    assert visitor.metrics["Test accuracy"] == f"{accuracy:.1%}"
+    assert "test.csv: 'species' is empty in 1 row" in visitor.text
+    assert "test.csv: Skipped" in visitor.text
+
+
+def test_a_column_of_predictions_is_checked_and_is_not_taken_for_the_classes(with_model, model):
+    answers = model.predict(TEST[FEATURES])
+    visitor = with_model.upload("Test rows", "test.csv", csv(TEST.assign(prediction=answers)))
+    assert visitor.workspace.source.test.target == "species"
+    assert "gives the class in 'prediction' on all 75 rows" in visitor.text
+    assert "match the forest as read from the file" in visitor.text
+    visitor.upload("Training rows", "train.csv", csv(TEST.assign(prediction=answers[::-1])))
+    assert "in row 1" in visitor.text and "became one" not in visitor.text
+
+
+def test_columns_matched_by_position_are_said_to_be_and_listed(visit):
+    model = RandomForestClassifier(3, max_depth=2).fit(TRAIN[FEATURES].to_numpy(), TRAIN["species"])
+    joblib.dump(model, file := io.BytesIO())
+    visitor = start_from(visit, MODEL).upload("A trained model", "m.joblib", file.getvalue())
+    visitor.upload("Training rows", "train.csv", csv(TRAIN[[*FEATURES, "species"]]))
+    assert "matched by position" in visitor.text and "matched by name" not in visitor.text
+    assert visitor.app.dataframe[-1].value["Column"].tolist() == FEATURES
+
+
 def test_unknown_classes_are_named_and_give_no_accuracy(with_model):
     rows = TEST[FEATURES].assign(species="daisy")
-    visitor = with_model.upload("Held-out rows", "test.csv", csv(rows))
+    visitor = with_model.upload("Test rows", "test.csv", csv(rows))
     assert "holds 'daisy'" in visitor.text
     assert "Test accuracy" not in visitor.metrics

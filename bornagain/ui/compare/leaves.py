@@ -19,7 +19,7 @@ def show_leaf_proofs(workspace: Workspace, study: Study, tree: Tree) -> None:
     verdicts = Counter(proof.verdict for proof in (tree.leaf_proofs or {}).values())
     st.markdown(
         f"{escape(meaning(tree))} Of its leaves, **{verdicts['proven']} are "
-        f"proven** to match the forest on every possible input, **{verdicts['disproven']} are "
+        f"proven** to match the forest on all of the leaf, **{verdicts['disproven']} are "
         f"disproven** by a counterexample, and **{verdicts['undecided']} are undecided**."
     )
     table = workspace.memo("leaf proofs", tree, lambda: _table(study, tree))

@@ -1,11 +1,13 @@
 """The sidebar's choices for converting."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from bornagain.study.study import Study
 from bornagain.ui.compare.region import region_editor
+from bornagain.ui.controls import bound
 from bornagain.ui.jobs.host import host
 from bornagain.ui.panels import Options
 from bornagain.ui.workspace import Workspace
@@ -23,6 +25,10 @@ _LEAVES = (2, 4, 8, 12, 16, 24, 32, 48, 64, 128, 256)
 
 def choose_options(workspace: Workspace, study: Study) -> Options:
     options, ceiling = workspace.options, host().time_limit
+
+    def keep_time_limit(seconds: float) -> None:
+        workspace.options = replace(workspace.options, time_limit=seconds)
+
     with st.sidebar:
         objective = _choice("What is smallest?", "objective", _OBJECTIVES, options)
         heuristic = _choice(
@@ -45,7 +51,7 @@ def choose_options(workspace: Workspace, study: Study) -> Options:
             sorted({*(s for s in _SECONDS if s < ceiling), ceiling, options.time_limit}),
             options.time_limit,
             format_func="{:g} s".format,
-            key="time_limit",
+            **bound("time_limit", options.time_limit, keep_time_limit),
         )
         max_leaves = st.select_slider(
             "Leaves of an approximate tree",

@@ -1,4 +1,4 @@
-"""What pruning removes, and the held-out rows whose class that changes."""
+"""What pruning removes, and the test rows whose class that changes."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,8 @@ import streamlit as st
 from bornagain.model.rows import decode
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted
-from bornagain.study.study import Rows, Study
+from bornagain.study.rows import Rows
+from bornagain.study.study import Study
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.progress import show_panel_state
 from bornagain.ui.trees import show_tree
@@ -32,9 +33,9 @@ def show_pruning(study: Study, panels: dict[Role, Panel], pruned_role: Role) -> 
     removed = np.ones(len(tree.nodes), bool)
     removed[panel.kept] = False
     show_tree(study, tree, key="pruning-tree", height=440, removed=removed)
-    test = study.test.only(tree.region.contains(study.test.X)) if study.test else None
+    test = study.test.inside(tree.region) if study.test else None
     if not test:
-        st.info("With held-out rows, those whose class pruning changes would be listed here.")
+        st.info("With test rows, those whose class pruning changes would be listed here.")
         return
     changed = changed_rows(test, tree, pruned)
     count = f"{len(changed):,}" if len(changed) else "none"
@@ -49,8 +50,8 @@ def show_pruning(study: Study, panels: dict[Role, Panel], pruned_role: Role) -> 
 
 def changed_rows(rows: Rows, tree: Tree, pruned: Tree) -> pd.DataFrame:
     """The rows on which the two trees differ, by their number in the table."""
-    rows = rows.only(tree.decide(rows.X) != pruned.decide(rows.X))
-    names = np.array([label_text(label) for label in tree.classes], object)
+    rows = rows.differing(tree, pruned)
+    names = np.array([*map(label_text, tree.classes), ""], object)  # -1 is an unknown class
     classes = {"Before pruning": tree.decide(rows.X), "After pruning": pruned.decide(rows.X)}
     if rows.y is not None:
         classes["True class"] = rows.y

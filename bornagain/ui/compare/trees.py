@@ -7,11 +7,13 @@ from bornagain.figures.tree_dot import tree_dot
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted
 from bornagain.study.study import Study
+from bornagain.ui.cut_short import offer_search_again
 from bornagain.ui.panels import Panel, Role
-from bornagain.ui.progress import in_app_terms, show_panel_state
+from bornagain.ui.progress import show_panel_state
 from bornagain.ui.text import escape
-from bornagain.ui.trees import show_tree, size_text
+from bornagain.ui.trees import show_tree
 from bornagain.ui.workspace import Workspace
+from bornagain.wording.comparison import size_text
 
 _VIEWS = {
     "all": "Side by side",
@@ -54,13 +56,12 @@ def show_trees(workspace: Workspace, study: Study, panels: dict[Role, Panel]) ->
 
 
 def _panel(workspace: Workspace, study: Study, panel: Panel, height: int) -> None:
-    stopped = panel.result is not None and panel.result.stopped is not None
     with st.container(horizontal=True, vertical_alignment="center", height=40, border=False):
         st.subheader(panel.title, anchor=False, width="content")
         if panel.tree is not None:
             st.caption(size_text(panel.tree), width="content")
-        if stopped:
-            st.badge("Stopped early", color="orange")
+        if panel.interim:
+            st.badge("So far", color="blue")
     tree = show_panel_state(panel, key=panel.role, bounds_of=workspace.options.bounds_of)
     if tree is None:
         return
@@ -68,9 +69,8 @@ def _panel(workspace: Workspace, study: Study, panel: Panel, height: int) -> Non
     if panel.result is None:
         st.caption(_PRUNED_MEANING)
         return
-    st.caption(escape(in_app_terms(panel.result.summary)))
-    if panel.job.state == "stopped":
-        st.button("Search again", key=f"again-{panel.role}", on_click=panel.job.forget)
+    st.caption(escape(panel.result.summary))
+    offer_search_again(workspace, panel, key=panel.role)
     if panel.too_large and study.train is not None and workspace.options.prune != panel.role:
         st.button(
             "Prune this tree",
@@ -115,8 +115,7 @@ def _whole_forest(study: Study) -> None:
 
 
 def _member(study: Study, index: int) -> Tree:
-    tree = member_tree(study.forest, index)
-    return tree if study.train is None else tree.counted(study.train.X, study.train.y)
+    return study.counted(member_tree(study.forest, index))
 
 
 def _vote(study: Study) -> str:

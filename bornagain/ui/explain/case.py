@@ -9,18 +9,19 @@ from bornagain.model.influence import by_influence
 from bornagain.questions.changes.moves import Moves
 from bornagain.questions.scales import measure, typical_case
 from bornagain.questions.slices.cells import telling_row
-from bornagain.study.study import Rows, Study
+from bornagain.study.rows import Rows
+from bornagain.study.study import Study
 from bornagain.ui.workspace import Workspace
 from bornagain.wording.conditions import Wording
 
 _WORDING_ROWS = 50_000  # with more, thresholds get six digits instead of being fitted to the rows
 
 
-class Origin(NamedTuple):
+class DataRow(NamedTuple):
     """A data row, by its number in the table and its position among the training or test rows."""
 
     number: int
-    held_out: bool
+    is_test: bool
     position: int
 
 
@@ -34,10 +35,10 @@ class Case:
         self.scales = measure(self.forest, self.data.X if self.data else None)
         self.ranking = by_influence(self.forest)
         self.row = typical_case(self.scales)
-        self.origin: Origin | None = None
+        self.origin: DataRow | None = None
         if self.data is not None:
             position = telling_row(self.forest, self.data.X, self.scales)
-            self.take(Origin(int(self.data.numbers[position]), study.train is None, position))
+            self.take(DataRow(int(self.data.numbers[position]), study.train is None, position))
 
     @classmethod
     def current(cls, workspace: Workspace, study: Study) -> "Case":
@@ -51,12 +52,12 @@ class Case:
     def key(self) -> tuple[str, bytes]:
         return self.study.key, self.row.tobytes()
 
-    def rows_of(self, origin: Origin) -> Rows:
-        rows = self.study.test if origin.held_out else self.study.train
+    def rows_of(self, origin: DataRow) -> Rows:
+        rows = self.study.test if origin.is_test else self.study.train
         assert rows is not None
         return rows
 
-    def take(self, origin: Origin) -> None:
+    def take(self, origin: DataRow) -> None:
         self.row, self.origin = self.rows_of(origin).X[origin.position].copy(), origin
 
     def move_to(self, row: np.ndarray) -> None:

@@ -9,8 +9,8 @@ import numpy as np
 import streamlit as st
 
 from bornagain.questions.scales import typical_case
-from bornagain.ui.explain.case import Case, Origin
-from bornagain.ui.explain.controls import bound, bound_select
+from bornagain.ui.controls import bound, bound_select
+from bornagain.ui.explain.case import Case, DataRow
 from bornagain.ui.text import escape
 from bornagain.wording.conditions import label_text
 
@@ -86,18 +86,18 @@ def missing_picker(case: Case, page: str) -> None:
         )
 
 
-def _origins(case: Case, numbers: np.ndarray, first: int) -> list[Origin]:
+def _origins(case: Case, numbers: np.ndarray, first: int) -> list[DataRow]:
     n_train = len(case.study.train or ())
     later = np.flatnonzero(numbers >= first)
     listed = later[np.argsort(numbers[later], kind="stable")[:_LISTED_ROWS]].tolist()
-    return [Origin(int(numbers[i]), i >= n_train, i - n_train * (i >= n_train)) for i in listed]
+    return [DataRow(int(numbers[i]), i >= n_train, i - n_train * (i >= n_train)) for i in listed]
 
 
-def _row_text(case: Case, origin: Origin) -> str:
+def _row_text(case: Case, origin: DataRow) -> str:
     labels, text = case.rows_of(origin).y, f"Row {origin.number}"
     if labels is not None and labels[origin.position] >= 0:
         text += f", class {label_text(case.forest.classes[labels[origin.position]])}"
-    return text + " (test)" * origin.held_out
+    return text + " (test)" * origin.is_test
 
 
 def _category_input(case: Case, index: int, key: str) -> None:

@@ -5,12 +5,12 @@ import streamlit as st
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.questions.changes.smallest import covers
-from bornagain.runtime.phrases import counted
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import tree_viewer
 from bornagain.wording.conditions import Wording
+from bornagain.wording.shares import rows_text
 
 _LINES_IN_SIGHT = 7
 
@@ -67,14 +67,14 @@ def show_lit_tree(case: Case, tree: Tree, wording: Wording, key: str) -> None:
 
 
 def _company(case: Case, tree: Tree, leaf: int) -> str:
-    if tree.counts is None or case.study.train is None:
+    if tree.counts is None or tree.counting is None:
         return "Counting the rows that share this leaf needs training data."
     counts = tree.counts[leaf]
-    total, train = int(counts.sum()), case.study.train
+    total, n_rows = int(counts.sum()), int(tree.counts[0].sum())
     if not total:
         return "No training row shares this leaf."
-    text = f"This leaf holds {total:,} of {counted(len(train), 'training row')}"
-    if train.y is None:
+    text = f"This leaf holds {total:,} of {rows_text(n_rows, tree.counting.rows)}"
+    if not tree.counting.true_labels:
         return f"{text}."
     present = [index for index in (-counts).argsort(kind="stable") if counts[index]]
     mix = ", ".join(f"{counts[i]:,} of {class_text(case.forest, i)}" for i in present)

@@ -23,7 +23,7 @@ def show_reason(case: Case, label: int) -> None:
     # Rounded outwards, or to the nearest, a range would claim values that were not proven.
     region = rounded_inwards(reason.region, case.row, case.scales)
     if not region.narrowed:
-        st.markdown(f"The forest says {class_text(forest, label)} for every possible case.")
+        st.markdown(f"The forest says {class_text(forest, label)} for every case that it takes.")
         return
     st.markdown(f"The forest always says {class_text(forest, label)} when:")
     features = [index for index in case.ranking if index in region.narrowed]

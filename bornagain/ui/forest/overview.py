@@ -3,15 +3,18 @@
 import streamlit as st
 
 from bornagain.conversion.result import READABLE_LEAVES, Result
-from bornagain.model.forest import Forest
-from bornagain.runtime.phrases import counted, percent
+from bornagain.runtime.phrases import counted
+from bornagain.study.sources import ModelSource
 from bornagain.study.study import Study
+from bornagain.ui.cut_short import offer_search_again
+from bornagain.ui.forest.figures import show_figures, show_notes
 from bornagain.ui.panels import Panel, Role
-from bornagain.ui.progress import in_app_terms, show_panel_state
-from bornagain.ui.text import escape, magnitude
-from bornagain.ui.trees import show_tree, size_text
+from bornagain.ui.progress import show_panel_state
+from bornagain.ui.text import escape
+from bornagain.ui.trees import show_tree
 from bornagain.ui.workspace import Workspace
 from bornagain.wording import guarantee
+from bornagain.wording.comparison import size_text
 
 _NEXT = {
     "compare": ("Compare the trees", "account_tree"),
@@ -21,35 +24,9 @@ _NEXT = {
 }
 
 
-def show_figures(workspace: Workspace, study: Study) -> None:
-    forest = study.forest
-    hyperplanes, cells, leaves = workspace.memo("size", study, lambda: _size(forest))
-    first, second, third, fourth = st.columns(4)
-    first.metric(
-        f"Trees ({forest.vote} vote)" if forest.vote != "boosted" else "Trees (boosted)",
-        f"{forest.n_trees:,}",
-        help=f"They have {counted(leaves, 'leaf', 'leaves')} between them.",
-    )
-    label, accuracy, explanation = _accuracy(study)
-    second.metric(label, accuracy, help=explanation)
-    third.metric("Hyperplanes", f"{hyperplanes:,}", help="The different tests that the trees make.")
-    fourth.metric(
-        "Cells",
-        magnitude(cells),
-        help="The parts that the hyperplanes cut the space into. In each, the forest's decision "
-        "is constant. The more there are, the harder it is to find the smallest tree.",
-    )
-    for note in study.notes:
-        st.caption(escape(note))
-
-
-def show_outcome(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
+def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
     main = panels["main"]
-    with st.container():
-        if main.result is not None:
-            _sentence(study, main.result)
-            if main.job.state == "stopped":
-                st.button("Search again", on_click=main.job.forget)
+    figures, notes, outcome = st.container(), st.container(gap="xxsmall"), st.container()
     picture, aside = st.columns([3, 1], gap="medium")
     with aside:
         panel = _chosen(main, panels["pruned"])
@@ -57,6 +34,14 @@ def show_outcome(workspace: Workspace, study: Study, panels: dict[Role, Panel]) 
         with st.container(gap="xxsmall"):
             for page, (label, icon) in _NEXT.items():
                 st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:")
+    with figures:
+        show_figures(workspace, workspace.comparison(panels), panel.title)
+    with notes:
+        show_notes(study, of_tables=isinstance(workspace.source, ModelSource))
+    with outcome:
+        if main.result is not None:
+            _sentence(main.result, main.interim)
+        offer_search_again(workspace, main, key="overview")
     with picture:
         tree = show_panel_state(panel, key="main", bounds_of=workspace.options.bounds_of)
         if tree is not None:
@@ -65,21 +50,26 @@ def show_outcome(workspace: Workspace, study: Study, panels: dict[Role, Panel]) 
             st.caption(escape(f"{label}. {guarantee.meaning(tree)}"))
 
 
-def _sentence(study: Study, result: Result) -> None:
+def _sentence(result: Result, interim: bool) -> None:
     """What happened. Green is only for a tree that is proven identical."""
-    tree, summary = result.tree, escape(in_app_terms(result.summary))
-    if tree.region.narrowed:
+    tree, summary = result.tree, escape(result.summary)
+    if interim:
+        summary = (
+            "**An approximate tree, while the search for an identical one goes on.** "
+            f"{size_text(tree)}. {escape(guarantee.meaning(tree))}"
+        )
+    elif tree.region.narrowed:
         summary += " The region is set on the Compare page."
     elif result.optimal and tree.n_leaves <= READABLE_LEAVES:
-        became = f"{counted(study.forest.n_trees, 'tree')} became one"
+        proven = f"{guarantee.forest_text(tree.claim)} on {guarantee.domain_text(tree)}"
         summary = (
-            f"**{became}, with identical decisions.** {size_text(tree)}, and proven to match "
-            "the forest on every possible input."
+            f"**{counted(result.n_trees, 'tree')} became one, with identical decisions.** "
+            f"{size_text(tree)}, and proven to match {escape(proven)}."
         )
     if result.faithful:
         st.success(summary, icon=":material/verified:")
     else:
-        st.warning(summary, icon=":material/info:")
+        (st.info if interim else st.warning)(summary, icon=":material/info:")
 
 
 def _chosen(main: Panel, pruned: Panel) -> Panel:
@@ -96,20 +86,3 @@ def _chosen(main: Panel, pruned: Panel) -> Panel:
         key=f"overview-{main.title}-{main.too_large}",
     )
     return main if chosen == main.title else pruned
-
-
-def _size(forest: Forest) -> tuple[int, int, int]:
-    leaves = sum(int(member.nodes.is_leaf.sum()) for member in forest.members)
-    return sum(map(len, forest.hyperplanes())), forest.n_cells(), leaves
-
-
-def _accuracy(study: Study) -> tuple[str, str, str]:
-    """A label that says which rows were used, the value, and an explanation."""
-    for label, rows, explanation in (
-        ("Test accuracy", study.test, "that it was not trained on."),
-        ("Training accuracy", study.train, "that it was trained on, which flatters it."),
-    ):
-        if rows is not None and rows.accuracy is not None:
-            on = f"The forest's share of right answers on {counted(len(rows), 'row')}"
-            return label, percent(rows.accuracy, 1), f"{on} {explanation}"
-    return "Accuracy", "needs data", "Add rows with their true classes to measure it."

@@ -4,10 +4,10 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.model.forest import Forest
-from bornagain.model.rows import class_indices
 from bornagain.readers.models import read_model_file
-from bornagain.study.sources import ModelRows, ModelSource, Source
-from bornagain.study.uploads import Sheet, Upload
+from bornagain.study.model_rows import ModelRows
+from bornagain.study.sources import ModelSource, Source
+from bornagain.study.uploads import Upload
 from bornagain.ui.forest.settings import VOTE_HELP
 from bornagain.ui.forest.uploads import kept_upload, read_upload
 from bornagain.ui.progress import show_job
@@ -18,11 +18,16 @@ _FORMATS = (
     "XGBoost's JSON, LightGBM's text, the paper's text format or a saved born-again tree. "
     "The file is only read: no code in it is run."
 )
+_MATCHING = {
+    True: "Columns are matched by name, in any order, or by position if there is no header.",
+    False: "This model's features have no names, so columns are matched by position: keep the "
+    "order that it was fitted on.",
+}
+_PREDICTIONS = "A column named 'prediction' is checked against the model as read from the file."
 _ROLES = {
     "training": ("Training rows", "The model learnt from these. They prune the tree."),
-    "held-out": ("Held-out rows", "The model never saw these. They only measure accuracy."),
+    "test": ("Test rows", "The model never saw these. They only measure agreement and accuracy."),
 }
-_PEEK = 1000
 
 
 def own_model(workspace: Workspace) -> Source | None:
@@ -39,10 +44,7 @@ def own_model(workspace: Workspace) -> Source | None:
             return None
         vote, n_trees = _model_settings(upload, forest)
         with st.expander("Add data: for pruning, accuracy and an approximate tree"):
-            st.caption(
-                "Did the model learn from your rows, or were they held out? Give either or both. "
-                "Columns are matched by name, in any order."
-            )
+            st.caption(f"Give either or both. {_MATCHING[forest.domain.named]} {_PREDICTIONS}")
             train, test = (
                 _model_rows(workspace, role, forest, column)
                 for role, column in zip(_ROLES, st.columns(2, gap="medium"), strict=True)
@@ -93,23 +95,14 @@ def _model_rows(
         sheet = read_upload(workspace, role, upload, forest.domain) if upload else None
         if sheet is None:
             return None
-        others = [name for name in sheet.table.frame.columns if name not in forest.feature_names]
+        table = ModelRows(sheet)
+        choices = [None, *table.other_columns(forest.domain)]
         target = st.selectbox(
             "Column of true classes",
-            [None, *others],
-            index=[None, *others].index(_likely_target(forest, sheet, others)),
+            choices,
+            index=choices.index(table.likely_target(forest.domain, forest.classes)),
             format_func=lambda name: "(none)" if name is None else name,
             key=f"{role}-target-{hash(sheet.reading)}",
             persist_state="session",
         )
     return ModelRows(sheet, target)
-
-
-def _likely_target(forest: Forest, sheet: Sheet, others: list[str]) -> str | None:
-    """The last spare column that holds the model's classes or, failing that, the only one."""
-    frame = sheet.table.frame.head(_PEEK)
-    n_spare = frame.shape[1] - len(forest.domain)
-    if n_spare < 1:
-        return None
-    fitting = [name for name in others if (class_indices(frame[name], forest.classes) >= 0).all()]
-    return (fitting or others)[-1] if fitting or n_spare == 1 else None

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from bornagain.ui.explain.controls import bound_select, bound_toggle
+from bornagain.ui.controls import bound_select, bound_toggle
 from bornagain.ui.slices.view import View
 
 _STRIP = -1  # among the features of the vertical axis

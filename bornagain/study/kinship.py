@@ -1,0 +1,67 @@
+"""Whether a model is the one that a tree was made from."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Status
+from bornagain.model.tree import Tree
+from bornagain.proof.verifier import check_region, compare
+from bornagain.readers.models import load_forest
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError
+
+_SECONDS = 1
+
+
+def forest_of(tree: Tree, model: Any, rows: np.ndarray | None = None) -> Forest:
+    """The model with the vote, the trees and the domain that the tree was made for.
+
+    A report must not print a tree's guarantee or agreement beside another forest, so one is
+    refused. `rows` are encoded, and may be those that the tree was pruned with.
+    """
+    forest, claim = load_forest(model, vote=tree.claim.vote), tree.claim
+    if claim.first_trees and forest.n_trees == claim.first_trees[1]:
+        forest = forest.first(claim.first_trees[0] // forest.round_size)
+    ours, theirs = tree.domain, forest.domain
+    renamed = ours.named and theirs.named and [*map(theirs.find, ours.names)] != [*range(len(ours))]
+    recoded = [f.categories for f in ours.features] != [f.categories for f in theirs.features]
+    if renamed or recoded or forest.classes != tree.classes:
+        raise BornAgainError("The forest has other features or classes than the tree.")
+    forest = replace(forest, domain=ours)
+    if _refutes(forest, tree, rows, Budget(_SECONDS)):
+        raise BornAgainError(
+            "The tree was not made from this forest. Give the model that was converted."
+        )
+    return forest
+
+
+def _refutes(forest: Forest, tree: Tree, rows: np.ndarray | None, budget: Budget) -> bool:
+    """Whether something that the tree states is false of this forest."""
+    if tree.claim.status is Status.APPROXIMATE:
+        return _refutes_a_leaf(forest, tree, budget)
+    if tree.claim.status is Status.ON_DATA:
+        return rows is not None and _differs_on_its_rows(forest, tree, rows)
+    return compare(forest, tree, budget).equivalent is False
+
+
+def _refutes_a_leaf(forest: Forest, tree: Tree, budget: Budget) -> bool:
+    proofs = tree.leaf_proofs or {}
+    rows = np.array([proof.counterexample for proof in proofs.values() if proof.counterexample])
+    if len(rows) and (forest.decide(rows) == tree.decide(rows)).any():
+        return True
+    return any(
+        check_region(forest, region, int(tree.labels[node]), budget).cell is not None
+        for node, region in tree.nodes.walk(tree.region)
+        if node in proofs and proofs[node].verdict == "proven" and not budget.spent()
+    )
+
+
+def _differs_on_its_rows(forest: Forest, tree: Tree, rows: np.ndarray) -> bool:
+    """The rows that a tree was pruned with are known by their counts."""
+    rows, counts = rows[tree.region.contains(rows)], tree.counted(rows).counts
+    assert counts is not None
+    same = tree.counts is not None and np.array_equal(tree.counts.sum(axis=1), counts.sum(axis=1))
+    return same and bool((forest.decide(rows) != tree.decide(rows)).any())

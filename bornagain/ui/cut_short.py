@@ -1,0 +1,34 @@
+"""What a page says and offers when a search was cut short."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from bornagain.ui.jobs.host import host
+from bornagain.ui.panels import Panel
+from bornagain.ui.workspace import Workspace
+
+_CUT_SHORT = {
+    "time": "Cut short by the time limit",
+    "memory": "Cut short by the memory limit",
+    "cancelled": "Cut short by Cancel",
+}
+_LONGER = 4
+
+
+def offer_search_again(workspace: Workspace, panel: Panel, *, key: str) -> None:
+    """For a result that was cut short: say so, and offer the same search, or a longer one."""
+    if panel.stopped is None:
+        return
+    options = workspace.options
+    longer = min(_LONGER * options.time_limit, host().time_limit)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.badge(_CUT_SHORT[panel.stopped], color="orange")
+        st.button("Search again", key=f"again-{key}", on_click=panel.job.forget)
+        if panel.stopped == "time" and longer > options.time_limit:
+            st.button(
+                f"Search longer (up to {longer:g} s)",
+                key=f"longer-{key}",
+                on_click=setattr,
+                args=(workspace, "options", replace(options, time_limit=longer)),
+            )

@@ -1,0 +1,81 @@
+"""The figures at the top of the Forest page, and the notes on the rows behind them."""
+
+import pandas as pd
+import streamlit as st
+
+from bornagain.model.forest import Forest
+from bornagain.model.matching import Matching
+from bornagain.model.shares import RowKind
+from bornagain.questions.comparison import Comparison
+from bornagain.runtime.phrases import counted, percent
+from bornagain.study.study import Study
+from bornagain.ui.text import escape, magnitude
+from bornagain.ui.workspace import Workspace
+from bornagain.wording.columns import matching_text
+from bornagain.wording.comparison import NO_VALUE, accuracy_title
+from bornagain.wording.shares import share_text
+
+
+def show_figures(workspace: Workspace, comparison: Comparison, title: str) -> None:
+    """The forest's size, and the accuracy of the tree that is drawn, which has this `title`."""
+    forest = comparison.forest
+    hyperplanes, cells = workspace.memo("size", forest, lambda: _size(forest))
+    first, second, third, fourth = st.columns(4)
+    first.metric(
+        f"Trees ({forest.vote} vote)" if forest.vote != "boosted" else "Trees (boosted)",
+        f"{forest.n_trees:,}",
+        help=f"They have {counted(comparison.n_leaves, 'leaf', 'leaves')} between them.",
+    )
+    second.metric(
+        "Hyperplanes", f"{hyperplanes:,}", help="The different tests that the trees make."
+    )
+    third.metric(
+        "Cells",
+        magnitude(cells),
+        help="The parts that the hyperplanes cut the space into. In each, the forest's decision "
+        "is constant. The more there are, the harder it is to find the smallest tree.",
+    )
+    with fourth:
+        _accuracy(comparison, title)
+
+
+def show_notes(study: Study, *, of_tables: bool) -> None:
+    """`of_tables` is false where the page has already said how the files were read."""
+    for note in (*(study.table_notes if of_tables else ()), *study.notes):
+        st.caption(escape(note))
+    for kind, matching in study.matchings.items():
+        heading = f"{kind.capitalize()} rows: columns matched by {matching.by}"
+        if matching.by == "position":
+            st.warning(escape(f"{kind.capitalize()} rows: {matching_text(matching)}"))
+        with st.expander(heading):
+            st.dataframe(_pairs(matching), hide_index=True)
+
+
+def _accuracy(comparison: Comparison, title: str) -> None:
+    theirs, scored = comparison.scores.accuracy, comparison.trees.get(title)
+    if theirs is None:
+        where = " in the region" if comparison.region.narrowed else ""
+        st.metric("Accuracy", "needs data", help=f"It needs rows{where} with their true classes.")
+        return
+    ours = None if scored is None else scored.scores.accuracy
+    about = f"The forest has {share_text(theirs, 'accuracy')}."
+    if ours is not None:
+        about = f"The {title.lower()} below has {share_text(ours, 'accuracy')}. {about}"
+    if comparison.kind is RowKind.TRAINING:
+        about += " It was trained on those, which flatters it."
+    st.metric(
+        accuracy_title(comparison.kind),
+        NO_VALUE if ours is None else percent(ours.value, 1),
+        f"forest: {percent(theirs.value, 1)}",
+        delta_color="off",
+        delta_arrow="off",
+        help=about,
+    )
+
+
+def _pairs(matching: Matching) -> pd.DataFrame:
+    return pd.DataFrame({"Model's feature": matching.features, "Column": matching.columns})
+
+
+def _size(forest: Forest) -> tuple[int, int]:
+    return sum(map(len, forest.hyperplanes())), forest.n_cells()
