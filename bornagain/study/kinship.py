@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Status
+from bornagain.model.guarantee import Status, fingerprint
 from bornagain.model.tree import Tree
-from bornagain.proof.verifier import check_region, compare
+from bornagain.proof.prover import Prover
+from bornagain.proof.verifier import compare
 from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
@@ -39,12 +40,14 @@ def forest_of(tree: Tree, model: Any, rows: np.ndarray | None = None) -> Forest:
 
 
 def _refutes(forest: Forest, tree: Tree, rows: np.ndarray | None, budget: Budget) -> bool:
-    """Whether something that the tree states is false of this forest."""
-    if tree.claim.status is Status.APPROXIMATE:
-        return _refutes_a_leaf(forest, tree, budget)
-    if tree.claim.status is Status.ON_DATA:
-        return rows is not None and _differs_on_its_rows(forest, tree, rows)
-    return compare(forest, tree, budget).equivalent is False
+    """Whether the tree names another forest, or states something that is false of this one."""
+    status, other = tree.claim.status, tree.claim.fingerprint not in (None, fingerprint(forest))
+    if status is Status.APPROXIMATE:
+        return other or _refutes_a_leaf(forest, tree, budget)
+    if status is Status.ON_DATA:
+        return other or (rows is not None and _differs_on_its_rows(forest, tree, rows))
+    identical = compare(forest, tree, budget).equivalent  # a proof outweighs the fingerprint
+    return other if identical is None else not identical
 
 
 def _refutes_a_leaf(forest: Forest, tree: Tree, budget: Budget) -> bool:
@@ -52,8 +55,9 @@ def _refutes_a_leaf(forest: Forest, tree: Tree, budget: Budget) -> bool:
     rows = np.array([proof.counterexample for proof in proofs.values() if proof.counterexample])
     if len(rows) and (forest.decide(rows) == tree.decide(rows)).any():
         return True
+    prover = Prover(forest)
     return any(
-        check_region(forest, region, int(tree.labels[node]), budget).cell is not None
+        prover.check_region(region, int(tree.labels[node]), budget).cell is not None
         for node, region in tree.nodes.walk(tree.region)
         if node in proofs and proofs[node].verdict == "proven" and not budget.spent()
     )

@@ -124,8 +124,10 @@ def model_study(
         said += [] if column is None else [checked_text(column, named.checked_rows)]
         notes += [f"{table.name}: {note}" for note in said]
     if len(tables) > 1:  # a feature is whole only if it is so in both
-        both = decode(named.domain, np.vstack(list(encoded.values())))
-        named = replace(forest, domain=forest.domain.renamed(named.domain.names)).with_data(both)[0]
+        numbers = [at for at, each in enumerate(forest.domain.features) if each.kind == "numeric"]
+        domain = named.domain.changed(numbers, kind="numeric")
+        both = decode(domain, np.vstack(list(encoded.values())))
+        named = replace(named, domain=domain).with_data(both)[0]
     rows = {kind: Rows.of(kind, named, X, labels[kind]) for kind, X in encoded.items()}
     return Study(
         name,

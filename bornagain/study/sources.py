@@ -1,10 +1,8 @@
 """Recipes for a study. Equal recipes give the same forest, so a recipe is its own job's key."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from bornagain.model.forest import Forest
-from bornagain.readers.checks import linked
-from bornagain.readers.models import load_forest
+from bornagain.readers.models import load_forest, read_model_file
 from bornagain.study.model_rows import ModelRows, model_study
 from bornagain.study.study import Study
 from bornagain.study.uploads import Sheet, Upload
@@ -50,10 +48,9 @@ class PaperSource:
 
 @dataclass(frozen=True)
 class ModelSource:
-    """`forest` is what `upload` holds. None for the vote or the trees leaves the model's own."""
+    """A model file and its rows. None for the vote or the trees leaves the model's own."""
 
     upload: Upload
-    forest: Forest = field(compare=False)
     vote: str | None = None
     n_trees: int | None = None
     train: ModelRows | None = None
@@ -62,8 +59,9 @@ class ModelSource:
     doing = "Preparing the model"
 
     def build(self) -> Study:
-        # The way to a worker loses the link by which a column of predictions is checked.
-        forest = load_forest(linked(self.forest), self.vote, self.n_trees)
+        # Read here, since a forest that was sent to a worker cannot be checked against its rows.
+        whole = read_model_file(self.upload.content, self.upload.name)
+        forest = load_forest(whole, self.vote, self.n_trees)
         return model_study(self.upload.name, forest, self.train, self.test)
 
 

@@ -53,17 +53,12 @@ def show_panel_state(panel: Panel, *, key: str, bounds_of: str = "") -> Tree | N
     """
     if panel.why_not is not None:
         st.info(escape(panel.why_not))
-    elif panel.tree is None or (panel.result is not None and panel.job.value is None):
+    elif panel.tree is None or panel.interim:
         doing = "Converting the tree to prune" if panel.role == "pruned" else "Converting"
         doing = doing if panel.tree is None else "Looking for an identical tree"
         if show_job(panel.job, doing, key=key, bounds_of=bounds_of) is not None:
             st.rerun()  # it ended since the panel was made
     return panel.tree
-
-
-def in_app_terms(message: str) -> str:
-    """A message of the library, with the app's controls in place of Python's arguments."""
-    return message.replace("a region (`within`)", "a segment").replace("`within`", "the segment")
 
 
 @st.fragment(run_every=_REFRESH_SECONDS)

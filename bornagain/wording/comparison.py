@@ -65,9 +65,13 @@ def _rows(share: Share | None) -> str:
 
 def _forest_line(comparison: Comparison) -> dict[str, str | None]:
     forest = comparison.forest
+    changes = [] if forest.own_vote else [f"{forest.vote} vote"]
+    changes += (
+        [f"first {forest.n_trees:,} of {forest.all_trees:,} trees"] if forest.all_trees else []
+    )
     return {
         "Model": f"Forest of {counted(forest.n_trees, 'tree')}",
-        "Guarantee": "The original" if forest.own_vote else f"The original ({forest.vote} vote)",
+        "Guarantee": f"The original ({'; '.join(changes)})" if changes else "The original",
         "Depth": f"{comparison.depth:,}",
         "Leaves": f"{comparison.n_leaves:,}",
         "Time": None,

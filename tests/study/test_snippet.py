@@ -50,7 +50,9 @@ def model_file(named):
     X = IRIS.iloc[:, :4]
     model = RandomForestClassifier(4, max_depth=2, random_state=0)
     joblib.dump(model.fit(X if named else X.to_numpy(), IRIS["species"]), "model.joblib")
-    return Upload("model.joblib", b""), bornagain.load_forest("model.joblib")
+    return Upload("model.joblib", Path("model.joblib").read_bytes()), bornagain.load_forest(
+        "model.joblib"
+    )
 
 
 @pytest.mark.parametrize("pruned", [False, True])
@@ -74,7 +76,7 @@ def test_a_table_that_needs_its_options():
 
 
 def test_a_model_alone():
-    check(ModelSource(*model_file(named=True), "hard", 3), {"time_limit": None})
+    check(ModelSource(model_file(named=True)[0], "hard", 3), {"time_limit": None})
 
 
 @pytest.mark.parametrize("named", [True, False])
@@ -93,16 +95,14 @@ def test_a_model_with_tables_that_need_their_options(named, headless):
             sheet = saved(f"{role}.csv", with_title(frame), forest.domain, **options)
         return ModelRows(sheet, sheet.table.frame.columns[-1])
 
-    source = ModelSource(
-        upload, forest, None, None, table("train", IRIS[::2]), table("test", gappy)
-    )
+    source = ModelSource(upload, None, None, table("train", IRIS[::2]), table("test", gappy))
     assert check(source, APPROXIMATE).claim.agreement.n_rows == 75
 
 
 def test_a_model_whose_names_come_from_its_test_rows():
     upload, forest = model_file(named=False)
     test = ModelRows(saved("test.csv", IRIS.to_csv(index=False), forest.domain), "species")
-    check(ModelSource(upload, forest, test=test), {"within": {IRIS.columns[2]: (2, 5)}})
+    check(ModelSource(upload, test=test), {"within": {IRIS.columns[2]: (2, 5)}})
 
 
 def test_a_forest_of_the_paper(paper_data):

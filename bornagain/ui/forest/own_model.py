@@ -54,7 +54,7 @@ def own_model(workspace: Workspace) -> Source | None:
                 if f"{READING}{role}" in workspace.jobs.active():
                     return None
                 st.warning(f"The {role} rows have not been read, and are not used. See above.")
-    return ModelSource(upload, forest, vote, n_trees, train, test)
+    return ModelSource(upload, vote, n_trees, train, test)
 
 
 def _model_settings(upload: Upload, forest: Forest) -> tuple[str | None, int | None]:
