@@ -69,9 +69,9 @@ if search is not None:
 for role, panel in panels.items():
     if role == chosen:
         trees.show_study_tree(view, panel)
-waiting = [panel for role, panel in panels.items() if panel.tree is None and role != chosen]
+waiting = [panel for role, panel in panels.items() if not panel.final and role != chosen]
 if waiting:
-    st.subheader("Trees without a panel")
+    st.subheader("Trees that are not ready")
     for column, panel in zip(st.columns(len(waiting), border=True), waiting, strict=True):
         with column:
             st.markdown(f"**{panel.title}**")

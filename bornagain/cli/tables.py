@@ -9,7 +9,8 @@ from bornagain.model.features import Domain, Label, list_some
 from bornagain.readers.models import load_forest
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
-from bornagain.study.model_rows import ModelRows, model_study
+from bornagain.study.assembly import model_study
+from bornagain.study.model_rows import ModelRows
 from bornagain.study.study import Study
 from bornagain.study.uploads import CHOICES, Reading, Sheet, Upload, read_sheet
 from bornagain.wording.columns import matching_text

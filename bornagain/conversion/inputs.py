@@ -48,7 +48,7 @@ def _test_rows(forest: Forest, test_data: Any) -> tuple[Any, np.ndarray]:
     """The rows as given and encoded, less any with an unseen category, which no tree decides."""
     try:
         if any(feature.categories for feature in forest.domain.features):
-            seen = _only_seen_categories(forest.domain, feature_columns(forest.domain, test_data))
+            seen = only_seen_categories(forest.domain, feature_columns(forest.domain, test_data))
             test_data = as_frame(test_data)[seen] if seen.any() and not seen.all() else test_data
         rows = forest.encode(test_data)
     except BornAgainError as error:
@@ -58,7 +58,7 @@ def _test_rows(forest: Forest, test_data: Any) -> tuple[Any, np.ndarray]:
     return test_data, rows
 
 
-def _only_seen_categories(domain: Domain, columns: pd.DataFrame) -> np.ndarray:
+def only_seen_categories(domain: Domain, columns: pd.DataFrame) -> np.ndarray:
     seen = np.ones(len(columns), bool)
     for feature, (_, column) in zip(domain.features, columns.items(), strict=True):
         for category in column.dropna().unique() if feature.categories else ():

@@ -6,16 +6,10 @@ import numpy as np
 import pandas as pd
 
 from bornagain.model.features import Domain, Label, list_some
-from bornagain.model.forest import Forest
 from bornagain.model.matching import Matching, match_columns, prediction_column
-from bornagain.model.rows import class_indices, decode, require_columns
-from bornagain.model.shares import RowKind
-from bornagain.runtime.errors import BornAgainError
+from bornagain.model.rows import class_indices, require_columns
 from bornagain.runtime.phrases import counted
-from bornagain.study.rows import Rows
-from bornagain.study.study import Study
 from bornagain.study.uploads import Sheet
-from bornagain.wording.columns import checked_text
 
 _ROW_NUMBERS = "Unnamed: 0"  # the index that pandas writes
 _PEEK = 1000
@@ -101,54 +95,3 @@ class ModelRows:
         require_columns(frame, [] if self.target is None else [self.target])
         titles = [title for title in frame if title != self.target]
         return titles[1:] if self.numbers_rows(domain) else titles
-
-
-def model_study(
-    name: str, forest: Forest, train: ModelRows | None, test: ModelRows | None
-) -> Study:
-    """The forest on the domain that the tables show together, with their rows.
-
-    A model without names learns them from the first table with a header.
-    """
-    given = ((RowKind.TRAINING, train), (RowKind.TEST, test))
-    tables = {kind: table for kind, table in given if table is not None}
-    named, encoded, matchings, labels, notes = forest, {}, {}, {}, []
-    for kind, table in sorted(tables.items(), key=lambda item: item[1].headless):
-        try:
-            matchings[kind], features = table.matching(named.domain), table.features(named.domain)
-            column = prediction_column(named.domain, features.columns)
-            named, encoded[kind] = replace(named, checked_rows=0).with_data(features)
-        except BornAgainError as error:
-            raise BornAgainError(f"{table.name}: {error}") from None
-        labels[kind], said = table.labels(forest.classes)
-        said += [] if column is None else [checked_text(column, named.checked_rows)]
-        notes += [f"{table.name}: {note}" for note in said]
-    if len(tables) > 1:  # a feature is whole only if it is so in both
-        numbers = [at for at, each in enumerate(forest.domain.features) if each.kind == "numeric"]
-        domain = named.domain.changed(numbers, kind="numeric")
-        both = decode(domain, np.vstack(list(encoded.values())))
-        named = replace(named, domain=domain).with_data(both)[0]
-    rows = {kind: Rows.of(kind, named, X, labels[kind]) for kind, X in encoded.items()}
-    return Study(
-        name,
-        named,
-        rows.get(RowKind.TRAINING),
-        rows.get(RowKind.TEST),
-        tuple(notes),
-        tuple(f"{t.name}: {note}" for t in tables.values() for note in t.sheet.table.notes),
-        matchings,
-    )
-
-
-def with_test_rows(study: Study, table: ModelRows) -> Study:
-    """A study of a forest that was trained here, with a table of test rows in place of its own."""
-    tested = model_study(study.name, study.forest, None, table)
-    # Test rows may add missing values to the domain, but cannot make a feature a whole number.
-    forest = study.forest.with_missing(np.flatnonzero(tested.forest.domain.missing).tolist())
-    return replace(
-        tested,
-        forest=forest,
-        train=study.train,
-        notes=study.notes + tested.notes,
-        table_notes=study.table_notes + tested.table_notes,
-    )

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from bornagain.readers.models import load_forest, read_model_file
-from bornagain.study.model_rows import ModelRows, model_study
+from bornagain.study.assembly import model_study
+from bornagain.study.model_rows import ModelRows
 from bornagain.study.study import Study
 from bornagain.study.uploads import Sheet, Upload
 from bornagain.training.forests import TrainSettings, train

@@ -80,6 +80,10 @@ class Panel:
         return self.tree is not None and self.tree.claim.status is Status.APPROXIMATE
 
     @property
+    def final(self) -> bool:
+        return self.tree is not None and not self.interim
+
+    @property
     def stopped(self) -> Limit | None:
         """What cut the search short, if it has ended."""
         if self.result is None or self.interim:

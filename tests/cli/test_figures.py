@@ -82,6 +82,14 @@ def test_fit_takes_its_test_rows_from_a_file(cli):
     )
 
 
+def test_a_test_row_with_an_unseen_category_is_left_out_and_said_to_be(cli):
+    TRAIN.assign(a=["x", "y"] * 100).to_csv("train.csv", index=False)
+    TEST.assign(a=["z"] + ["x"] * 129).to_csv("test.csv", index=False)
+    outcome = cli("fit train.csv --target kind --trees 2 --test-data test.csv --json")
+    assert outcome.json["test"]["rows"] == 129
+    assert "Left out 1 row with a category" in outcome.err
+
+
 def test_a_blank_label_leaves_out_only_its_row(cli):
     model = fitted()
     TEST.assign(kind=TEST["kind"].mask(TEST.index == 200)).to_csv("test.csv", index=False)

@@ -62,9 +62,7 @@ CASES = {
     "categories": partial(converted, mixed_forest, "exact", "depth-leaves"),
     "sampling": partial(converted, numeric_forest, "sampling"),
     "odd cell": odd_cell,
-    "approximate": few_rows(
-        lambda: converted(numeric_forest, "approximate", data=ROWS)
-    ),
+    "approximate": few_rows(lambda: converted(numeric_forest, "approximate", data=ROWS)),
     "logarithm": lambda: round(xgboost._c_logf(np.float32(2)), 5),
     "refuted": refuted,
     "explain": lambda: repr(bornagain.explain(numeric_forest(), ROWS[0], time_limit=None).ranges),

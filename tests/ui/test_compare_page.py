@@ -178,10 +178,7 @@ def test_a_default_forest_gets_an_approximate_tree_with_its_proofs(compare):
     assert compare.table.set_index("Model").loc[main.title, "Agreement"] == agreement
     stated = f"{agreement} of {len(test)} test rows"
     assert stated in FORMATS[".txt"].text(compare.study.subject(main.tree))
-    assert stated in compare.go("forest").text
-    accuracy = np.mean(main.tree.decide(test.X) == test.y)
-    assert compare.metrics["Test accuracy"] == f"{accuracy:.1%}"
-    listed = open_tab(compare.go("compare"), LEAVES).app.dataframe[0].value
+    listed = open_tab(compare, LEAVES).app.dataframe[0].value
     assert len(listed) == main.tree.n_leaves
     disproven = listed["Verdict"].str.endswith("disproven")
     assert list(listed["Counterexample"].str.startswith("The forest says")) == list(disproven)

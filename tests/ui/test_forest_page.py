@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import joblib
 import numpy as np
@@ -163,7 +164,7 @@ def test_a_missing_column_is_named(with_model):
 
 
 def test_the_accuracy_above_a_tree_is_that_trees(with_model, model):
-    visitor = with_model.upload("Training rows", "train.csv", csv(TRAIN[:40]))
+    visitor = with_model.upload("Training rows", "train.csv", csv(TRAIN[:20]))
     visitor.upload("Test rows", "test.csv", csv(TEST)).widget("Tree to show").set_value(
         "Pruned tree"
     )
@@ -200,6 +201,17 @@ def test_columns_matched_by_position_are_said_to_be_and_listed(visit):
     visitor.upload("Training rows", "train.csv", csv(TRAIN[[*FEATURES, "species"]]))
     assert "matched by position" in visitor.text and "matched by name" not in visitor.text
     assert visitor.app.dataframe[-1].value["Column"].tolist() == FEATURES
+
+
+def test_the_forest_page_states_the_agreement_on_the_test_rows(visit):
+    visitor = visit("forest", wait=False)
+    visitor.workspace.options = replace(visitor.workspace.options, time_limit=3)
+    visitor.widget("Sample").set_value(SAMPLES[-1].name)
+    visitor.run(wait=False).widget("Features").set_value(list(SAMPLES[-1].load().columns))
+    tree, test = visitor.click("scikit-learn's defaults").panels["main"].tree, visitor.study.test
+    agreement, accuracy = (np.mean(tree.decide(test.X) == each) for each in (test.answers, test.y))
+    assert f"{agreement:.1%} agreement on {len(test)} test rows" in visitor.text
+    assert visitor.metrics["Test accuracy"] == f"{accuracy:.1%}"
 
 
 def test_unknown_classes_are_named_and_give_no_accuracy(with_model):
