@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from bornagain.runtime import attached as _attached
+from bornagain.runtime import former_names as _former_names
 
 if TYPE_CHECKING:
     from bornagain.api.conversion import convert, explain, verify
@@ -40,6 +41,8 @@ _HOMES = {
     "verify": "api.conversion",
 }
 
+_former_names.stand_in_for_gone_modules()
+_attached.HOMES["Pickled"] = "bornagain.api.pickling"
 _attached.HOMES["Tree"] = "bornagain.api.tree"
 _attached.MEMBERS["Tree.guarantee"] = "bornagain.wording.guarantee:guarantee"
 _attached.MEMBERS["NoTreeError.__str__"] = "bornagain.wording.summary:no_tree_text"
@@ -67,6 +70,11 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'bornagain' has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"bornagain.{_HOMES[name]}"), name)
     return globals()[name]
+
+
+def _unpickle(version: int, form: dict[str, Any]) -> Any:
+    """Pickles call this by name, so it never moves."""
+    return import_module("bornagain.api.pickling").unpickle(version, form)
 
 
 def __dir__() -> list[str]:

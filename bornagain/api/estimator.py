@@ -16,10 +16,11 @@ from bornagain.model.guarantee import Objective
 from bornagain.model.pruning import prune
 from bornagain.model.region import Within
 from bornagain.readers.models import load_forest
+from bornagain.runtime.attached import Pickled
 from bornagain.runtime.budget import DEFAULT_MEMORY
 
 
-class BornAgainClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
+class BornAgainClassifier(Pickled, ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """Fit a tree ensemble, then predict with its born-again tree.
 
     `estimator` is any model that `load_forest` takes, by default a random forest of 10 trees of

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from bornagain.conversion.attempts import MORE, Attempt, Limit, Remedy, remedies_for
 from bornagain.model.guarantee import Objective, Status
 from bornagain.model.tree import Tree
+from bornagain.runtime.attached import Pickled
 
 READABLE_LEAVES = 2000
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Pickled):
     """A tree, and what is known about it.
 
     `lower_bound` is on the first objective: no identical tree does better. `method` is the one that

@@ -18,8 +18,12 @@ from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.rows import as_frame, encode, feature_columns, learn_domain, refuse_doubtful
 from bornagain.model.scoring import Scoring, decide_rows, find_leaves
 from bornagain.model.splits import FlatForest, as_chain
+from bornagain.runtime.attached import Pickled
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.former_names import forward
+
+forward(__name__)
 
 Vote = Literal["soft", "hard", "boosted"]
 
@@ -62,7 +66,7 @@ class Arithmetic:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Forest:
+class Forest(Pickled):
     """Trees with a score per leaf and class, and the arithmetic that turns their sum into a class.
 
     `routes_missing` says per feature whether the source model has a rule for a missing value.

@@ -12,12 +12,12 @@ from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
 from bornagain.model.rows import encode
 from bornagain.model.shares import Counting, RowKind
-from bornagain.runtime.attached import Attached
+from bornagain.runtime.attached import Attached, Pickled
 from bornagain.runtime.errors import BornAgainError
 
 
 @dataclass(frozen=True)
-class LeafProof:
+class LeafProof(Pickled):
     """Whether the forest gives a leaf's class on all of the leaf, with an encoded row where not."""
 
     verdict: Literal["proven", "disproven", "undecided"]
@@ -25,7 +25,7 @@ class LeafProof:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tree:
+class Tree(Pickled):
     """One decision tree, which decides on `region` and nowhere else.
 
     `labels` holds each leaf's index into `classes`, and -1 at splits. `counts` is (nodes, classes):

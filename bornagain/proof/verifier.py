@@ -10,12 +10,13 @@ from bornagain.model.nodes import LEAF, flatten
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Outcome, Prover
+from bornagain.runtime.attached import Pickled
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Pickled):
     """What `verify` found.
 
     `equivalent` is True, False, or None if time ran out. When it is False, `counterexample` is a

@@ -11,6 +11,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.proof.prover import Prover
+from bornagain.runtime.attached import Pickled
 from bornagain.runtime.budget import Budget
 
 _DROP_STEPS = 20_000_000  # shared among the attempts to drop a feature
@@ -18,7 +19,7 @@ _WIDEN_STEPS = 60_000  # for each attempt to widen a range
 
 
 @dataclass(frozen=True)
-class Reason:
+class Reason(Pickled):
     """The forest is proven to give `prediction` on all of `region`, which holds the row.
 
     It is short, but not proven shortest.

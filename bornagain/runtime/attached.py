@@ -27,3 +27,10 @@ class Attached(Generic[Member]):
             member = getattr(import_module(HOMES[self._owner]), self._name)
         bound: Member = member.__get__(instance, owner)
         return bound
+
+
+class Pickled:
+    """The base of every public class. Its pickles outlast moves and changes of fields."""
+
+    __reduce_ex__: Any = Attached[Any]()
+    __setstate__: Any = Attached[Any]()

@@ -17,6 +17,7 @@ import numpy as np
 import psutil
 from numba.core import event
 
+from bornagain.runtime.attached import Pickled
 from bornagain.runtime.errors import BornAgainError, CancelledError, LimitError
 
 DEFAULT_MEMORY = 2_000_000_000
@@ -39,7 +40,7 @@ Cancel = Event | Callable[[], bool]
 
 
 @dataclass(frozen=True)
-class Progress:
+class Progress(Pickled):
     """What a conversion is doing. The bounds are on its first objective, once known.
 
     `interim` is a result to show meanwhile: the approximate tree, while a stronger search goes on.

@@ -1,7 +1,9 @@
 """Errors that a user can fix."""
 
+from bornagain.runtime.attached import Pickled
 
-class BornAgainError(ValueError):
+
+class BornAgainError(Pickled, ValueError):
     """Base of every error that the user can fix. Its message says what to do."""
 
 

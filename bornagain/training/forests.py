@@ -14,6 +14,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.rows import as_frame, learn_domain, require_columns
 from bornagain.readers.models import load_forest
 from bornagain.readers.tables import feature_advice, read_table_file, spelling_advice, target_advice
+from bornagain.runtime.attached import Pickled
 from bornagain.runtime.errors import BornAgainError
 from bornagain.training.design_matrix import DesignMatrix
 
@@ -40,7 +41,7 @@ class TrainSettings:
 
 
 @dataclass(frozen=True, eq=False)
-class Trained:
+class Trained(Pickled):
     """A forest with its raw rows, which keep the table's index. `notes` says what was left out."""
 
     forest: Forest

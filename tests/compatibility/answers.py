@@ -42,14 +42,16 @@ def _described(value, rows):
         return value
     found = {name: _described(getattr(value, name), rows) for name in ATTRIBUTES[kind].split()}
     if hasattr(value, "predict"):
-        found["predict"] = [_prediction(value, rows.iloc[[at]]) for at in range(len(rows))]
+        found["predict"] = _predictions(value, rows)
     if kind == "Tree":
         found["counts"] = _described(value.counts, rows)
     return {"kind": kind, **found}
 
 
-def _prediction(model, row):
+def _predictions(model, rows):
     try:
-        return model.predict(row).tolist()[0]
+        return model.predict(rows).tolist()
     except bornagain.BornAgainError:
-        return "refused"
+        if len(rows) == 1:
+            return ["refused"]
+        return [_predictions(model, rows.iloc[[at]])[0] for at in range(len(rows))]

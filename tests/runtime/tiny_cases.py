@@ -12,8 +12,12 @@ import numpy as np
 import bornagain
 from bornagain.conversion import approximate
 from bornagain.model.features import Feature
+from bornagain.model.region import Region
 from bornagain.readers import xgboost
+from bornagain.runtime.budget import Budget
 from bornagain.search import diagram, survey
+from bornagain.search.estimate import estimate_leaves
+from bornagain.search.grid import make_grid
 from tests.strategies import build_forest, numbers, random_forest
 
 MIXED = [Feature("town", "categorical", tuple("abcd"), missing=True), *numbers(2)]
@@ -40,14 +44,30 @@ def refuted():
     return bornagain.verify(forest, tree, time_limit=None).counterexample.tolist()
 
 
-def odd_cell():
-    """One cell of 16 has another class. With the JIT off, the sample is too small to meet it."""
+def odd_cell_forest():
+    """One cell of 16 has another class."""
     shape = [0.0, 1.0]
     for feature in range(4):
         shape = (feature, 0.5, False, [1.0, 0.0], shape)
-    with patch.object(survey, "N_SAMPLES", 2 if numba.config.DISABLE_JIT else survey.N_SAMPLES):
-        result = bornagain.convert(build_forest(numbers(4), [shape]), "sampling", time_limit=None)
+    return build_forest(numbers(4), [shape])
+
+
+def small_samples():
+    """With the JIT off, a sample is too small to list 16 cells."""
+    return patch.object(survey, "N_SAMPLES", 2 if numba.config.DISABLE_JIT else survey.N_SAMPLES)
+
+
+def odd_cell():
+    with small_samples():
+        result = bornagain.convert(odd_cell_forest(), "sampling", time_limit=None)
     return [result.faithful, result.tree.n_leaves]
+
+
+def estimated():
+    forest = odd_cell_forest()
+    grid = make_grid(forest, Region.whole(forest.domain), Budget())
+    with small_samples():
+        return estimate_leaves(grid, 9, 0, Budget(), np.ones((1, 4)))
 
 
 # The table of nodes starts so small that it has to grow.
@@ -62,6 +82,7 @@ CASES = {
     "categories": partial(converted, mixed_forest, "exact", "depth-leaves"),
     "sampling": partial(converted, numeric_forest, "sampling"),
     "odd cell": odd_cell,
+    "estimate": estimated,
     "approximate": few_rows(lambda: converted(numeric_forest, "approximate", data=ROWS)),
     "logarithm": lambda: round(xgboost._c_logf(np.float32(2)), 5),
     "refuted": refuted,
