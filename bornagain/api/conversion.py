@@ -127,7 +127,8 @@ def verify(forest: Any, tree: Tree, time_limit: float | None = 60) -> Verdict:
             f"verify takes a tree such as `result.tree`, not a {type(tree).__name__}."
         )
     vote = None if isinstance(forest, Forest | Tree) else tree.claim.vote
-    return compare(load_forest(forest, vote), tree, budget)
+    forest = load_forest(forest, vote)
+    return replace(compare(forest, tree, budget), vote=None if forest.own_vote else forest.vote)
 
 
 def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:

@@ -25,7 +25,7 @@ _MOST_SYNTHETIC = 100_000
 _ENOUGH_INSIDE = 50
 _BYTES_PER_VALUE = 100  # at the peak, while synthetic rows are made
 _CHUNK = 5_000
-_DESCENTS_AT_ONCE = 200_000  # of a row through a tree, between two looks at the clock
+_DESCENTS_AT_ONCE = 100_000  # of a row through a tree, between two looks at the clock
 _PROOF_STEPS = 100_000_000  # for all leaves together
 
 
@@ -122,12 +122,13 @@ def _proofs(
         int(leaf): LeafProof("disproven", tuple(row.tolist()))
         for leaf, row in zip(refuted, rows[wrong[first]], strict=True)
     }
-    prover = Prover(forest)
+    prover = None  # takes time and memory, and rows may have disproven every leaf
     for node, region in tree.nodes.walk(tree.region):
         if not tree.nodes.is_leaf[node] or node in proofs:
             continue
         proofs[node] = LeafProof("undecided")
         if not budget.spent():
+            prover = prover or Prover(forest)
             steps = _PROOF_STEPS // tree.n_leaves
             outcome = prover.check_region(region, int(tree.labels[node]), budget, steps)
             if outcome.cell is not None:

@@ -17,6 +17,7 @@ from bornagain.search.estimate import estimate_leaves
 from bornagain.search.grid import Grid
 from bornagain.search.sampling import TooSlowError, sample_tree
 
+_AT_ONCE_EFFORT = 8_000_000
 _QUICK_EFFORT = 30_000_000
 _HOPELESS_LEAVES = 10**9
 _LARGE_GRID = 100_000  # nodes, from which an estimate costs less than setting out to compile
@@ -26,19 +27,19 @@ def quick_search(task: Task, budget: Budget) -> Search | None:
     """A search that has its first tree, if the diagram takes little effort to compile."""
     budget.report(phase="compiling the forest")
     grid = task.lay_grid(budget)
-    search = grid and _compiled(task, grid, budget, _QUICK_EFFORT)
+    search = grid and _compiled(task, grid, budget, _AT_ONCE_EFFORT)
     if search:
         budget.report(phase="finding a first tree")
         search.start(budget)
     return search
 
 
-def compile_search(task: Task, budget: Budget, tried_quickly: bool = False) -> Search:
+def compile_search(task: Task, budget: Budget) -> Search:
     """Compile the diagram. If that is not quick, first see whether its tree could be of any use."""
     budget.report(phase="compiling the forest")
     grid = _grid(task, budget)
     large = len(grid.trees.cut) > _LARGE_GRID
-    search = None if large or tried_quickly else _compiled(task, grid, budget, _QUICK_EFFORT)
+    search = None if large else _compiled(task, grid, budget, _QUICK_EFFORT)
     if search is None and not budget.spent():
         _refuse_hopeless(task, grid, budget)
         search = None if budget.spent() else _compiled(task, grid, budget)

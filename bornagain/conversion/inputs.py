@@ -35,7 +35,8 @@ def make_task(
     checking = budget.part(0.05, most=_FIRST_CHECK_SECONDS)
     if data is not None:
         budget.report(phase="reading the rows")
-        forest, rows = forest.with_data(data, checking)
+        with budget.reading():
+            forest, rows = forest.with_data(data, checking)
         unchecked += [data] if checking.spent() else []
     forest, region = forest.within(within)
     if test_data is not None:

@@ -50,18 +50,16 @@ def _run_method(method: str, task: Task, budget: Budget) -> Result:
 def _strongest(task: Task, budget: Budget) -> Result:
     """Unless an identical tree comes at once, an approximate one is handed out first."""
     promising = task.n_nodes <= _SMALL_FOREST or bool(task.region.narrowed)
-    trying = budget.part(0.3)
-    search = quick_search(task, trying) if promising else None
-    tried = promising and not trying.spent()
+    search = quick_search(task, budget.part(0.2)) if promising else None
     first, allowed = None, 0.0
     if search is None or search.fewest_leaves > _QUICKLY_VERIFIED:
-        growing = budget.part(0.4 if promising else 0.9)
+        growing = budget.part(0.5 if promising else 0.9)
         allowed = growing.remaining
         first = _finished(by_approximation(task, growing), task, budget)
         budget.report(interim=first)
     try:
         # Until there is some tree to return, time is kept back for an approximate one.
-        result = _identical(task, search, budget, budget.part(0.95 if first else 0.7), tried)
+        result = _identical(task, search, budget, budget.part(0.95 if first else 0.7))
         if result.faithful or (budget.cancelled and first is None):
             return result
         obstacle = Obstacle.CANCELLED if budget.cancelled else Obstacle.TIME
@@ -85,12 +83,10 @@ def _grown_again(hurried: Result, task: Task, budget: Budget) -> Result:
     return hurried if budget.cancelled else again
 
 
-def _identical(
-    task: Task, search: Search | None, budget: Budget, first_by: Budget, tried_quickly: bool = False
-) -> Result:
+def _identical(task: Task, search: Search | None, budget: Budget, first_by: Budget) -> Result:
     """The exact search, or else sampling. Without a verified tree, both end with `first_by`."""
     try:
-        search = search or compile_search(task, first_by.part(0.6), tried_quickly)
+        search = search or compile_search(task, first_by.part(0.6))
         return by_diagram(task, "exact", search, budget, first_by)
     except NoTreeError as error:
         failed = error.attempts

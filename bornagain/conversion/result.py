@@ -65,7 +65,8 @@ class Result(Pickled):
         if self.tree.claim.status is Status.UNVERIFIED:
             return (Remedy.MORE_TIME,)
         if self.attempts or not self.faithful:
-            return remedies_for(self.attempts)
+            late = self.unfinished and self.stopped == "time"
+            return tuple(dict.fromkeys(remedies_for(self.attempts) + (Remedy.MORE_TIME,) * late))
         if self.wide:
             return Remedy.FEWER_CATEGORIES, Remedy.REGION
         if self.stopped is None and self.method != "exact":

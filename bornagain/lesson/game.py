@@ -19,20 +19,22 @@ class Game:
 
     @property
     def moves(self) -> list[tuple[Corners, Cut]]:
-        """Every cut that may be made now. There is none once the tree is faithful."""
-        return [(box, cut) for box in self.plan.mixed for cut in box.cuts()]
+        """Every cut that may be made now. There is none once the tree is identical."""
+        return [(region, cut) for region in self.plan.mixed for cut in region.cuts()]
 
-    def play(self, box: Corners, cut: Cut) -> "Game":
-        if (box, cut) not in self.moves:
+    def play(self, region: Corners, cut: Cut) -> "Game":
+        if (region, cut) not in self.moves:
             raise BornAgainError("Pick a hyperplane inside a region that still has two classes.")
-        return replace(self, plan=self.plan.with_cut(box, cut))
+        return replace(self, plan=self.plan.with_cut(region, cut))
 
     def undo(self) -> "Game":
         return replace(self, plan=replace(self.plan, cuts=dict(list(self.plan.cuts.items())[:-1])))
 
     def reachable_depth(self) -> int:
         """The least depth of any tree that keeps the cuts made so far."""
-        return max(depth + self.optimum.least_depth(box) for box, depth in self.plan.leaves.items())
+        return max(
+            depth + self.optimum.least_depth(region) for region, depth in self.plan.leaves.items()
+        )
 
     def reachable_leaves(self) -> int:
         """The fewest leaves of any tree that keeps the cuts made so far."""
@@ -40,7 +42,7 @@ class Game:
 
     def hint(self) -> tuple[Corners, Cut]:
         """A move towards the least depth still possible, and then the fewest leaves."""
-        box = self.plan.mixed[0]
-        cut = self.optimum.best_cut(box, self.reachable_depth() - self.plan.leaves[box])
+        region = self.plan.mixed[0]
+        cut = self.optimum.best_cut(region, self.reachable_depth() - self.plan.leaves[region])
         assert cut is not None
-        return box, cut
+        return region, cut

@@ -77,12 +77,12 @@ class CellTable:
         pairs = zip(self.hyperplanes, point, strict=True)
         return tuple(int(np.searchsorted(levels, value)) for levels, value in pairs)
 
-    def odd_cell(self, box: Corners, label: int) -> Cell | None:
+    def odd_cell(self, region: Corners, label: int) -> Cell | None:
         """A cell of the region whose class is not `label`, or None if there is none."""
-        return next((cell for cell in box.cells() if self.classes[cell] != label), None)
+        return next((cell for cell in region.cells() if self.classes[cell] != label), None)
 
-    def homogeneous(self, box: Corners) -> bool:
-        return self.odd_cell(box, self.classes[box.low]) is None
+    def homogeneous(self, region: Corners) -> bool:
+        return self.odd_cell(region, self.classes[region.low]) is None
 
     def filtered(self) -> "CellTable":
         """This grid without the hyperplanes across which no two neighbouring cells differ."""

@@ -27,7 +27,7 @@ def formula_forest(clauses: Sequence[Clause]) -> Forest:
     """A forest that says "true" exactly where every clause holds. A value above 0 is true.
 
     Each of the m clauses has a tree that votes for it, and m - 1 more trees always vote "false".
-    So "true" has a majority only with all m votes, and the smallest faithful tree is the single
+    So "true" has a majority only with all m votes, and the smallest identical tree is the single
     leaf "false" exactly if the formula cannot be satisfied.
     """
     against = [FALSE] * (len(clauses) - 1)

@@ -1,4 +1,4 @@
-"""The smallest faithful trees of a grid, for each of the paper's objectives."""
+"""The smallest identical trees of a grid, for each of the paper's objectives."""
 
 import math
 
@@ -16,19 +16,19 @@ class Optimum:
         self.grid = grid
         self._memo: dict[tuple[Corners, float], tuple[float, Cut | None]] = {}
 
-    def fewest_leaves(self, box: Corners, allowed: float = math.inf) -> float:
+    def fewest_leaves(self, region: Corners, allowed: float = math.inf) -> float:
         """The fewest leaves of a tree at most `allowed` deep. Infinite if there is no such tree."""
-        return self._best(box, allowed)[0]
+        return self._best(region, allowed)[0]
 
-    def least_depth(self, box: Corners, most_leaves: float = math.inf) -> int:
+    def least_depth(self, region: Corners, most_leaves: float = math.inf) -> int:
         """The least depth of a tree with at most so many leaves, which must be possible."""
         depth = 0
-        while (leaves := self.fewest_leaves(box, depth)) > most_leaves or leaves == math.inf:
+        while (leaves := self.fewest_leaves(region, depth)) > most_leaves or leaves == math.inf:
             depth += 1
         return depth
 
-    def best_cut(self, box: Corners, allowed: float = math.inf) -> Cut | None:
-        return self._best(box, allowed)[1]
+    def best_cut(self, region: Corners, allowed: float = math.inf) -> Cut | None:
+        return self._best(region, allowed)[1]
 
     def shallowest(self) -> Plan:
         """The least depth, and then the fewest leaves."""
@@ -47,23 +47,23 @@ class Optimum:
     def plan(self, allowed: int) -> Plan:
         cuts, pending = {}, [(self.grid.whole, allowed)]
         while pending:
-            box, allowed = pending.pop()
-            if cut := self.best_cut(box, allowed):
-                cuts[box] = cut
-                pending += [(side, allowed - 1) for side in box.split(cut)]
+            region, allowed = pending.pop()
+            if cut := self.best_cut(region, allowed):
+                cuts[region] = cut
+                pending += [(side, allowed - 1) for side in region.split(cut)]
         return Plan(self.grid, cuts)
 
-    def _best(self, box: Corners, allowed: float) -> tuple[float, Cut | None]:
-        if (box, allowed) not in self._memo:
-            self._memo[box, allowed] = self._search(box, allowed)
-        return self._memo[box, allowed]
+    def _best(self, region: Corners, allowed: float) -> tuple[float, Cut | None]:
+        if (region, allowed) not in self._memo:
+            self._memo[region, allowed] = self._search(region, allowed)
+        return self._memo[region, allowed]
 
-    def _search(self, box: Corners, allowed: float) -> tuple[float, Cut | None]:
-        if self.grid.homogeneous(box):
+    def _search(self, region: Corners, allowed: float) -> tuple[float, Cut | None]:
+        if self.grid.homogeneous(region):
             return 1, None
         fewest, best = math.inf, None
-        for cut in box.cuts() if allowed else ():
-            leaves = sum(self.fewest_leaves(side, allowed - 1) for side in box.split(cut))
+        for cut in region.cuts() if allowed else ():
+            leaves = sum(self.fewest_leaves(side, allowed - 1) for side in region.split(cut))
             if leaves < fewest:
                 fewest, best = leaves, cut
         return fewest, best

@@ -25,29 +25,29 @@ class Plan:
     @classmethod
     def of_nodes(cls, grid: CellTable, nodes: Nodes) -> "Plan":
         """The cuts of a tree that tests only the grid's hyperplanes, each inside its region."""
-        cuts, boxes = {}, {0: grid.whole}
+        cuts, regions = {}, {0: grid.whole}
         for node in np.flatnonzero(~nodes.is_leaf).tolist():
             feature = int(nodes.feature[node])
             cut = Cut(feature, grid.hyperplanes[feature].index(nodes.threshold[node]))
-            cuts[boxes[node]] = cut
-            boxes[node + 1], boxes[int(nodes.right[node])] = boxes[node].split(cut)
+            cuts[regions[node]] = cut
+            regions[node + 1], regions[int(nodes.right[node])] = regions[node].split(cut)
         return cls(grid, cuts)
 
-    def with_cut(self, box: Corners, cut: Cut) -> "Plan":
-        return replace(self, cuts={**self.cuts, box: cut})
+    def with_cut(self, region: Corners, cut: Cut) -> "Plan":
+        return replace(self, cuts={**self.cuts, region: cut})
 
-    def walk(self, box: Corners | None = None, depth: int = 0) -> Iterator[tuple[Corners, int]]:
+    def walk(self, region: Corners | None = None, depth: int = 0) -> Iterator[tuple[Corners, int]]:
         """Each node's region and depth, in preorder as in `Nodes`."""
-        box = box or self.grid.whole
-        yield box, depth
-        if box in self.cuts:
-            for side in box.split(self.cuts[box]):
+        region = region or self.grid.whole
+        yield region, depth
+        if region in self.cuts:
+            for side in region.split(self.cuts[region]):
                 yield from self.walk(side, depth + 1)
 
     @property
     def leaves(self) -> dict[Corners, int]:
         """Each leaf's region, with its depth."""
-        return {box: depth for box, depth in self.walk() if box not in self.cuts}
+        return {region: depth for region, depth in self.walk() if region not in self.cuts}
 
     @property
     def depth(self) -> int:
@@ -60,10 +60,10 @@ class Plan:
     @property
     def mixed(self) -> list[Corners]:
         """The leaves that still hold more than one class."""
-        return [box for box in self.leaves if not self.grid.homogeneous(box)]
+        return [region for region in self.leaves if not self.grid.homogeneous(region)]
 
-    def node_of(self, box: Corners) -> int:
-        return [region for region, _ in self.walk()].index(box)
+    def node_of(self, region: Corners) -> int:
+        return [each for each, _ in self.walk()].index(region)
 
     def tree(
         self, smallest: Objective | None = None, undecided: list[Corners] | None = None
@@ -82,11 +82,11 @@ class Plan:
             return tree
         return replace(tree, claim=Claim(Status.IDENTICAL, smallest))
 
-    def _sketch(self, box: Corners, undecided: list[Corners]) -> Sketch:
-        if box in undecided:
+    def _sketch(self, region: Corners, undecided: list[Corners]) -> Sketch:
+        if region in undecided:
             return len(self.grid.forest.classes)
-        if box not in self.cuts:
-            return int(self.grid.classes[box.low])
-        cut = self.cuts[box]
-        left, right = (self._sketch(side, undecided) for side in box.split(cut))
+        if region not in self.cuts:
+            return int(self.grid.classes[region.low])
+        cut = self.cuts[region]
+        left, right = (self._sketch(side, undecided) for side in region.split(cut))
         return Fork(cut.feature, self.grid.threshold(cut), left, right)

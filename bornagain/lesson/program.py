@@ -54,7 +54,7 @@ class Moment(NamedTuple):
     depth: int | None = None  # the region's answer, once it is known
 
     @property
-    def box(self) -> Corners:
+    def region(self) -> Corners:
         return self.stack[-1]
 
 
@@ -75,43 +75,43 @@ class DynamicProgram:
         yield from self.read_out(root)
 
     def solve(self, stack: tuple[Corners, ...]) -> Generator[Moment, None, int]:
-        """The least depth of a faithful tree for the last region of the stack."""
-        box = stack[-1]
+        """The least depth of an identical tree for the last region of the stack."""
+        region = stack[-1]
         self.calls += 1
-        if box.low == box.high:
+        if region.low == region.high:
             yield self._step(Happening.CELL, stack, depth=0)
             return 0
-        if self.switches.memoisation and box in self.memo:
+        if self.switches.memoisation and region in self.memo:
             self.memo_hits += 1
-            yield self._step(Happening.MEMO_HIT, stack, depth=self.memo[box])
-            return self.memo[box]
-        self.memo[box] = yield from self._try_cuts(stack)
-        return self.memo[box]
+            yield self._step(Happening.MEMO_HIT, stack, depth=self.memo[region])
+            return self.memo[region]
+        self.memo[region] = yield from self._try_cuts(stack)
+        return self.memo[region]
 
     def _try_cuts(self, stack: tuple[Corners, ...]) -> Generator[Moment, None, int]:
-        box, lower, upper = stack[-1], 0, math.inf
+        region, lower, upper = stack[-1], 0, math.inf
         yield self._step(Happening.START, stack, None, lower, upper)
-        for feature in range(len(box.low)):
-            levels = range(box.low[feature], box.high[feature])
+        for feature in range(len(region.low)):
+            levels = range(region.low[feature], region.high[feature])
             while levels:
                 at = len(levels) // 2 if self.switches.binary_search else 0
                 cut = Cut(feature, levels[at])
                 yield self._step(Happening.TRY, stack, cut, lower, upper)
-                left_box, right_box = box.split(cut)
-                left = yield from self.solve((*stack, left_box))
-                right = yield from self.solve((*stack, right_box))
+                left_region, right_region = region.split(cut)
+                left = yield from self.solve((*stack, left_region))
+                right = yield from self.solve((*stack, right_region))
                 sides = (left, right)
 
                 if left == right == 0:
                     # Each side is of one class, so the two corners tell whether it is the same.
-                    depth = int(self.grid.classes[box.low] != self.grid.classes[box.high])
+                    depth = int(self.grid.classes[region.low] != self.grid.classes[region.high])
                     if depth:
-                        self.best_cut[box] = cut
+                        self.best_cut[region] = cut
                     yield self._step(Happening.FLAT, stack, cut, depth, depth, sides, depth=depth)
                     return depth
 
                 if 1 + max(sides) < upper:
-                    upper, self.best_cut[box] = 1 + max(sides), cut
+                    upper, self.best_cut[region] = 1 + max(sides), cut
                 lower = max(lower, *sides)  # a part never needs more depth than the whole
                 yield self._step(Happening.UPDATE, stack, cut, lower, upper, sides)
                 if self.switches.bounds and lower >= upper:
@@ -127,18 +127,18 @@ class DynamicProgram:
                 if dropped := tuple(Cut(feature, n) for n in (*below, *above) if n not in levels):
                     yield self._step(Happening.NARROW, stack, cut, lower, upper, sides, dropped)
         yield self._step(
-            Happening.RETURN, stack, self.best_cut[box], lower, upper, depth=int(upper)
+            Happening.RETURN, stack, self.best_cut[region], lower, upper, depth=int(upper)
         )
         return int(upper)
 
     def read_out(self, stack: tuple[Corners, ...]) -> Iterator[Moment]:
         """Follow the best cuts down from the whole space."""
-        box = stack[-1]
-        if box not in self.best_cut:
+        region = stack[-1]
+        if region not in self.best_cut:
             yield self._step(Happening.READ_LEAF, stack, depth=0)
             return
-        yield self._step(Happening.READ_CUT, stack, self.best_cut[box], depth=self.memo[box])
-        for side in box.split(self.best_cut[box]):
+        yield self._step(Happening.READ_CUT, stack, self.best_cut[region], depth=self.memo[region])
+        for side in region.split(self.best_cut[region]):
             yield from self.read_out((*stack, side))
 
     def _step(
@@ -170,7 +170,7 @@ class Trace:
         """The part of the tree that has been read out by a step, or by the end."""
         steps = self.steps if position is None else self.steps[: position + 1]
         cuts = {
-            step.box: step.cut for step in steps if step.event is Happening.READ_CUT and step.cut
+            step.region: step.cut for step in steps if step.event is Happening.READ_CUT and step.cut
         }
         return Plan(self.grid, cuts)
 

@@ -29,7 +29,7 @@ def prune_plan(plan: Plan, rows: np.ndarray) -> Pruning:
         before,
         after,
         removed=~np.isin(np.arange(len(before.nodes)), kept),
-        empty=[box for box in plan.leaves if occupied.isdisjoint(box.cells())],
+        empty=[region for region in plan.leaves if occupied.isdisjoint(region.cells())],
         changed=[cell for cell, wrong in zip(grid.whole.cells(), differs, strict=True) if wrong],
         rows_changed=int((after.decide(rows) != before.decide(rows)).sum()),
     )

@@ -22,7 +22,7 @@ class Draw(NamedTuple):
     """The state just after a move. `proven` holds the leaves so far."""
 
     move: Move
-    box: Corners
+    region: Corners
     samples: tuple[Cell, ...]
     plan: Plan
     proven: tuple[Corners, ...]
@@ -31,7 +31,7 @@ class Draw(NamedTuple):
 
 
 def sample_and_split(grid: CellTable, n_samples: int, seed: int) -> Iterator[Draw]:
-    """Grow a faithful tree greedily.
+    """Grow an identical tree greedily.
 
     The paper checks a region with an integer program. On a grid this small, looking at every cell
     gives the same answer.
@@ -40,31 +40,31 @@ def sample_and_split(grid: CellTable, n_samples: int, seed: int) -> Iterator[Dra
     plan, pending = Plan(grid), [grid.whole]
     proven: tuple[Corners, ...] = ()
     while pending:
-        box = pending.pop()
-        cells = list(box.cells())
+        region = pending.pop()
+        cells = list(region.cells())
         samples = tuple(cells[at] for at in random.permutation(len(cells))[:n_samples])
-        yield Draw(Move.SAMPLE, box, samples, plan, proven)
+        yield Draw(Move.SAMPLE, region, samples, plan, proven)
         known, odd = samples, None
         if len({grid.classes[cell] for cell in samples}) == 1:
-            odd = grid.odd_cell(box, grid.classes[samples[0]])
+            odd = grid.odd_cell(region, grid.classes[samples[0]])
             if odd is None:
-                proven += (box,)
-                yield Draw(Move.PROOF, box, samples, plan, proven)
+                proven += (region,)
+                yield Draw(Move.PROOF, region, samples, plan, proven)
                 continue
             known += (odd,)
-            yield Draw(Move.COUNTEREXAMPLE, box, samples, plan, proven, odd)
-        cut, gain = most_informative_cut(grid, box, known)
-        plan = plan.with_cut(box, cut)
-        yield Draw(Move.CUT, box, samples, plan, proven, odd, gain)
-        pending += reversed(box.split(cut))
+            yield Draw(Move.COUNTEREXAMPLE, region, samples, plan, proven, odd)
+        cut, gain = most_informative_cut(grid, region, known)
+        plan = plan.with_cut(region, cut)
+        yield Draw(Move.CUT, region, samples, plan, proven, odd, gain)
+        pending += reversed(region.split(cut))
 
 
 def most_informative_cut(
-    grid: CellTable, box: Corners, known: tuple[Cell, ...]
+    grid: CellTable, region: Corners, known: tuple[Cell, ...]
 ) -> tuple[Cut, float]:
     """Of the cuts with known cells on both sides, the one with the best information gain."""
     gains = {}
-    for cut in box.cuts():
+    for cut in region.cuts():
         left = [int(grid.classes[cell]) for cell in known if cell[cut.feature] <= cut.level]
         right = [int(grid.classes[cell]) for cell in known if cell[cut.feature] > cut.level]
         if left and right:

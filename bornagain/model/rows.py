@@ -10,6 +10,7 @@ from scipy import sparse
 from bornagain.model.features import Domain, Feature, Label, list_some
 from bornagain.model.intake import Intake
 from bornagain.model.matching import has_names, match_columns
+from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
 
 _ROUNDINGS = 8  # epsilons, a generous bound on what a few scalers lose
@@ -26,6 +27,8 @@ def encode(domain: Domain, data: Any, allow_missing: np.ndarray | None = None) -
         _refuse_large_integers(domain, frame)
     rows = np.empty(frame.shape)
     for index, feature in enumerate(domain.features):
+        if rows.size > 10**6:  # smaller tables take no time to speak of
+            checkpoint()
         convert = _codes if feature.kind == "categorical" else _numbers
         rows[:, index] = convert(feature, frame.iloc[:, index])
     allowed = domain.missing if allow_missing is None else allow_missing

@@ -10,7 +10,7 @@ from bornagain.model.features import Domain, Label, label_array
 from bornagain.model.guarantee import Claim
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
-from bornagain.model.rows import encode
+from bornagain.model.rows import encode, refuse_doubtful
 from bornagain.model.shares import Counting, RowKind
 from bornagain.runtime.attached import Attached, Pickled
 from bornagain.runtime.errors import BornAgainError
@@ -65,6 +65,7 @@ class Tree(Pickled):
     def predict(self, X: Any) -> np.ndarray:
         """The class of each row, in the model's own labels. Rows outside the region are refused."""
         rows = encode(self.domain, X)
+        refuse_doubtful(self.domain, X, self.nodes.feature, self.nodes.threshold)
         for index in self.region.narrowed:
             outside = ~self.region.spans[index].contains(rows[:, index])
             if outside.any():

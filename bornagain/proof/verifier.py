@@ -28,6 +28,7 @@ class Verdict(Pickled):
     counterexample: np.ndarray | None = None
     forest_class: Label | None = None
     tree_class: Label | None = None
+    vote: str | None = None  # the vote that was checked, if it is not the model's own
 
     def __bool__(self) -> bool:
         return self.equivalent is True

@@ -147,7 +147,7 @@ class Budget:
             if self.cancelled:
                 raise CancelledError() from None
             raise LimitError(
-                "The time limit was reached while the model was being read. Allow more time."
+                "The time limit was reached while the input was being read. Allow more time."
             ) from None
         finally:
             _READING.reset(token)
@@ -203,7 +203,7 @@ class _Interrupted(BaseException):
 
 
 def checkpoint() -> None:
-    """Readers take no budget. They call this for each tree, and `Budget.reading` stops them."""
+    """Readers take no budget. They call this now and then, and `Budget.reading` stops them."""
     budget = _READING.get()
     if budget is not None and budget.spent() and (budget.cancelled or budget.with_grace().spent()):
         raise _Interrupted

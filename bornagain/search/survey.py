@@ -241,6 +241,18 @@ def survey_region(
     `known_cell`, unless empty, is counted with the sample. A region is listed in full where that
     is cheaper than the sample or the solver, which settles whether it is homogeneous. After
     UNFINISHED, the next call goes on with that listing.
+
+    Left of `x <= 1` all is A, and right of it y decides. Cut 0, on x, tells the most:
+
+    >>> grid = grid_of("A if x <= 1 else B if y <= 5 else C")
+    >>> forest = grid.trees, grid.forest.scoring, grid.ballot()
+    >>> survey, no_cell = new_survey(grid, 0), np.zeros(0, int)
+    >>> kind, _, cut = survey_region(survey, *forest, no_cell)
+    >>> kind == MIXED, cut
+    (True, 0)
+    >>> survey.last[0] = 0  # the side x <= 1
+    >>> survey_region(survey, *forest, no_cell) == (HOMOGENEOUS, 0, -1)
+    True
     """
     return _survey(ref(survey), ref(trees), ref(scoring), ref(ballot), known_cell)
 

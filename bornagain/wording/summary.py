@@ -4,7 +4,14 @@ The sentences name no argument, flag or control, so that Python, the command lin
 all show them as they are.
 """
 
-from bornagain.conversion.attempts import Attempt, NoTreeError, Obstacle, Remedy, Stage
+from bornagain.conversion.attempts import (
+    Attempt,
+    NoTreeError,
+    Obstacle,
+    Remedy,
+    Stage,
+    remedies_for,
+)
 from bornagain.conversion.result import Result
 from bornagain.model.features import list_some
 from bornagain.model.guarantee import Status
@@ -96,7 +103,7 @@ def _outcome(result: Result) -> str:
     if tree.claim.status is Status.APPROXIMATE:
         share = tree.claim.agreement
         measured = share_text(share, "agreement") if share else "its agreement was not measured"
-        return f" ({measured}); for an identical tree, {_try(remedies)}"
+        return f" ({measured}); for an identical tree, {_try(remedies_for(result.attempts))}"
     if tree.claim.status is Status.UNVERIFIED:
         return ", built to match but not verified before the call ended; allow more time"
     identical = ", with identical decisions"

@@ -162,6 +162,7 @@ def test_python_and_the_command_line_verify_a_hard_vote_alike(model, tmp_path):
     joblib.dump(model, tmp_path / "model.joblib")
     command = ["verify", str(tmp_path / "model.joblib"), str(tmp_path / "tree.json")]
     assert (verify(model, tree).equivalent, main(command)) == (True, 0)
+    assert verify(model, tree).vote == "hard"
     soft = load_forest(model, vote="soft")
     assert (verify(soft, tree).equivalent, main([*command, "--vote", "soft"])) == (False, 1)
 

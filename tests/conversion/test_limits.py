@@ -137,8 +137,20 @@ def test_reading_a_model_or_its_file_stops_at_cancel_and_at_the_time_limit(hard,
             convert(model, progress=lambda p, to=phases: to.append(p.phase), cancel=lambda: True)
         assert set(phases) == {"reading the model"}
         late = clock.jumps_at("reading the model", clock.now + 3)
-        with pytest.raises(LimitError, match="while the model was being read"):
+        with pytest.raises(LimitError, match="while the input was being read"):
             convert(model, time_limit=2, progress=late)
+
+
+def test_encoding_a_large_table_stops_at_cancel():
+    phases, forest = [], random_forest(1, numbers(5), 3, 2)
+    with pytest.raises(CancelledError):
+        convert(
+            forest,
+            data=np.zeros((300_000, 5)),
+            progress=lambda progress: phases.append(progress.phase),
+            cancel=lambda: "reading the rows" in phases,
+        )
+    assert phases[-1] == "reading the rows"
 
 
 def test_a_solver_that_does_not_return_is_left_behind_at_a_cancel(monkeypatch):

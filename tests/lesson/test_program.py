@@ -40,10 +40,10 @@ def test_every_bound_and_answer_on_the_way_is_true_of_its_region(forest):
     run = trace(CellTable.of(forest), Switches())
     optimum = Optimum(run.grid)
     for step in run.steps:
-        least = optimum.least_depth(step.box)
+        least = optimum.least_depth(step.region)
         assert step.depth in (None, least)
         assert step.lower is None or step.lower <= least <= step.upper
-        for sides in map(step.box.split, step.ruled_out):
+        for sides in map(step.region.split, step.ruled_out):
             assert max(map(optimum.least_depth, sides)) >= max(step.sides)
 
 

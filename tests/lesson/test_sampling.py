@@ -20,7 +20,7 @@ def test_the_tree_is_faithful_however_few_the_samples(forest, n_samples, seed):
     assert bornagain.verify(forest, draws[-1].plan.tree()).equivalent
     assert draws[-1].proven == tuple(draws[-1].plan.leaves)
     for draw in draws:
-        cells = set(draw.box.cells())
+        cells = set(draw.region.cells())
         assert len(set(draw.samples) & cells) == min(n_samples, len(cells))
         if draw.move is Move.COUNTEREXAMPLE:
             assert draw.counterexample in cells

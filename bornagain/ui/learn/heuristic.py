@@ -48,7 +48,7 @@ def _show_draw(slide: Slide, player: Player, draws: list[Draw], at: int) -> None
     with left:
         _board(draw, at == last).show("The drawn cells", key="learn-drawn", height=height)
     with right:
-        lit = plan.node_of(draw.box) if at < last else None
+        lit = plan.node_of(draw.region) if at < last else None
         tree_viewer(tree, key="learn-greedy", highlight=lit, height=height)
 
 
@@ -56,15 +56,15 @@ def _board(draw: Draw, finished: bool) -> GridBoard:
     """The heuristic knows only the cells that it has drawn or proven, so the others are faded."""
     board = GridBoard(draw.plan.grid)
     if draw.move is not Move.PROOF:
-        board.fade(set(draw.box.cells()) - {*draw.samples, draw.counterexample})
+        board.fade(set(draw.region.cells()) - {*draw.samples, draw.counterexample})
     board.plan(draw.plan)
-    board.letters(region for region in draw.proven if finished or region != draw.box)
+    board.letters(region for region in draw.proven if finished or region != draw.region)
     if finished:
         return board
     board.hyperplanes()
-    board.focus(draw.box)
+    board.focus(draw.region)
     if draw.move is Move.CUT:
-        board.cut(draw.box, draw.plan.cuts[draw.box], "trying")
+        board.cut(draw.region, draw.plan.cuts[draw.region], "trying")
     for cell in draw.samples:
         board.ring(cell)
     if draw.counterexample is not None:
@@ -84,7 +84,7 @@ def _narrate(draw: Draw) -> str:
         case Move.COUNTEREXAMPLE:
             return f"No. The check finds a **counterexample**: a cell that is not {first}."
         case Move.CUT:
-            cut = describe_cut(grid, draw.plan.cuts[draw.box])
+            cut = describe_cut(grid, draw.plan.cuts[draw.region])
             return (
                 f"Cut at **{cut}**, the best information gain on these cells: {draw.gain:.2f} bits."
             )

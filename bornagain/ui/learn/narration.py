@@ -66,7 +66,7 @@ def narrate(step: Moment, grid: CellTable) -> str:
         case Happening.MEMO_HIT:
             return f"**Memo hit.** This region was solved before: it needs depth {step.depth}."
         case Happening.START:
-            return f"A new call: how deep must a tree be for **{describe(grid, step.box)}**?"
+            return f"A new call: how deep must a tree be for **{describe(grid, step.region)}**?"
         case Happening.TRY:
             return f"Try the cut {cut}, and solve each of its sides."
         case Happening.FLAT if step.depth:
@@ -90,5 +90,5 @@ def narrate(step: Moment, grid: CellTable) -> str:
         case Happening.READ_CUT:
             return f"Read the tree out: this region needs depth {step.depth}, by the cut {cut}."
         case Happening.READ_LEAF:
-            label = grid.forest.classes[grid.classes[step.box.low]]
+            label = grid.forest.classes[grid.classes[step.region.low]]
             return f"Read the tree out: this region is all {label}, so it is a **leaf**."

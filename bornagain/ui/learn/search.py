@@ -58,9 +58,9 @@ def _show_step(slide: Slide, player: Player, run: Trace, switches: Switches, at:
             _show_state(step, run.grid)
         else:
             plan = run.plan(at)
-            read = {each.box for each in run.steps[run.read_out_start : at + 1]}
+            read = {each.region for each in run.steps[run.read_out_start : at + 1]}
             tree = plan.tree(undecided=[region for region in plan.leaves if region not in read])
-            lit = plan.node_of(step.box) if at < len(run.steps) - 1 else None
+            lit = plan.node_of(step.region) if at < len(run.steps) - 1 else None
             tree_viewer(tree, key="learn-read", highlight=lit, height=height)
 
 
@@ -74,17 +74,17 @@ def _board(run: Trace, at: int) -> GridBoard:
     if step.event is Happening.BEGIN:
         board.dropped_hyperplanes()
     if step.event is Happening.MEMO_HIT:
-        board.region(step.box, "hatched")
+        board.region(step.region, "hatched")
     if not step.sides:
         board.letters()
-    board.focus(step.box)
+    board.focus(step.region)
     board.plan(run.plan(at))
     for cut in step.ruled_out:
-        board.cut(step.box, cut, "ruled-out")
+        board.cut(step.region, cut, "ruled-out")
     if step.cut:
-        board.cut(step.box, step.cut, "trying")
+        board.cut(step.region, step.cut, "trying")
     if step.cut and step.sides:
-        for name, side, depth in zip("ab", step.box.split(step.cut), step.sides, strict=True):
+        for name, side, depth in zip("ab", step.region.split(step.cut), step.sides, strict=True):
             board.label(side, f"{name}={depth}", "note")
     return board
 
