@@ -172,7 +172,7 @@ def test_a_misreading_in_the_last_row_is_found_before_identical_is_said(where, m
     rows = np.random.default_rng(0).random((3000, 2))
     model = RandomForestClassifier(3, max_depth=2, random_state=0).fit(rows, rows[:, 0] > 0.5)
     forest, predict = load_forest(model), model.predict
-    model.predict = lambda some: predict(some) ^ (some[:, 1] == rows[-1, 1])
+    model.predict = lambda some: predict(some) ^ (np.asarray(some)[:, 1] == rows[-1, 1])
     monkeypatch.setattr(inputs, "_FIRST_CHECK_SECONDS", 0)
     with pytest.raises(BornAgainError, match="row 3000"):
         convert(forest, **{where: rows})

@@ -10,7 +10,7 @@ from bornagain.runtime.budget import Budget
 from bornagain.search import homogeneity
 from bornagain.search.grid import make_grid
 from bornagain.search.homogeneity import IntegerProgram
-from bornagain.search.survey import new_survey, survey_region
+from bornagain.search.survey import UNFINISHED, new_survey, survey_region
 from tests.oracles import class_table
 from tests.strategies import LEVELS, build_forest, forests, numbers
 
@@ -38,10 +38,12 @@ def test_the_solver_never_hides_a_cell_and_is_exact_for_hard_votes(forest):
         assert not homogeneous
 
 
-def needle(n_features, lead):
+def needle(n_features, lead, n_idle=0):
     """Class 1 wins, by `lead`, in the one cell where every feature is high."""
     stumps = [(index, 0.5, True, [1.0, 0.0], [0.0, 1.0]) for index in range(n_features)]
-    return build_forest(numbers(n_features), [*stumps, [n_features - lead, 0.0]])
+    return build_forest(
+        numbers(n_features), [*stumps, [n_features - lead, 0.0], *[[0.0, 0.0]] * n_idle]
+    )
 
 
 @pytest.mark.parametrize("lead", [1, 1e-7, 1e-12])
@@ -65,6 +67,15 @@ def test_a_region_that_is_cheaper_to_list_needs_no_solver(seed, monkeypatch):
     monkeypatch.delattr(homogeneity, "IntegerProgram")
     assert convert(needle(11, 1), "sampling", random_state=seed).tree.n_leaves == 12
     assert convert(needle(11, -1), "sampling", random_state=seed).tree.n_leaves == 1
+
+
+def test_a_long_listing_is_done_in_several_calls(monkeypatch):
+    monkeypatch.delattr(homogeneity, "IntegerProgram")
+    forest = needle(14, 1, n_idle=200)
+    grid = make_grid(forest, Region.whole(forest.domain), Budget())
+    arguments = (new_survey(grid, 0), grid.trees, grid.forest.scoring, grid.ballot())
+    assert survey_region(*arguments, np.empty(0, np.int64))[0] == UNFINISHED
+    assert convert(forest, "sampling").tree.n_leaves == 15
 
 
 def test_the_solver_proves_what_bounds_cannot():
