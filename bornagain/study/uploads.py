@@ -6,14 +6,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from bornagain.model.features import Domain
-from bornagain.readers.tables import (
-    Table,
-    feature_advice,
-    preview,
-    read_table,
-    sheet_names,
-    target_advice,
-)
+from bornagain.readers.tables import Table, preview, read_table, sheet_names
+from bornagain.training.advice import feature_advice, target_advice
 
 # The fields of a `Reading` that the user chooses.
 CHOICES = ("sheet", "header_row", "decimal", "encoding")

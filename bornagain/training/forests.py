@@ -13,9 +13,10 @@ from bornagain.model.features import Domain, Feature, Label, as_labels, label_ar
 from bornagain.model.forest import Forest
 from bornagain.model.rows import as_frame, learn_domain, require_columns
 from bornagain.readers.models import load_forest
-from bornagain.readers.tables import feature_advice, read_table_file, spelling_advice, target_advice
+from bornagain.readers.tables import read_table_file
 from bornagain.runtime.attached import Pickled
 from bornagain.runtime.errors import BornAgainError
+from bornagain.training.advice import feature_advice, spelling_advice, target_advice
 from bornagain.training.design_matrix import DesignMatrix
 
 MAX_CATEGORIES = 1000

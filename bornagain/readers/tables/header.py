@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import accumulate, pairwise
+from itertools import accumulate, filterfalse, pairwise
 
 from bornagain.readers.tables.numbers import MISSING
 
@@ -10,6 +10,7 @@ from bornagain.readers.tables.numbers import MISSING
 WORD_OVER_NUMBERS, STRANGER, ODD_NUMBER, LOOKALIKE, REPEATED = 4, 3, 2, -1, -3
 
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?[0-9][0-9., ]*([eE][-+]?[0-9]+)?")
+_NO_VALUE = re.compile(f"$|{MISSING}")
 _ENOUGH = 5  # cells, to tell what is usual in a column
 
 
@@ -18,9 +19,9 @@ def votes(row: list[str], below: list[list[str]]) -> list[float]:
     body = [each for each in below if each != row]
     usual = _numbering([cell for cell in row if _NUMBER.fullmatch(cell)])
     return [
-        _vote(top, [cell for cell in cells if _has_value(cell)], usual)
+        _vote(top, list(filterfalse(_NO_VALUE.match, cells)), usual)
         for top, *cells in zip(row, *body, strict=True)
-        if _has_value(top)
+        if not _NO_VALUE.match(top)
     ]
 
 
@@ -37,14 +38,10 @@ def one_name_each(upper: list[str], lower: list[str]) -> list[str]:
     ]
 
 
-def _has_value(cell: str) -> bool:
-    return bool(cell) and not re.match(MISSING, cell)
-
-
 def _vote(top: str, cells: list[str], usual: float) -> float:
     if not cells:
         return 0
-    if all(map(_NUMBER.fullmatch, cells[2:] or cells)):  # the first may still be the header's
+    if all(map(_NUMBER.fullmatch, set(cells[2:] or cells))):  # the first may be the header's too
         if not _NUMBER.fullmatch(top):
             return WORD_OVER_NUMBERS
         odd = all(abs(_whole_digits(top) - _whole_digits(cell)) > 1 for cell in cells)

@@ -40,20 +40,18 @@ def number_pattern(mark: str, leading_zeros: bool) -> str:
     return f"^[-+\u2212]?(({digits})([eE][-+]?[0-9]+)?|(?i:inf|infinity))$"
 
 
-def fitting_marks(cells: pa.Array, leading_zeros: bool) -> str:
-    """The decimal marks under which every cell is a number."""
-    return "".join(mark for mark in ".," if all_match(cells, number_pattern(mark, leading_zeros)))
+def amounts(cells: pa.Array, leading_zeros: bool) -> tuple[pa.Array, str]:
+    """The cells with $5, 5% and (5) as plain numbers, and the decimal marks that fit them all."""
 
+    def marks() -> str:
+        return "".join(m for m in ".," if all_match(cells, number_pattern(m, leading_zeros)))
 
-def undressed(cells: pa.Array) -> pa.Array:
-    """Amounts such as $5, 5% and (5) as plain numbers, unless their units differ."""
-    if not all_match(cells, _DRESSED):
-        return cells
-    if sum(not all_match(cells, f"^[^{sign}]*$") for sign in _CURRENCIES + "%") > 1:
-        return cells
-    for pattern, replacement in _UNDRESS:
-        cells = pc.replace_substring_regex(cells, pattern, replacement)
-    return cells
+    if (fitting := marks()) or not all_match(cells, _DRESSED):
+        return cells, fitting
+    if sum(not all_match(cells, f"^[^{sign}]*$") for sign in _CURRENCIES + "%") <= 1:  # one unit
+        for pattern, replacement in _UNDRESS:
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return cells, marks()
 
 
 def parse(cells: pa.Array, mark: str, keep_digits: bool) -> pd.Series | None:

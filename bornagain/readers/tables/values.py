@@ -22,7 +22,7 @@ class TextColumn:
     """`written` is indexed by row number, and `feature` is the model's of this name.
 
     `cells` are trimmed, and null if empty. In `present`, the `markers` such as NA are null too.
-    `marks` are the decimal marks under which all of `plain`, its bare amounts, are numbers.
+    `plain` is that without units, and `marks` are the decimal marks under which it is all numbers.
     """
 
     def __init__(self, name: str, written: pd.Series, feature: Feature | None) -> None:
@@ -31,13 +31,13 @@ class TextColumn:
         self.is_number = feature is not None and not feature.categories
         trimmed = pc.utf8_trim(pa.chunked_array(pa.array(written)).combine_chunks(), SPACES)
         self.cells = pc.if_else(pc.equal(trimmed, ""), None, trimmed)
-        marked = pc.match_substring_regex(self.cells, MISSING)
-        self.markers = set(self.cells.filter(marked).unique().to_pylist())
-        self.plain = self.present = pc.if_else(marked, None, self.cells)
-        self.marks = numbers.fitting_marks(self.plain, self.is_number)
-        if not self.marks:
-            self.plain = numbers.undressed(self.present)
-            self.marks = numbers.fitting_marks(self.plain, self.is_number)
+        self.plain = self.present = self.cells
+        self.markers, self.marks = set[str](), ".,"
+        if not all_match(self.cells, "^-?(0|[1-9][0-9]*)$"):  # spares wide tables much time
+            marked = pc.match_substring_regex(self.cells, MISSING)
+            self.markers = set(self.cells.filter(marked).unique().to_pylist())
+            self.present = pc.if_else(marked, None, self.cells)
+            self.plain, self.marks = numbers.amounts(self.present, self.is_number)
         if self.present.null_count == len(written) and self.markers and not self.is_number:
             self.marks = ""
 
@@ -96,9 +96,8 @@ class Typist:
 
     def _text(self, column: TextColumn) -> pd.Series:
         name, note = column.name, column.notes.append
-        word = column.first(
-            numbers.number_pattern(self._usual_mark or ".", column.is_number), False
-        )
+        number = numbers.number_pattern(self._usual_mark or ".", column.is_number)
+        word = column.first(number, matches=False)
         if column.is_number:
             raise BornAgainError(
                 f"{self._name}: the model takes a number for {name!r}, but {word}."

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from bornagain import train_forest
-from bornagain.readers.tables import feature_advice, target_advice
+from bornagain.training.advice import feature_advice, target_advice
 from bornagain.training.samples import SAMPLES
 
 ROWS = np.random.default_rng(0).permutation(40)
@@ -53,6 +53,7 @@ def test_numbers_that_only_name_a_row_are_pointed_out():
             "newest first": steady[::-1],
             "number of visits": ROWS,
             "room number": ROWS % 9,
+            "dose": 5 * np.arange(40),
             "sorted age": np.sort(ROWS // 2),
             "sorted income": np.sort((1.2**ROWS * 1000).astype(int)),
         }

@@ -11,9 +11,9 @@ from bornagain.readers.tables.values import folded
 _FEW_ROWS = 20  # in a smaller table, values that never repeat mean nothing
 _MANY_CLASSES = 20
 _DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}(?:$|[ T])"
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|index|key|no|nr|num|number|code|ref)\.?$|^id[\W_]|#$"
-    r"|nummer$|^unnamed: \d+$)|[a-z](Id|ID|No|Nr|Num|Number)$"
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|index|key)$|^unnamed: \d+$)|[a-z](Id|ID)$")
+_NUMBER_NAME = re.compile(
+    r"(?i:(^|[\W_])(no|nr|num|number|code|ref)\.?$|^id[\W_]|#$|nummer$)|[a-z](No|Nr|Num|Number)$"
 )
 
 
@@ -65,13 +65,23 @@ def _fault(name: str, values: pd.Series) -> str | None:
         return _text_fault(values)
     if (values % 1 != 0).any():
         return None
-    if _ID_NAME.search(name) and values.nunique() > 0.9 * len(values):
+    named = _ID_NAME.search(name) or (_NUMBER_NAME.search(name) and len(values) >= _FEW_ROWS / 2)
+    if named and values.nunique() > 0.9 * len(values):
         return "looks like an ID, by its name and because its values hardly ever repeat"
-    steps = np.diff(values.to_numpy(float)) * (1 if values.iloc[0] < values.iloc[-1] else -1)
-    # A measurement by which the file is sorted has ties, or long steps among its rare values.
-    if len(values) >= _FEW_ROWS and 0 < steps.min() <= steps.max() < 8 * np.median(steps):
-        return "looks like an ID: it runs steadily up or down the rows"
+    if len(values) >= _FEW_ROWS and _counts_rows(values.to_numpy(float)):
+        return "looks like an ID: it counts the rows"
     return None
+
+
+def _counts_rows(values: np.ndarray) -> bool:
+    """Whether whole numbers run up or down the rows, by ones or with short, uneven gaps.
+
+    A measurement by which a file is sorted has ties, or long steps among its rare values.
+    A setting that was raised step by step has even ones.
+    """
+    steps = np.diff(values) * np.sign(values[-1] - values[0])
+    uneven = 0 < steps.min() < steps.max() < 8 * np.median(steps)
+    return bool(uneven or (steps == 1).all())
 
 
 def _text_fault(values: pd.Series) -> str | None:
