@@ -52,9 +52,10 @@ def _vote(top: str, cells: list[str], usual: float) -> float:
     if re.search("[0-9]", top) and _shape(top) in map(_shape, cells):
         return LOOKALIKE
     # The share of values that occur once estimates the chance of yet another new one.
-    closed = len(cells) >= _ENOUGH and list(counts.values()).count(1) <= len(cells) / 5
+    once = sum(counts[cell] == 1 for cell in cells[1:])
+    chance = once / len(cells) if len(cells) >= _ENOUGH else 1
     numeric = sum(map(bool, map(_NUMBER.fullmatch, cells))) > len(cells) / 2
-    return STRANGER if closed or numeric else 0
+    return STRANGER if numeric or chance < 0.03 else (1 - chance) * 0.75
 
 
 def _numbering(numbers: list[str]) -> float:

@@ -43,6 +43,7 @@ def test_names_may_be_numbers(title, header, line):
         rows("{i}%,{town}"),
         "NA,north,no\n" + rows("{age},{town},{left}", 29),
         "0,1,yes\n" + rows("{i},{age},{left}", 29),
+        "39,rare\n41,odd\n22,new\n" + rows("{age},{town}", 27),
         "1,2,3\n" + rows("{i},{age},{i}", 29),
         "5.1,3.5,1.4,0.2,rare\n" + rows("4.{i},3.{age},1.{i},0.{i},{town}", 29),
     ],
