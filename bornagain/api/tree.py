@@ -1,6 +1,8 @@
 """The members of `Tree` that need more than the model: saving, drawing and wording."""
 
 import os
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,8 @@ from bornagain.exports.notebook import mime_bundle
 from bornagain.exports.scikit import encoded_inputs, to_classifier
 from bornagain.exports.subject import Subject
 from bornagain.model.features import list_some
-from bornagain.model.rows import class_indices, encode
+from bornagain.model.region import Region
+from bornagain.model.rows import class_indices, encode, learn_domain
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
@@ -31,11 +34,13 @@ def save(
     """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
 
     The others are .html (a report), .txt and .csv (rules), .svg, .dot, .py, .sql and .tree (the
-    paper's format). `data` and its true `labels` give rows and purity per rule, and `forest`
-    the report's comparison.
+    paper's format). `data` and its true `labels` give column names, and rows and purity per rule.
+    `forest` gives the report its comparison, and must be the one that the tree was made from.
     """
     check_ending(path)
     rows = None if data is None else encode(tree.domain, data)
+    if rows is not None and len(rows) and Path(path).suffix.lower() != ".json":
+        tree = _named_as(tree, data)
     y = None if labels is None else _true_classes(tree, labels, rows)
     if forest is None:
         write(Subject(tree, None, rows, y), path)
@@ -61,6 +66,14 @@ def sklearn_inputs(tree: Tree, X: Any) -> Any:
 
 def _repr_mimebundle_(tree: Tree, include: Any = None, exclude: Any = None) -> dict[str, str]:
     return mime_bundle(tree)
+
+
+def _named_as(tree: Tree, data: Any) -> Tree:
+    """The tree with the data's own column names, which a query or a function has to use."""
+    learned = learn_domain(tree.domain, data, tree.domain.missing)[0]
+    pairs = zip(learned.features, tree.domain.features, strict=True)
+    domain = replace(learned, features=tuple(replace(new, kind=old.kind) for new, old in pairs))
+    return replace(tree, region=Region(domain, tree.region.spans))
 
 
 def _true_classes(tree: Tree, labels: Any, rows: np.ndarray | None) -> np.ndarray:

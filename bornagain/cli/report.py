@@ -18,6 +18,7 @@ from bornagain.study.study import Study
 from bornagain.wording.comparison import comparison_notes, comparison_table
 from bornagain.wording.conditions import label_text, one_line, region_text
 from bornagain.wording.guarantee import meaning
+from bornagain.wording.leaves import when_text
 
 _RULES_SHOWN = 12
 
@@ -112,7 +113,7 @@ def _aligned(table: pd.DataFrame) -> list[str]:
 def _main_rules(subject: Subject) -> list[str]:
     lines, shown = [], rules(subject, _RULES_SHOWN)
     for rule in shown:
-        when = f"if {' and '.join(rule.conditions)}" if rule.conditions else "always"
+        when = when_text(rule.conditions)
         rows = "" if rule.rows is None else f" ({counted(rule.rows, 'row')})"
         lines.append(one_line(f"{label_text(subject.tree.classes[rule.label])} {when}{rows}"))
     if more := subject.tree.n_leaves - len(shown):

@@ -11,13 +11,14 @@ from bornagain.exports.python import python_module
 from bornagain.exports.report import report_html
 from bornagain.exports.sql import check_sql, sql_expression
 from bornagain.exports.subject import Subject, check_leaves
-from bornagain.figures.tree import draw, guarantee_lines
+from bornagain.figures.tree import draw
 from bornagain.figures.tree_dot import tree_dot
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.model.forest import Forest
 from bornagain.model.tree_file import to_json
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
+from bornagain.wording.statement import guarantee_lines
 
 
 @dataclass(frozen=True)

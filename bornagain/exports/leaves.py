@@ -9,11 +9,12 @@ import numpy as np
 
 from bornagain.exports.spreadsheet import inert
 from bornagain.exports.subject import Subject, check_leaves
-from bornagain.figures.tree import VERDICTS, guarantee_lines
 from bornagain.model.region import Region, Span
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
 from bornagain.wording.conditions import Wording, label_text, one_line
+from bornagain.wording.leaves import VERDICTS, when_text
+from bornagain.wording.statement import guarantee_lines
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def rules_csv(subject: Subject) -> str:
     )
     for number, rule in enumerate(rules(subject), 1):
         label = tree.classes[rule.label]
-        when = f"if {' and '.join(rule.conditions)}" if rule.conditions else "always"
+        when = when_text(rule.conditions)
         said = inert(label_text(label)) if isinstance(label, str | bool) else label
         purity = None if rule.purity is None else float(f"{rule.purity:.6g}")
         check = [rule.verdict] * checked

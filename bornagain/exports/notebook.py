@@ -4,10 +4,11 @@ import secrets
 
 from markupsafe import Markup
 
-from bornagain.figures.tree import draw, guarantee_lines
+from bornagain.figures.tree import draw
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.figures.tree_viewer import viewer_html
 from bornagain.model.tree import Tree
+from bornagain.wording.statement import guarantee_lines
 
 _STILL_LEAVES = 12
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from bornagain.exports.branches import Comparison, categories_in, chain
 from bornagain.exports.subject import check_leaves
 from bornagain.figures.templates import templates
-from bornagain.figures.tree import guarantee_lines
 from bornagain.model.features import Feature
 from bornagain.model.region import LARGEST, Span
 from bornagain.model.tree import Tree
+from bornagain.wording.statement import guarantee_lines
 
 
 def python_module(tree: Tree) -> str:

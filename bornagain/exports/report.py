@@ -22,7 +22,7 @@ _PRINTED_LEAVES = 10
 
 _HOW_CHECKED = {
     Status.IDENTICAL: (
-        "This is a proof and not a test on examples. A checker that shares no code with the search "
+        "This is a proof and not a test on examples. A checker that is separate from the search "
         "took each leaf in turn, and showed that the forest gives that leaf's class to every case "
         "that can reach it."
     ),

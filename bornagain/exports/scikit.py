@@ -9,13 +9,13 @@ from sklearn.tree._tree import NODE_DTYPE, TREE_UNDEFINED
 from sklearn.tree._tree import Tree as NodeTable
 
 from bornagain.exports.short_sets import with_sets_in_short
-from bornagain.figures.tree import guarantee_lines
 from bornagain.model.features import Domain, label_array
 from bornagain.model.region import LARGEST
 from bornagain.model.rows import encode
 from bornagain.model.tree import Tree
 from bornagain.readers.thresholds import from_float32_test
 from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.statement import guarantee_lines
 
 _HAS_CATEGORIES = "split_kind" in NODE_DTYPE.names  # from scikit-learn 1.10 on
 _EMPTY_LEAF_WEIGHT = 1e-9  # tools such as shap divide by every leaf's weight

@@ -7,11 +7,11 @@ from fractions import Fraction
 
 from bornagain.exports.branches import Comparison, categories_in, chain
 from bornagain.exports.subject import check_leaves
-from bornagain.figures.tree import guarantee_lines
 from bornagain.model.features import Feature, Label
 from bornagain.model.region import Span
 from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.statement import guarantee_lines
 
 _MOST_NESTED = 8  # SQLite's parser gives up at about 16; below this, tests are joined by AND
 _NOTE = (

@@ -13,16 +13,11 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
-from bornagain.wording.conditions import Wording, label_text, one_line, region_text
-from bornagain.wording.guarantee import meaning
+from bornagain.wording.conditions import Wording, label_text, one_line
+from bornagain.wording.leaves import VERDICTS
+from bornagain.wording.statement import region_notes
 
 VIEWER_LEAVES = 5000
-
-VERDICTS = {
-    "proven": ("✓", "proven to match the forest"),
-    "disproven": ("≠", "differs from the forest somewhere"),
-    "undecided": ("?", "not proven either way"),
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,14 +41,6 @@ def member_tree(forest: Forest, index: int) -> Tree:
     return MemberTree(
         nodes, labels, forest.classes, region, Claim(), scores=scores, vote=forest.vote
     )
-
-
-def guarantee_lines(tree: Tree) -> list[str]:
-    """A tree's guarantee, what it means and where it holds, as every export states them."""
-    lines = [f"Guarantee: {tree.guarantee}."]
-    if not isinstance(tree, MemberTree):
-        lines.append(meaning(tree))
-    return [*map(one_line, lines + _region_notes(tree))]
 
 
 class Card(msgspec.Struct, omit_defaults=True):
@@ -230,13 +217,8 @@ def _fill_scores(tree: MemberTree, cards: list[Card]) -> str | None:
     return None
 
 
-def _region_notes(tree: Tree) -> list[str]:
-    where = region_text(tree.region)
-    return [f"This tree decides only where {where}."] if where else []
-
-
 def _notes(tree: Tree, n_shown: int) -> list[str]:
-    notes = _region_notes(tree)
+    notes = region_notes(tree)
     if n_shown < tree.n_leaves:
         notes.append(
             f"Too large to draw whole: {tree.n_leaves - n_shown:,} of its {tree.n_leaves:,} "

@@ -51,6 +51,7 @@ def _opening(source: Source, study: Study) -> list[str]:
         return _model(source, study)
     if isinstance(source, PaperSource):
         return _paper(source)
+    table: str
     if isinstance(source, SampleSource):
         table, reading = _Code(f"bornagain.load_sample({source.sample.key!r})"), {}
     else:
@@ -83,15 +84,18 @@ def _model(source: ModelSource, study: Study) -> list[str]:
         *(_READING if study.matchings else ["import bornagain", ""]),
         _call("forest = bornagain.load_forest", source.upload.name, **chosen),
     ]
+    lines += [f"features = {_literal(list(domain.names))}"] if study.matchings else []
     for kind, table in ((RowKind.TRAINING, source.train), (RowKind.TEST, source.test)):
         if table is None:
             continue
         variable, columns = _VARIABLES[kind], study.matchings[kind].columns
         reading = {**table.sheet.table.options, "domain": _Code("forest.domain")}
         lines.append(_call("table = read_table_file", table.name, **reading))
-        lines.append(f"{variable} = table.frame[{_literal(list(columns))}]")
-        if columns != domain.names:
-            lines.append(f"{variable}.columns = {_literal(list(domain.names))}")
+        if columns == domain.names:
+            lines.append(f"{variable} = table.frame[features]")
+        else:
+            chosen_columns = f"table.frame[{_literal(list(columns))}]"
+            lines.append(f"{variable} = {chosen_columns}.set_axis(features, axis=1)")
     if study.test and not study.train:
         lines.append("forest, _ = forest.with_data(test_data)  # for the features' names")
     return lines

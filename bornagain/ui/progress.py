@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import numba
+import platformdirs
 import streamlit as st
 
 from bornagain.conversion.attempts import Remedy
@@ -85,8 +87,8 @@ def _is_compiling(job: Job[Any]) -> bool:
     if job.progress.phase == COMPILING and job.compile_seconds > _LOADING_SECONDS:
         return True
     # On the very first start nothing is in the cache yet, and the page says so from the outset.
-    cache = Path(compiler._compile.stats.cache_path or "")  # type: ignore[attr-defined]
-    return job.state == "running" and not any(cache.glob("*.nbi"))
+    cache = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("bornagain"))
+    return job.state == "running" and not any(cache.glob(f"{compiler._compile.__name__}-*.kernel"))
 
 
 def _status(job: Job[Any], doing: str, bounds_of: str) -> str:

@@ -139,6 +139,21 @@ def test_rules_count_rows_and_purity_from_the_true_labels(tmp_path):
     assert first in (tmp_path / "rules.txt").read_text(encoding="utf-8")
 
 
+def test_a_blank_label_leaves_out_only_its_row(tmp_path):
+    tree = build(Domain((Feature("x"),)), (0, 1.5, False, 0, 1))
+    tree.save(tmp_path / "rules.csv", data=[[1], [2], [3], [4]], labels=["no", "no", None, "yes"])
+    first = table((tmp_path / "rules.csv").read_text(encoding="utf-8"))[0]
+    assert (first["rows"], first["purity"]) == ("2", "0.5")
+
+
+def test_a_tree_without_names_is_written_in_those_of_the_data(tmp_path):
+    tree = build(Domain((Feature("feature 0"),), named=False), (0, 1.5, False, 0, 1))
+    for ending in ("sql", "json"):
+        tree.save(tmp_path / f"t.{ending}", data={"net income": [1.0, 2.0]})
+    assert '"net income"' in (tmp_path / "t.sql").read_text(encoding="utf-8")
+    assert bornagain.load_tree(tmp_path / "t.json").feature_names == ("feature 0",)
+
+
 def test_without_true_labels_no_purity_is_claimed():
     lines = table(export(".csv", trees.iris()[3]))
     assert sum(int(line["rows"]) for line in lines) == 150

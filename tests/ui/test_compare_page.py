@@ -144,6 +144,7 @@ def test_the_approximate_tree_is_shown_while_the_search_goes_on(compare, page):
     compare.go(page, wait=False)
     assert compare.panels["main"].tree is job.interim.tree
     assert "approximate tree" in compare.text.lower()
+    assert "Compiling the engine" not in compare.text  # the first tree has filled the cache
     labels = [button.label for button in compare.app.button]
     assert "Cancel" in labels and "Search again" not in labels
 

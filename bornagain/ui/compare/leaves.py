@@ -5,7 +5,6 @@ from collections import Counter
 import pandas as pd
 import streamlit as st
 
-from bornagain.figures.tree import VERDICTS
 from bornagain.model.tree import Tree
 from bornagain.study.study import Study
 from bornagain.ui.text import escape
@@ -13,6 +12,7 @@ from bornagain.ui.trees import counterexample_text
 from bornagain.ui.workspace import Workspace
 from bornagain.wording.conditions import label_text
 from bornagain.wording.guarantee import meaning
+from bornagain.wording.leaves import VERDICTS
 
 
 def show_leaf_proofs(workspace: Workspace, study: Study, tree: Tree) -> None:

@@ -44,11 +44,13 @@ def show_notes(study: Study, *, of_tables: bool) -> None:
     for note in (*(study.table_notes if of_tables else ()), *study.notes):
         st.caption(escape(note))
     for kind, matching in study.matchings.items():
-        heading = f"{kind.capitalize()} rows: columns matched by {matching.by}"
         if matching.by == "position":
             st.warning(escape(f"{kind.capitalize()} rows: {matching_text(matching)}"))
-        with st.expander(heading):
-            st.dataframe(_pairs(matching), hide_index=True)
+    if study.matchings:
+        columns = st.columns(len(study.matchings))
+        for column, (kind, matching) in zip(columns, study.matchings.items(), strict=True):
+            with column.expander(f"{kind.capitalize()} rows: columns matched by {matching.by}"):
+                st.dataframe(_pairs(matching), hide_index=True)
 
 
 def _accuracy(comparison: Comparison, title: str) -> None:
