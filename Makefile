@@ -3,13 +3,24 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: run test lint benchmark clean
+.PHONY: run test test-newest test-oldest lint benchmark clean
 
 run: $(VENV)/app-installed
 	$(BIN)/bornagain $(ARGS)
 
 test: $(VENV)/dev-installed
 	$(BIN)/python -m pytest --numprocesses=2 --dist=worksteal $(ARGS)
+
+# Each of the next two has an environment of its own, inside $(VENV).
+# Only a recent Python gets the newest scikit-learn and XGBoost. micromamba fetches one.
+NEWEST_PYTHON ?= 3.15
+test-newest: $(VENV)/newest/installed
+	$(VENV)/newest/bin/python -m pytest --numprocesses=2 --dist=worksteal \
+	  $(or $(ARGS),tests/readers tests/exports)
+
+# The lower bounds of requirements.txt, which need PYTHON to be 3.11.
+test-oldest: $(VENV)/oldest/installed
+	$(VENV)/oldest/bin/python -m pytest --numprocesses=2 --dist=worksteal $(ARGS)
 
 lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .
@@ -37,3 +48,18 @@ $(VENV)/app-installed: pyproject.toml requirements.txt | $(BIN)/pip
 $(VENV)/dev-installed: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[dev]'
 	touch $@ $(VENV)/app-installed
+
+$(VENV)/newest/installed: pyproject.toml requirements.txt
+	rm -rf $(@D)
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge \
+	  python=$(NEWEST_PYTHON) pip
+	$(@D)/bin/python -m pip install --disable-pip-version-check --editable '.[dev]'
+	touch $@
+
+$(VENV)/oldest/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv --clear $(@D)
+	sed -e 's/>=/==/' -e 's/,<.*//' requirements.txt > $(@D)/oldest.txt
+	printf '%s\n' lightgbm==4.6.0 xgboost==2.1.4 xgboost-cpu==2.1.4 >> $(@D)/oldest.txt
+	$(@D)/bin/python -m pip install --disable-pip-version-check --constraint $(@D)/oldest.txt \
+	  --editable '.[dev]'
+	touch $@

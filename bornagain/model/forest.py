@@ -11,7 +11,7 @@ import numpy as np
 
 from bornagain.model.features import Domain, Label, as_labels, label_array
 from bornagain.model.matching import Matching, has_names, match_columns
-from bornagain.model.misfits import refuse_other_order, refuse_target
+from bornagain.model.misfits import refuse_better_order, refuse_other_order, refuse_target
 from bornagain.model.nodes import LEAF, Nodes, flatten, joined_codes
 from bornagain.model.origin import ModelLink, Origin
 from bornagain.model.region import LARGEST, Region, Span
@@ -232,12 +232,9 @@ class Forest(Pickled):
         """
         forest = self._for_types(data)
         domain, rows = learn_domain(forest.domain, data, np.array(self.routes_missing))
-        columns = as_frame(data).columns
-        matching = match_columns(self.domain, columns)
-        if matching.by == "position" and has_names(columns):
-            forest._refuse_misfits(matching.columns, rows)
+        forest.refuse_misfits(data)
         checked = max(self.checked_rows, forest.check_rows(data, budget))
-        matching = self.matching or matching
+        matching = self.matching or match_columns(self.domain, as_frame(data).columns)
         return forest.restated(domain=domain, matching=matching, checked_rows=checked), rows
 
     def check_rows(self, data: Any, budget: Budget | None = None) -> int:
@@ -263,12 +260,25 @@ class Forest(Pickled):
         domain = replace(self.domain, intake=whole.domain.intake)
         return replace(self, members=members, domain=domain, link=whole.link)
 
-    def _refuse_misfits(self, titles: tuple[str, ...], rows: np.ndarray) -> None:
+    def refuse_misfits(self, data: Any, labels: np.ndarray | None = None) -> None:
+        """Refuse named columns that were matched by position and cannot be the features.
+
+        `labels` are the rows' true class indices, or -1. They show more than thresholds can.
+        """
+        if self.domain.named:
+            return
+        columns = as_frame(data).columns
+        matching = match_columns(self.domain, columns)
+        if matching.by == "name" or not has_names(columns):
+            return
+        titles, rows = matching.columns, self.encode(data)
         numeric = [not feature.categories for feature in self.domain.features]
         cuts = [c if keep else c[:0] for c, keep in zip(self.hyperplanes(), numeric, strict=True)]
-        rows = np.where(numeric, rows, np.nan)
-        refuse_target(titles, rows, cuts, self.classes, self.random_cuts)
-        refuse_other_order(titles, rows, cuts)
+        numbers = np.where(numeric, rows, np.nan)
+        refuse_target(titles, numbers, cuts, self.classes, self.random_cuts)
+        refuse_other_order(titles, numbers, cuts)
+        if labels is not None:
+            refuse_better_order(titles, rows, labels, np.flatnonzero(numeric).tolist(), self.decide)
 
     def within(self, within: Any) -> tuple["Forest", Region]:
         """The region that `within` describes, and this forest on a domain that holds it."""

@@ -8,10 +8,12 @@ import numpy as np
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes, joined_codes
+from bornagain.model.region import LARGEST
 from bornagain.model.splits import FlatForest
 from bornagain.readers.chains import Tests, chains, moved
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import MOST, Tally
+from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
 
 
@@ -36,8 +38,12 @@ def on_features(
     members, n_nodes = [], 0
     for root, member in zip(flat.roots, forest.members, strict=True):
         part = slice(root, root + len(member.nodes))
-        chained = _Chained(member.nodes, tests, plan.start[part], plan.length[part])
-        nodes, origin = chained.tree(sources, len(domain), MOST["nodes"] - n_nodes)
+        checkpoint()
+        if (plan.length[part] == 1).all():
+            nodes, origin = _turned(member.nodes, tests, plan.start[part], sources)
+        else:
+            chained = _Chained(member.nodes, tests, plan.start[part], plan.length[part])
+            nodes, origin = chained.tree(sources, len(domain), MOST["nodes"] - n_nodes)
         Tally(len(forest.classes)).add(n_nodes := n_nodes + len(nodes))
         members.append(Member(nodes, member.scores[origin]))
     return replace(forest, domain=domain, members=tuple(members), routes_missing=routes_missing)
@@ -83,6 +89,33 @@ class _Plan:
         return start
 
 
+def _turned(
+    nodes: Nodes, tests: Tests, start: np.ndarray, sources: np.ndarray
+) -> tuple[Nodes, np.ndarray]:
+    """As `_Chained.tree` where each chain is one test, so that only children change sides."""
+    size, exits_left = len(nodes), tests.exits_left[start]
+    turned = np.flatnonzero(~exits_left & ~nodes.is_leaf)
+    first, middle, end = turned + 1, nodes.right[turned], nodes.end[turned]
+    # In preorder, the left subtree moves back by the size of the right one, and that moves forward.
+    edges = ((first, end - middle), (middle, first - end), (end, middle - first))
+    shifts = sum(np.bincount(at, step, size + 1) for at, step in edges)
+    position = np.arange(size) + np.cumsum(shifts)[:-1].astype(np.int64)
+    origin = np.empty(size, np.int64)
+    origin[position] = np.arange(size)
+    at, is_split = start[origin], ~nodes.is_leaf[origin]
+    right = position[np.where(exits_left, nodes.right, nodes.left)[origin]]
+    threshold = np.where(is_split, np.minimum(tests.threshold[at], LARGEST), 0.0)
+    has_set = tests.codes[at].astype(bool)
+    rewritten = Nodes(
+        sources[nodes.feature[origin]].astype(np.int32),
+        np.where(has_set, -np.inf, threshold),
+        tests.missing_left[at] & is_split,
+        np.where(is_split, right, LEAF).astype(np.int32),
+        np.where(has_set, tests.codes[at], None) if has_set.any() else None,
+    )
+    return rewritten, origin
+
+
 class _Chained:
     """A tree with a chain in place of each test. Its links share the subtrees that they exit to."""
 
@@ -99,17 +132,12 @@ class _Chained:
 
     def tree(self, sources: np.ndarray, n_features: int, room: int) -> tuple[Nodes, np.ndarray]:
         """The tree in which each exit has its own copy, and the old node behind each new one."""
-        if len(self.origin) == len(self.nodes):  # no chain has a second link, so nothing is shared
-            _room_left(room, len(self.origin))
-            copies, left, right = np.arange(len(self.origin)), self.left, self.right
-        else:
-            copies = self._level_by_level(room)
-            left = 2 * np.cumsum(self.is_split[copies]) - 1
-            right = left + 1
+        copies = self._level_by_level(room)
         is_split, origin = self.is_split[copies], self.origin[copies]
+        first_child = 2 * np.cumsum(is_split) - 1
         nodes, order = Nodes.checked(
-            left=np.where(is_split, left, LEAF),
-            right=np.where(is_split, right, LEAF),
+            left=np.where(is_split, first_child, LEAF),
+            right=np.where(is_split, first_child + 1, LEAF),
             feature=sources[self.nodes.feature[origin]],
             threshold=self.tests.threshold[copies],
             missing_left=self.tests.missing_left[copies],

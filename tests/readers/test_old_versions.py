@@ -59,3 +59,18 @@ def test_older_versions_are_refused():
     old = "1.1.3".ljust(len(sklearn.__version__))
     with pytest.raises(BornAgainError, match=r"scikit-learn 1\.1\.3.*1\.2 or later"):
         read_model_file(content.replace(sklearn.__version__.encode(), old.encode()), "old.pkl")
+
+
+XGBOOST_FILES = [
+    pytest.param(file, id=f"{path.stem}/{file.name}")
+    for path in sorted((Path(__file__).parent / "old_versions").glob("xgboost-*.zip"))
+    for file in zipfile.Path(path).iterdir()
+    if file.suffix == ".model"
+]
+
+
+@pytest.mark.parametrize("file", XGBOOST_FILES)
+def test_predicts_as_the_xgboost_that_saved_it(file):
+    expected = json.loads((file.parent / f"{file.stem}.json").read_text())
+    forest = read_model_file(file.read_bytes(), file.name)
+    assert forest.predict(expected["rows"]).tolist() == expected["classes"]

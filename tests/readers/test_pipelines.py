@@ -39,7 +39,7 @@ nothing = st.just("passthrough")
 scalers = st.one_of(
     st.builds(StandardScaler, with_mean=flags, with_std=flags),
     st.builds(MinMaxScaler, one_of([(0, 1), (-3, 7)]), clip=flags),
-    st.builds(MaxAbsScaler, clip=flags),
+    st.builds(MaxAbsScaler, **{"clip": flags} if "clip" in MaxAbsScaler().get_params() else {}),
     st.builds(RobustScaler, with_centering=flags, with_scaling=flags),
 )
 imputers = st.builds(

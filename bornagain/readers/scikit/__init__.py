@@ -97,6 +97,11 @@ def _unwrap(model: Record) -> tuple[list[Any], Record]:
 
 
 def _unsupported(model: Record) -> BornAgainError:
+    if model.kind == "bornagain._unpickle":
+        return BornAgainError(
+            "This is a pickle of a bornagain object, which only Python's own pickle can open. "
+            "Give the model that it was made from, or a tree saved as .json."
+        )
     if model.name.endswith("Regressor"):
         return BornAgainError(
             f"{model.title} is a regressor, and only classifiers can be converted. "

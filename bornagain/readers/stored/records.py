@@ -97,7 +97,8 @@ def as_record(value: Any) -> Record:
             f"This {record.title} had a method replaced, so its predictions cannot be reproduced. "
             "Give the model as it was fitted."
         )
-    if record.module.startswith("sklearn") and record.has("_sklearn_version"):
+    is_estimator = record.kind not in ("sklearn.Tree", "sklearn.TreePredictor")
+    if record.module.startswith("sklearn") and is_estimator and record.has("_sklearn_version"):
         refuse_new_options(record.title, record.version, record.state)
     return record
 
