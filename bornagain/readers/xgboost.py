@@ -44,16 +44,16 @@ def read_xgboost_document(document: dict[str, Any]) -> Ensemble:
         )
     # Before version 2, XGBClassifier saved its own settings too.
     labels = wrapper.get("_le", {}).get("classes_")
-    return _wrapped(_ensemble(learner, stop_at_best=bool(wrapper)), labels, wrapper.get("missing"))
+    return _wrapped(_ensemble(document, stop_at_best=bool(wrapper)), labels, wrapper.get("missing"))
 
 
 def read_xgboost_booster(booster: Record) -> Ensemble:
-    return _ensemble(_learner(booster), stop_at_best=False)
+    return _ensemble(_document(booster), stop_at_best=False)
 
 
 def read_xgboost_classifier(model: Record) -> Ensemble:
     model.require_fitted("_Booster")
-    ensemble = _ensemble(_learner(model.part("_Booster")), stop_at_best=True)
+    ensemble = _ensemble(_document(model.part("_Booster")), stop_at_best=True)
     labels = model.part("_le")["classes_"] if model.has("_le") else None
     return _wrapped(ensemble, labels, model.number("missing") if model.has("missing") else None)
 
@@ -71,7 +71,7 @@ def _wrapped(ensemble: Ensemble, labels: Any, marker: float | None) -> Ensemble:
     return replace(ensemble, missing_ranges=dict.fromkeys(columns, (low, high)))
 
 
-def _learner(booster: Record) -> dict[str, Any]:
+def _document(booster: Record) -> dict[str, Any]:
     content = bytes(memoryview(booster["handle"]))
     if not content.startswith(b"{"):
         raise BornAgainError(
@@ -79,17 +79,19 @@ def _learner(booster: Record) -> dict[str, Any]:
             "made it, and call model.save_model('model.json')."
         )
     document = read_ubjson(content) if is_ubjson(content) else parse_json(content.decode())
-    return document["Model"]["learner"]
+    return document["Model"]
 
 
-def _ensemble(learner: dict[str, Any], stop_at_best: bool) -> Ensemble:
+def _ensemble(document: dict[str, Any], stop_at_best: bool) -> Ensemble:
+    learner, version = document["learner"], tuple(map(int, document["version"][:2]))
     parameters, booster = learner["learner_model_param"], learner["gradient_booster"]
     domain = make_domain(int(parameters["num_feature"]), learner.get("feature_names") or None)
     _refuse_unsupported(learner, domain.names)
     _refuse_unknown_fields(learner)
     n_outputs = max(1, int(parameters["num_class"]))
     tally = Tally(max(2, n_outputs))
-    arithmetic = _arithmetic(learner["objective"]["name"], parameters["base_score"], n_outputs)
+    objective = learner["objective"]["name"]
+    arithmetic = _arithmetic(objective, parameters["base_score"], n_outputs, version)
     model = booster.get("gbtree", booster)["model"]
     trees, sizes = model["trees"], model["gbtree_model_param"]
     if not len(trees) == len(model["tree_info"]) == int(sizes["num_trees"]):
@@ -103,8 +105,8 @@ def _ensemble(learner: dict[str, Any], stop_at_best: bool) -> Ensemble:
     for tree in trees:
         tally.add(len(tree["left_children"]))
     members: list[Member] = []
-    weights = model.get("weight_drop")  # here from version 3.3 on, and before in a dart booster
-    if weights is not None and len(weights) not in (0, len(model["trees"])):
+    weights = model.get("weight_drop", ())  # here from version 3.3 on, and before in a dart booster
+    if len(weights) not in (0, len(model["trees"])):
         raise ValueError("the trees do not have one weight each")
     for number, tree in enumerate(trees):
         nodes, values = _tree(tree, len(domain), f"Tree {number}")
@@ -113,7 +115,7 @@ def _ensemble(learner: dict[str, Any], stop_at_best: bool) -> Ensemble:
             # XGBClassifier predicts with each tree alone, then takes the starting score off again.
             base = np.float32(arithmetic.base[output + (n_outputs == 1)])
             values = (values + base - base) * np.float32(booster["weight_drop"][number])
-        elif weights is not None and len(weights):
+        elif len(weights):
             values = values * np.float32(weights[number])
         members.append(boosted_member(nodes, values, output, n_outputs))
     classes, routes = tuple(range(tally.n_classes)), (True,) * len(domain)
@@ -163,7 +165,9 @@ def _refuse_unsupported(learner: dict[str, Any], names: tuple[str, ...]) -> None
         raise refuse_native_categories("XGBoost", categorical)
 
 
-def _arithmetic(objective: str, base_score: str, n_outputs: int) -> Arithmetic:
+def _arithmetic(
+    objective: str, base_score: str, n_outputs: int, version: tuple[int, ...]
+) -> Arithmetic:
     scores = np.array(base_score.strip("[]").split(","), np.float64).astype(np.float32)
     base = np.broadcast_to(scores, n_outputs).tolist()
     if (objective in _MULTICLASS) != (n_outputs > 1):
@@ -172,7 +176,9 @@ def _arithmetic(objective: str, base_score: str, n_outputs: int) -> Arithmetic:
         return Arithmetic(tuple(base), float32=True, softmax=objective == "multi:softprob")
     if objective in _BARS:
         return Arithmetic((_BARS[objective], base[0]), float32=True)
-    prior = np.clip(np.float32(base[0]), _LEAST_PRIOR, 1 - _LEAST_PRIOR)
+    prior = np.float32(base[0])
+    if version >= (3, 2):
+        prior = np.clip(prior, _LEAST_PRIOR, 1 - _LEAST_PRIOR)
     bar = float(np.float32(sigmoid_bar(_sigmoid)))
     return Arithmetic((bar, -_c_logf(1 / prior - 1)), float32=True)
 

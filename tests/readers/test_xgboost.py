@@ -85,7 +85,7 @@ def test_equals_xgboost(
 def with_leaves(values, base_score):
     """A classifier of one tree per value, each a single leaf."""
     saved = document(small(n_estimators=len(values), gamma=1e9).fit(X, y))
-    saved["learner"]["learner_model_param"]["base_score"] = f"[{base_score}]"
+    saved["learner"]["learner_model_param"]["base_score"] = str(base_score)
     trees = saved["learner"]["gradient_booster"]["model"]["trees"]
     for tree, value in zip(trees, values, strict=True):
         tree["split_conditions"] = [float(value)]
