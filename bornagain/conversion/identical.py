@@ -27,7 +27,7 @@ def quick_search(task: Task, budget: Budget) -> Search | None:
     """A search that has its first tree, if the diagram takes little effort to compile."""
     budget.report(phase="compiling the forest")
     grid = task.lay_grid(budget)
-    search = grid and _compiled(task, grid, budget, _AT_ONCE_EFFORT)
+    search = _compiled(task, grid, budget, _AT_ONCE_EFFORT) if grid else None
     if search:
         budget.report(phase="finding a first tree")
         search.start(budget)

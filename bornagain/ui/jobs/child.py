@@ -36,6 +36,7 @@ class JobOutcome(NamedTuple):
 class SharedState(ctypes.Structure):
     """Memory that a worker shares with the server. It has no lock, so a kill cannot jam it."""
 
+    interim_size: int
     _fields_ = (
         ("pid", ctypes.c_int64),
         ("cancel", ctypes.c_bool),
