@@ -44,7 +44,7 @@ _HOMES = {
 _former_names.stand_in_for_gone_modules()
 _attached.HOMES["Pickled"] = "bornagain.api.pickling"
 _attached.HOMES["Tree"] = "bornagain.api.tree"
-_attached.MEMBERS["Tree.guarantee"] = "bornagain.wording.guarantee:guarantee"
+_attached.MEMBERS["Tree._label"] = "bornagain.wording.guarantee:label"
 _attached.MEMBERS["NoTreeError.__str__"] = "bornagain.wording.summary:no_tree_text"
 
 __all__ = [

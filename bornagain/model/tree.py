@@ -62,6 +62,11 @@ class Tree(Pickled):
     def n_leaves(self) -> int:
         return (len(self.nodes) + 1) // 2
 
+    @property
+    def guarantee(self) -> str:
+        """How this tree is known to relate to its forest, such as "Identical, proven smallest"."""
+        return self._label()
+
     def predict(self, X: Any) -> np.ndarray:
         """The class of each row, in the model's own labels. Rows outside the region are refused."""
         rows = encode(self.domain, X)
@@ -106,7 +111,7 @@ class Tree(Pickled):
         kept = reached[kept]
         return Tree(nodes, self.labels[kept], self.classes, self.region, self.claim), kept
 
-    guarantee = Attached[str]()
+    _label = Attached[Callable[[], str]]()
     save = Attached[Callable[..., None]]()
     to_sklearn = Attached[Callable[..., Any]]()
     sklearn_inputs = Attached[Callable[[Any], Any]]()

@@ -28,9 +28,6 @@ def label(tree: Tree, *, with_scope: bool = True) -> str:
     return f"{text} ({'; '.join(notes)})" if notes else text
 
 
-guarantee = property(label, doc="How this tree is known to relate to its forest.")
-
-
 def meaning(tree: Tree) -> str:
     """What the label means and how it was checked, in a sentence or two."""
     claim, forest = tree.claim, forest_text(tree.claim)
