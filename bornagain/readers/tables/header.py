@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import accumulate, filterfalse, pairwise
 
 from bornagain.readers.tables.numbers import MISSING
@@ -31,7 +32,7 @@ def one_name_each(upper: list[str], lower: list[str]) -> list[str]:
     for row in (upper, lower):
         if len(set(row) - {""}) == wanted:
             return row
-    groups = accumulate(upper, lambda left, cell: cell or left)  # merged cells are saved empty
+    groups: Iterable[str] = accumulate(upper, lambda left, cell: cell or left)  # merged cells
     return [
         f"{group} {cell}".strip() if cell else own
         for group, own, cell in zip(groups, upper, lower, strict=True)
