@@ -85,9 +85,10 @@ class Layout:
                 "If so, choose header row 0."
             )
         self.names, last = top, start
+        complete = _opens_blank(top) and len(set(top) - {""}) == _count(top)
         if len(below) > 3 and self._is_second_header(second := list(head)[1], below):
             self.names, last = one_name_each(top, below[0]), second
-        elif chosen is None and start - 1 in self._grid.index and not _opens_blank(top):
+        elif chosen is None and start - 1 in self._grid.index and not complete:
             groups = self._grid.loc[start - 1].tolist()
             if _count(groups) > 1 and (joined := one_name_each(groups, top)) not in (top, groups):
                 self.names, start = joined, start - 1

@@ -1,5 +1,7 @@
 """Which row holds the names, when the file does not make it obvious."""
 
+import io
+
 import pandas as pd
 import pytest
 
@@ -86,6 +88,14 @@ def test_a_header_of_two_rows(header, names):
         pd.testing.assert_frame_equal(table.frame, expected)
         assert table.notes == ("Rows 1 and 2 were read as one header of two rows.",)
         pd.testing.assert_frame_equal(read(content, header_row=table.header_row).frame, expected)
+
+
+def test_two_levels_of_names_as_pandas_saves_them():
+    columns = pd.MultiIndex.from_product([["h", "w"], ["min", "max"]])
+    frame = pd.DataFrame([[1, 7, 2, 5]] * 9, columns=columns)
+    frame.to_excel(saved := io.BytesIO())
+    for content in (frame.to_csv(), saved.getvalue()):
+        assert list(read(content).frame) == ["Unnamed: 0", "h min", "h max", "w min", "w max"]
 
 
 def test_a_second_header_row_over_text_is_named_as_the_doubt():
