@@ -20,8 +20,8 @@ from bornagain.runtime.errors import BornAgainError, CancelledError
 
 _HELD_BACK_SHARE = 0.2
 _MOST_HELD_BACK = 5_000
-_MOST_REFERENCE = 100_000
-_MOST_SYNTHETIC = 100_000
+_MOST_SYNTHETIC = 100_000  # with the reference rows
+_DRAFT_EFFORT = 0.1
 _ENOUGH_INSIDE = 50
 _BYTES_PER_VALUE = 100  # at the peak, while synthetic rows are made
 _CHUNK = 5_000
@@ -29,15 +29,18 @@ _DESCENTS_AT_ONCE = 100_000  # of a row through a tree, between two looks at the
 _PROOF_STEPS = 100_000_000  # for all leaves together
 
 
-def by_approximation(task: Task, budget: Budget) -> Result:
+def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
+    """A `draft` gets a tenth of the rows and of the steps for its proofs."""
     if task.rows is None:
         raise BornAgainError("An approximate tree is grown on reference rows, so it needs data.")
     budget.report(phase="growing an approximate tree", lower_bound=None, upper_bound=None)
     forest, random = task.forest, np.random.default_rng(task.seed)
-    apart, kind, reference = _split_rows(task, task.rows, random, budget)
+    effort = _DRAFT_EFFORT if draft else 1.0
+    most_rows = min(int(effort * _MOST_SYNTHETIC), _rows_in_memory(task, budget))
+    apart, kind, reference = _split_rows(task, task.rows, most_rows, random)
     answers = _answers(forest, apart, budget.part(0.4))
     asking = budget.part(0.35)
-    rows, labels = _labelled_rows(task, reference, random, asking)
+    rows, labels = _labelled_rows(task, reference, most_rows, random, asking)
     if budget.cancelled:
         raise CancelledError()
     late, fitting = asking.remaining == 0 or len(answers) < len(apart), budget.part(0.7)
@@ -50,7 +53,8 @@ def by_approximation(task: Task, budget: Budget) -> Result:
     agreement = Share.of(tree.decide(apart[: len(answers)]) == answers, kind)
     claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
     budget.report(phase="checking each leaf")
-    tree = replace(tree, claim=claim, leaf_proofs=_proofs(forest, tree, rows, labels, budget))
+    proofs = _proofs(forest, tree, rows, labels, int(effort * _PROOF_STEPS), budget)
+    tree = replace(tree, claim=claim, leaf_proofs=proofs)
     result = Result(tree, "approximate", task.objective)
     if late or budget.spent():
         return replace(result, stopped="cancelled" if budget.cancelled else "time", unfinished=True)
@@ -58,7 +62,7 @@ def by_approximation(task: Task, budget: Budget) -> Result:
 
 
 def _split_rows(
-    task: Task, rows: np.ndarray, random: np.random.Generator, budget: Budget
+    task: Task, rows: np.ndarray, most: int, random: np.random.Generator
 ) -> tuple[np.ndarray, RowKind, np.ndarray]:
     """The rows to count agreement on, what they are, and the rows to grow on.
 
@@ -68,7 +72,6 @@ def _split_rows(
     inside = np.flatnonzero(task.region.contains(rows))
     moved = len(inside) < min(_ENOUGH_INSIDE, len(rows))
     chosen = random.permutation(len(rows) if moved else inside)
-    most = min(_MOST_REFERENCE, _rows_in_memory(task, budget))
     if task.test_rows is not None and (tested := task.region.contains(task.test_rows)).any():
         return task.test_rows[tested], RowKind.TEST, project(rows[chosen[:most]], task.region)
     n_held_back = min(_MOST_HELD_BACK, int(_HELD_BACK_SHARE * len(chosen)))
@@ -92,10 +95,10 @@ def _rows_in_memory(task: Task, budget: Budget) -> int:
 
 
 def _labelled_rows(
-    task: Task, reference: np.ndarray, random: np.random.Generator, budget: Budget
+    task: Task, reference: np.ndarray, most: int, random: np.random.Generator, budget: Budget
 ) -> tuple[np.ndarray, np.ndarray]:
     """Reference rows, then synthetic ones, with the forest's answers: as many as time allows."""
-    wanted = min(_MOST_SYNTHETIC, _rows_in_memory(task, budget)) - len(reference)
+    wanted = most - len(reference)
     nearby = rows_nearby(reference, task.region, _CHUNK, random)
     rows, labels = [], []
     for part in chain([reference], islice(nearby, max(1, wanted // _CHUNK))):
@@ -113,7 +116,7 @@ def _tidied(tree: Tree, rows: np.ndarray) -> Tree:
 
 
 def _proofs(
-    forest: Forest, tree: Tree, rows: np.ndarray, labels: np.ndarray, budget: Budget
+    forest: Forest, tree: Tree, rows: np.ndarray, labels: np.ndarray, steps: int, budget: Budget
 ) -> dict[int, LeafProof]:
     leaves = tree.apply(rows)
     wrong = np.flatnonzero(tree.labels[leaves] != labels)
@@ -129,8 +132,8 @@ def _proofs(
         proofs[node] = LeafProof("undecided")
         if not budget.spent():
             prover = prover or Prover(forest)
-            steps = _PROOF_STEPS // tree.n_leaves
-            outcome = prover.check_region(region, int(tree.labels[node]), budget, steps)
+            label = int(tree.labels[node])
+            outcome = prover.check_region(region, label, budget, steps // tree.n_leaves)
             if outcome.cell is not None:
                 proofs[node] = LeafProof("disproven", tuple(outcome.cell.example().tolist()))
             elif outcome.holds:

@@ -1,5 +1,6 @@
 """Run the method that was asked for, or find the strongest that fits the limits."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from bornagain.conversion.approximate import by_approximation
@@ -48,39 +49,42 @@ def _run_method(method: str, task: Task, budget: Budget) -> Result:
 
 
 def _strongest(task: Task, budget: Budget) -> Result:
-    """Unless an identical tree comes at once, an approximate one is handed out first."""
+    """Unless an identical tree comes at once, a draft of an approximate one is handed out first."""
     promising = task.n_nodes <= _SMALL_FOREST or bool(task.region.narrowed)
     search = quick_search(task, budget.part(0.2)) if promising else None
-    first, allowed = None, 0.0
+    draft, began = None, budget.elapsed
     if search is None or search.fewest_leaves > _QUICKLY_VERIFIED:
-        growing = budget.part(0.5 if promising else 0.9)
-        allowed = growing.remaining
-        first = _finished(by_approximation(task, growing), task, budget)
-        budget.report(interim=first)
+        drafting = budget.part(0.5 if promising else 0.9)
+        draft = _finished(by_approximation(task, drafting, draft=True), task, budget)
+        budget.report(interim=draft)
+    draft_seconds = budget.elapsed - began
     try:
-        # Until there is some tree to return, time is kept back for an approximate one.
-        result = _identical(task, search, budget, budget.part(0.95 if first else 0.7))
-        if result.faithful or (budget.cancelled and first is None):
+        # Until there is a verified tree, time is kept back for a full approximate one.
+        result = _identical(task, search, budget, budget.part(0.7))
+        if result.faithful or (budget.cancelled and draft is None):
             return result
         obstacle = Obstacle.CANCELLED if budget.cancelled else Obstacle.TIME
         attempts = (*result.attempts, Attempt(Stage.VERIFYING, obstacle))
     except NoTreeError as error:
         attempts = error.attempts
-    if first is None:
-        first = by_approximation(task, budget)
-    elif first.unfinished and budget.remaining > allowed and not budget.cancelled:
-        first = _grown_again(first, task, budget)
+    result = _full_approximation(task, budget, draft, draft_seconds)
     limits = (attempt.limit for attempt in reversed(attempts))
-    stopped = "cancelled" if budget.cancelled else next(filter(None, limits), first.stopped)
-    return replace(first, attempts=attempts, stopped=stopped)
+    stopped = "cancelled" if budget.cancelled else next(filter(None, limits), result.stopped)
+    return replace(result, attempts=attempts, stopped=stopped)
 
 
-def _grown_again(hurried: Result, task: Task, budget: Budget) -> Result:
-    try:
-        again = by_approximation(task, budget)
-    except CancelledError:
-        return hurried
-    return hurried if budget.cancelled else again
+def _full_approximation(
+    task: Task, budget: Budget, draft: Result | None, draft_seconds: float
+) -> Result:
+    """The draft stays if there is no time to better it."""
+    if draft is None:
+        return by_approximation(task, budget)
+    if budget.remaining > 2 * draft_seconds and not budget.cancelled:
+        with suppress(CancelledError):
+            full = by_approximation(task, budget)
+            if not budget.cancelled:
+                return full
+    return replace(draft, stopped="time", unfinished=True)
 
 
 def _identical(task: Task, search: Search | None, budget: Budget, first_by: Budget) -> Result:
