@@ -12,9 +12,11 @@ from bornagain.runtime import former_names as _former_names
 if TYPE_CHECKING:
     from bornagain.api.conversion import convert, explain, verify
     from bornagain.api.estimator import BornAgainClassifier
+    from bornagain.api.rules import find_rules
     from bornagain.conversion.result import Result
     from bornagain.model.forest import Forest
     from bornagain.model.pruning import prune
+    from bornagain.model.rules import Rules
     from bornagain.model.tree import Tree
     from bornagain.model.tree_file import load_tree
     from bornagain.questions.reasons import Reason
@@ -30,9 +32,11 @@ _HOMES = {
     "Forest": "model.forest",
     "Reason": "questions.reasons",
     "Result": "conversion.result",
+    "Rules": "model.rules",
     "Tree": "model.tree",
     "convert": "api.conversion",
     "explain": "api.conversion",
+    "find_rules": "api.rules",
     "load_forest": "readers.models",
     "load_sample": "training.samples",
     "load_tree": "model.tree_file",
@@ -53,9 +57,11 @@ __all__ = [
     "Forest",
     "Reason",
     "Result",
+    "Rules",
     "Tree",
     "convert",
     "explain",
+    "find_rules",
     "load_forest",
     "load_sample",
     "load_tree",

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
+from bornagain.api.checks import check_choice, check_count, seed_of
 from bornagain.conversion.inputs import make_task
 from bornagain.conversion.methods import convert_task
 from bornagain.conversion.result import Result
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Objective
 from bornagain.model.region import Within
+from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict, compare
 from bornagain.questions.reasons import Reason, find_reason
@@ -59,11 +60,11 @@ def convert(
     cancel: an event, or a function that returns true to stop. The best tree so far is returned.
     """
     budget = Budget(time_limit, memory_limit, progress and _in_words(progress), cancel)
-    _check_choice("method", method, METHODS)
-    _check_choice("objective", objective, OBJECTIVES)
-    _check_count("max_depth", 0 if max_depth is None else max_depth, 0)
-    _check_count("max_leaves", max_leaves, 1)
-    _check_count("random_state", 0 if random_state is None else random_state, 0)
+    check_choice("method", method, METHODS)
+    check_choice("objective", objective, OBJECTIVES)
+    check_count("max_depth", 0 if max_depth is None else max_depth, 0)
+    check_count("max_leaves", max_leaves, 1)
+    seed = seed_of(random_state)
     if max_depth is not None and max_depth > MAX_DEPTH_LIMIT:
         raise BornAgainError(
             f"max_depth can be at most {MAX_DEPTH_LIMIT}. Leave it out for no limit."
@@ -75,7 +76,7 @@ def convert(
         objective=objective,
         max_depth=None if max_depth is None else int(max_depth),
         max_leaves=int(max_leaves),
-        seed=int(random_state or 0) % 2**32,
+        seed=seed,
     )
     return _summarised(convert_task(method, task, budget))
 
@@ -116,26 +117,18 @@ def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 
     return find_reason(forest, rows[0], budget.part(0.9))
 
 
-def verify(forest: Any, tree: Tree, time_limit: float | None = 60) -> Verdict:
+def verify(forest: Any, tree: Tree | Rules, time_limit: float | None = 60) -> Verdict:
     """Prove that a tree decides as a forest does on all of its region, or find a row where not.
 
+    Given rules in place of the tree, it proves each of them again.
     A tree of the hard vote is checked against the model's hard vote. A `Forest` is taken as it is.
     """
     budget = Budget(time_limit)
-    if not isinstance(tree, Tree):
+    if not isinstance(tree, Tree | Rules):
         raise BornAgainError(
-            f"verify takes a tree such as `result.tree`, not a {type(tree).__name__}."
+            f"verify takes a tree such as `result.tree`, or rules, not a {type(tree).__name__}."
         )
     vote = None if isinstance(forest, Forest | Tree) else tree.claim.vote
     forest = load_forest(forest, vote)
-    return replace(compare(forest, tree, budget), vote=None if forest.own_vote else forest.vote)
-
-
-def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise BornAgainError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-
-
-def _check_count(name: str, value: Any, least: int) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise BornAgainError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    verdict = compare(forest, tree, budget)
+    return replace(verdict, vote=None if forest.own_vote else forest.vote)

@@ -32,6 +32,7 @@ _HOMES = {
     "model.nodes": "Nodes",
     "model.origin": "Origin",
     "model.region": "Region Span",
+    "model.rules": "Reach Rule Rules",
     "model.shares": "Counting RowKind Share",
     "model.tree": "LeafProof Tree",
     "proof.verifier": "Verdict",

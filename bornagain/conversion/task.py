@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Claim, Objective, Status, fingerprint
-from bornagain.model.origin import Origin
+from bornagain.model.guarantee import Claim, Objective, Status
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import check_tree
@@ -67,14 +66,7 @@ class Task:
     @cached_property
     def claim(self) -> Claim:
         """The claim of a tree about which nothing is known yet."""
-        forest = self.forest
-        return Claim(
-            vote=None if forest.own_vote else forest.vote,
-            first_trees=(forest.n_trees, forest.all_trees) if forest.all_trees else None,
-            from_file=forest.origin is Origin.FILE,
-            unchecked=forest.origin is Origin.UNCHECKED and not forest.checked_rows,
-            fingerprint=fingerprint(forest),
-        )
+        return Claim.about(self.forest)
 
     def tree(self, splits: Splits) -> Tree:
         """A grid tree with real tests, less the branches that no valid row reaches."""

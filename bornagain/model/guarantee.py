@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from bornagain.model.forest import Forest
+from bornagain.model.origin import Origin
 from bornagain.model.shares import Share
 
 Objective = Literal["depth", "leaves", "depth-leaves"]
@@ -41,6 +42,17 @@ class Claim:
     from_file: bool = False
     unchecked: bool = False
     fingerprint: str | None = None
+
+    @classmethod
+    def about(cls, forest: Forest) -> "Claim":
+        """A claim that names its forest, and says nothing yet."""
+        return cls(
+            vote=None if forest.own_vote else forest.vote,
+            first_trees=(forest.n_trees, forest.all_trees) if forest.all_trees else None,
+            from_file=forest.origin is Origin.FILE,
+            unchecked=forest.origin is Origin.UNCHECKED and not forest.checked_rows,
+            fingerprint=fingerprint(forest),
+        )
 
     def only(self, status: Status) -> "Claim":
         """A claim about the same forest that says no more than `status`."""

@@ -213,6 +213,9 @@ class Nodes:
         return self.bypass(np.ones(len(self), bool), ~self.uniform(says))
 
 
+ONE_LEAF = Nodes(*(np.array([value]) for value in (np.int32(LEAF), 0.0, False, np.int32(LEAF))))
+
+
 def flatten(trees: Sequence[Nodes], domain: Domain) -> FlatForest:
     sizes = [len(nodes) for nodes in trees]
     roots = np.cumsum([0, *sizes[:-1]], dtype=np.int32)

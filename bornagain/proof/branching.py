@@ -19,6 +19,12 @@ from bornagain.proof.extent import Extent
 from bornagain.proof.remnant import Remnant
 from bornagain.runtime.jit import i64, inner
 
+# Both are shares of what the bound lacks. Without them, equal leaves would wish for nothing, and
+# a split that only one side opposes would be no better than one that neither does.
+_LEAST_REGRET = 0.03
+_LEAST_COST = 0.01
+_FADING = 0.8  # per level: a tree can dodge a deep wish by turning off earlier
+
 BITS = 32
 # The powers of two below 2**36 all leave different remainders modulo 37.
 _EXPONENT = np.zeros(37, np.int64)
@@ -32,21 +38,20 @@ class Wishes(NamedTuple):
     is_wished: np.ndarray  # BITS bits in each entry
     wished: np.ndarray
     on_line: np.ndarray  # per feature: whether its splits are nested, in their sorted order
-    tune: np.ndarray
 
 
 @inner
 def _collect(wishes: Wishes, remnant: Remnant, roots: np.ndarray, slack: float) -> int:
     """Add up the wishes, and list the wished splits in order. Returns their number."""
-    least = wishes.tune[0] * slack
-    most = wishes.tune[1] * slack
     for root in roots:
         node = remnant.nodes[root]
         weight = 1.0
         while node.split != LEAF:
             right = node.gap < 0
-            wishes.regret[node.split, i64(right)] += weight * (min(abs(node.gap), most) + least)
-            weight *= wishes.tune[2]
+            wishes.regret[node.split, i64(right)] += weight * (
+                abs(node.gap) + _LEAST_REGRET * slack
+            )
+            weight *= _FADING
             wishes.is_wished[node.split // BITS] |= 1 << i64(node.split % BITS)
             node = remnant.nodes[node.right if right else node.left]
             remnant.work[0].steps_left -= 1
@@ -92,11 +97,10 @@ def choose(
 ) -> tuple[int, bool]:
     """A split, or LEAF if every tree is a leaf, and whether left is the likelier to refute.
 
-    `slack` is what the bound lacks. No regret counts for more than that.
+    `slack` is what the bound lacks.
     """
     count = _collect(wishes, remnant, roots, slack)
     best, best_merit, left_first, start = i64(LEAF), -1.0, True, 0
-    floor, cap = wishes.tune[3] * slack, wishes.tune[4] * slack
     while start < count:
         feature, stop, above, below = splits.feature[wishes.wished[start]], start, 0.0, 0.0
         while stop < count and splits.feature[wishes.wished[stop]] == feature:
@@ -110,7 +114,7 @@ def choose(
                 if_left, if_right = _among_sets(
                     wishes, extent, splits, split, wishes.wished[start:stop]
                 )
-            merit = (min(if_left, cap) + floor) * (min(if_right, cap) + floor)
+            merit = (if_left + _LEAST_COST * slack) * (if_right + _LEAST_COST * slack)
             if merit > best_merit:
                 best, best_merit, left_first = split, merit, if_left <= if_right
         start = stop

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bornagain.model.forest import Forest
-from bornagain.model.nodes import LEAF, Nodes, flatten
+from bornagain.model.nodes import LEAF, ONE_LEAF, flatten
 from bornagain.model.region import Region
 from bornagain.model.splits import FlatForest
 from bornagain.proof import branch_and_bound as search
@@ -16,8 +16,6 @@ from bornagain.proof.remnant import NODE, WORK, Remnant
 from bornagain.runtime.budget import Budget
 
 _N_MARKS = 63
-_ONE_LEAF = Nodes(*(np.array([value]) for value in (np.int32(LEAF), 0.0, False, np.int32(LEAF))))
-TUNE = np.array([1e-3, 1.0, 1.0, 1e-3, 1e9])
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,6 @@ class Prover:
             np.zeros(n_splits // BITS + 1, np.int64),
             np.empty(n_splits, np.int64),
             on_line,
-            TUNE,
         )
         self._nodes = np.empty(4 * len(self._split_of) + 2**12, NODE)
         self._roots = np.empty((2**8, forest.n_trees), np.int32)
@@ -64,7 +61,7 @@ class Prover:
     ) -> Outcome:
         """Check that the forest gives one class on a region, in about `steps` visits of nodes."""
         return self.check(
-            flatten([_ONE_LEAF], region.domain), np.array([label]), region, budget, steps
+            flatten([ONE_LEAF], region.domain), np.array([label]), region, budget, steps
         )
 
     def check(

@@ -1,13 +1,14 @@
-"""The verifier: does a tree decide as a forest does, everywhere in its region?"""
+"""The verifier: does a tree, or a list of rules, decide as a forest does wherever it decides?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.forest import Forest
-from bornagain.model.nodes import LEAF, flatten
+from bornagain.model.nodes import LEAF, ONE_LEAF, flatten
 from bornagain.model.region import Region
+from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Outcome, Prover
 from bornagain.runtime.attached import Pickled
@@ -21,7 +22,7 @@ class Verdict(Pickled):
 
     `equivalent` is True, False, or None if time ran out. When it is False, `counterexample` is a
     row, with one value per feature of the tree, that the two decide as `forest_class` and
-    `tree_class`.
+    `tree_class`. Of a list of rules, `rule` is the position of the one that fails or is undecided.
     """
 
     equivalent: bool | None
@@ -29,6 +30,7 @@ class Verdict(Pickled):
     forest_class: Label | None = None
     tree_class: Label | None = None
     vote: str | None = None  # the vote that was checked, if it is not the model's own
+    rule: int | None = None
 
     def __bool__(self) -> bool:
         return self.equivalent is True
@@ -40,15 +42,33 @@ def check_tree(forest: Forest, tree: Tree, budget: Budget) -> Outcome:
     return Prover(forest).check(flat, tree.labels, tree.region, budget)
 
 
-def compare(forest: Forest, tree: Tree, budget: Budget) -> Verdict:
-    """Check any tree against any forest, matching features by name and classes by label."""
-    places = _places(forest.domain, tree.domain)
-    forest = forest.with_missing(places[tree.domain.missing])
+def compare(forest: Forest, claimed: Tree | Rules, budget: Budget) -> Verdict:
+    """Check a tree or rules against any forest, matching features by name and classes by label."""
+    places = _places(forest.domain, claimed.domain)
+    prover = Prover(forest.with_missing(places[claimed.domain.missing]))
+    _check_classes(forest, claimed.classes)
+    if isinstance(claimed, Tree):
+        return _compare_tree(prover, claimed, places, budget)
+    overall = Verdict(True)
+    for position, rule in enumerate(claimed):
+        leaf = Tree(ONE_LEAF, np.zeros(1, np.int32), (rule.prediction,), rule.region, claimed.claim)
+        # One hard rule must not hide a false one after it.
+        share = 1.0 if position + 1 == len(claimed) else 0.7
+        verdict = replace(_compare_tree(prover, leaf, places, budget.part(share)), rule=position)
+        if verdict.equivalent is False:
+            return verdict
+        if overall and not verdict:
+            overall = verdict
+    return overall
+
+
+def _compare_tree(prover: Prover, tree: Tree, places: np.ndarray, budget: Budget) -> Verdict:
+    forest = prover.forest
     spans = tuple(tree.region.spans[index] for index in np.argsort(places))
     feature = np.append(places, LEAF).astype(np.int32)[tree.nodes.feature]
-    labels = np.array(_class_places(forest, tree))[tree.labels]
+    labels = np.array([forest.classes.index(label) for label in tree.classes])[tree.labels]
     flat = flatten([tree.nodes], tree.domain)._replace(feature=feature)
-    outcome = Prover(forest).check(flat, labels, Region(forest.domain, spans), budget)
+    outcome = prover.check(flat, labels, Region(forest.domain, spans), budget)
     if outcome.cell is None:
         return Verdict(outcome.holds)
     row = outcome.cell.example()[None]
@@ -83,10 +103,9 @@ def _places(theirs: Domain, ours: Domain) -> np.ndarray:
     return np.array(places)
 
 
-def _class_places(forest: Forest, tree: Tree) -> list[int]:
-    if unknown := [label for label in tree.classes if label not in forest.classes]:
+def _check_classes(forest: Forest, classes: tuple[Label, ...]) -> None:
+    if unknown := [label for label in classes if label not in forest.classes]:
         raise BornAgainError(
             f"The tree has classes that the model lacks: {list_some(unknown)}. "
             f"The model's are {list_some(forest.classes)}."
         )
-    return [forest.classes.index(label) for label in tree.classes]

@@ -1,17 +1,15 @@
 """A proven reason for one decision: ranges round the row inside which it cannot change."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
 from bornagain.model.region import LARGEST, Region, Span
+from bornagain.model.rules import Rule
 from bornagain.proof.prover import Prover
-from bornagain.runtime.attached import Pickled
 from bornagain.runtime.budget import Budget
 
 _DROP_STEPS = 20_000_000  # shared among the attempts to drop a feature
@@ -19,36 +17,18 @@ _WIDEN_STEPS = 60_000  # for each attempt to widen a range
 
 
 @dataclass(frozen=True)
-class Reason(Pickled):
-    """The forest is proven to give `prediction` on all of `region`, which holds the row.
+class Reason(Rule):
+    """A rule round one row: the forest is proven to give `prediction` on all of `region`.
 
     It is short, but not proven shortest.
     """
 
-    prediction: Label
-    region: Region
-
-    @property
-    def ranges(self) -> dict[str, Any]:
-        """The features that matter, as `within` takes them. All others may take any value."""
-        ranges: dict[str, Any] = {}
-        for index in self.region.narrowed:
-            feature, span = self.region.domain.features[index], self.region.spans[index]
-            if not span.has_values:
-                ranges[feature.name] = math.nan
-            elif span.codes is not None:
-                ranges[feature.name] = [feature.categories[code] for code in sorted(span.codes)]
-            else:
-                ends = (span.low, span.high)
-                ranges[feature.name] = tuple(None if abs(end) == LARGEST else end for end in ends)
-        return ranges
-
 
 def find_reason(forest: Forest, row: np.ndarray, budget: Budget) -> Reason:
-    """Start from the box in which no tree changes its leaf, and grow it while the proof holds."""
+    """Start where no tree changes its leaf, and grow that region while the proof holds."""
     forest = forest.with_missing(np.flatnonzero(np.isnan(row)))
     label = int(forest.decide(row[None])[0])
-    region, weight = _own_box(forest, row)
+    region, weight = _own_region(forest, row)
     growth = _Growth(forest, Prover(forest), label, region, budget)
     order = sorted(region.narrowed, key=lambda index: weight[index])
     for index in order:
@@ -60,8 +40,8 @@ def find_reason(forest: Forest, row: np.ndarray, budget: Budget) -> Reason:
     return Reason(forest.classes[label], growth.region)
 
 
-def _own_box(forest: Forest, row: np.ndarray) -> tuple[Region, np.ndarray]:
-    """The box that the row's paths leave, and how much those paths lean on each feature."""
+def _own_region(forest: Forest, row: np.ndarray) -> tuple[Region, np.ndarray]:
+    """The region that the row's paths leave, and how much those paths lean on each feature."""
     flat, features = forest.flat, forest.domain.features
     spans, weight = list(Region.whole(forest.domain).spans), np.zeros(len(features))
     for node, leaf in zip(flat.roots.tolist(), forest.leaves(row[None])[0].tolist(), strict=True):

@@ -43,7 +43,7 @@ Cancel = Event | Callable[[], bool]
 class Progress(Pickled):
     """What a conversion is doing. The bounds are on its first objective, once known.
 
-    `interim` is a result to show meanwhile: the approximate tree, while a stronger search goes on.
+    `interim` is a result to show meanwhile: the approximate tree, or the best rules so far.
     """
 
     phase: str = "starting"

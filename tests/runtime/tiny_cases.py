@@ -13,6 +13,7 @@ import bornagain
 from bornagain.conversion import approximate
 from bornagain.model.features import Feature
 from bornagain.model.region import Region
+from bornagain.questions.rules import finding, search
 from bornagain.readers import xgboost
 from bornagain.runtime.budget import Budget
 from bornagain.search import diagram, survey
@@ -22,6 +23,7 @@ from tests.strategies import build_forest, numbers, random_forest
 
 MIXED = [Feature("town", "categorical", tuple("abcd"), missing=True), *numbers(2)]
 ROWS = np.random.default_rng(0).integers(0, 4, (40, 3)).astype(float)
+TOWNS = [["abcd"[int(town)], *rest] for town, *rest in ROWS]
 
 
 def mixed_forest():
@@ -70,6 +72,12 @@ def estimated():
         return estimate_leaves(grid, 9, 0, Budget(), np.ones((1, 4)))
 
 
+def rules():
+    with patch.object(finding, "_LEAST_ROWS", 0), patch.object(search, "_PATIENCE", 1):
+        found = bornagain.find_rules(mixed_forest(), TOWNS, 2, time_limit=None)
+    return [[rule.prediction, repr(rule.ranges)] for rule in found]
+
+
 # The table of nodes starts so small that it has to grow.
 small_table = patch.object(diagram, "_FIRST_TABLE", 4)
 few_rows = patch.object(approximate, "_MOST_SYNTHETIC", 200)
@@ -86,5 +94,6 @@ CASES = {
     "approximate": few_rows(lambda: converted(numeric_forest, "approximate", data=ROWS)),
     "logarithm": lambda: round(xgboost._c_logf(np.float32(2)), 5),
     "refuted": refuted,
+    "rules": rules,
     "explain": lambda: repr(bornagain.explain(numeric_forest(), ROWS[0], time_limit=None).ranges),
 }

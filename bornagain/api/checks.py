@@ -1,0 +1,27 @@
+"""Checks of the arguments that several public calls share."""
+
+from numbers import Integral
+from typing import Any
+
+from bornagain.runtime.errors import BornAgainError
+
+
+def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise BornAgainError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def check_count(name: str, value: Any, least: int) -> None:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise BornAgainError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+def count_or_none(name: str, value: Any, least: int) -> int | None:
+    if value is None:
+        return None
+    check_count(name, value, least)
+    return int(value)
+
+
+def seed_of(random_state: Any) -> int:
+    return (count_or_none("random_state", random_state, 0) or 0) % 2**32

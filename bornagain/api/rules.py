@@ -1,0 +1,49 @@
+"""The public call `find_rules`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from bornagain.api.checks import count_or_none, seed_of
+from bornagain.model.region import Within
+from bornagain.model.rules import Rules
+from bornagain.questions.rules.finding import Brevity, prove_rules
+from bornagain.readers.models import load_forest
+from bornagain.runtime.budget import Budget, Cancel, Progress
+from bornagain.runtime.errors import BornAgainError
+
+
+def find_rules(
+    forest: Any,
+    data: Any,
+    max_rules: int | None = 10,
+    max_features: int | None = 6,
+    within: Within | None = None,
+    time_limit: float | None = 60,
+    *,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Cancel | None = None,
+    random_state: int | None = 0,
+) -> Rules:
+    """A few short rules under which a forest provably decides one way, covering much of `data`.
+
+    This needs no tree, so it works for a forest of any size. Each class that the forest gives on
+    `data` gets a rule, if one is found. A limit gives fewer or smaller rules, never unproven ones.
+
+    max_rules, max_features: the most rules, and the most features in one rule besides those of
+        `within`. None is no limit.
+    within: `{feature: value | (low, high) | [categories]}`, for rules inside that region only.
+    time_limit: seconds for the whole call, apart from the one-off compiling of the kernels. The
+        search ends sooner once it has long found no better list.
+    progress: called with a `Progress`, whose `interim` is the best list so far.
+    cancel: an event, or a function that returns true to stop. The best list so far is returned.
+    """
+    budget = Budget(time_limit, progress=progress, cancel=cancel)
+    brevity = Brevity(
+        count_or_none("max_rules", max_rules, 1), count_or_none("max_features", max_features, 1)
+    )
+    seed = seed_of(random_state)
+    if data is None:
+        raise BornAgainError("Rules are chosen for the rows that they cover, so they need data.")
+    forest, rows = load_forest(forest).with_data(data, budget.part(0.2))
+    forest, region = forest.within(within)
+    return prove_rules(forest, rows, region, brevity, budget, seed)

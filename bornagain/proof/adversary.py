@@ -1,0 +1,220 @@
+"""The adversary: coordinate descent on a class's lead, to find where a claim fails.
+
+It only suggests. That it finds nothing proves nothing.
+
+One pass over the trees gives a row's lead at every level of one feature. Each leaf that the row
+can reach by changing that feature adds its lead to a stretch of levels, which takes two entries in
+a difference array. With four levels, a tree that gives -1 up to level 1 and +2 above adds
+(-1, 0, 3, 0), whose running sum is (-1, -1, 2, 2).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bornagain.model.nodes import LEAF
+from bornagain.model.splits import has_code
+from bornagain.proof.levels import N_MARKS, LevelForest
+from bornagain.runtime.jit import i64, inner
+
+POINT = np.dtype([("label", np.int64), ("rival", np.int64), ("lead", np.float64)])
+
+
+class Swarm(NamedTuple):
+    """Rows of levels that move inside the region `mask`, each against one rival.
+
+    After `descend`, a point's `profile` holds its lead if it moved to any one level of the region.
+    `ends` are each feature's first level in the region, and the one after its last, missing apart.
+    """
+
+    points: np.ndarray
+    at: np.ndarray  # (points, features)
+    leaves: np.ndarray  # (points, trees)
+    profile: np.ndarray  # (points, levels)
+    mask: np.ndarray
+    ends: np.ndarray  # (features, 2)
+    listed: np.ndarray  # scratch: some levels of one feature
+    random: np.ndarray
+
+    @classmethod
+    def of(cls, trees: LevelForest, size: int, seed: int) -> "Swarm":
+        n_features, n_levels = len(trees.is_category), int(trees.start[-1])
+        return cls(
+            np.zeros(size, POINT),
+            np.tile(trees.start[:-1], (size, 1)).astype(np.int32),
+            np.zeros((size, len(trees.roots)), np.int32),
+            np.zeros((size, n_levels)),
+            np.zeros(n_levels, bool),
+            np.zeros((n_features, 2), np.int64),
+            np.zeros(np.diff(trees.start).max(), np.int64),
+            np.array([seed % 2**30 + 1]),
+        )
+
+
+@inner
+def draw(swarm: Swarm, count: int) -> int:
+    """A random whole number below `count`."""
+    swarm.random[0] = swarm.random[0] * 48271 % (2**31 - 1)
+    return i64(swarm.random[0] * count >> 31)
+
+
+@inner
+def find_ends(swarm: Swarm, trees: LevelForest, feature: int) -> None:
+    """Call this after a feature's part of `mask` has changed."""
+    first, stop = trees.start[feature], trees.start[feature + 1] - 1
+    while first < stop and not swarm.mask[first]:
+        first += 1
+    while first < stop and not swarm.mask[stop - 1]:
+        stop -= 1
+    swarm.ends[feature, 0], swarm.ends[feature, 1] = first, stop
+
+
+@inner
+def _goes_left(trees: LevelForest, node: int, level: int) -> bool:
+    fork = trees.nodes[node]
+    if level + 1 == trees.start[fork.feature + 1]:
+        return bool(fork.missing_left)
+    if fork.cut >= 0:
+        return bool(level < fork.cut)
+    return has_code(trees.sets, i64(~fork.cut), level - trees.start[fork.feature])
+
+
+@inner
+def _follow(swarm: Swarm, trees: LevelForest, point: int, node: int, free: int) -> int:
+    """The point's next node that is a leaf, or a split on the feature `free`."""
+    while trees.nodes[node].feature != LEAF and trees.nodes[node].feature != free:
+        left = _goes_left(trees, node, i64(swarm.at[point, trees.nodes[node].feature]))
+        node = node + 1 if left else i64(trees.nodes[node].right)
+    return node
+
+
+@inner
+def _lead(swarm: Swarm, trees: LevelForest, point: int, leaf: int) -> float:
+    claim = swarm.points[point]
+    return float(trees.scores[leaf, claim.label] - trees.scores[leaf, claim.rival])
+
+
+@inner
+def _along_line(
+    swarm: Swarm, trees: LevelForest, point: int, feature: int, node: int, first: int, stop: int
+) -> None:
+    """Add a subtree's leads on the levels from `first` to `stop`, as differences."""
+    node = _follow(swarm, trees, point, node, feature)
+    while trees.nodes[node].feature != LEAF:
+        cut = i64(trees.nodes[node].cut)
+        if first < cut < stop:
+            _along_line(swarm, trees, point, feature, node + 1, first, cut)
+            first = cut
+        child = node + 1 if stop <= cut else i64(trees.nodes[node].right)
+        node = _follow(swarm, trees, point, child, feature)
+    lead = _lead(swarm, trees, point, node)
+    swarm.profile[point, first] += lead
+    swarm.profile[point, stop] -= lead
+
+
+@inner
+def _among_listed(
+    swarm: Swarm, trees: LevelForest, point: int, feature: int, node: int, first: int, stop: int
+) -> None:
+    """Add a subtree's leads on the levels `listed[first:stop]`, which it reorders."""
+    listed, node = swarm.listed, _follow(swarm, trees, point, node, feature)
+    while trees.nodes[node].feature != LEAF:
+        middle = first
+        for place in range(first, stop):
+            if _goes_left(trees, node, listed[place]):
+                listed[middle], listed[place] = listed[place], listed[middle]
+                middle += 1
+        if first < middle < stop:
+            _among_listed(swarm, trees, point, feature, node + 1, first, middle)
+            first = middle
+        child = node + 1 if middle == stop else i64(trees.nodes[node].right)
+        node = _follow(swarm, trees, point, child, feature)
+    lead = _lead(swarm, trees, point, node)
+    for place in range(first, stop):
+        swarm.profile[point, listed[place]] += lead
+
+
+@inner
+def _sweep(swarm: Swarm, trees: LevelForest, point: int, feature: int) -> None:
+    """Fill one feature's part of a point's profile."""
+    first, stop, missing = (
+        swarm.ends[feature, 0],
+        swarm.ends[feature, 1],
+        trees.start[feature + 1] - 1,
+    )
+    profile, others, mark = swarm.profile[point], swarm.points[point].lead, 1 << feature % N_MARKS
+    on_line, n_listed = first < stop and not trees.is_category[feature], 0
+    for level in range(first, stop + 1):
+        profile[level] = 0.0
+    if on_line:
+        for tree in range(len(trees.roots)):
+            if trees.asked[swarm.leaves[point, tree]] & mark:
+                others -= _lead(swarm, trees, point, i64(swarm.leaves[point, tree]))
+                _along_line(swarm, trees, point, feature, i64(trees.roots[tree]), first, stop)
+        for level in range(first, stop):
+            others += profile[level]
+            profile[level] = others
+    for level in range(stop if on_line else first, stop + 1):
+        listed = level if level < stop else missing
+        if swarm.mask[listed]:
+            swarm.listed[n_listed], profile[listed] = listed, 0.0
+            n_listed += 1
+    if n_listed:
+        others = swarm.points[point].lead
+        for tree in range(len(trees.roots)):
+            if trees.asked[swarm.leaves[point, tree]] & mark:
+                others -= _lead(swarm, trees, point, i64(swarm.leaves[point, tree]))
+                _among_listed(
+                    swarm, trees, point, feature, i64(trees.roots[tree]), i64(0), n_listed
+                )
+        for place in range(n_listed):
+            profile[swarm.listed[place]] += others
+
+
+@inner
+def _settle(swarm: Swarm, trees: LevelForest, point: int, marks: int) -> None:
+    """Find the point's leaves and lead again, after features with these marks moved (-1: any)."""
+    claim = swarm.points[point]
+    claim.lead = trees.base[claim.label] - trees.base[claim.rival]
+    for tree in range(len(trees.roots)):
+        if marks == -1 or trees.asked[swarm.leaves[point, tree]] & marks:
+            swarm.leaves[point, tree] = _follow(
+                swarm, trees, point, i64(trees.roots[tree]), i64(LEAF)
+            )
+        claim.lead += _lead(swarm, trees, point, i64(swarm.leaves[point, tree]))
+
+
+@inner
+def any_level(swarm: Swarm, trees: LevelForest, feature: int) -> int:
+    """A random level of a feature inside the region. The two ends come often."""
+    first, stop = swarm.ends[feature, 0], swarm.ends[feature, 1]
+    if first == stop:
+        return i64(trees.start[feature + 1] - 1)
+    level = first + draw(swarm, stop - first)
+    if not trees.is_category[feature] and draw(swarm, i64(2)):
+        level = first if draw(swarm, i64(2)) else stop - 1
+    while not swarm.mask[level]:
+        level += 1
+    return i64(level)
+
+
+@inner
+def descend(swarm: Swarm, trees: LevelForest, point: int, feature: int, noise: float) -> None:
+    """Move a point, from `feature` on, until no one move lowers its lead by more than `noise`.
+
+    It may start outside the region on that first feature only.
+    """
+    n_features, n_calm = len(swarm.ends), 0
+    _settle(swarm, trees, point, i64(-1))
+    while n_calm < n_features:
+        _sweep(swarm, trees, point, feature)
+        here = best = i64(swarm.at[point, feature])
+        least = swarm.points[point].lead - noise if swarm.mask[here] else np.inf
+        for place in range(swarm.ends[feature, 0], swarm.ends[feature, 1] + 1):
+            level = place if place < swarm.ends[feature, 1] else trees.start[feature + 1] - 1
+            if swarm.profile[point, level] < least and swarm.mask[level]:
+                best, least = level, swarm.profile[point, level]
+        if best != here:
+            swarm.at[point, feature], n_calm = best, 0
+            _settle(swarm, trees, point, 1 << feature % N_MARKS)
+        n_calm, feature = n_calm + 1, (feature + 1) % n_features

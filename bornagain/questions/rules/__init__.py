@@ -1,0 +1,1 @@
+"""Short rules under which a forest provably decides one way."""

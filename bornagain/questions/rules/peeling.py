@@ -1,0 +1,231 @@
+"""Cut a region down until the adversary finds no row of another class in it.
+
+Each step takes the cut that raises the failing points' best responses most for the rows that it
+loses. Say that a point has leads of (-3, -1, +2) on three levels, with (10, 10, 80) rows. Cutting
+off the first gains 2 at a price of log(100/90), or 19 for each unit; cutting off two gains 3, since
+a lead counts only up to 0, at log(100/80), or 13. So the first is cut, and the point moves on.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bornagain.proof.adversary import Swarm, any_level, descend, draw, find_ends
+from bornagain.proof.levels import LevelForest
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
+
+ORDERS = np.dtype(
+    [
+        ("label", np.int64),
+        ("max_features", np.int64),
+        ("least_rows", np.int64),  # the search gives up below this
+        ("n_tries", np.int64),  # fresh starts that must all find nothing
+        ("n_rows", np.int64),  # inside the region; they come first in `inside`
+        ("fee", np.float64),  # for a feature that is new to the rule
+        ("toll", np.float64),  # for any cut
+        ("noise", np.float64),
+        ("best_merit", np.float64),
+        ("best_feature", np.int64),
+        ("best_way", np.int64),
+        ("best_kept", np.int64),
+    ]
+)
+UPWARDS, DOWNWARDS, MISSING_ONLY = range(3)
+
+
+class Peeling(NamedTuple):
+    """What a peeling is asked, and its scratch space. Masks have an entry per level."""
+
+    orders: np.ndarray
+    bar: np.ndarray  # per rival: a lead up to this fails
+    core: np.ndarray  # mask of the levels that must stay
+    used: np.ndarray  # per feature: whether the rule has it
+    favour: np.ndarray  # per feature: a factor on the merit of its cuts
+    rows: np.ndarray  # (rows, features) levels of the rows that count
+    inside: np.ndarray
+    counts: np.ndarray  # per level: the rows inside
+    order: np.ndarray  # one feature's levels, those to keep first
+    merit: np.ndarray  # per level of one feature
+    failing: np.ndarray  # some points
+    least: np.ndarray  # per failing point
+    stop: np.ndarray
+
+
+@inner
+def _arrange(
+    peeling: Peeling, swarm: Swarm, trees: LevelForest, feature: int, way: int, n_failing: int
+) -> int:
+    """Order the levels of a feature that a cut may keep. Returns their number."""
+    first, stop, missing = (
+        swarm.ends[feature, 0],
+        swarm.ends[feature, 1],
+        trees.start[feature + 1] - 1,
+    )
+    if not trees.is_category[feature]:
+        if way == MISSING_ONLY:
+            peeling.order[0] = missing
+            return i64(swarm.mask[missing])
+        for place in range(stop - first):
+            peeling.order[place] = first + place if way == UPWARDS else stop - 1 - place
+        return i64(stop - first)
+    count = 0
+    for level in range(first, missing + 1):
+        if swarm.mask[level]:
+            merit, harmless = 0.0, True
+            for point in peeling.failing[:n_failing]:
+                merit += swarm.profile[point, level]
+                harmless &= swarm.profile[point, level] > peeling.bar[swarm.points[point].rival]
+            merit, place = np.inf if harmless or peeling.core[level] else merit, count
+            while place and peeling.merit[place - 1] < merit:
+                peeling.order[place], peeling.merit[place] = (
+                    peeling.order[place - 1],
+                    peeling.merit[place - 1],
+                )
+                place -= 1
+            peeling.order[place], peeling.merit[place] = level, merit
+            count += 1
+    return count
+
+
+@inner
+def _weigh_cuts(
+    peeling: Peeling, swarm: Swarm, trees: LevelForest, feature: int, way: int, n_failing: int
+) -> None:
+    """Note the best cut that keeps the first levels of one order, if it is the best so far."""
+    orders, count = peeling.orders[0], _arrange(peeling, swarm, trees, feature, way, n_failing)
+    core_left, rows, gain = 0, 0, 0.0
+    for level in range(trees.start[feature], trees.start[feature + 1]):
+        core_left += peeling.core[level]
+    for place in range(n_failing):
+        claim = swarm.points[peeling.failing[place]]
+        peeling.least[place] = peeling.bar[claim.rival] + 4 * orders.noise
+        gain += peeling.least[place] - claim.lead
+    price = orders.toll + orders.fee * (not peeling.used[feature])
+    favour = peeling.favour[feature]
+    for kept in range(count):
+        level = peeling.order[kept]
+        for place in range(n_failing):
+            lead = swarm.profile[peeling.failing[place], level]
+            if lead < peeling.least[place]:
+                gain -= peeling.least[place] - lead
+                peeling.least[place] = lead
+        if gain <= orders.noise:
+            return
+        rows, core_left = rows + peeling.counts[level], core_left - peeling.core[level]
+        if (
+            core_left == 0
+            and rows >= orders.least_rows
+            and gain * favour >= orders.best_merit * price
+        ):
+            merit = gain * favour / (math.log((orders.n_rows + 1) / (rows + 1)) + price)
+            if merit >= orders.best_merit:
+                orders.best_merit, orders.best_feature = merit, feature
+                orders.best_way, orders.best_kept = way, kept + 1
+
+
+@inner
+def _cut(peeling: Peeling, swarm: Swarm, trees: LevelForest, n_failing: int) -> int:
+    """Make the best cut. Returns its feature, or -1 if no cut that is allowed helps."""
+    orders, n_used = peeling.orders[0], 0
+    orders.best_merit, orders.best_feature = 0.0, -1
+    for feature in range(len(peeling.used)):
+        n_used += peeling.used[feature]
+    for feature in range(len(peeling.used)):
+        if peeling.used[feature] or n_used < orders.max_features:
+            for way in range(1 if trees.is_category[feature] else 3):
+                _weigh_cuts(peeling, swarm, trees, feature, way, n_failing)
+    feature = orders.best_feature
+    if feature < 0:
+        return -1
+    _arrange(peeling, swarm, trees, feature, orders.best_way, n_failing)
+    for level in range(trees.start[feature], trees.start[feature + 1]):
+        swarm.mask[level] = False
+    for level in peeling.order[: orders.best_kept]:
+        swarm.mask[level] = True
+    find_ends(swarm, trees, feature)
+    peeling.used[feature], n_rows = True, 0
+    for row in peeling.inside[: orders.n_rows]:
+        if swarm.mask[peeling.rows[row, feature]]:
+            peeling.inside[n_rows] = row
+            n_rows += 1
+        else:
+            for level in peeling.rows[row]:
+                peeling.counts[level] -= 1
+    orders.n_rows = n_rows
+    return i64(feature)
+
+
+@inner
+def _count_rows(peeling: Peeling, swarm: Swarm) -> None:
+    orders = peeling.orders[0]
+    orders.n_rows = 0
+    for level in range(len(peeling.counts)):
+        peeling.counts[level] = 0
+    for row in range(len(peeling.rows)):
+        inside = True
+        for level in peeling.rows[row]:
+            inside &= swarm.mask[level]
+        if inside:
+            peeling.inside[orders.n_rows] = row
+            orders.n_rows += 1
+            for level in peeling.rows[row]:
+                peeling.counts[level] += 1
+
+
+@inner
+def _start(peeling: Peeling, swarm: Swarm, trees: LevelForest, point: int, renewal: int) -> None:
+    """Put a point inside the region, with about `renewal` in 8 features at random, and descend."""
+    claim, n_features = swarm.points[point], len(swarm.ends)
+    for feature in range(n_features):
+        if not swarm.mask[swarm.at[point, feature]] or draw(swarm, i64(8)) < renewal:
+            swarm.at[point, feature] = any_level(swarm, trees, feature)
+    claim.label = peeling.orders[0].label
+    if renewal == 8 or claim.rival == claim.label:
+        claim.rival = (claim.label + 1 + draw(swarm, len(trees.base) - 1)) % len(trees.base)
+    descend(swarm, trees, point, draw(swarm, n_features), peeling.orders[0].noise)
+
+
+@inner
+def _fails(peeling: Peeling, swarm: Swarm, point: int) -> bool:
+    return bool(swarm.points[point].lead <= peeling.bar[swarm.points[point].rival])
+
+
+@inner
+def _peel(peeling: Peeling, swarm: Swarm, trees: LevelForest) -> bool:
+    orders, size, n_tries = peeling.orders[0], len(swarm.points), 0
+    for feature in range(len(swarm.ends)):
+        find_ends(swarm, trees, feature)
+    _count_rows(peeling, swarm)
+    for point in range(size):
+        _start(peeling, swarm, trees, point, i64(0))
+    while not peeling.stop[0]:
+        n_failing = 0
+        for point in range(size):
+            copied = False
+            for other in peeling.failing[:n_failing]:
+                copied |= swarm.points[other].lead == swarm.points[point].lead
+            if (copied and draw(swarm, i64(2))) or not _fails(peeling, swarm, point):
+                _start(peeling, swarm, trees, point, i64(8 if draw(swarm, i64(2)) else 3))
+                n_tries += 1
+            if _fails(peeling, swarm, point):
+                peeling.failing[n_failing] = point
+                n_failing += 1
+        if n_failing == 0:
+            if n_tries >= orders.n_tries:
+                return True
+            continue
+        feature, n_tries = _cut(peeling, swarm, trees, n_failing), 0
+        if feature < 0:
+            return False
+        for point in range(size):
+            if not swarm.mask[swarm.at[point, feature]]:
+                descend(swarm, trees, point, feature, orders.noise)
+    return False
+
+
+@kernel
+def peel(peeling: Peeling, swarm: Swarm, trees: LevelForest) -> bool:
+    """Narrow `swarm.mask`. False if it had to give up. The points start where they were left."""
+    return _peel(ref(peeling), ref(swarm), ref(trees))

@@ -1,0 +1,168 @@
+"""The search for a list of rules: fill it greedily, then try again and again to better one rule.
+
+An attempt starts from the whole region, or from a rule with some features set free. It peels with
+a random taste in features, and is proven only if it then covers enough. A list that is a little
+worse is sometimes taken, which lets neighbouring rules trade rows; the best list is kept apart.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bornagain.questions.rules.cover import Candidate, Cover
+from bornagain.questions.rules.shaping import Aim, Shaper
+
+_FILLING_PEELS = 3
+_TRIES_PER_CLASS = 60  # to give a class its first rule
+_PATIENCE = 1500  # attempts without a better list
+_FRESH = 0.25  # the share of attempts that start from the whole region
+_MOST_ROWS = 5000  # that steer one peeling
+_TASTE = 0.4  # the spread of the log of a feature's favour
+_FEES = (0.02, 0.8)
+_SETBACK = 0.002  # the mean share of the covered rows that an exchange may lose
+_PROMISING = 0.85  # of the rows needed; widening may bring the rest
+
+
+@dataclass(frozen=True, eq=False)
+class _Attempt:
+    label: int
+    start: np.ndarray
+    rival: Candidate | None = None  # the rule whose place it is after
+    seed: int | None = None  # a row that must stay inside
+    shunned: int | None = None  # a feature
+    peels: int = 1
+
+
+class RuleSearch:
+    """`rows` are encoded, and the first `n_real` are the user's. A rule covers one of those."""
+
+    def __init__(
+        self, shaper: Shaper, rows: np.ndarray, n_real: int, max_rules: int, seed: int
+    ) -> None:
+        self.best = self._cover = Cover(len(rows))
+        self._shaper, self._n_real, self._size = shaper, n_real, max_rules
+        self._random = np.random.default_rng(seed)
+        self._rows = np.asfortranarray(shaper.levels.of_rows(rows))
+        self._labels, totals = shaper.forest.evaluate(rows)
+        self._leads = np.ptp(np.sort(totals, axis=1)[:, -2:], axis=1)
+        self._classes = [
+            label for label, _ in Counter(self._labels[:n_real].tolist()).most_common()
+        ]
+        self._tried: Counter[int] = Counter()
+        self._n_failed = self._n_idle = 0
+
+    @property
+    def finished(self) -> bool:
+        complete = self.best.n_covered == len(self._rows)
+        return self._n_idle >= (_PATIENCE // 30 if complete else _PATIENCE)
+
+    def step(self) -> None:
+        attempt, cover = self._next_attempt(), self._cover
+        needed = 1.0
+        setback = self._random.exponential(_SETBACK * cover.n_covered)
+        if attempt.rival is not None:
+            own = cover.own_rows[cover.chosen.index(attempt.rival)]
+            setback = min(setback, own / 2)
+            needed = max(needed, own - setback)
+        if (mask := self._make(attempt, needed)) is not None:
+            covers = self._shaper.covers(mask, self._rows)
+            taken = cover.taking(Candidate.of(attempt.label, mask, covers), self._size)
+            bearable = (len(cover.labels), cover.n_covered - setback)
+            if covers[: self._n_real].any() and taken.worth[:2] >= bearable:
+                self._cover = taken
+        if attempt.rival is None:
+            self._n_failed = 0 if self._cover.n_covered > cover.n_covered else self._n_failed + 1
+        self._n_idle += 1
+        if self._cover.worth > self.best.worth:
+            self.best, self._n_idle = self._cover, 0
+
+    def _next_attempt(self) -> _Attempt:
+        cover, random, whole = self._cover, self._random, self._shaper.whole
+        absent = [
+            c for c in self._classes if c not in cover.labels and self._tried[c] < _TRIES_PER_CLASS
+        ]
+        if absent and len(cover.labels) < self._size:
+            label = min(absent, key=self._tried.__getitem__)
+            if not self._tried[label] or random.random() < 0.4:
+                self._tried[label] += 1
+                return _Attempt(label, whole, peels=_FILLING_PEELS)
+        has_room = len(cover.chosen) < self._size and cover.n_covered < cover.n_rows
+        if not cover.chosen or (has_room and random.random() * self._n_failed < 4):
+            return _Attempt(self._label_of(cover.open_rows()), whole, peels=_FILLING_PEELS)
+        if random.random() < _FRESH:
+            weakest = random.random() < 0.5
+            rival = cover.chosen[
+                cover.own_rows.argmin() if weakest else random.integers(len(cover.chosen))
+            ]
+            label = rival.label if random.random() < 0.7 else self._label_of(cover.open_rows(rival))
+            return _Attempt(label, whole, rival)
+        weights = np.sqrt(cover.own_rows)
+        return self._variation(cover.chosen[random.choice(len(weights), p=weights / weights.sum())])
+
+    def _label_of(self, rows: np.ndarray) -> int:
+        return int(self._random.choice(self._labels[rows]))
+
+    def _variation(self, rule: Candidate) -> _Attempt:
+        """Set some features of a rule free: any, or those that keep out a row nearby."""
+        random, features = self._random, self._shaper.features(rule.mask)
+        left_out = np.flatnonzero(self._cover.open_rows() & (self._labels == rule.label))
+        freed, seed, shunned = random.permutation(features), None, None
+        if len(left_out) and random.random() < 0.5:
+            some = random.choice(left_out, 20)
+            outside = ~rule.mask[self._rows[some][:, features]]
+            nearest = np.lexsort((-self._leads[some], outside.sum(axis=1)))[0]
+            freed = np.append(features[outside[nearest]], freed[: random.integers(2)])
+            seed = int(some[nearest])
+        elif len(freed):
+            freed = freed[: random.integers(max(2, len(features) // 2)) + 1]
+            shunned = int(freed[0]) if random.random() < 0.5 else None
+        start = self._shaper.freed(rule.mask, *(self._shaper.levels.parts[i] for i in freed))
+        return _Attempt(rule.label, start, rule, seed, shunned)
+
+    def _make(self, attempt: _Attempt, needed: float) -> np.ndarray | None:
+        """A proven region that is likely to add `needed` rows, if the attempt finds one."""
+        shaper, random = self._shaper, self._random
+        wanted = np.flatnonzero(
+            self._cover.open_rows(attempt.rival) & (self._labels == attempt.label)
+        )
+        if len(wanted) < needed:
+            return None
+        some = random.choice(wanted, min(len(wanted), _MOST_ROWS), replace=False)
+        aim, scale = Aim(attempt.label, self._rows[some]), len(some) / len(wanted)
+
+        def size(mask: np.ndarray | None) -> float:
+            return 0 if mask is None else shaper.covers(mask, aim.rows).sum() / scale
+
+        aim = replace(aim, least_rows=max(1, int(0.6 * needed * scale)))
+        peeled = (
+            shaper.peeled(attempt.start, self._varied(aim, attempt, some))
+            for _ in range(attempt.peels)
+        )
+        mask = max(peeled, key=size)
+        if mask is None or size(mask) < _PROMISING * needed or self._is_known(mask):
+            return None
+        mask = shaper.widened(mask, aim, shaper.peeled)
+        if shaper.covers(mask, self._rows[wanted]).sum() < needed or self._is_known(mask):
+            return None
+        proven = shaper.proven(
+            mask, replace(aim, least_rows=max(1, int(_PROMISING * needed * scale)))
+        )
+        if proven is None or np.array_equal(proven, mask):
+            return proven
+        return shaper.widened(proven, aim, shaper.proven)
+
+    def _is_known(self, mask: np.ndarray) -> bool:
+        return any(not (mask & ~rule.mask).any() for rule in self._cover.chosen)
+
+    def _varied(self, aim: Aim, attempt: _Attempt, wanted: np.ndarray) -> Aim:
+        random, seed, core = self._random, attempt.seed, np.zeros(len(attempt.start), bool)
+        if attempt.start is self._shaper.whole and random.random() < 0.5:
+            some = random.choice(wanted, 2 ** random.integers(6))
+            seed = some[self._leads[some].argmax()]
+        if seed is not None:
+            core[self._rows[seed]] = True
+        favour = random.lognormal(0, _TASTE, self._rows.shape[1])
+        if attempt.shunned is not None:
+            favour[attempt.shunned] /= 5
+        return replace(aim, core=core, fee=np.exp(random.uniform(*np.log(_FEES))), favour=favour)

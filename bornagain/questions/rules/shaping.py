@@ -1,0 +1,159 @@
+"""Make one rule: peel a region, prove it, and widen it again. Regions here are masks of levels."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bornagain.model.forest import Forest
+from bornagain.model.region import Region
+from bornagain.proof.adversary import Swarm
+from bornagain.proof.levels import Levels
+from bornagain.proof.prover import Prover
+from bornagain.questions.rules.peeling import ORDERS, Peeling, peel
+from bornagain.runtime.budget import Budget
+
+_POINTS = 8
+_TRIES = 8  # fresh starts of the adversary that must all find nothing
+_TOLL = 0.01  # for any cut, as the log of a share of the rows
+_PROOF_STEPS = 20_000_000
+_PROOFS = 12  # for one region, each after a repair
+_CAUTION = 0.02  # of the largest possible score: the first margin kept after a proof too hard
+
+
+@dataclass(frozen=True, eq=False)
+class Aim:
+    """The class of a rule, the rows (as levels) that it should cover, and how to go about it."""
+
+    label: int
+    rows: np.ndarray
+    least_rows: int = 0  # a region that covers fewer is of no use
+    core: np.ndarray | None = None  # levels that must stay inside
+    fee: float = 0.1  # for a new feature, as the log of a share of the rows
+    favour: np.ndarray | None = None  # per feature: a factor on the merit of cutting it
+    caution: float = 0.0  # a lead up to this counts as a failure
+
+
+class Shaper:
+    """Makes regions inside `within`, with at most `max_features` features besides its own."""
+
+    def __init__(
+        self, forest: Forest, within: Region, max_features: int, seed: int, budget: Budget
+    ) -> None:
+        self.forest, self.budget, self.prover = forest, budget, Prover(forest)
+        self.levels = Levels(forest, within)
+        self.whole = self.levels.mask(within)
+        self._swarm = Swarm.of(self.levels.trees, _POINTS, seed)
+        self._given = np.isin(range(len(within.spans)), within.narrowed)
+        self._max_features = max_features + len(within.narrowed)
+        self._noise, self._n_refuted = 1e-10 * forest.magnitude, 0
+
+    def features(self, mask: np.ndarray) -> np.ndarray:
+        """The features on which a region is narrower than the whole."""
+        return np.flatnonzero(np.logical_or.reduceat(mask != self.whole, self.levels.start[:-1]))
+
+    def covers(self, mask: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        inside = np.ones(len(rows), bool)
+        for index in self.features(mask):
+            inside &= mask[rows[:, index]]
+        return inside
+
+    def freed(self, mask: np.ndarray, *parts: slice) -> np.ndarray:
+        mask = mask.copy()
+        for part in parts:
+            mask[part] = self.whole[part]
+        return mask
+
+    def peeled(self, mask: np.ndarray, aim: Aim) -> np.ndarray | None:
+        """A part of a region in which the adversary finds no other class."""
+        if len(self.forest.classes) == 1:
+            return mask
+        self._swarm.mask[:] = mask
+        done = self.budget.run(peel, self._peeling(mask, aim), self._swarm, self.levels.trees)
+        return self._swarm.mask.copy() if done else None
+
+    def proven(self, mask: np.ndarray, aim: Aim) -> np.ndarray | None:
+        """A proven part of a region. A counterexample, or a proof too hard, makes it smaller."""
+        for _ in range(_PROOFS):
+            peeled = self.peeled(mask, aim)
+            if peeled is None or (aim.core is not None and not (peeled & ~aim.core).any()):
+                return None
+            mask, holds = peeled, self._holds(peeled, aim.label, _PROOF_STEPS)
+            if holds:
+                return mask
+            if holds is None:
+                aim = replace(aim, caution=2 * aim.caution or _CAUTION * self.forest.magnitude)
+        return None
+
+    def widened(
+        self, mask: np.ndarray, aim: Aim, make: Callable[[np.ndarray, Aim], np.ndarray | None]
+    ) -> np.ndarray:
+        """Open each feature as far as `make` allows, first those that alone keep most rows out."""
+        features = self.features(mask)
+        outside = ~mask[aim.rows[:, features]]
+        kept_out = outside[outside.sum(axis=1) == 1].sum(axis=0)
+        for index in features[np.argsort(-kept_out, kind="stable")]:
+            opened = self.freed(mask, self.levels.parts[index])
+            wider = make(opened, Aim(aim.label, aim.rows[:0], core=mask))
+            mask = mask if wider is None else wider
+        return mask
+
+    def tidied(self, mask: np.ndarray, label: int) -> np.ndarray:
+        """A proven region without each bound that the proof can do without."""
+        for index in self.features(mask):
+            for wider in self._without_a_bound(index, mask):
+                if (wider & ~mask).any() and self._holds_whole(wider | mask, label):
+                    mask = wider | mask
+        return mask
+
+    def _holds_whole(self, mask: np.ndarray, label: int) -> bool:
+        """Whether a region is proven as it is. The adversary goes first, and objects to no tie."""
+        no_rows = np.empty((0, len(self._given)), np.int32)
+        lenient = -2 * (self.forest.scoring.tolerance + self._noise)
+        unopposed = self.peeled(mask, Aim(label, no_rows, core=mask, caution=lenient)) is not None
+        return unopposed and bool(self._holds(mask, label, 5 * _PROOF_STEPS))
+
+    def _without_a_bound(self, index: int, mask: np.ndarray) -> Iterator[np.ndarray]:
+        part = self.levels.parts[index]
+        yield self.freed(mask, part)
+        held = part.start + np.flatnonzero(mask[part][:-1])
+        if len(held) and not self.levels.trees.is_category[index]:
+            yield self.freed(mask, slice(part.start, held[0]))
+            yield self.freed(mask, slice(held[-1], part.stop - 1))
+
+    def _holds(self, mask: np.ndarray, label: int, steps: int) -> bool | None:
+        """Ask the prover. A counterexample becomes one of the adversary's points."""
+        outcome = self.prover.check_region(self.levels.region(mask), label, self.budget, steps)
+        if outcome.cell is not None:
+            row, point = outcome.cell.example()[None], self._n_refuted % len(self._swarm.points)
+            self._swarm.at[point] = self.levels.of_rows(row)[0]
+            self._swarm.points["rival"][point] = self.forest.decide(row)[0]
+            self._n_refuted += 1
+        return outcome.holds
+
+    def _peeling(self, mask: np.ndarray, aim: Aim) -> Peeling:
+        scoring, noise = self.forest.scoring, self._noise
+        wins_tie = (aim.label > np.arange(len(scoring.base))) == scoring.last_wins
+        bar = np.where(wins_tie & (scoring.tolerance == 0), -noise, scoring.tolerance + noise)
+        orders = np.zeros(1, ORDERS)
+        orders["label"], orders["max_features"] = aim.label, self._max_features
+        orders["least_rows"], orders["n_tries"] = aim.least_rows, _TRIES
+        orders["fee"], orders["toll"], orders["noise"] = aim.fee, _TOLL, noise
+        used = self._given.copy()
+        used[self.features(mask)] = True
+        n_points, widest = len(self._swarm.points), len(self._swarm.listed)
+        return Peeling(
+            orders,
+            bar + aim.caution,
+            np.zeros(len(mask), bool) if aim.core is None else aim.core,
+            used,
+            np.ones(len(used)) if aim.favour is None else aim.favour,
+            np.require(aim.rows, requirements="C"),
+            inside=np.empty(len(aim.rows), np.int64),
+            counts=np.empty(len(mask), np.int64),
+            order=np.empty(widest, np.int64),
+            merit=np.empty(widest),
+            failing=np.empty(n_points, np.int64),
+            least=np.empty(n_points),
+            stop=self.budget.stop,
+        )
