@@ -5,10 +5,11 @@ follows. Every level of nesting halves the leaves, so a million nest at most 20 
 the tree is.
 """
 
+import math
 from typing import Literal, NamedTuple
 
 from bornagain.model.features import Feature, Label
-from bornagain.model.region import Span
+from bornagain.model.region import LARGEST, Span
 from bornagain.model.tree import Tree
 
 
@@ -36,15 +37,26 @@ def categories_in(feature: Feature, codes: frozenset[int]) -> tuple[Label, ...]:
     return tuple(feature.categories[code] for code in sorted(codes))
 
 
+def comparisons(feature: Feature, span: Span) -> list[Comparison]:
+    """One or two tests that a value of the domain passes, all of them, just if it is in `span`."""
+    if not span.has_values:
+        return [Comparison(feature, "none", (), span.missing)]
+    tests = []
+    if span.codes is None:
+        if span.low > -LARGEST:
+            below = math.nextafter(span.low, -math.inf)
+            tests.append(Comparison(feature, ">", (below,), span.missing))
+        if span.high < LARGEST:
+            tests.append(Comparison(feature, "<=", (float(span.high),), span.missing))
+    elif others := frozenset(range(len(feature.categories))) - span.codes:
+        if len(span.codes) <= len(others):
+            return [Comparison(feature, "in", categories_in(feature, span.codes), span.missing)]
+        return [Comparison(feature, "not in", categories_in(feature, others), span.missing)]
+    return tests or [Comparison(feature, "any", (), span.missing)]
+
+
 def _test(tree: Tree, node: int, left: bool) -> Comparison:
     feature = tree.domain.features[tree.nodes.feature[node]]
-    split = tree.nodes.test(node, tree.domain)
-    sides = split.sides(Span.whole(feature))
-    span, other = sides if left else sides[::-1]
-    if not (span.has_values and other.has_values):
-        return Comparison(feature, "any" if span.has_values else "none", (), span.missing)
-    if span.codes is None or other.codes is None:
-        return Comparison(feature, "<=" if left else ">", (split.threshold,), span.missing)
-    if len(span.codes) <= len(other.codes):
-        return Comparison(feature, "in", categories_in(feature, span.codes), span.missing)
-    return Comparison(feature, "not in", categories_in(feature, other.codes), span.missing)
+    sides = tree.nodes.test(node, tree.domain).sides(Span.whole(feature))
+    (test,) = comparisons(feature, sides[0 if left else 1])
+    return test

@@ -34,12 +34,13 @@ def _entry(feature: Feature, span: Span) -> str:
 def _block(tree: Tree, node: int, indent: str) -> Iterator[str]:
     branches, otherwise = chain(tree, node)
     for test, child in branches:
-        yield f"{indent}if {_condition(test)}:"
+        yield f"{indent}if {condition(test)}:"
         yield from _block(tree, child, indent + "    ")
     yield f"{indent}return {otherwise!r}"
 
 
-def _condition(test: Comparison) -> str:
+def condition(test: Comparison) -> str:
+    """An expression on the checked row `x`. It may hold `or`, so bracket it to join it."""
     value = f"x[{str(test.feature.name)!r}]"
     if test.operator == "none":
         return f"{value} is None" if test.missing else "False"

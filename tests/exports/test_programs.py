@@ -2,8 +2,6 @@
 
 import ast
 import math
-import sqlite3
-from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -14,6 +12,7 @@ from bornagain.exports.python import python_module
 from bornagain.exports.sql import sql_expression
 from bornagain.model.features import Domain, Feature
 from tests.exports import trees
+from tests.exports.databases import DATABASES
 from tests.exports.trees import MIXED, as_values, build, probes
 
 
@@ -34,18 +33,9 @@ def run_python(tree, rows):
     return list(map(answer, rows))
 
 
-def run_sql(tree, rows):
-    columns = ", ".join('"{}"'.format(name.replace('"', '""')) for name in tree.feature_names)
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"CREATE TABLE cases ({columns})")
-        database.executemany(f"INSERT INTO cases VALUES ({','.join('?' * len(rows[0]))})", rows)
-        query = f"SELECT {sql_expression(tree)} FROM cases ORDER BY rowid"
-        return [label for (label,) in database.execute(query)]
-
-
-@pytest.fixture(params=[run_python, run_sql])
+@pytest.fixture(params=["python", *DATABASES])
 def run(request):
-    return request.param
+    return run_python if request.param == "python" else request.getfixturevalue(request.param).run
 
 
 def assert_decides_as_the_tree(run, tree, rows):
@@ -87,7 +77,7 @@ def test_gives_no_answer_outside_the_region(run, within):
 
 @pytest.mark.parametrize(
     ("column", "value"),
-    [(0, None), (0, math.inf), (0, "tall"), (3, "Atlantis"), (4, None), (5, "maybe")],
+    [(0, None), (0, math.inf), (0, math.nan), (1, -math.inf), (3, "Ayr"), (4, None), (5, None)],
 )
 def test_refuses_what_the_tree_refuses_even_in_a_feature_it_never_tests(run, column, value):
     tree, row = build(MIXED, 1), [1.0, None, 2, "Dream", "M", True]
@@ -142,6 +132,8 @@ def test_python_imports_nothing_and_takes_rows_as_people_have_them():
     )
     assert predict(row) == predict(pd.Series(row | {"extra": 0})) == "yes"
     assert {predict(row | {"weight": gap}) for gap in (None, np.float32("nan"), pd.NA)} == {"no"}
+    with pytest.raises(ValueError, match="could not convert"):
+        predict(row | {"length": "tall"})
     for short in ({"length": 1}, [1, 2]):
         with pytest.raises(ValueError, match="needs a value for each"):
             predict(short)

@@ -1,0 +1,113 @@
+"""Conditions and values in the SQL that SQLite, DuckDB and PostgreSQL all read alike."""
+
+import math
+from fractions import Fraction
+
+from bornagain.exports.branches import Comparison, categories_in
+from bornagain.model.features import Feature, Label
+from bornagain.model.region import Span
+
+_WHOLE_IN_A_FLOAT = 2**53
+_TRUTH_SPELLINGS = {False: ("false", "0", "0.0"), True: ("true", "1", "1.0")}
+
+
+def condition(test: Comparison) -> str:
+    """True where a row that is `allowed` passes the test, and false or NULL where it fails."""
+    value = _value(test.feature)
+    if test.operator == "none":
+        return f"{value} IS NULL" if test.missing else "1 = 0"
+    if test.operator == "any":
+        return "1 = 1" if test.missing else f"{value} IS NOT NULL"
+    if test.feature.categories:
+        passes = _among(test.feature, test.operands, test.operator)
+    elif test.feature.boolean:
+        below = test.operator == "<="
+        truths = tuple(each for each in (False, True) if (each <= float(test.operands[0])) == below)
+        passes = _among(test.feature, truths)
+    else:
+        passes = f"{value} {test.operator} {literal(test.operands[0])}"
+    return f"({passes} OR {value} IS NULL)" if test.missing else passes
+
+
+def allowed(feature: Feature, span: Span) -> str:
+    """True just where a column holds a value of the span, whatever else it might hold."""
+    value = _value(feature)
+    options = [f"{value} IS NULL"] * span.missing
+    if span.codes:
+        among = _among(feature, categories_in(feature, span.codes))
+        options.insert(0, among + _is_number(feature))
+    elif span.has_values and feature.boolean:
+        truths = tuple(each for each in (False, True) if span.low <= each <= span.high)
+        options.insert(0, _among(feature, truths))
+    elif span.has_values:
+        # Even without a region, the bounds keep out infinities and NaN.
+        bounds = f"{literal(float(span.low))} AND {literal(float(span.high))}"
+        options.insert(0, f"{value} BETWEEN {bounds}{_is_number(feature)}")
+    return " OR ".join(options)
+
+
+def literal(value: Label) -> str:
+    if isinstance(value, str):
+        return _quoted(value, "'")
+    return _digits(value) if isinstance(value, float) else str(value).upper()
+
+
+def _value(feature: Feature) -> str:
+    """The column in one type, whichever it is stored in, and NULL where it is missing."""
+    if _holds_truths(feature):  # PostgreSQL compares no boolean with a number
+        text = f"LOWER(CAST({_column(feature)} AS CHAR(8)))"
+        return f"NULLIF({text}, 'nan')" if feature.missing else text
+    if _holds_numbers(feature):  # or DuckDB would round the threshold to a REAL column's precision
+        number = f"CAST({_column(feature)} AS DOUBLE PRECISION)"
+        return f"NULLIF({number}, 'NaN')" if feature.missing else number
+    return f"CAST({_column(feature)} AS TEXT)" if _is_mixed(feature) else _column(feature)
+
+
+def _among(feature: Feature, values: tuple[Label, ...], operator: str = "in") -> str:
+    if _holds_truths(feature):
+        values = tuple(text for each in values for text in _TRUTH_SPELLINGS[bool(each)])
+    elif _is_mixed(feature):
+        values = tuple(map(str, values))
+    listed = ", ".join(map(literal, values))
+    if len(values) == 1:
+        return f"{_value(feature)} {'=' if operator == 'in' else '<>'} {listed}"
+    return f"{_value(feature)} {operator.upper()} ({listed})" if values else "1 = 0"
+
+
+def _is_number(feature: Feature) -> str:
+    """What a column of numbers must meet as well, because SQLite casts a word to 0."""
+    needed = _holds_numbers(feature) and not _holds_truths(feature)
+    return f" AND {_value(feature)} = {_column(feature)}" if needed else ""
+
+
+def _holds_truths(feature: Feature) -> bool:
+    return feature.boolean or set(map(type, feature.categories)) == {bool}
+
+
+def _holds_numbers(feature: Feature) -> bool:
+    return all(
+        not isinstance(each, str) and abs(each) < _WHOLE_IN_A_FLOAT for each in feature.categories
+    )
+
+
+def _is_mixed(feature: Feature) -> bool:
+    return len({isinstance(each, str) for each in feature.categories}) > 1
+
+
+def _column(feature: Feature) -> str:
+    return _quoted(feature.name, '"')
+
+
+def _digits(value: float) -> str:
+    """The shortest digits, unless they lie so near the next float that SQLite may read that one.
+
+    Without an exponent DuckDB reads a decimal, which it may not round to the nearest float.
+    """
+    gap = abs(value - math.nextafter(value, 0))
+    safe = abs(Fraction(str(value)) - Fraction(value)) <= 0.45 * gap
+    text = str(value) if safe else f"{value:.17g}"
+    return text if "e" in text else f"{text}e0"
+
+
+def _quoted(text: str, quote: str) -> str:
+    return quote + text.replace(quote, quote * 2) + quote
