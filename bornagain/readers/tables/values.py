@@ -120,7 +120,7 @@ class Typist:
         column.note_missing(missing)
         if kept := sorted(column.markers - missing - {"none", "None"}):  # these are often meant
             note(f"In {name!r}, {list_some(kept)} is kept as text. Only empty cells are missing.")
-        return column.cells.to_pandas().mask(lambda cells: cells.isin(missing))
+        return column.cells.to_pandas().mask(lambda cells: cells.isin(missing) | cells.isna())
 
 
 def folded(text: str) -> str:
