@@ -50,7 +50,7 @@ def fitted(request):
 @pytest.mark.parametrize(
     ("number", "truth", "gap"),
     [
-        ("DOUBLE PRECISION", "BOOLEAN", math.nan),
+        ("DOUBLE PRECISION", "SMALLINT", math.nan),
         ("DOUBLE PRECISION", "INTEGER", None),
         ("NUMERIC(9, 1)", "DOUBLE PRECISION", None),
     ],
