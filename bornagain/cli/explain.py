@@ -27,9 +27,10 @@ def run(options: Namespace) -> int:
         }
         show_json({"prediction": reason.prediction, "ranges": ranges, "conditions": conditions})
         return 0
-    vote = "" if forest.own_vote else f" by the {forest.vote} vote"
     label = label_text(reason.prediction)
-    decision = f"Row {options.row} gets the class {label}{vote}. So, provably, does"
+    decision = (
+        f"Row {options.row} gets the class {label} from {study.forest_text}. So, provably, does"
+    )
     if not conditions:
         show(f"{decision} every input that the model takes.")
         return 0

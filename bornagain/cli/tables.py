@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bornagain.cli.terminal import tell_notes
 from bornagain.model.features import Domain, Label, list_some
+from bornagain.model.shares import RowKind
 from bornagain.readers.models import load_forest
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
@@ -37,8 +38,9 @@ def load_study(options: Namespace, data: str | None, test_data: str | None = Non
         target = options.target if sheet in having or not having else None
         tables.append(model_rows(sheet, target, forest.domain, forest.classes) if sheet else None)
     study = model_study(Path(options.model).name, forest, *tables)
-    for kind, matching in study.matchings.items():
-        tell_notes([f"{kind.capitalize()} rows: {matching_text(matching)}"])
+    for kind, table in zip((RowKind.TRAINING, RowKind.TEST), tables, strict=True):
+        if table is not None:
+            tell_notes([f"{table.name}: {matching_text(study.matchings[kind])}"])
     tell_notes(study.notes)
     return study
 

@@ -7,14 +7,14 @@ import pandas as pd
 
 from bornagain.api.conversion import verify
 from bornagain.cli.terminal import show, show_json
-from bornagain.conversion.task import Task
 from bornagain.model.forest import Forest
 from bornagain.model.tree import Tree
 from bornagain.model.tree_file import load_tree
 from bornagain.proof.verifier import Verdict
 from bornagain.readers.models import load_forest
+from bornagain.study.study import Study
 from bornagain.wording.conditions import label_text, region_text
-from bornagain.wording.guarantee import domain_text, forest_text
+from bornagain.wording.guarantee import domain_text
 
 _EXIT_STATUS = {True: 0, False: 1, None: 3}
 
@@ -57,7 +57,7 @@ def _describe(verdict: Verdict, forest: Forest, tree: Tree) -> list[str]:
     if verdict.equivalent is None:
         return [*lines, "Undecided: the time ran out. Allow more with --time-limit."]
     if verdict.equivalent:
-        checked = forest_text(Task(forest, tree.region).claim)
+        checked = Study("", forest).forest_text
         lines.append(f"Identical: the tree gives the class of {checked} for {domain_text(tree)}.")
         return lines + ([f"The region: {region}."] if (region := region_text(tree.region)) else [])
     lines.append(

@@ -10,6 +10,7 @@ import numpy as np
 from bornagain.exports.spreadsheet import inert
 from bornagain.exports.subject import Subject, check_leaves
 from bornagain.model.region import Region, Span
+from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
 from bornagain.wording.conditions import Wording, label_text, one_line
@@ -88,7 +89,8 @@ def rules_csv(subject: Subject) -> str:
 
 def rounding_note(subject: Subject) -> str:
     if subject.rows is not None:
-        return "Thresholds are rounded, which changes nothing for any row of the data."
+        row = "training row" if subject.kind is RowKind.TRAINING else "row of the data"
+        return f"Thresholds are rounded, which changes nothing for any {row}."
     note = "Thresholds are rounded, which changes nothing for values of up to six digits"
     whole = any(feature.kind == "integer" for feature in subject.tree.domain.features)
     return note + (" (whole ones, where the data had only those)." if whole else ".")

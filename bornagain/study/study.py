@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bornagain.conversion.task import Task
 from bornagain.exports.subject import Subject, with_counts
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
@@ -22,6 +23,7 @@ from bornagain.questions.comparison import Comparison, ScoredTree, Scores
 from bornagain.study.rows import Rows
 from bornagain.training.forests import Trained
 from bornagain.wording.conditions import Wording
+from bornagain.wording.guarantee import forest_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,11 @@ class Study:
         """Conditions in words that none of the rows contradicts."""
         known = [rows.X for rows in (self.train, self.test) if rows is not None]
         return Wording(self.forest.domain, np.vstack(known) if known else None)
+
+    @cached_property
+    def forest_text(self) -> str:
+        """What a proof is about, such as "the forest's hard vote as read from the file"."""
+        return forest_text(Task(self.forest, Region.whole(self.forest.domain)).claim)
 
     def frame(self, rows: Rows | None) -> pd.DataFrame | None:
         """Rows as the public calls take them, for `data` and `test_data`."""

@@ -97,4 +97,5 @@ def test_explain_gives_ranges_in_which_the_class_holds(cli):
     facts = cli("explain stumps.txt rows.csv --json").json
     assert facts == {"prediction": 0, "ranges": {"x": [None, 1.5]}, "conditions": ["x ≤ 1"]}
     assert "  y ≥ 3 (here 3)" in cli("explain stumps.txt rows.csv --row 2").out
+    assert "as read from the file" in cli("explain stumps.txt rows.csv").out
     assert "--row must be from 1 to 4" in cli("explain stumps.txt rows.csv --row 5").err

@@ -30,4 +30,6 @@ def show_reason(case: Case, label: int) -> None:
     show_conditions(case, region, Wording(region.domain, case=case.row), features)
     n_free = len(forest.domain) - len(features)
     free = f", whatever the other {counted(n_free, 'feature') if n_free > 1 else 'feature'} may be"
-    st.caption(f"Proven on the forest itself{free * bool(n_free)}. A shorter reason may exist.")
+    st.caption(
+        f"Proven on {case.study.forest_text}{free * bool(n_free)}. A shorter reason may exist."
+    )
