@@ -249,11 +249,9 @@ class Forest(Pickled):
         """This forest as it decides rows of these number types."""
         if not self.domain.intake.scaled:
             return self
-        if self.link is None:
-            refuse_doubtful(self.domain, data, self.flat.feature, self.flat.threshold)
-            return self
-        whole = self.link.for_types(feature_columns(self.domain, data))
+        whole = self.link.for_types(feature_columns(self.domain, data)) if self.link else None
         if whole is None:
+            refuse_doubtful(self.domain, data, self.flat.feature, self.flat.threshold)
             return self
         members = whole.members[: self.n_trees]
         members = members if self.own_vote else tuple(member.as_ballots() for member in members)

@@ -110,7 +110,7 @@ def refuse_better_order(
     if best >= max(given + _CLEAR_GAIN, 0.8):
         raise _other_order(
             f"On {len(rows)} of the rows, the model gets {given:.0%} of each class right on "
-            f"average, and {best:.0%} in the order {list_some([titles[i] for i in order], 20)}."
+            f"average, and {best:.0%} in the order {list_some([titles[i] for i in order.tolist()], 20)}."
         )
 
 

@@ -26,10 +26,11 @@ _MOST_WORK = 1_000_000  # rows times trees between two looks at the clock
 _SHOWN = 30  # values of a row
 
 
-def linked(read: Callable[[Types], Forest], model: Any = None) -> Forest:
-    """Read a forest, with its way back to the model. A fitted object is compared at once."""
-    forest = read({})
-    link = _Link(forest, model, read if forest.domain.intake.scaled else None)
+def linked(
+    forest: Forest, model: Any = None, reread: Callable[[Types], Forest] | None = None
+) -> Forest:
+    """The forest with its way back to the model. A fitted object is compared with it at once."""
+    link = _Link(forest, model, reread if forest.domain.intake.scaled else None)
     if model is not None and link.probe():
         forest = forest.restated(origin=Origin.MODEL)
     return forest.restated(link=link)

@@ -51,6 +51,15 @@ class Tally:
 
 
 @contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Put a file's name before the errors of a reader that is not told it."""
+    try:
+        yield
+    except BornAgainError as error:
+        raise BornAgainError(f"{name}: {error}") from None
+
+
+@contextmanager
 def untrusted(name: str) -> Iterator[None]:
     """Report whatever a malformed model makes a parser raise as a `BornAgainError`.
 
@@ -60,10 +69,8 @@ def untrusted(name: str) -> Iterator[None]:
     try:
         with np.errstate(all="ignore"):
             yield
-    except BornAgainError as error:
-        if str(error).startswith(name):
-            raise
-        raise BornAgainError(f"{name}: {error}") from None
+    except BornAgainError:
+        raise
     except Exception as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise BornAgainError(

@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ from bornagain.model.origin import Origin
 from bornagain.model.tree import Tree
 from bornagain.readers.checks import Types, linked
 from bornagain.readers.lightgbm import read_lightgbm_text
-from bornagain.readers.limits import parse_json, untrusted
+from bornagain.readers.limits import naming, parse_json, untrusted
 from bornagain.readers.paper import read_paper_forest
 from bornagain.readers.saved_tree import tree_as_forest
 from bornagain.readers.scikit import read_estimator, read_object
@@ -61,7 +60,7 @@ def load_forest(
     elif isinstance(source, str | os.PathLike):
         forest = read_model_file(read_bytes(source), Path(source).name)
     else:
-        forest = linked(partial(read_estimator, source), source)
+        forest = linked(read_estimator(source), source, partial(read_estimator, source))
     if n_trees is not None:
         forest = forest.first(n_trees)
     if vote is not None:
@@ -73,20 +72,27 @@ def load_forest(
 
 def read_model_file(content: bytes, name: str) -> Forest:
     """Read the bytes of a model file, whose content tells its format. `name` is for messages."""
-    return replace(linked(partial(_read_file, content, name)), origin=Origin.FILE)
-
-
-def _read_file(content: bytes, name: str, types: Types) -> Forest:
     check_size(len(content), name)
+    reread = None
     with untrusted(name):
         content = unpacked(content, name)
-        if _PICKLE.match(content):
-            return read_object(read_pickle(content), types)
-        if content.startswith(b"PK"):
-            return read_object(read_skops(content, name), types)
-        if is_ubjson(content):
-            return read_xgboost_document(read_ubjson(content)).alone()
-        return _read_text(content.decode(json.detect_encoding(content), errors="replace"), name)
+        if _PICKLE.match(content) or content.startswith(b"PK"):
+            reread = partial(_read_stored, content, name)
+            forest = reread({})
+        elif is_ubjson(content):
+            with naming(name):
+                forest = read_xgboost_document(read_ubjson(content)).alone()
+        else:
+            text = content.decode(json.detect_encoding(content), errors="replace")
+            forest = _read_text(text, name)
+    return linked(forest.restated(origin=Origin.FILE), reread=reread)
+
+
+def _read_stored(content: bytes, name: str, types: Types) -> Forest:
+    with untrusted(name):
+        stored = read_skops(content, name) if content.startswith(b"PK") else None
+        with naming(name):
+            return read_object(read_pickle(content) if stored is None else stored, types)
 
 
 def _read_text(text: str, name: str) -> Forest:
@@ -99,19 +105,20 @@ def _read_text(text: str, name: str) -> Forest:
     if is_json:
         return _read_json(text, name)
     if is_lightgbm:
-        return read_lightgbm_text(text).alone()
+        with naming(name):
+            return read_lightgbm_text(text).alone()
     raise _unread(head, name)
 
 
 def _read_json(text: str, name: str) -> Forest:
-    document = parse_json(text)
-    if isinstance(document, dict):
-        if document.get("format") == tree_file.FORMAT:
-            return tree_as_forest(tree_file.from_json(text, name))
-        if "learner" in document:
+    with naming(name):
+        document = parse_json(text)
+        if isinstance(document, dict) and "learner" in document:
             return read_xgboost_document(document).alone()
-        if "tree_info" in document:
+        if isinstance(document, dict) and "tree_info" in document:
             raise BornAgainError(_LIGHTGBM_DUMP)
+    if isinstance(document, dict) and document.get("format") == tree_file.FORMAT:
+        return tree_as_forest(tree_file.from_json(text, name))
     raise _unread(text[:_HEAD], name)
 
 
@@ -120,7 +127,7 @@ def _unread(head: str, name: str) -> BornAgainError:
     if not head:
         return BornAgainError(f"{name} is empty. Save the model again.")
     if re.match(r"booster\[0\]|0:(\[|leaf)", head) or "nodeid" in head:
-        return BornAgainError(_XGBOOST_DUMP)
+        return BornAgainError(f"{name}: {_XGBOOST_DUMP}")
     if head.startswith("binf") or ("\0" in head and "gbtree" in head):
         return BornAgainError(
             f"{name} is in XGBoost's old binary format. Open it with the XGBoost that made it, "

@@ -105,13 +105,14 @@ def _turned(
     at, is_split = start[origin], ~nodes.is_leaf[origin]
     right = position[np.where(exits_left, nodes.right, nodes.left)[origin]]
     threshold = np.where(is_split, np.minimum(tests.threshold[at], LARGEST), 0.0)
-    has_set = tests.codes[at].astype(bool)
+    codes = tests.codes[at]
+    has_set = codes.astype(bool)
     rewritten = Nodes(
         sources[nodes.feature[origin]].astype(np.int32),
         np.where(has_set, -np.inf, threshold),
         tests.missing_left[at] & is_split,
         np.where(is_split, right, LEAF).astype(np.int32),
-        np.where(has_set, tests.codes[at], None) if has_set.any() else None,
+        codes if has_set.any() else None,
     )
     return rewritten, origin
 

@@ -132,10 +132,12 @@ def test_the_tree_is_for_the_type_of_its_data(scaled, container, dtype):
     assert_exact(scaled, NARROW.astype(dtype), container)
 
 
-def test_what_was_read_for_float64_refuses_float32_rows_near_a_threshold(scaled):
+def test_what_was_read_for_float64_refuses_float32_rows_near_a_threshold(scaled, tmp_path):
     tree = bornagain.convert(scaled, "heuristic").tree
     far = NARROW + np.float32(0.1)
-    for read in (tree, pickle.loads(pickle.dumps(bornagain.load_forest(scaled)))):
+    tree.save(tmp_path / "tree.json")
+    pickled = pickle.loads(pickle.dumps(bornagain.load_forest(scaled)))
+    for read in (tree, pickled, bornagain.load_forest(tmp_path / "tree.json")):
         with pytest.raises(BornAgainError, match="is float32, and in row"):
             read.predict(NARROW)
         np.testing.assert_array_equal(read.predict(far), scaled.predict(far))
