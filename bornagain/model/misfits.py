@@ -108,9 +108,10 @@ def refuse_better_order(
             break
         order, best = better, score(better)
     if best >= max(given + _CLEAR_GAIN, 0.8):
+        reordered = [titles[index] for index in order.tolist()]
         raise _other_order(
             f"On {len(rows)} of the rows, the model gets {given:.0%} of each class right on "
-            f"average, and {best:.0%} in the order {list_some([titles[i] for i in order.tolist()], 20)}."
+            f"average, and {best:.0%} in the order {list_some(reordered, 20)}."
         )
 
 
