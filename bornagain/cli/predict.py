@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,7 @@ from bornagain.cli.outputs import check_writable
 from bornagain.cli.tables import load_sheet, model_rows
 from bornagain.cli.terminal import show_json, tell_notes
 from bornagain.exports.spreadsheet import inert
+from bornagain.exports.subject import as_forest
 from bornagain.model.rows import require_columns
 from bornagain.model.tree_file import load_tree
 from bornagain.runtime.errors import BornAgainError
@@ -36,6 +38,7 @@ def run(options: Namespace) -> int:
     table = model_rows(sheet, options.target, domain, tree.classes)
     features, matching = table.features(domain), table.matching(domain)
     if matching.by == "position":
+        replace(as_forest(tree), random_cuts=True).refuse_misfits(features)
         tell_notes([matching_text(matching)])
     result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: tree.predict(features)})
     if options.output is not None:

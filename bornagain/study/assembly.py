@@ -59,6 +59,7 @@ def _take_in(forest: Forest, kind: RowKind, table: ModelRows) -> tuple[Forest, R
         features, y = features[seen], None if y is None else y[seen]
         unseen = counted(int((~seen).sum()), "row")
         notes.append(f"Left out {unseen} with a category that the model has never seen.")
+    forest.refuse_misfits(features, y)
     forest, X = replace(forest, checked_rows=0).with_data(features)
     if (column := prediction_column(domain, features.columns)) is not None:
         notes.append(checked_text(column, forest.checked_rows))

@@ -137,6 +137,24 @@ def test_columns_that_cannot_be_right_are_refused(cli, columns, cause, header):
     assert outcome.status == 2 and cause in outcome.err
 
 
+def test_true_classes_show_an_order_that_ranges_cannot(cli):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=["a", "b", "c"])
+    table["kind"] = table["a"] > 0
+    model = RandomForestClassifier(5, max_depth=2, max_features=None, random_state=0)
+    joblib.dump(model.fit(table.iloc[:, :3].to_numpy(), table["kind"]), "m.joblib")
+    table[["b", "a", "c", "kind"]].to_csv("test.csv", index=False)
+    outcome = cli("convert m.joblib --test-data test.csv")
+    assert outcome.status == 2 and "order" in outcome.err
+
+
+def test_predict_refuses_the_class_in_place_of_a_feature(cli):
+    fitted(named=False)
+    cli("convert m.joblib -o t.json")
+    assert cli("predict t.json test.csv").status == 0
+    TEST.rename(columns={"kind": "class"}).drop(columns="d").to_csv("test.csv", index=False)
+    assert "seems to be missing" in cli("predict t.json test.csv").err
+
+
 @pytest.mark.parametrize("named", [True, False])
 @pytest.mark.parametrize("flag", ["--data", "--test-data"])
 def test_a_column_of_the_models_predictions_is_checked(cli, named, flag):

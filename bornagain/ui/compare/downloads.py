@@ -41,7 +41,9 @@ def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]
             st.markdown(f"**{title}**", width=120)
             for ending in endings:
                 _button(subject, ending, stem)
-    options = panel.request.arguments() | ({"method": "approximate"} if panel.interim else {})
+    if panel.interim:  # a draft, which no call returns
+        return
+    options = panel.request.arguments()
     code = snippet(workspace.source, study, options, panel.role == "pruned", panel.tree)
     with st.expander("Python code that makes this tree"):
         st.code(code, language="python")
