@@ -50,6 +50,7 @@ class Feature:
     `integer` only affects how values are shown and suggested: proofs cover every real number.
     `ordered` categories were ordinal-encoded, in the order given; the others were one-hot encoded.
     `missing` says that a missing value is part of the domain.
+    `boolean` says that the data holds this number as true and false, which only SQL needs to know.
     """
 
     name: str
@@ -57,6 +58,7 @@ class Feature:
     categories: tuple[Label, ...] = ()
     ordered: bool = False
     missing: bool = False
+    boolean: bool = False
 
     def __post_init__(self) -> None:
         if self.kind == "categorical":

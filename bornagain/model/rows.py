@@ -68,6 +68,8 @@ def learn_domain(
     numeric = np.array([feature.kind == "numeric" for feature in domain.features])
     whole = ((rows == np.floor(rows)) | gaps).all(axis=0) & ~gaps.all(axis=0)
     domain = domain.changed(np.flatnonzero(gaps.any(axis=0)), missing=True)
+    truths = [pd.api.types.infer_dtype(column) == "boolean" for _, column in frame.items()]
+    domain = domain.changed(np.flatnonzero(numeric & truths), boolean=True)
     return domain.changed(np.flatnonzero(numeric & whole), kind="integer"), rows
 
 

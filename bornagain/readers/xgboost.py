@@ -140,7 +140,7 @@ def _refuse_unknown_fields(learner: dict[str, Any]) -> None:
     refuse_unknown(learner, "XGBoost's learner")
     refuse_unknown(learner["learner_model_param"], "XGBoost's parameters")
     refuse_unknown(learner["objective"], "XGBoost's objective")
-    refuse_unknown([*booster, *inner], "XGBoost's booster")
+    refuse_unknown(booster | inner, "XGBoost's booster")
     refuse_unknown(inner["model"], "XGBoost's model")
     refuse_unknown(inner["model"]["gbtree_model_param"], "XGBoost's sizes")
 
