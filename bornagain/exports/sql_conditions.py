@@ -20,6 +20,10 @@ def condition(test: Comparison) -> str:
         return "1 = 1" if test.missing else f"{value} IS NOT NULL"
     if test.feature.categories:
         passes = _among(test.feature, test.operands, test.operator)
+    elif test.feature.boolean:
+        below = test.operator == "<="
+        truths = tuple(each for each in (False, True) if (each <= float(test.operands[0])) == below)
+        passes = _among(test.feature, truths)
     else:
         passes = f"{value} {test.operator} {literal(test.operands[0])}"
     return f"({passes} OR {value} IS NULL)" if test.missing else passes
@@ -32,6 +36,9 @@ def allowed(feature: Feature, span: Span) -> str:
     if span.codes:
         among = _among(feature, categories_in(feature, span.codes))
         options.insert(0, among + _is_number(feature))
+    elif span.has_values and feature.boolean:
+        truths = tuple(each for each in (False, True) if span.low <= each <= span.high)
+        options.insert(0, _among(feature, truths))
     elif span.has_values:
         # Even without a region, the bounds keep out infinities and NaN.
         bounds = f"{literal(float(span.low))} AND {literal(float(span.high))}"
@@ -74,7 +81,7 @@ def _is_number(feature: Feature) -> str:
 
 
 def _holds_truths(feature: Feature) -> bool:
-    return set(map(type, feature.categories)) == {bool}
+    return feature.boolean or set(map(type, feature.categories)) == {bool}
 
 
 def _holds_numbers(feature: Feature) -> bool:

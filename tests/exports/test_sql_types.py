@@ -50,7 +50,7 @@ def fitted(request):
 @pytest.mark.parametrize(
     ("number", "truth", "gap"),
     [
-        ("DOUBLE PRECISION", "SMALLINT", math.nan),
+        ("DOUBLE PRECISION", "BOOLEAN", math.nan),
         ("DOUBLE PRECISION", "INTEGER", None),
         ("NUMERIC(9, 1)", "DOUBLE PRECISION", None),
     ],
@@ -133,3 +133,9 @@ def test_the_conditions_of_a_region_hold_just_inside_it(database, within):
     assert set(inside) == {False, True}
     assert database.select(query, MIXED.names, values) == inside
     assert [eval(code, {"x": dict(zip(MIXED.names, row, strict=True))}) for row in values] == inside
+
+
+def test_a_saved_tree_remembers_its_booleans(fitted, tmp_path):
+    fitted[2].save(tmp_path / "tree.json")
+    features = bornagain.load_tree(tmp_path / "tree.json").domain.features
+    assert [feature.name for feature in features if feature.boolean] == ["is member", "never used"]
