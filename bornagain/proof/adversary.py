@@ -80,7 +80,7 @@ def _goes_left(trees: LevelForest, node: int, level: int) -> bool:
 
 
 @inner
-def _follow(swarm: Swarm, trees: LevelForest, point: int, node: int, free: int) -> int:
+def follow(swarm: Swarm, trees: LevelForest, point: int, node: int, free: int) -> int:
     """The point's next node that is a leaf, or a split on the feature `free`."""
     while trees.nodes[node].feature != LEAF and trees.nodes[node].feature != free:
         left = _goes_left(trees, node, i64(swarm.at[point, trees.nodes[node].feature]))
@@ -99,14 +99,14 @@ def _along_line(
     swarm: Swarm, trees: LevelForest, point: int, feature: int, node: int, first: int, stop: int
 ) -> None:
     """Add a subtree's leads on the levels from `first` to `stop`, as differences."""
-    node = _follow(swarm, trees, point, node, feature)
+    node = follow(swarm, trees, point, node, feature)
     while trees.nodes[node].feature != LEAF:
         cut = i64(trees.nodes[node].cut)
         if first < cut < stop:
             _along_line(swarm, trees, point, feature, node + 1, first, cut)
             first = cut
         child = node + 1 if stop <= cut else i64(trees.nodes[node].right)
-        node = _follow(swarm, trees, point, child, feature)
+        node = follow(swarm, trees, point, child, feature)
     lead = _lead(swarm, trees, point, node)
     swarm.profile[point, first] += lead
     swarm.profile[point, stop] -= lead
@@ -117,7 +117,7 @@ def _among_listed(
     swarm: Swarm, trees: LevelForest, point: int, feature: int, node: int, first: int, stop: int
 ) -> None:
     """Add a subtree's leads on the levels `listed[first:stop]`, which it reorders."""
-    listed, node = swarm.listed, _follow(swarm, trees, point, node, feature)
+    listed, node = swarm.listed, follow(swarm, trees, point, node, feature)
     while trees.nodes[node].feature != LEAF:
         middle = first
         for place in range(first, stop):
@@ -128,14 +128,14 @@ def _among_listed(
             _among_listed(swarm, trees, point, feature, node + 1, first, middle)
             first = middle
         child = node + 1 if middle == stop else i64(trees.nodes[node].right)
-        node = _follow(swarm, trees, point, child, feature)
+        node = follow(swarm, trees, point, child, feature)
     lead = _lead(swarm, trees, point, node)
     for place in range(first, stop):
         swarm.profile[point, listed[place]] += lead
 
 
 @inner
-def _sweep(swarm: Swarm, trees: LevelForest, point: int, feature: int) -> None:
+def sweep(swarm: Swarm, trees: LevelForest, point: int, feature: int) -> None:
     """Fill one feature's part of a point's profile."""
     first, stop, missing = (
         swarm.ends[feature, 0],
@@ -172,13 +172,13 @@ def _sweep(swarm: Swarm, trees: LevelForest, point: int, feature: int) -> None:
 
 
 @inner
-def _settle(swarm: Swarm, trees: LevelForest, point: int, marks: int) -> None:
+def settle(swarm: Swarm, trees: LevelForest, point: int, marks: int) -> None:
     """Find the point's leaves and lead again, after features with these marks moved (-1: any)."""
     claim = swarm.points[point]
     claim.lead = trees.base[claim.label] - trees.base[claim.rival]
     for tree in range(len(trees.roots)):
         if marks == -1 or trees.asked[swarm.leaves[point, tree]] & marks:
-            swarm.leaves[point, tree] = _follow(
+            swarm.leaves[point, tree] = follow(
                 swarm, trees, point, i64(trees.roots[tree]), i64(LEAF)
             )
         claim.lead += _lead(swarm, trees, point, i64(swarm.leaves[point, tree]))
@@ -205,9 +205,9 @@ def descend(swarm: Swarm, trees: LevelForest, point: int, feature: int, noise: f
     It may start outside the region on that first feature only.
     """
     n_features, n_calm = len(swarm.ends), 0
-    _settle(swarm, trees, point, i64(-1))
+    settle(swarm, trees, point, i64(-1))
     while n_calm < n_features:
-        _sweep(swarm, trees, point, feature)
+        sweep(swarm, trees, point, feature)
         here = best = i64(swarm.at[point, feature])
         least = swarm.points[point].lead - noise if swarm.mask[here] else np.inf
         for place in range(swarm.ends[feature, 0], swarm.ends[feature, 1] + 1):
@@ -216,5 +216,5 @@ def descend(swarm: Swarm, trees: LevelForest, point: int, feature: int, noise: f
                 best, least = level, swarm.profile[point, level]
         if best != here:
             swarm.at[point, feature], n_calm = best, 0
-            _settle(swarm, trees, point, 1 << feature % N_MARKS)
+            settle(swarm, trees, point, 1 << feature % N_MARKS)
         n_calm, feature = n_calm + 1, (feature + 1) % n_features

@@ -35,7 +35,7 @@ class Inquiry(NamedTuple):
 
 
 @inner
-def _note_decided(
+def note_decided(
     inquiry: Inquiry, remnant: Remnant, extent: Extent, splits: FlatForest, split: int, left: bool
 ) -> None:
     """Before a narrowing, note the range of splits that it may decide."""
@@ -83,7 +83,7 @@ def _bound(
         return FULL
     was = extent.sides[feature].low, extent.sides[feature].high, extent.sides[feature].missing
     for left in (left_first, not left_first):
-        _note_decided(inquiry, remnant, extent, splits, split, left)
+        note_decided(inquiry, remnant, extent, splits, split, left)
         higher, lacking = narrow(extent, splits, split, left, height), slack
         for tree in range(len(roots)):
             root = i64(roots[tree])

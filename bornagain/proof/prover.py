@@ -40,7 +40,7 @@ class Prover:
         # Leads are added in fixed point, so no bound depends on the order of adding. The unit is
         # far below the tolerance and, where that is 0, divides every score.
         scale = 2.0 ** (58 - math.frexp(max(forest.magnitude, scoring.tolerance, 1e-200))[1])
-        self._points = np.rint(scoring.scores * scale).astype(np.int64)
+        self._scale, self._points = scale, np.rint(scoring.scores * scale).astype(np.int64)
         self._base = np.rint(scoring.base * scale).astype(np.int64)
         self._tolerance = math.ceil(scoring.tolerance * scale)
         n_splits, on_line = len(self._mark), ~forest.domain.unordered

@@ -74,7 +74,7 @@ def _leaf(remnant: Remnant, leaf: int) -> int:
 
 
 @inner
-def _join(remnant: Remnant, split: int, left: int, right: int) -> int:
+def join(remnant: Remnant, split: int, left: int, right: int) -> int:
     one, other, work = remnant.nodes[left], remnant.nodes[right], remnant.work[0]
     if one.split == LEAF and other.split == LEAF and one.worst == other.worst:
         alike = True
@@ -99,7 +99,7 @@ def cut_out(remnant: Remnant, extent: Extent, forest: FlatForest, node: int) -> 
         if left and right:
             one = cut_out(remnant, extent, forest, node + 1)
             other = cut_out(remnant, extent, forest, i64(forest.right[node]))
-            return _join(remnant, i64(remnant.split_of[node]), one, other)
+            return join(remnant, i64(remnant.split_of[node]), one, other)
         node = node + 1 if left else i64(forest.right[node])
     return _leaf(remnant, node)
 
@@ -130,4 +130,4 @@ def cut_down(remnant: Remnant, extent: Extent, splits: FlatForest, at: int, enou
         other = cut_down(remnant, extent, splits, other, enough)
     if one == node.left and other == node.right:
         return at
-    return _join(remnant, i64(node.split), one, other)
+    return join(remnant, i64(node.split), one, other)
