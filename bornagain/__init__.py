@@ -12,11 +12,12 @@ from bornagain.runtime import former_names as _former_names
 if TYPE_CHECKING:
     from bornagain.api.conversion import convert, explain, verify
     from bornagain.api.estimator import BornAgainClassifier
-    from bornagain.api.rules import find_rules
+    from bornagain.api.rules import check_rule, find_rules
     from bornagain.conversion.result import Result
     from bornagain.model.forest import Forest
     from bornagain.model.pruning import prune
     from bornagain.model.rules import Rules
+    from bornagain.model.rules_file import load_rules
     from bornagain.model.tree import Tree
     from bornagain.model.tree_file import load_tree
     from bornagain.questions.reasons import Reason
@@ -34,10 +35,12 @@ _HOMES = {
     "Result": "conversion.result",
     "Rules": "model.rules",
     "Tree": "model.tree",
+    "check_rule": "api.rules",
     "convert": "api.conversion",
     "explain": "api.conversion",
     "find_rules": "api.rules",
     "load_forest": "readers.models",
+    "load_rules": "model.rules_file",
     "load_sample": "training.samples",
     "load_tree": "model.tree_file",
     "prune": "model.pruning",
@@ -48,6 +51,10 @@ _HOMES = {
 _former_names.stand_in_for_gone_modules()
 _attached.HOMES["Pickled"] = "bornagain.api.pickling"
 _attached.HOMES["Tree"] = "bornagain.api.tree"
+_attached.HOMES["Rules"] = _attached.HOMES["Rule"] = "bornagain.api.rule_members"
+_attached.MEMBERS["Rules._text"] = "bornagain.wording.rules:rules_str"
+_attached.MEMBERS["Rule._text"] = "bornagain.wording.rules:rule_str"
+_attached.MEMBERS["Rule._short_text"] = "bornagain.wording.rules:rule_repr"
 _attached.MEMBERS["Tree._label"] = "bornagain.wording.guarantee:label"
 _attached.MEMBERS["NoTreeError.__str__"] = "bornagain.wording.summary:no_tree_text"
 
@@ -59,10 +66,12 @@ __all__ = [
     "Result",
     "Rules",
     "Tree",
+    "check_rule",
     "convert",
     "explain",
     "find_rules",
     "load_forest",
+    "load_rules",
     "load_sample",
     "load_tree",
     "prune",

@@ -3,6 +3,11 @@
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from bornagain.model.features import Label, list_some
+from bornagain.model.rows import class_indices
 from bornagain.runtime.errors import BornAgainError
 
 
@@ -25,3 +30,16 @@ def count_or_none(name: str, value: Any, least: int) -> int | None:
 
 def seed_of(random_state: Any) -> int:
     return (count_or_none("random_state", random_state, 0) or 0) % 2**32
+
+
+def true_classes(classes: tuple[Label, ...], labels: Any, rows: np.ndarray | None) -> np.ndarray:
+    given = np.asarray(labels, dtype=object)
+    if rows is None or given.shape != (len(rows),):
+        raise BornAgainError("`labels` must hold one true class for each row of `data`.")
+    indices = class_indices(given, classes)
+    if (unknown := (indices < 0) & pd.notna(given)).any():  # a blank label is only left out
+        raise BornAgainError(
+            f"`labels` holds {given[unknown.argmax()]!r} in row {unknown.argmax() + 1}, but the "
+            f"classes are {list_some(classes)}."
+        )
+    return indices

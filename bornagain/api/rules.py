@@ -1,11 +1,17 @@
-"""The public call `find_rules`."""
+"""The public calls `find_rules` and `check_rule`."""
 
 from collections.abc import Callable
 from typing import Any
 
+from numpy import isscalar
+
 from bornagain.api.checks import count_or_none, seed_of
+from bornagain.model.features import Label, list_some
 from bornagain.model.region import Within
+from bornagain.model.rows import class_indices, decode
 from bornagain.model.rules import Rules
+from bornagain.proof.verifier import Verdict
+from bornagain.questions.own_rule import check_own_rule
 from bornagain.questions.rules.finding import Brevity, prove_rules
 from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget, Cancel, Progress
@@ -47,3 +53,36 @@ def find_rules(
     forest, rows = load_forest(forest).with_data(data, budget.part(0.2))
     forest, region = forest.within(within)
     return prove_rules(forest, rows, region, brevity, budget, seed)
+
+
+def check_rule(
+    forest: Any,
+    ranges: Within,
+    prediction: Label,
+    data: Any = None,
+    time_limit: float | None = 60,
+    *,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Cancel | None = None,
+) -> Verdict:
+    """Prove that a forest gives `prediction` on all of `ranges`, or find a row where it does not.
+
+    `ranges` has the form of `within`. The verdict's `equivalent` is None if time ran out. `data`
+    adds names and missing values, and its rows are the first to be tried as counterexamples.
+    """
+    budget = Budget(time_limit, progress=progress, cancel=cancel)
+    forest, rows = load_forest(forest), None
+    if data is not None:
+        forest, rows = forest.with_data(data, budget.part(0.2))
+    forest, region = forest.within(ranges)
+    label = class_indices([prediction], forest.classes)[0] if isscalar(prediction) else -1
+    if label < 0:
+        raise BornAgainError(
+            f"The model has no class {prediction!r}. Give one of {list_some(forest.classes)}."
+        )
+    check = check_own_rule(forest, region, int(label), rows, budget)
+    vote = None if forest.own_vote else forest.vote
+    if check.row is None or check.answer is None:
+        return Verdict(check.holds, vote=vote)
+    row = decode(forest.domain, check.row[None]).to_numpy()[0]
+    return Verdict(False, row, forest.classes[check.answer], forest.classes[label], vote)

@@ -5,20 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
+from bornagain.api.checks import true_classes
+from bornagain.api.rule_members import listing_on
 from bornagain.exports.formats import check_ending, write
 from bornagain.exports.notebook import mime_bundle
 from bornagain.exports.scikit import encoded_inputs, to_classifier
 from bornagain.exports.subject import Subject
-from bornagain.model.features import list_some
 from bornagain.model.region import Region
-from bornagain.model.rows import class_indices, encode, learn_domain
+from bornagain.model.rows import encode, learn_domain
+from bornagain.model.rules import Rules
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
-from bornagain.runtime.errors import BornAgainError
-from bornagain.study.kinship import forest_of
+from bornagain.study.kinship import check_same_forest, forest_of
 from bornagain.study.rows import Rows
 from bornagain.study.study import Study
 
@@ -30,24 +28,29 @@ def save(
     forest: Any = None,
     data: Any = None,
     labels: Any = None,
+    rules: Rules | None = None,
 ) -> None:
     """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
 
     The others are .html (a report), .txt and .csv (rules), .svg, .dot, .py, .sql and .tree (the
     paper's format). `data` and its true `labels` give column names, and rows and purity per rule.
     `forest` gives the report its comparison, and must be the one that the tree was made from.
+    `rules` of the same forest, from `find_rules`, get a section of the report.
     """
     check_ending(path)
     rows = None if data is None else encode(tree.domain, data)
     if rows is not None and len(rows) and Path(path).suffix.lower() != ".json":
         tree = _named_as(tree, data)
-    y = None if labels is None else _true_classes(tree, labels, rows)
+    y = None if labels is None else true_classes(tree.classes, labels, rows)
+    if rules is not None:
+        check_same_forest(tree, rules)
+    listing = None if rules is None else listing_on(rules, data, labels)
     if forest is None:
-        write(Subject(tree, None, rows, y), path)
+        write(Subject(tree, None, rows, y, listing=listing), path)
         return
     forest = forest_of(tree, forest, rows)
     given = None if rows is None else Rows.of(RowKind.GIVEN, forest, rows, y)
-    write(Study("", forest, given).subject(tree), path)
+    write(replace(Study("", forest, given).subject(tree), listing=listing), path)
 
 
 def to_sklearn(tree: Tree, exact: bool = True) -> Any:
@@ -74,16 +77,3 @@ def _named_as(tree: Tree, data: Any) -> Tree:
     pairs = zip(learned.features, tree.domain.features, strict=True)
     domain = replace(learned, features=tuple(replace(new, kind=old.kind) for new, old in pairs))
     return replace(tree, region=Region(domain, tree.region.spans))
-
-
-def _true_classes(tree: Tree, labels: Any, rows: np.ndarray | None) -> np.ndarray:
-    given = np.asarray(labels, dtype=object)
-    if rows is None or given.shape != (len(rows),):
-        raise BornAgainError("`labels` must hold one true class for each row of `data`.")
-    indices = class_indices(given, tree.classes)
-    if (unknown := (indices < 0) & pd.notna(given)).any():  # a blank label is only left out
-        raise BornAgainError(
-            f"`labels` holds {given[unknown.argmax()]!r} in row {unknown.argmax() + 1}, but the "
-            f"tree's classes are {list_some(tree.classes)}."
-        )
-    return indices

@@ -17,7 +17,7 @@ class Comparison(NamedTuple):
     """Which values pass, by `operator` and `operands`, and whether the missing value does too."""
 
     feature: Feature
-    operator: Literal["<=", ">", "in", "not in", "any", "none"]
+    operator: Literal["<=", ">", ">=", "in", "not in", "any", "none"]
     operands: tuple[Label, ...]
     missing: bool
 

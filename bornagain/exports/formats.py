@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
+from bornagain.exports.endings import by_ending
 from bornagain.exports.leaves import rules_csv, rules_text
 from bornagain.exports.paper import check_paper_forest, check_paper_tree, paper_forest, paper_tree
 from bornagain.exports.python import python_module
@@ -107,13 +107,7 @@ ENDINGS = tuple(FORMATS)
 
 def check_ending(path: str | os.PathLike[str]) -> Format:
     """The format that a file's name asks for."""
-    if not isinstance(path, str | os.PathLike):
-        raise BornAgainError(f"Expected the path of a file, not a {type(path).__name__}.")
-    if (ending := Path(path).suffix.lower()) not in FORMATS:
-        raise BornAgainError(
-            f"The ending of {Path(path).name!r} names no format. Use one of {', '.join(ENDINGS)}."
-        )
-    return FORMATS[ending]
+    return by_ending(path, FORMATS)
 
 
 def write(subject: Subject, path: str | os.PathLike[str]) -> None:

@@ -17,12 +17,12 @@ def python_module(tree: Tree) -> str:
     module = templates("bornagain.exports", "templates").get_template("module.py.jinja")
     return module.render(
         heading=guarantee_lines(tree),
-        features=map(_entry, tree.domain.features, tree.region.spans),
+        features=map(feature_entry, tree.domain.features, tree.region.spans),
         body=_block(tree, 0, "    "),
     )
 
 
-def _entry(feature: Feature, span: Span) -> str:
+def feature_entry(feature: Feature, span: Span) -> str:
     if span.codes is not None:
         allowed = f'"categories": {list(categories_in(feature, span.codes))!r}, '
     else:

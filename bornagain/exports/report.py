@@ -2,6 +2,7 @@
 
 from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.report_slice import slice_pictures
+from bornagain.exports.rules.html import rules_section
 from bornagain.exports.subject import Subject
 from bornagain.figures.palette import class_colours
 from bornagain.figures.templates import templates
@@ -56,6 +57,7 @@ def report_html(subject: Subject) -> str:
         on_test_rows=comparison is not None and comparison.kind is RowKind.TEST,
         counts=counts_text(tree),
         notes=subject.notes,
+        proven_rules=subject.listing and rules_section(subject.listing),
         viewer=viewer_html(draw(tree, subject.wording), "viewer", still, height=560),
         still=still,
         rules=rules(subject, _MAIN_RULES),

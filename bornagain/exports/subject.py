@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bornagain.exports.rules.listing import Listing
 from bornagain.model.forest import Forest, Member
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
@@ -31,6 +32,7 @@ class Subject:
     comparison: Comparison | None = None
     kind: RowKind = RowKind.GIVEN
     notes: tuple[str, ...] = ()
+    listing: Listing | None = None  # proven rules of the same forest, for the report
 
     @cached_property
     def wording(self) -> Wording:

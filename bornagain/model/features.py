@@ -80,6 +80,9 @@ class Feature:
         spelled = {str(category): code for code, category in enumerate(self.categories)}
         return spelled | {category: code for code, category in enumerate(self.categories)}
 
+    def knows(self, category: Any) -> bool:
+        return category in self._codes or str(category) in self._codes
+
     def code(self, category: Any) -> int:
         """The position of a category. An unseen one is an error."""
         for key in (category, str(category)):

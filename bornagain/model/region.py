@@ -51,6 +51,13 @@ class Span:
             inside = np.isin(values, list(self.codes))
         return inside | (np.isnan(values) & self.missing)
 
+    def lies_in(self, other: "Span") -> bool:
+        if self.codes is not None:
+            values = self.codes <= (other.codes or frozenset())
+        else:
+            values = not self.has_values or other.low <= self.low <= self.high <= other.high
+        return values and self.missing <= other.missing
+
     def example(self) -> float:
         """A value inside, of few digits where there is room. NaN only as a last resort."""
         if not self.has_values:
@@ -113,6 +120,9 @@ class Region:
         for index in self.narrowed:
             inside &= self.spans[index].contains(rows[:, index])
         return inside
+
+    def lies_in(self, other: "Region") -> bool:
+        return all(map(Span.lies_in, self.spans, other.spans))
 
     def example(self) -> np.ndarray:
         """An encoded row inside."""

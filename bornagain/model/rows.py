@@ -197,9 +197,19 @@ def _numbers(feature: Feature, column: pd.Series) -> np.ndarray:
     return values
 
 
+def unseen_in(feature: Feature, column: pd.Series) -> np.ndarray:
+    """Which values are neither missing nor one of the feature's categories."""
+    positions, seen = _distinct(feature, column)
+    return np.array([*(not feature.knows(each) for each in seen), False])[positions]
+
+
 def _codes(feature: Feature, column: pd.Series) -> np.ndarray:
+    positions, seen = _distinct(feature, column)
+    return np.array([*map(feature.code, seen), np.nan])[positions]
+
+
+def _distinct(feature: Feature, column: pd.Series) -> tuple[np.ndarray, Any]:
     try:
-        positions, seen = pd.factorize(column)
+        return pd.factorize(column)
     except TypeError as error:
         raise BornAgainError(f"{feature.name!r} must hold categories, but {error}.") from None
-    return np.array([*map(feature.code, seen), np.nan])[positions]

@@ -1,7 +1,7 @@
 """Rules: regions in which a forest provably gives one class."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, overload
 
@@ -10,19 +10,26 @@ import numpy as np
 from bornagain.model.features import Domain, Label
 from bornagain.model.guarantee import Claim
 from bornagain.model.region import LARGEST, Region
-from bornagain.model.rows import encode
-from bornagain.runtime.attached import Pickled
+from bornagain.model.rows import encode, feature_columns, refuse_doubtful, unseen_in
+from bornagain.runtime.attached import Attached, Pickled
 from bornagain.runtime.errors import BornAgainError
 
 NO_RULE = -1
+UNSEEN = -1.0  # in place of a category's code
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Rule(Pickled):
     """The forest is proven to give `prediction` on all of `region`."""
 
     prediction: Label
     region: Region
+
+    def __repr__(self) -> str:
+        return self._short_text()
+
+    def __str__(self) -> str:
+        return self._text()
 
     @property
     def ranges(self) -> dict[str, Any]:
@@ -39,6 +46,10 @@ class Rule(Pickled):
                 ends = (span.low, span.high)
                 ranges[feature.name] = tuple(None if abs(end) == LARGEST else end for end in ends)
         return ranges
+
+    _repr_html_ = Attached[Callable[[], str]]()
+    _text = Attached[Callable[[], str]]()
+    _short_text = Attached[Callable[[], str]]()
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,9 @@ class Rules(Pickled):
         added, n_rows = sum(self.reach.added), sum(self.reach.by_class)
         return f"<Rules: {len(self)} proven, covering {added:,} of {n_rows:,} rows of the data>"
 
+    def __str__(self) -> str:
+        return self._text()
+
     def __len__(self) -> int:
         return len(self.rules)
 
@@ -90,11 +104,11 @@ class Rules(Pickled):
     def predict(self, X: Any) -> np.ndarray:
         """Each row's class, as objects in the model's labels. None where no rule applies."""
         answers = np.array([*(rule.prediction for rule in self), None], object)
-        return answers[self.apply(self._encode(X))]
+        return answers[self.apply(self.encode(X))]
 
     def coverage(self, X: Any) -> float:
         """The share of the rows of `X` to which a rule applies."""
-        if not len(rows := self._encode(X)):
+        if not len(rows := self.encode(X)):
             raise BornAgainError("The data has no rows.")
         return float(np.mean(self.apply(rows) != NO_RULE))
 
@@ -104,7 +118,29 @@ class Rules(Pickled):
         for place, rule in reversed(list(enumerate(self))):
             places[rule.region.contains(rows)] = place
         places[np.isnan(rows[:, ~self.domain.missing]).any(axis=1)] = NO_RULE
+        categorical = [bool(feature.categories) for feature in self.domain.features]
+        places[(rows[:, categorical] == UNSEEN).any(axis=1)] = NO_RULE
         return places
 
-    def _encode(self, X: Any) -> np.ndarray:
-        return encode(self.domain, X, np.ones(len(self.domain), bool))
+    def encode(self, X: Any) -> np.ndarray:
+        """Encoded rows, in which a category that the forest never saw is UNSEEN."""
+        domain = self.domain
+        frame = feature_columns(domain, X).copy(deep=False)
+        unseen = np.zeros(frame.shape, bool)
+        for index, feature in enumerate(domain.features):
+            if feature.categories:
+                column = frame.iloc[:, index]
+                unseen[:, index] = unseen_in(feature, column)
+                frame.isetitem(index, column.astype(object).mask(unseen[:, index]).array)
+        rows = encode(domain, frame, np.ones(len(domain), bool))
+        rows[unseen] = UNSEEN
+        spans = [
+            (index, rule.region.spans[index]) for rule in self for index in rule.region.narrowed
+        ]
+        bounds = np.array([(i, end) for i, span in spans for end in (span.low, span.high)])
+        refuse_doubtful(domain, X, *bounds.reshape(-1, 2).T)
+        return rows
+
+    save = Attached[Callable[..., None]]()
+    _repr_html_ = Attached[Callable[[], str]]()
+    _text = Attached[Callable[[], str]]()

@@ -1,6 +1,5 @@
 """The saved form of a tree: versioned JSON, described in docs/tree-format.md."""
 
-import json
 import math
 import os
 from pathlib import Path
@@ -9,8 +8,16 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from bornagain.model.documents import (
+    Count,
+    Schema,
+    checked_claim,
+    checked_domain,
+    checked_region,
+    read_document,
+)
 from bornagain.model.features import Domain, Feature, Label, as_labels
-from bornagain.model.guarantee import Claim, Status
+from bornagain.model.guarantee import Claim
 from bornagain.model.intake import Intake
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region, Span
@@ -21,9 +28,9 @@ from bornagain.runtime.files import read_bytes
 
 FORMAT = "bornagain-tree"
 VERSION = 2
+SCHEMA = Schema(FORMAT, VERSION)
 
 _Index = Annotated[int, msgspec.Meta(ge=-1, lt=2**31)]
-_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 
 
 class _Nodes(msgspec.Struct):
@@ -33,8 +40,8 @@ class _Nodes(msgspec.Struct):
     threshold: list[float | None]
     missing_left: list[bool]
     label: list[_Index]
-    counts: list[list[_Count]] | None = None
-    codes: list[frozenset[_Count] | None] | None = None
+    counts: list[list[Count]] | None = None
+    codes: list[frozenset[Count] | None] | None = None
 
 
 class _Proof(msgspec.Struct):
@@ -96,21 +103,11 @@ def load_tree(path: str | os.PathLike[str]) -> Tree:
 
 
 def from_json(content: bytes | str, name: str) -> Tree:
-    try:
-        raw = json.loads(content, parse_constant=_refuse_constant)
-        if not isinstance(raw, dict) or raw.get("format") != FORMAT:
-            raise BornAgainError(f'it lacks "format": "{FORMAT}"')
-        if raw.get("version") not in range(1, VERSION + 1):
-            raise BornAgainError(
-                f"its format version is {raw.get('version')!r} and this release reads up to "
-                f"{VERSION}, so upgrade bornagain"
-            )
-        if raw["version"] == 1:
-            return _from_version_1(raw)
-        return _tree(msgspec.convert(raw, _Document))
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        cause = str(error).rstrip(".")
-        raise BornAgainError(f"{name} cannot be read as a saved tree: {cause}.") from None
+    return read_document(content, name, "a saved tree", {SCHEMA: from_document})
+
+
+def from_document(raw: dict[str, Any]) -> Tree:
+    return _from_version_1(raw) if raw["version"] == 1 else _tree(msgspec.convert(raw, _Document))
 
 
 def _from_version_1(raw: dict[str, Any]) -> Tree:
@@ -122,14 +119,8 @@ def _from_version_1(raw: dict[str, Any]) -> Tree:
     return _tree(msgspec.convert(raw | {"claim": claim}, _Document))
 
 
-def _refuse_constant(constant: str) -> None:
-    raise BornAgainError(f"{constant} is not a JSON number")
-
-
 def _tree(document: _Document) -> Tree:
-    domain = Domain(tuple(document.features), document.named, document.intake)
-    if not {*dict(domain.intake.scaled), *domain.intake.narrow} <= set(range(len(domain))):
-        raise BornAgainError("intake names a feature that the tree lacks")
+    domain = checked_domain(document.features, document.named, document.intake)
     classes = as_labels(document.classes, "classes")
     saved = document.nodes
     nodes, order = Nodes.checked(
@@ -157,8 +148,8 @@ def _tree(document: _Document) -> Tree:
         nodes,
         labels,
         classes,
-        _region(domain, document.region),
-        _claim(document.claim),
+        checked_region(domain, document.region),
+        checked_claim(document.claim),
         counts,
         _proofs(document.leaf_proofs, domain, nodes, order),
         None if counts is None else document.counting or Counting.inferred(labels, counts),
@@ -170,34 +161,6 @@ def _per_node(values: list[Any], shape: tuple[int, ...], what: str) -> np.ndarra
     if array.shape != shape:
         raise BornAgainError(f"{what} has the shape {array.shape}, not {shape}")
     return array
-
-
-def _region(domain: Domain, spans: list[Span]) -> Region:
-    if len(spans) != len(domain):
-        raise BornAgainError("the region does not have one span per feature")
-    for feature, span in zip(domain.features, spans, strict=True):
-        whole = Span.whole(feature)
-        if (
-            span.empty
-            or not (math.isfinite(span.low) and math.isfinite(span.high))
-            or span.missing > whole.missing
-            or (span.codes is None) != (whole.codes is None)
-            or not set(span.codes or ()) <= set(whole.codes or ())
-        ):
-            raise BornAgainError(f"the region holds no valid span of {feature.name!r}")
-    return Region(domain, tuple(spans))
-
-
-def _claim(claim: Claim) -> Claim:
-    share, (kept, n_trees) = claim.agreement, claim.first_trees or (1, 2)
-    if (
-        (share is not None and not (0 <= share.value <= 1 and share.n_rows > 0))
-        or not 0 < kept < n_trees
-        or (claim.smallest and claim.status is not Status.IDENTICAL)
-        or claim.vote not in (None, "soft", "hard")
-    ):
-        raise BornAgainError("the parts of its claim contradict each other")
-    return claim
 
 
 def _proofs(

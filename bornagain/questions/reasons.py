@@ -16,7 +16,7 @@ _DROP_STEPS = 20_000_000  # shared among the attempts to drop a feature
 _WIDEN_STEPS = 60_000  # for each attempt to widen a range
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Reason(Rule):
     """A rule round one row: the forest is proven to give `prediction` on all of `region`.
 

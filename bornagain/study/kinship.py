@@ -7,6 +7,7 @@ import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status, fingerprint
+from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Prover
 from bornagain.proof.verifier import compare
@@ -37,6 +38,13 @@ def forest_of(tree: Tree, model: Any, rows: np.ndarray | None = None) -> Forest:
             "The tree was not made from this forest. Give the model that was converted."
         )
     return forest
+
+
+def check_same_forest(tree: Tree, rules: Rules) -> None:
+    if not isinstance(rules, Rules):
+        raise BornAgainError(f"`rules` must come from find_rules, and is a {type(rules).__name__}.")
+    if tree.claim.fingerprint != rules.claim.fingerprint or tree.classes != rules.classes:
+        raise BornAgainError("The tree and the rules were not made from the same forest.")
 
 
 def _refutes(forest: Forest, tree: Tree, rows: np.ndarray | None, budget: Budget) -> bool:

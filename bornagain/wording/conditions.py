@@ -67,7 +67,7 @@ class Wording:
         """A test as the feature's name and what is said of it."""
         described = self.domain.features[feature]
         left, _ = split.sides(Span.whole(described))
-        return described.name, self._phrase(int(feature), left, " or missing")[1]
+        return described.name, self._phrase(int(feature), left, alone=True)[1]
 
     def conditions(self, region: Region, given: Region | None = None) -> list[str]:
         """One condition per feature on which a region is narrower than `given`, or the domain."""
@@ -79,7 +79,7 @@ class Wording:
 
     def condition(self, feature: int, span: Span) -> str:
         """A span in words, such as "2.45 < petal length ≤ 4.75"."""
-        before, after = self._phrase(feature, span, " (or missing)")
+        before, after = self._phrase(feature, span, alone=False)
         return f"{before}{self.domain.names[feature]} {after}"
 
     def value(self, feature: int, encoded: float) -> str:
@@ -87,8 +87,11 @@ class Wording:
         decoded = self.domain.features[feature].decode(encoded)
         return "missing" if decoded is None or math.isnan(encoded) else label_text(decoded)
 
-    def _phrase(self, index: int, span: Span, or_missing: str) -> tuple[str, str]:
-        """What stands before the feature's name, and what after it."""
+    def _phrase(self, index: int, span: Span, *, alone: bool) -> tuple[str, str]:
+        """What stands before the feature's name, and what after it.
+
+        Unless it stands `alone`, an "and" may follow, so its alternatives are bracketed.
+        """
         feature = self.domain.features[index]
         if not span.has_values:
             return "", "is missing" if span.missing else "has no possible value"
@@ -96,9 +99,9 @@ class Wording:
         if (span.low, span.high, span.codes) == (whole.low, whole.high, whole.codes):
             return "", "is anything" if span.missing else "is not missing"
         if span.codes is not None:
-            return "", _categories(feature, span.codes, span.missing)
+            return "", _categories(feature, span.codes, span.missing, alone)
         before, after = self._range(index, span.low, span.high)
-        return before, after + or_missing * span.missing
+        return before, after + (" or missing" if alone else " (or missing)") * span.missing
 
     def _range(self, index: int, low: float, high: float) -> tuple[str, str]:
         if low == high:
@@ -202,22 +205,31 @@ def _real_range(lower: PrintedCut | None, upper: PrintedCut | None) -> tuple[str
     return f"{number_text(lower.number)} {'<' if lower.inclusive else '≤'} ", after
 
 
-def _categories(feature: Feature, codes: frozenset[int], missing: bool) -> str:
-    names = [label_text(category) for category in feature.categories]
+def _categories(feature: Feature, codes: frozenset[int], missing: bool, alone: bool) -> str:
+    names = [_category(feature, category) for category in feature.categories]
     held = [names[code] for code in sorted(codes)]
     others = [name for code, name in enumerate(names) if code not in codes]
     if len(held) > _LISTED and feature.ordered and max(codes) - min(codes) + 1 == len(codes):
         held = [f"{held[0]} to {held[-1]}"]
     if len(held) <= max(_LISTED, len(others)):
-        return f"is {_listing(held + ['missing'] * missing, 'or')}"
+        return f"is {_either(held + ['missing'] * missing, alone)}"
     others += ["missing"] * (feature.missing and not missing)
-    start = {1: "not", 2: "neither"}.get(len(others), "none of")
-    text = f"is {start} {_listing(others, 'nor' if len(others) == 2 else 'or')}"
+    if len(others) == 2:
+        text = f"is neither {others[0]} nor {others[1]}"
+    else:
+        text = f"is {'not' if len(others) == 1 else 'none of'} {_either(others, alone)}"
     return text + " (or is missing)" * missing
 
 
-def _listing(items: list[str], word: str) -> str:
+def _category(feature: Feature, category: Label) -> str:
+    """In quotes, if it could be read as several, or as the missing value."""
+    text = label_text(category)
+    misleads = _READS_AS_A_LIST.search(text) or (feature.missing and text == "missing")
+    return f"“{text}”" if misleads else text
+
+
+def _either(items: list[str], alone: bool) -> str:
     if len(items) == 1:
         return items[0]
-    items = [f"“{item}”" if _READS_AS_A_LIST.search(item) else item for item in items]
-    return f"{', '.join(items[:-1])} {word} {items[-1]}"
+    text = f"{', '.join(items[:-1])} or {items[-1]}"
+    return text if alone else f"({text})"

@@ -1,6 +1,7 @@
 """A tree's guarantee, in the words that every part of the product uses."""
 
 from bornagain.model.guarantee import Claim, Status
+from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import percent
 from bornagain.wording.shares import rows_text
@@ -63,8 +64,8 @@ def reading_text(claim: Claim) -> str:
     return "as read from the file" if claim.from_file else "as read" if claim.unchecked else ""
 
 
-def domain_text(tree: Tree) -> str:
-    """The inputs that a tree decides, such as "every input with no missing value"."""
+def domain_text(tree: Tree | Rules) -> str:
+    """The inputs that a tree or rules are about, such as "every input with no missing value"."""
     features = tree.domain.features
     limits = ["no unseen category"] if any(feature.categories for feature in features) else []
     may_miss = [feature.name for feature in features if feature.missing]

@@ -121,8 +121,9 @@ def test_tests_in_words(test, text):
     [
         ("12345", True, "x is not a (or is missing)"),
         ("12345", False, "x is neither a nor missing"),
-        ("2345", False, "x is none of a, b or missing"),
-        ("05", False, "x is a or “f or g”"),
+        ("2345", False, "x is none of (a, b or missing)"),
+        ("05", False, "x is (a or “f or g”)"),
+        ("5", False, "x is “f or g”"),
     ],
 )
 def test_many_categories_are_named_by_what_is_left_out(codes, missing, text):
@@ -135,7 +136,7 @@ def test_conditions_on_one_feature_are_merged():
     shape = (1, 9.5, True, (1, 2.5, False, 0, (3, 0, False, 0, (1, 4.5, True, 1, 0))), 1)
     tree = build(MIXED, shape, within={"length": (0, 1)})
     region = tree.nodes.region_of(6, tree.region)
-    merged = ["2.5 < weight ≤ 4.5 (or missing)", "island is Dream, Torgersen or missing"]
+    merged = ["2.5 < weight ≤ 4.5 (or missing)", "island is (Dream, Torgersen or missing)"]
     assert Wording(MIXED).conditions(region, given=tree.region) == merged
     assert Wording(MIXED).conditions(region) == ["0 ≤ length ≤ 1", *merged]
 

@@ -1,0 +1,40 @@
+"""The members of `Rules` and `Rule` that need more than the model: saving and drawing."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from bornagain.api.checks import true_classes
+from bornagain.exports.rules.formats import check_ending, write
+from bornagain.exports.rules.html import rule_in_notebook, rules_in_notebook
+from bornagain.exports.rules.listing import Listing
+from bornagain.model.rules import Rule, Rules
+from bornagain.model.shares import RowKind
+from bornagain.questions.coverage import Coverage
+
+
+def save(
+    rules: Rules, path: str | os.PathLike[str], *, data: Any = None, labels: Any = None
+) -> None:
+    """Write the rules in the format that the file's ending names; `load_rules` reads ".json".
+
+    The others are .html (a report), .txt, .csv, .py and .sql. Figures are counted on `data`, or
+    else on the rows that the rules were chosen for. True `labels` add the accuracy of each rule.
+    """
+    check_ending(path)
+    write(listing_on(rules, data, labels), path)
+
+
+def listing_on(rules: Rules, data: Any, labels: Any) -> Listing:
+    rows: np.ndarray | None = None if data is None else rules.encode(data)
+    y = None if labels is None else true_classes(rules.classes, labels, rows)
+    if rows is None:
+        return Listing.recorded(rules)
+    return Listing(rules, (Coverage.of(rules, RowKind.GIVEN, rows, y),))
+
+
+def _repr_html_(shown: Rules | Rule) -> str:
+    if isinstance(shown, Rule):
+        return rule_in_notebook(shown)
+    return rules_in_notebook(Listing.recorded(shown))

@@ -1,0 +1,1 @@
+"""A list of proven rules in each of its formats."""

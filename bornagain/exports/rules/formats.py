@@ -1,0 +1,48 @@
+"""The formats of rules by file ending."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bornagain.exports.endings import by_ending
+from bornagain.exports.rules.html import rules_report
+from bornagain.exports.rules.listing import Listing, listing_csv, listing_text
+from bornagain.exports.rules.programs import rules_module, rules_sql
+from bornagain.model.rules_file import to_json
+from bornagain.runtime.files import write_bytes
+
+
+@dataclass(frozen=True)
+class RulesFormat:
+    name: str
+    purpose: str
+    mime: str
+    text: Callable[[Listing], str]
+
+
+FORMATS = {
+    ".html": RulesFormat("Report", "One page that opens offline.", "text/html", rules_report),
+    ".txt": RulesFormat("Text", "Every rule in plain words.", "text/plain", listing_text),
+    ".csv": RulesFormat("CSV", "With rows and accuracy per rule.", "text/csv", listing_csv),
+    ".py": RulesFormat(
+        "Python", "A function that gives None where no rule applies.", "text/x-python", rules_module
+    ),
+    ".sql": RulesFormat(
+        "SQL", "A CASE that is NULL where no rule applies.", "application/sql", rules_sql
+    ),
+    ".json": RulesFormat(
+        "JSON",
+        "For bornagain itself: load, predict and verify.",
+        "application/json",
+        lambda listing: to_json(listing.rules),
+    ),
+}
+
+
+def check_ending(path: str | os.PathLike[str]) -> RulesFormat:
+    return by_ending(path, FORMATS)
+
+
+def write(listing: Listing, path: str | os.PathLike[str]) -> None:
+    """After a refusal, an existing file is left as it was."""
+    write_bytes(path, check_ending(path).text(listing).encode())

@@ -1,0 +1,66 @@
+"""A study's proven rules: finding them, counting them on its rows, and checking one's own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bornagain.exports.rules.listing import Listing
+from bornagain.model.features import label_array
+from bornagain.model.rows import decode
+from bornagain.model.rules import Rule, Rules
+from bornagain.questions.coverage import Coverage
+from bornagain.questions.own_rule import RuleCheck, check_own_rule
+from bornagain.runtime.budget import Budget, Cancel, Progress
+from bornagain.study.rows import Rows
+from bornagain.study.study import Study
+
+
+@dataclass(frozen=True)
+class RuleLimits:
+    """As `find_rules` takes them."""
+
+    max_rules: int | None = 10
+    max_features: int | None = 6
+    time_limit: float = 15
+
+
+def listing_of(study: Study, rules: Rules) -> Listing:
+    """The rules, counted on the study's test rows and on its training rows."""
+    coverages = [
+        Coverage.of(rules, rows.kind, rows.X, rows.y, rows.answers)
+        for rows in (study.test, study.train)
+        if rows is not None
+    ]
+    counted = tuple(each for each in coverages if each.n_rows) or (Coverage.recorded(rules),)
+    return Listing(rules, counted, study.name, (*study.table_notes, *study.notes))
+
+
+def rows_table(study: Study, rows: Rows, rule: Rule) -> pd.DataFrame:
+    """Rows by their numbers, with their true class and then the rule's features first."""
+    frame = decode(study.forest.domain, rows.X).set_axis(pd.Index(rows.numbers, name="row"))
+    first = rule.region.narrowed
+    frame = frame.iloc[:, first + [index for index in range(frame.shape[1]) if index not in first]]
+    if rows.y is not None:
+        title = "true class"
+        while title in frame.columns:
+            title += " "
+        classes = np.append(label_array(study.forest.classes).astype(object), np.array([None]))
+        frame.insert(0, title, classes[rows.y])
+    return frame
+
+
+def check_in_study(
+    study: Study,
+    rule: Rule,
+    time_limit: float,
+    progress: Callable[[Progress], object],
+    cancel: Cancel,
+    memory_limit: float,
+) -> RuleCheck:
+    """A counterexample's `position` is among the training rows, or else the test rows."""
+    forest, rows = study.forest.restated(domain=rule.region.domain), study.train or study.test
+    budget = Budget(time_limit, memory_limit, progress, cancel)
+    label = forest.classes.index(rule.prediction)
+    return check_own_rule(forest, rule.region, label, None if rows is None else rows.X, budget)
