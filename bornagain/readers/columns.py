@@ -41,6 +41,7 @@ class Column:
     steps: tuple[Step, ...] = ()
     blank: float | None = math.nan
     sparse: bool = False
+    csc: bool = False  # if sparse, then stored by column
     scaled: bool = False
     encoded: bool = False
     narrow: bool = False  # encoded as floats of fewer than 64 bits

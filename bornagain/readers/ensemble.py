@@ -24,7 +24,7 @@ class Ensemble:
     """A forest, and what its library does to the input before any tree sees it.
 
     `missing_ranges` gives, for some columns, the lowest and highest number that counts as missing.
-    In dense rows, a number no further from zero than `dense_zero` is taken for zero.
+    Except in a CSR matrix, a number no further from zero than `dense_zero` counts as zero.
     The flags are about a sparse matrix, which a Pipeline may pass on: whether the zeros that it
     leaves out count as missing, and whether it may hold NaN. `rounds_integers` says that an array
     of integers becomes float32.
@@ -80,7 +80,8 @@ class Ensemble:
             if index in self.missing_ranges:
                 column = column.missing_between(*self.missing_ranges[index])
             seen.append(column)
-        forest = self.forest if columns[0].sparse else self._on_dense_rows()
+        is_csr = columns[0].sparse and not columns[0].csc
+        forest = self.forest if is_csr else self._on_dense_rows()
         return on_features(forest, seen, domain, tuple(routes))
 
     def _on_dense_rows(self) -> Forest:

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
     MaxAbsScaler,
     MinMaxScaler,
+    OneHotEncoder,
     OrdinalEncoder,
     RobustScaler,
     StandardScaler,
@@ -22,7 +23,7 @@ from xgboost import XGBClassifier
 
 import bornagain
 from bornagain import BornAgainError
-from tests.readers.sources import loaded
+from tests.readers.sources import assert_reproduces, birds, loaded
 
 pytestmark = pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 
@@ -158,3 +159,16 @@ def test_ordinal_codes_are_held_in_the_encoders_type(dtype, container):
     model = make_pipeline(OrdinalEncoder(dtype=dtype), RandomForestClassifier(3, random_state=0))
     model.fit(rows, rows.c > "k150")
     np.testing.assert_array_equal(loaded(model, container).predict(rows), model.predict(rows))
+
+
+@pytest.mark.parametrize("last", [[], [MaxAbsScaler()], [StandardScaler(with_mean=False)]], ids=str)
+def test_lightgbm_takes_tiny_numbers_for_zero_in_an_imputers_sparse_output(last):
+    rows, labels = birds(0)
+    parts = (OneHotEncoder(), ["island"]), ("passthrough", ["mass", "bill", "clutch"])
+    model = make_pipeline(
+        make_column_transformer(*parts, sparse_threshold=1.0),
+        SimpleImputer(),
+        *last,
+        LGBMClassifier(n_estimators=3, min_child_samples=3, verbose=-1),
+    )
+    assert_reproduces(model.fit(rows, labels), rows, convert=False)

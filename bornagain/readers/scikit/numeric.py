@@ -24,6 +24,8 @@ def scale(scaler: Record, columns: list[Column]) -> list[Column]:
     operations, dtype = _operations(scaler, len(columns), columns[0].sparse), _float_type(columns)
     if scaler.name == "StandardScaler" and scaler.version >= (1, 8) and not columns[0].sparse:
         operations = [(each, operands.astype(dtype).astype(float)) for each, operands in operations]
+    if scaler.name == "StandardScaler":  # the other scalers leave a sparse matrix in its format
+        columns = [replace(column, csc=False) for column in columns]
     return _calculate(operations, columns, dtype, scaler.title)
 
 
@@ -115,7 +117,7 @@ def impute(imputer: Record, columns: list[Column]) -> list[Column]:
         edges = (math.nextafter(marker, -math.inf), float(marker))
     filled, floats = [], imputer.get("strategy") in ("mean", "median")
     dtype = _float_type(columns) if floats else common_type(columns)
-    columns = [replace(column, dtype=dtype, floats=column.floats or floats) for column in columns]
+    columns = [replace(c, dtype=dtype, floats=c.floats or floats, csc=c.sparse) for c in columns]
     for column, fill in zip(columns, _fills(imputer), strict=True):
         if fill == fill or imputer.get("keep_empty_features"):
             fill = _STORED_ZERO if column.sparse and fill == 0 else fill

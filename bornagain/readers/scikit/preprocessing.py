@@ -119,7 +119,7 @@ class _Walk:
                 part = self.through(transformer, [columns[index] for index in chosen]) or []
                 joined += weigh(part, *scalars([weights[name]])) if name in weights else part
         dtype = common_type(joined)
-        return [replace(column, sparse=sparse, dtype=dtype) for column in joined]
+        return [replace(column, sparse=sparse, csc=False, dtype=dtype) for column in joined]
 
 
 _STEPS = {
