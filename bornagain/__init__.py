@@ -10,6 +10,7 @@ from bornagain.runtime import attached as _attached
 from bornagain.runtime import former_names as _former_names
 
 if TYPE_CHECKING:
+    from bornagain.api.assess import assess
     from bornagain.api.conversion import convert, explain, verify
     from bornagain.api.estimator import BornAgainClassifier
     from bornagain.api.rules import check_rule, find_rules
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from bornagain.model.rules_file import load_rules
     from bornagain.model.tree import Tree
     from bornagain.model.tree_file import load_tree
+    from bornagain.questions.assessment import Assessment
     from bornagain.questions.reasons import Reason
     from bornagain.readers.models import load_forest
     from bornagain.runtime.errors import BornAgainError
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 # Each is imported on first use, so that `bornagain --help` does not wait for numba and pandas.
 _HOMES = {
+    "Assessment": "questions.assessment",
     "BornAgainError": "runtime.errors",
     "BornAgainClassifier": "api.estimator",
     "Forest": "model.forest",
@@ -35,6 +38,7 @@ _HOMES = {
     "Result": "conversion.result",
     "Rules": "model.rules",
     "Tree": "model.tree",
+    "assess": "api.assess",
     "check_rule": "api.rules",
     "convert": "api.conversion",
     "explain": "api.conversion",
@@ -55,10 +59,14 @@ _attached.HOMES["Rules"] = _attached.HOMES["Rule"] = "bornagain.api.rule_members
 _attached.MEMBERS["Rules._text"] = "bornagain.wording.rules:rules_str"
 _attached.MEMBERS["Rule._text"] = "bornagain.wording.rules:rule_str"
 _attached.MEMBERS["Rule._short_text"] = "bornagain.wording.rules:rule_repr"
+_attached.MEMBERS["Assessment.__repr__"] = "bornagain.wording.assessment:short_text"
+_attached.MEMBERS["Assessment.__str__"] = "bornagain.wording.assessment:brief_text"
+_attached.MEMBERS["Assessment._repr_html_"] = "bornagain.exports.assessment:assessment_html"
 _attached.MEMBERS["Tree._label"] = "bornagain.wording.guarantee:label"
 _attached.MEMBERS["NoTreeError.__str__"] = "bornagain.wording.summary:no_tree_text"
 
 __all__ = [
+    "Assessment",
     "BornAgainClassifier",
     "BornAgainError",
     "Forest",
@@ -66,6 +74,7 @@ __all__ = [
     "Result",
     "Rules",
     "Tree",
+    "assess",
     "check_rule",
     "convert",
     "explain",

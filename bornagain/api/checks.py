@@ -32,14 +32,20 @@ def seed_of(random_state: Any) -> int:
     return (count_or_none("random_state", random_state, 0) or 0) % 2**32
 
 
-def true_classes(classes: tuple[Label, ...], labels: Any, rows: np.ndarray | None) -> np.ndarray:
+def true_classes(
+    classes: tuple[Label, ...],
+    labels: Any,
+    rows: np.ndarray | None,
+    names: tuple[str, str] = ("labels", "data"),
+) -> np.ndarray:
+    """Each label's class index, or -1 for a blank one. `names` are those of the two arguments."""
     given = np.asarray(labels, dtype=object)
     if rows is None or given.shape != (len(rows),):
-        raise BornAgainError("`labels` must hold one true class for each row of `data`.")
+        raise BornAgainError(f"`{names[0]}` must hold one true class for each row of `{names[1]}`.")
     indices = class_indices(given, classes)
     if (unknown := (indices < 0) & pd.notna(given)).any():  # a blank label is only left out
         raise BornAgainError(
-            f"`labels` holds {given[unknown.argmax()]!r} in row {unknown.argmax() + 1}, but the "
+            f"`{names[0]}` holds {given[unknown.argmax()]!r} in row {unknown.argmax() + 1}, but the "
             f"classes are {list_some(classes)}."
         )
     return indices

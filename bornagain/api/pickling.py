@@ -36,6 +36,7 @@ _HOMES = {
     "model.shares": "Counting RowKind Share",
     "model.tree": "LeafProof Tree",
     "proof.verifier": "Verdict",
+    "questions.assessment": "Assessment",
     "questions.reasons": "Reason",
     "readers.columns": "NoRuleError",
     "runtime.budget": "Progress",

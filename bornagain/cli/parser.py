@@ -40,6 +40,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("fit", _fit, "train a forest on a table, and turn it into one tree"),
         ("predict", _predict, "give a saved tree's class for each row of a table"),
         ("verify", _verify, "prove that a saved tree is identical to a model, or show where not"),
+        ("assess", _assess, "count where a saved tree gives a model's answers, and where not"),
         ("explain", _explain, "give a proven reason for a model's decision on one row"),
     ):
         command = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
@@ -88,6 +89,13 @@ def _verify(parser: argparse.ArgumentParser) -> None:
     _model_flags(parser)
     parser.add_argument("tree", metavar="TREE", help=_TREE)
     _time_flag(parser, 60)
+
+
+def _assess(parser: argparse.ArgumentParser) -> None:
+    _model_flags(parser)
+    parser.add_argument("tree", metavar="TREE", help=_TREE)
+    parser.add_argument("table", metavar="TABLE", help=f"rows that are new to both: {_TABLE}")
+    _table_flags(parser)
 
 
 def _explain(parser: argparse.ArgumentParser) -> None:

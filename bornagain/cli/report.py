@@ -3,9 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-import pandas as pd
-
-from bornagain.cli.terminal import show, show_json
+from bornagain.cli.terminal import aligned, show, show_json
 from bornagain.conversion.result import READABLE_LEAVES, Result
 from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.subject import Subject
@@ -88,7 +86,8 @@ def _figures(result: Result, tree: Tree, comparison: Comparison) -> list[str]:
     lines = [result.summary, *([meaning(result.tree)] if result.faithful else [])]
     if region := region_text(tree.region):
         lines.append(f"The region: {region}.")
-    return [*lines, "", *_aligned(comparison_table(comparison)), *comparison_notes(comparison), ""]
+    table = aligned(comparison_table(comparison), last="Guarantee")
+    return [*lines, "", *table, *comparison_notes(comparison), ""]
 
 
 def _ending(subject: Subject, options: Namespace) -> list[str]:
@@ -101,13 +100,6 @@ def _ending(subject: Subject, options: Namespace) -> list[str]:
     if options.output:
         return [*lines, f"Written to {', '.join(options.output)}."]
     return [*lines, "To keep the tree, add -o tree.json. To see it drawn, add -o report.html."]
-
-
-def _aligned(table: pd.DataFrame) -> list[str]:
-    table = table[sorted(table.columns, key="Guarantee".__eq__)]  # the long column goes last
-    rows = [list(table.columns), *table.to_numpy().tolist()]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
 def _main_rules(subject: Subject) -> list[str]:

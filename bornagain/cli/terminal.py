@@ -26,6 +26,15 @@ def tell_notes(notes: Iterable[str]) -> None:
         tell(f"Note: {note}")
 
 
+def aligned(table: Any, last: str = "") -> list[str]:
+    """A DataFrame of text as lines. A long column can go `last`."""
+    table = table[sorted(table.columns, key=last.__eq__)]
+    cells = [list(table.columns), *table.to_numpy().tolist()]
+    rows = [[_harmless(cell).replace("\n", "\\n") for cell in row] for row in cells]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
 def _harmless(text: str) -> str:
     """Names from a file must not steer the terminal."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)

@@ -12,6 +12,7 @@ from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
+from bornagain.model.region import Region
 from bornagain.model.shares import RowKind, Share
 from bornagain.model.tree import LeafProof, Tree
 from bornagain.proof.prover import Prover
@@ -37,7 +38,7 @@ def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
     forest, random = task.forest, np.random.default_rng(task.seed)
     effort = _DRAFT_EFFORT if draft else 1.0
     most_rows = min(int(effort * _MOST_SYNTHETIC), _rows_in_memory(task, budget))
-    apart, kind, reference = _split_rows(task, task.rows, most_rows, random)
+    apart, kind, reference = _split_rows(task, task.rows, most_rows)
     answers = _answers(forest, apart, budget.part(0.4))
     asking = budget.part(0.35)
     rows, labels = _labelled_rows(task, reference, most_rows, random, asking)
@@ -61,22 +62,32 @@ def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
     return result
 
 
-def _split_rows(
-    task: Task, rows: np.ndarray, most: int, random: np.random.Generator
+def held_back_rows(
+    rows: np.ndarray, region: Region, most: int
 ) -> tuple[np.ndarray, RowKind, np.ndarray]:
-    """The rows to count agreement on, what they are, and the rows to grow on.
+    """Training rows to count agreement on, what they are, and at most `most` others to grow on.
 
-    Training rows are held back only if no test row lies in the region. If few training rows do,
-    all are moved into it.
+    The choice does not depend on the seed, so that a report can count on the same rows again.
     """
-    inside = np.flatnonzero(task.region.contains(rows))
-    moved = len(inside) < min(_ENOUGH_INSIDE, len(rows))
-    chosen = random.permutation(len(rows) if moved else inside)
-    if task.test_rows is not None and (tested := task.region.contains(task.test_rows)).any():
-        return task.test_rows[tested], RowKind.TEST, project(rows[chosen[:most]], task.region)
+    chosen, moved = _shuffled(rows, region)
     n_held_back = min(_MOST_HELD_BACK, int(_HELD_BACK_SHARE * len(chosen)))
-    rows = project(rows[chosen[: n_held_back + most]], task.region)
+    rows = project(rows[chosen[: n_held_back + most]], region)
     return rows[:n_held_back], RowKind.MOVED if moved else RowKind.HELD_BACK, rows[n_held_back:]
+
+
+def _split_rows(task: Task, rows: np.ndarray, most: int) -> tuple[np.ndarray, RowKind, np.ndarray]:
+    """As `held_back_rows`, but none are held back if a test row lies in the region."""
+    if task.test_rows is not None and (tested := task.region.contains(task.test_rows)).any():
+        chosen = _shuffled(rows, task.region)[0][:most]
+        return task.test_rows[tested], RowKind.TEST, project(rows[chosen], task.region)
+    return held_back_rows(rows, task.region, most)
+
+
+def _shuffled(rows: np.ndarray, region: Region) -> tuple[np.ndarray, bool]:
+    """The indices of the rows in a region or, if those are few, of all; and whether that is so."""
+    inside = np.flatnonzero(region.contains(rows))
+    moved = len(inside) < min(_ENOUGH_INSIDE, len(rows))
+    return np.random.default_rng(0).permutation(len(rows) if moved else inside), moved
 
 
 def _answers(forest: Forest, rows: np.ndarray, budget: Budget) -> np.ndarray:

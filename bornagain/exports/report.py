@@ -1,5 +1,6 @@
 """The report for stakeholders: one HTML file that needs nothing else."""
 
+from bornagain.exports.assessment import assessment_html
 from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.report_slice import slice_pictures
 from bornagain.exports.rules.html import rules_section
@@ -55,6 +56,7 @@ def report_html(subject: Subject) -> str:
         table=None if comparison is None else comparison_table(comparison),
         table_notes=[] if comparison is None else comparison_notes(comparison),
         on_test_rows=comparison is not None and comparison.kind is RowKind.TEST,
+        assessment=_assessment(subject),
         counts=counts_text(tree),
         notes=subject.notes,
         proven_rules=subject.listing and rules_section(subject.listing),
@@ -67,6 +69,12 @@ def report_html(subject: Subject) -> str:
         counted=counted,
         percent=percent,
     )
+
+
+def _assessment(subject: Subject) -> str:
+    approximate = subject.tree.claim.status is Status.APPROXIMATE
+    report = subject.assess() if approximate and subject.assess else None
+    return "" if report is None else assessment_html(report, with_accuracy=False)
 
 
 def _used_features(tree: Tree) -> list[str]:

@@ -1,5 +1,6 @@
 """What an export is made from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from bornagain.exports.rules.listing import Listing
 from bornagain.model.forest import Forest, Member
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
+from bornagain.questions.assessment import Assessment
 from bornagain.questions.comparison import Comparison
 from bornagain.runtime.errors import BornAgainError
 from bornagain.wording.conditions import Wording
@@ -21,7 +23,8 @@ class Subject:
     """A tree and whatever else is known of it. `Study.subject` makes one for a forest's tree.
 
     `rows` are encoded rows of one `kind`, and `labels` their true class indices or -1. `source`
-    says in words what the forest is, and `notes` how its rows were read.
+    says in words what the forest is, and `notes` how its rows were read. Only the report has
+    a use for what `assess` counts.
     """
 
     tree: Tree
@@ -33,6 +36,7 @@ class Subject:
     kind: RowKind = RowKind.GIVEN
     notes: tuple[str, ...] = ()
     listing: Listing | None = None  # proven rules of the same forest, for the report
+    assess: Callable[[], Assessment | None] | None = None
 
     @cached_property
     def wording(self) -> Wording:

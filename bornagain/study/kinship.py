@@ -27,12 +27,8 @@ def forest_of(tree: Tree, model: Any, rows: np.ndarray | None = None) -> Forest:
     forest, claim = load_forest(model, vote=tree.claim.vote), tree.claim
     if claim.first_trees and forest.n_trees == claim.first_trees[1]:
         forest = forest.first(claim.first_trees[0] // forest.round_size)
-    ours, theirs = tree.domain, forest.domain
-    renamed = ours.named and theirs.named and [*map(theirs.find, ours.names)] != [*range(len(ours))]
-    recoded = [f.categories for f in ours.features] != [f.categories for f in theirs.features]
-    if renamed or recoded or forest.classes != tree.classes:
-        raise BornAgainError("The forest has other features or classes than the tree.")
-    forest = replace(forest, domain=ours)
+    check_alike(tree, forest)
+    forest = replace(forest, domain=tree.domain)
     if _refutes(forest, tree, rows, Budget(_SECONDS)):
         raise BornAgainError(
             "The tree was not made from this forest. Give the model that was converted."
@@ -45,6 +41,15 @@ def check_same_forest(tree: Tree, rules: Rules) -> None:
         raise BornAgainError(f"`rules` must come from find_rules, and is a {type(rules).__name__}.")
     if tree.claim.fingerprint != rules.claim.fingerprint or tree.classes != rules.classes:
         raise BornAgainError("The tree and the rules were not made from the same forest.")
+
+
+def check_alike(tree: Tree, forest: Forest) -> None:
+    """Both must read encoded rows and class indices in the same way."""
+    ours, theirs = tree.domain, forest.domain
+    renamed = ours.named and theirs.named and [*map(theirs.find, ours.names)] != [*range(len(ours))]
+    recoded = [f.categories for f in ours.features] != [f.categories for f in theirs.features]
+    if renamed or recoded or forest.classes != tree.classes:
+        raise BornAgainError("The forest has other features or classes than the tree.")
 
 
 def _refutes(forest: Forest, tree: Tree, rows: np.ndarray | None, budget: Budget) -> bool:

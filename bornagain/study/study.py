@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,9 @@ from bornagain.model.region import Region
 from bornagain.model.rows import class_indices, decode
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
+from bornagain.questions.assessment import Assessment
 from bornagain.questions.comparison import Comparison, ScoredTree, Scores
+from bornagain.study.assessing import assess_rows, rows_of_claim
 from bornagain.study.rows import Rows
 from bornagain.training.forests import Trained
 from bornagain.wording.conditions import Wording
@@ -108,6 +110,12 @@ class Study:
         kind = None if rows is None else rows.kind
         return Comparison(self.forest, region, kind, rows.scores() if rows else Scores(), scored)
 
+    def assess(self, tree: Tree) -> Assessment | None:
+        """On the rows of the agreement that the tree states, or else on those of `compare`."""
+        rows = rows_of_claim(self.forest, tree, self.train, self.test)
+        rows = rows or self._scored_on(tree.region)
+        return assess_rows(self.forest, tree, rows, self.wording) if rows else None
+
     def subject(self, tree: Tree, comparison: Comparison | None = None) -> Subject:
         """What the exports of a tree are made from. By default it is compared alone."""
         tree, train = self._measured(tree), self.train
@@ -120,6 +128,7 @@ class Study:
             comparison or self.compare({"This tree": tree}, tree.region),
             RowKind.GIVEN if train is None else train.kind,
             (*self.table_notes, *self.notes),
+            assess=partial(self.assess, tree),
         )
 
     def _scored_on(self, region: Region) -> Rows | None:

@@ -10,7 +10,7 @@ from bornagain.model.guarantee import Claim, Status
 from bornagain.model.shares import RowKind, Share
 from bornagain.study.sources import SampleSource
 from bornagain.training.samples import SAMPLES
-from bornagain.ui.compare.details import FRONTIER, LEAVES, PRUNING
+from bornagain.ui.compare.details import AGREEMENT, FRONTIER, LEAVES, PRUNING
 from bornagain.ui.compare.pruning import changed_rows
 from bornagain.ui.panels import Panel
 
@@ -179,6 +179,7 @@ def test_a_default_forest_gets_an_approximate_tree_with_its_proofs(compare):
     assert compare.table.set_index("Model").loc[main.title, "Agreement"] == agreement
     stated = f"{agreement} of {len(test)} test rows"
     assert stated in FORMATS[".txt"].text(compare.study.subject(main.tree))
+    assert f"{agreement} agreement on {len(test)} test rows" in open_tab(compare, AGREEMENT).text
     listed = open_tab(compare, LEAVES).app.dataframe[0].value
     assert len(listed) == main.tree.n_leaves
     disproven = listed["Verdict"].str.endswith("disproven")

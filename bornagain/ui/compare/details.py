@@ -3,6 +3,7 @@
 import streamlit as st
 
 from bornagain.study.study import Study
+from bornagain.ui.compare.assessment import show_assessment
 from bornagain.ui.compare.downloads import show_downloads
 from bornagain.ui.compare.frontier import show_frontier
 from bornagain.ui.compare.leaves import show_leaf_proofs
@@ -11,7 +12,7 @@ from bornagain.ui.panels import Panel, Role
 from bornagain.ui.workspace import Workspace
 
 DOWNLOADS, PRUNING, FRONTIER = "Download", "What pruning removes", "Leaves against depth"
-LEAVES = "Proofs, leaf by leaf"
+LEAVES, AGREEMENT = "Proofs, leaf by leaf", "Where it agrees"
 
 
 def show_details(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
@@ -22,6 +23,7 @@ def show_details(workspace: Workspace, study: Study, panels: dict[Role, Panel]) 
     }
     tree = panels["main"].tree
     if tree is not None and tree.leaf_proofs:
+        sections[AGREEMENT] = lambda: show_assessment(workspace, study, tree)
         sections[LEAVES] = lambda: show_leaf_proofs(workspace, study, tree)
     tabs = st.tabs(list(sections), key="details", on_change="rerun")
     for tab, show in zip(tabs, sections.values(), strict=True):

@@ -1,0 +1,60 @@
+"""`bornagain assess`: how often a saved tree gives a model's answer on a table."""
+
+from argparse import Namespace
+from typing import Any
+
+import pandas as pd
+
+from bornagain.api.assess import assess, forest_for
+from bornagain.cli.tables import load_sheet, model_rows
+from bornagain.cli.terminal import aligned, show, show_json, tell_notes
+from bornagain.model.tree_file import load_tree
+from bornagain.questions.assessment import Assessment
+from bornagain.readers.models import load_forest
+from bornagain.wording import assessment as words
+from bornagain.wording.columns import matching_text
+
+_LEAVES_SHOWN = 12
+
+
+def run(options: Namespace) -> int:
+    tree = load_tree(options.tree)
+    vote = options.vote or ("hard" if tree.claim.vote == "hard" else None)
+    forest = forest_for(tree, load_forest(options.model, vote, options.trees))
+    sheet = load_sheet(options.table, options, forest.domain)
+    table = model_rows(sheet, options.target, forest.domain, forest.classes)
+    labels, notes = table.labels(forest.classes)
+    tell_notes([f"{table.name}: {matching_text(table.matching(forest.domain))}", *notes])
+    y = None if labels is None else [forest.classes[at] if at >= 0 else None for at in labels]
+    report = assess(forest, tree, table.features(forest.domain), y)
+    if options.json:
+        show_json(_facts(report))
+    else:
+        show(*_describe(report))
+    return 0
+
+
+def _describe(report: Assessment) -> list[str]:
+    return [
+        str(report),
+        "",
+        words.class_title(report),
+        *aligned(words.class_table(report)),
+        "",
+        words.leaf_title(report, _LEAVES_SHOWN),
+        *aligned(words.leaf_table(report, _LEAVES_SHOWN), last="Rule"),
+    ]
+
+
+def _facts(report: Assessment) -> dict[str, Any]:
+    names = "agreement interval baseline commonest accuracy forest_accuracy unmentioned left_out"
+    return {name: getattr(report, name) for name in names.split()} | {
+        "rows": report.n_rows,
+        "by_class": _records(report.by_class),
+        "by_leaf": _records(report.by_leaf),
+    }
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    table = table.reset_index().astype(object)
+    return list(table.where(table.notna(), None).to_dict("records"))
