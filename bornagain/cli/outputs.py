@@ -1,7 +1,8 @@
 """The files that `-o` names. They are checked before the work starts, so that none is lost."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -27,11 +28,15 @@ def check_tree_outputs(outputs: list[str], inputs: list[str | None]) -> None:
 
 
 def write_tree(subject: Subject, outputs: list[str]) -> None:
-    """Write each file. If a format cannot hold the tree, the tree is kept as JSON beside it."""
+    write_all(partial(formats.write, subject), outputs, "tree")
+
+
+def write_all(write: Callable[[str | Path], None], outputs: list[str], what: str) -> None:
+    """Write each file. If a format cannot hold the result, it is kept as JSON beside it."""
     refusals = {}
     for output in outputs:
         try:
-            formats.write(subject, output)
+            write(output)
         except BornAgainError as error:
             refusals[output] = f"{output} was not written: {error}"
     if not refusals:
@@ -40,11 +45,11 @@ def write_tree(subject: Subject, outputs: list[str]) -> None:
     kept = saved[0] if saved else _unused_json(Path(next(iter(refusals))))
     if not saved:
         try:
-            formats.write(subject, kept)
+            write(kept)
         except BornAgainError as error:
-            lost = f"Nor could the tree be kept as JSON. {error}"
+            lost = f"Nor could the {what} be kept as JSON. {error}"
             raise BornAgainError(" ".join([*refusals.values(), lost])) from None
-    raise BornAgainError(" ".join([*refusals.values(), f"The tree is saved in {kept}."]))
+    raise BornAgainError(" ".join([*refusals.values(), f"The {what} is saved in {kept}."]))
 
 
 def _unused_json(beside: Path) -> Path:

@@ -14,6 +14,7 @@ _MODEL = "a model file: joblib, pickle, skops, XGBoost JSON, LightGBM text or th
 _TABLE = "a CSV, TSV, xlsx or Parquet file"
 _TEST_DATA = "rows that the forest was not trained on, to count agreement and accuracy"
 _TREE = "a tree saved as .json"
+_SAVED = "a tree or rules, saved as .json"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -38,8 +39,9 @@ def build_parser() -> argparse.ArgumentParser:
     for name, add_flags, purpose in (
         ("convert", _convert, "turn a model file into one tree"),
         ("fit", _fit, "train a forest on a table, and turn it into one tree"),
-        ("predict", _predict, "give a saved tree's class for each row of a table"),
-        ("verify", _verify, "prove that a saved tree is identical to a model, or show where not"),
+        ("rules", _rules, "find short rules under which a model provably decides one way"),
+        ("predict", _predict, "give the class of a saved tree, or of rules, for each row"),
+        ("verify", _verify, "prove that a saved tree or rules match a model, or show where not"),
         ("assess", _assess, "count where a saved tree gives a model's answers, and where not"),
         ("explain", _explain, "give a proven reason for a model's decision on one row"),
     ):
@@ -75,9 +77,27 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     _table_flags(parser, target=False)
 
 
+def _rules(parser: argparse.ArgumentParser) -> None:
+    _model_flags(parser)
+    add = parser.add_argument
+    add("--data", required=True, metavar="FILE", help=f"the rows to cover: {_TABLE}")
+    add("--test-data", metavar="FILE", help="other rows, to count coverage and accuracy")
+    group = parser.add_argument_group("the rules")
+    add = group.add_argument
+    add("--max-rules", type=count, default=10, metavar="N", help="or none (default: 10)")
+    add(
+        "--max-features", type=count, default=6, metavar="N", help="a rule, or none (default: 6)"
+    )
+    _within_flag(group, "rules inside one region only")
+    _time_flag(group, 60)
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    _outputs_flag(group, "the rules")
+    _table_flags(parser)
+
+
 def _predict(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("tree", metavar="TREE", help=_TREE)
+    add("tree", metavar="TREE", help=_SAVED)
     add("table", metavar="TABLE", help=_TABLE)
     add("--keep", nargs="+", default=[], metavar="COLUMN", help="columns to copy, such as an ID")
     add("-o", "--output", metavar="FILE", help="write to this .csv file, not to standard output")
@@ -87,7 +107,7 @@ def _predict(parser: argparse.ArgumentParser) -> None:
 def _verify(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exit status: 0 identical, 1 differs, 2 bad input, 3 undecided."
     _model_flags(parser)
-    parser.add_argument("tree", metavar="TREE", help=_TREE)
+    parser.add_argument("tree", metavar="TREE", help=_SAVED)
     _time_flag(parser, 60)
 
 
@@ -125,14 +145,7 @@ def _conversion_flags(parser: argparse.ArgumentParser) -> None:
         "--objective", choices=OBJECTIVES, default="depth", help="what to minimise (default: depth)"
     )
     add("--prune", action="store_true", help="drop the branches that no training row reaches")
-    add(
-        "--within",
-        action="append",
-        default=[],
-        metavar="FEATURE=VALUE",
-        help="convert one region only: age=40, age=30..50, age=..50, town=Ayr,Ely or "
-        "age=missing; repeat for more features",
-    )
+    _within_flag(group, "convert one region only")
     add(
         "--missing",
         action="append",
@@ -145,13 +158,28 @@ def _conversion_flags(parser: argparse.ArgumentParser) -> None:
     add("--max-depth", type=int, metavar="N", help="fail if no identical tree is this shallow")
     add("--max-leaves", type=int, default=32, metavar="N", help="of an approximate tree (32)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add(
+    _outputs_flag(group, "the tree")
+
+
+def _within_flag(parser: Any, purpose: str) -> None:
+    parser.add_argument(
+        "--within",
+        action="append",
+        default=[],
+        metavar="FEATURE=VALUE",
+        help=f"{purpose}: age=40, age=30..50, age=..50, town=Ayr,Ely or "
+        "age=missing; repeat for more features",
+    )
+
+
+def _outputs_flag(parser: Any, what: str) -> None:
+    parser.add_argument(
         "-o",
         "--output",
         action="append",
         default=[],
         metavar="FILE",
-        help="write the tree, in the format that the ending names; may be repeated",
+        help=f"write {what}, in the format that the ending names; may be repeated",
     )
 
 
@@ -184,6 +212,12 @@ def seconds(text: str) -> float | None:
 
 def depth(text: str) -> int | None:
     return None if text.lower() == "none" else int(text)
+
+
+def count(text: str) -> int | None:
+    if (number := depth(text)) is not None and number < 1:
+        raise ValueError(text)
+    return number
 
 
 def port(text: str) -> int:

@@ -1,4 +1,4 @@
-"""`bornagain predict`: a saved tree's class for each row of a table."""
+"""`bornagain predict`: the class of a saved tree, or of rules, for each row of a table."""
 
 import sys
 from argparse import Namespace
@@ -13,10 +13,13 @@ from bornagain.cli.terminal import show_json, tell_notes
 from bornagain.exports.spreadsheet import inert
 from bornagain.exports.subject import as_forest
 from bornagain.model.rows import require_columns
-from bornagain.model.tree_file import load_tree
+from bornagain.model.rules import Rules
+from bornagain.model.rules_file import load_tree_or_rules
+from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.wording.columns import matching_text
+from bornagain.wording.rules import promise
 
 _COLUMN = "prediction"
 
@@ -30,24 +33,24 @@ def run(options: Namespace) -> int:
         check_writable(options.output, [options.tree, options.table])
     if _COLUMN in options.keep:
         raise BornAgainError(f"--keep cannot copy {_COLUMN!r}: the classes get that name.")
-    tree = load_tree(options.tree)
-    domain = tree.domain
+    saved = load_tree_or_rules(options.tree)
+    domain = saved.domain
     sheet = load_sheet(options.table, options, domain, options.keep if domain.named else ())
     frame = sheet.table.frame
     require_columns(frame, options.keep)
-    table = model_rows(sheet, options.target, domain, tree.classes)
+    table = model_rows(sheet, options.target, domain, saved.classes)
     features, matching = table.features(domain), table.matching(domain)
     if matching.by == "position":
-        replace(as_forest(tree), random_cuts=True).refuse_misfits(features)
+        if isinstance(saved, Tree):
+            replace(as_forest(saved), random_cuts=True).refuse_misfits(features)
         tell_notes([matching_text(matching)])
-    result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: tree.predict(features)})
+    result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: saved.predict(features)})
     if options.output is not None:
         write_bytes(options.output, _inert(result).to_csv(index=False).encode())
     if options.json:
         columns = result.astype(object).where(result.notna(), None).to_dict("list")
-        show_json(
-            {"guarantee": tree.guarantee, "predictions": columns.pop(_COLUMN), "kept": columns}
-        )
+        guarantee = " ".join(promise(saved)) if isinstance(saved, Rules) else saved.guarantee
+        show_json({"guarantee": guarantee, "predictions": columns.pop(_COLUMN), "kept": columns})
     elif options.output is None:
         _inert(result).to_csv(sys.stdout.buffer, index=False, lineterminator="\n")
     return 0
@@ -60,6 +63,7 @@ def _inert(frame: pd.DataFrame) -> pd.DataFrame:
     def guarded(column: pd.Series) -> pd.Series:
         if column.dtype.kind != "O":
             return column
-        return column.astype(object).map({value: guard(value) for value in column.unique()})
+        # Not `map`, which would turn whole classes into floats beside a row without one.
+        return pd.Series([guard(value) for value in column.tolist()], column.index, object)
 
     return pd.DataFrame({guard(name): guarded(column) for name, column in frame.items()})

@@ -1,4 +1,4 @@
-"""A progress bar on a terminal, and Ctrl-C as a request to stop with the best tree so far."""
+"""A progress bar on a terminal, and Ctrl-C as a request to stop with the best result so far."""
 
 import signal
 import sys
@@ -8,7 +8,10 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+from bornagain.model.rules import Rules
+from bornagain.questions.coverage import Coverage
 from bornagain.runtime.budget import Progress
+from bornagain.wording.rules import headline
 
 
 @contextmanager
@@ -33,6 +36,8 @@ def progress_bar(time_limit: float | None, unit: str) -> Iterator[Callable[[Prog
 
 
 def _describe(progress: Progress, unit: str) -> str:
+    if isinstance(rules := progress.interim, Rules):
+        return headline(rules, Coverage.recorded(rules)).rstrip(".")
     if progress.lower_bound is None or progress.upper_bound is None:
         return progress.phase
     return f"{progress.phase}, {unit} {progress.lower_bound:,} to {progress.upper_bound:,}"

@@ -1,4 +1,4 @@
-"""`bornagain verify`: check a saved tree against a model."""
+"""`bornagain verify`: check a saved tree, or saved rules, against a model."""
 
 from argparse import Namespace
 from typing import Any
@@ -8,10 +8,12 @@ import pandas as pd
 from bornagain.api.conversion import verify
 from bornagain.cli.terminal import show, show_json
 from bornagain.model.forest import Forest
+from bornagain.model.rules import Rules
+from bornagain.model.rules_file import load_tree_or_rules
 from bornagain.model.tree import Tree
-from bornagain.model.tree_file import load_tree
 from bornagain.proof.verifier import Verdict
 from bornagain.readers.models import load_forest
+from bornagain.runtime.phrases import counted
 from bornagain.study.study import Study
 from bornagain.wording.conditions import label_text, region_text
 from bornagain.wording.guarantee import domain_text
@@ -20,7 +22,7 @@ _EXIT_STATUS = {True: 0, False: 1, None: 3}
 
 
 def run(options: Namespace) -> int:
-    tree = load_tree(options.tree)
+    tree = load_tree_or_rules(options.tree)
     forest = load_forest(options.model, options.vote or tree.claim.vote, options.trees)
     verdict = verify(forest, tree, options.time_limit)
     if options.json:
@@ -30,6 +32,7 @@ def run(options: Namespace) -> int:
                 "counterexample": _counterexample(verdict, tree),
                 "model_class": verdict.forest_class,
                 "tree_class": verdict.tree_class,
+                "rule": None if verdict.rule is None else verdict.rule + 1,
                 "vote": forest.vote,
                 "own_vote": forest.own_vote,
                 "region": region_text(tree.region) or None,
@@ -40,28 +43,33 @@ def run(options: Namespace) -> int:
     return _EXIT_STATUS[verdict.equivalent]
 
 
-def _counterexample(verdict: Verdict, tree: Tree) -> dict[str, Any] | None:
+def _counterexample(verdict: Verdict, tree: Tree | Rules) -> dict[str, Any] | None:
     if verdict.counterexample is None:
         return None
     values = (None if pd.isna(value) else value for value in verdict.counterexample.tolist())
-    return dict(zip(tree.feature_names, values, strict=True))
+    return dict(zip(tree.domain.names, values, strict=True))
 
 
-def _describe(verdict: Verdict, forest: Forest, tree: Tree) -> list[str]:
+def _describe(verdict: Verdict, forest: Forest, tree: Tree | Rules) -> list[str]:
     lines = []
     if not forest.own_vote:
         lines.append(f"Checked against the {forest.vote} vote, which is not the model's own.")
     if tree.claim.first_trees and forest.n_trees != tree.claim.first_trees[0]:
         flag = f"--trees {tree.claim.first_trees[0] // forest.round_size}"
-        lines.append(f"The tree was made from a model's first trees. For those, add {flag}.")
+        lines.append(f"The file was made from a model's first trees. For those, add {flag}.")
+    who = "the tree" if verdict.rule is None else f"rule {verdict.rule + 1}"
     if verdict.equivalent is None:
-        return [*lines, "Undecided: the time ran out. Allow more with --time-limit."]
+        on = "" if verdict.rule is None else f" on {who}"
+        return [*lines, f"Undecided: the time ran out{on}. Allow more with --time-limit."]
     if verdict.equivalent:
         checked = Study("", forest).forest_text
-        lines.append(f"Identical: the tree gives the class of {checked} for {domain_text(tree)}.")
+        gives = "Identical: the tree gives"
+        if isinstance(tree, Rules):
+            gives = f"Proven: {counted(len(tree), 'rule')}. Wherever one applies, it gives"
+        lines.append(f"{gives} the class of {checked} for {domain_text(tree)}.")
         return lines + ([f"The region: {region}."] if (region := region_text(tree.region)) else [])
     lines.append(
-        f"Differs: the model says {verdict.forest_class!r} and the tree says "
+        f"Differs: the model says {verdict.forest_class!r} and {who} says "
         f"{verdict.tree_class!r} for this row."
     )
     for name, value in (_counterexample(verdict, tree) or {}).items():

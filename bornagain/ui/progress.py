@@ -67,9 +67,10 @@ def show_panel_state(panel: Panel, *, key: str, bounds_of: str = "") -> Tree | N
 def _follow(job: Job[Any], doing: str, key: str, bounds_of: str) -> None:
     if not job.active:
         st.rerun()
-    if job.interim is not None and st.session_state.get(f"interim-{key}") is not job:
-        st.session_state[f"interim-{key}"] = job
-        st.rerun()  # once, for the page to draw it
+    interim = job.interim
+    if interim is not None and st.session_state.get(f"interim-{key}") is not interim:
+        st.session_state[f"interim-{key}"] = interim
+        st.rerun()  # once for each, so that the page draws it
     st.progress(job.progress.fraction, _status(job, doing, bounds_of))
     if _is_compiling(job):
         st.info(

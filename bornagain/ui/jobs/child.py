@@ -37,6 +37,7 @@ class SharedState(ctypes.Structure):
     """Memory that a worker shares with the server. It has no lock, so a kill cannot jam it."""
 
     interim_size: int
+    interim_version: int
     _fields_ = (
         ("pid", ctypes.c_int64),
         ("cancel", ctypes.c_bool),
@@ -45,6 +46,7 @@ class SharedState(ctypes.Structure):
         ("time_limit", ctypes.c_double),
         ("lower_bound", ctypes.c_double),
         ("upper_bound", ctypes.c_double),
+        ("interim_version", ctypes.c_int64),  # odd while one is being written
         ("interim_size", ctypes.c_int64),
         ("interim", ctypes.c_ubyte * _INTERIM_BYTES),
     )
@@ -54,16 +56,20 @@ class SharedState(ctypes.Structure):
         for name in ("elapsed", "time_limit", "lower_bound", "upper_bound"):
             value = getattr(progress, name)
             setattr(self, name, _UNKNOWN if value is None else value)
-        # A job has one interim result at most, and its size is written last, so it is read whole.
-        if progress.interim is not None and not self.interim_size:
-            content = pickle.dumps(progress.interim)
-            if fits := len(content) <= _INTERIM_BYTES:
-                ctypes.memmove(self.interim, content, len(content))
-            self.interim_size = len(content) if fits else _UNKNOWN
 
-    def read_interim(self) -> Any:
-        size = self.interim_size
-        return pickle.loads(ctypes.string_at(self.interim, size)) if size > 0 else None
+    def write_interim(self, interim: Any) -> None:
+        if len(content := pickle.dumps(interim)) <= _INTERIM_BYTES:
+            self.interim_version += 1
+            ctypes.memmove(self.interim, content, len(content))
+            self.interim_size = len(content)
+            self.interim_version += 1
+
+    def read_interim(self, seen: int) -> tuple[int, Any] | None:
+        """The version and the value of an interim result after `seen`, if one was read whole."""
+        if (version := self.interim_version) == seen or version % 2:
+            return None
+        content = ctypes.string_at(self.interim, self.interim_size)
+        return (version, pickle.loads(content)) if self.interim_version == version else None
 
     def read(self) -> Progress:
         lower, upper = (
@@ -93,10 +99,22 @@ def _exit_with_server() -> None:
     os._exit(0)
 
 
+def _reporter() -> Callable[[Progress], None]:
+    last = None
+
+    def report(progress: Progress) -> None:
+        nonlocal last
+        _board.write(progress)
+        if progress.interim is not None and progress.interim is not last:
+            _board.write_interim(last := progress.interim)
+
+    return report
+
+
 def execute(call: Callable[..., Any], memory_limit: float) -> JobOutcome:
     """How the call ended, and its value or else what went wrong, in words for the page."""
     offered = {
-        "progress": _board.write,
+        "progress": _reporter(),
         "cancel": lambda: _board.cancel,
         "memory_limit": memory_limit,
     }

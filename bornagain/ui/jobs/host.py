@@ -25,8 +25,8 @@ class Host:
 
 @cache
 def host() -> Host:
-    # With three, a visitor's two conversions leave a worker for what they click next.
-    workers = math.ceil(_setting("BORNAGAIN_WORKERS", min(max(3, os.cpu_count() or 1), 8)))
+    # With four, a visitor's two conversions and rules leave a worker for what they click next.
+    workers = math.ceil(_setting("BORNAGAIN_WORKERS", min(max(4, os.cpu_count() or 1), 8)))
     memory = min(DEFAULT_MEMORY, _SHARE_OF_MEMORY * psutil.virtual_memory().total / workers)
     return Host(
         workers,

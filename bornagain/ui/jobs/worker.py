@@ -37,6 +37,7 @@ class Worker:
         self._pool: ProcessPool | None = None
         self._future: Future[child.JobOutcome] | None = None
         self._seconds = self._polled = 0.0
+        self._interim_seen = 0
         self.job: Job[Any] | None = None
 
     def warm(self) -> None:
@@ -64,7 +65,8 @@ class Worker:
         self._pool, self._board.pid = None, 0
 
     def take(self, job: Job[Any]) -> None:
-        self._board.cancel, self._board.interim_size = False, 0
+        self._board.cancel = False
+        self._board.interim_version = self._interim_seen = 0
         self._board.write(Progress(STARTING))
         self.job, job.progress, job.state = job, self._board.read(), "running"
         self._seconds, self._polled = 0.0, time.monotonic()
@@ -76,8 +78,8 @@ class Worker:
         if job is None or self._future is None:
             return
         job.progress = self._board.read()
-        if job.active and job.interim is None:
-            job.interim = self._board.read_interim()
+        if job.active and (news := self._board.read_interim(self._interim_seen)):
+            self._interim_seen, job.interim = news
         job.compile_seconds += now - self._polled if job.progress.phase == COMPILING else 0
         self._board.cancel = job.cancelled_at is not None
         warming_up = job.progress.phase in (COMPILING, STARTING)

@@ -32,6 +32,8 @@ def until_cancelled(progress, cancel):
 
 
 def hands_out(interim, progress):
+    progress(Progress("searching", interim="an earlier one"))
+    time.sleep(0.2)
     progress(Progress("searching", interim=interim))
     time.sleep(600)
 
