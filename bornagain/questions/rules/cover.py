@@ -63,6 +63,17 @@ class Cover:
             cover = Cover(self.n_rows, cover.chosen[:leaving] + cover.chosen[leaving + 1 :])
         return cover if cover.own_rows[-1] else self
 
+    def bettered(self, pool: list[Candidate]) -> "Cover":
+        """After each region in turn has met the one of a pool that would do best in its place."""
+        cover, bits = self, np.array([each.bits for each in pool])
+        for leaving in self.chosen:
+            if leaving in cover.chosen:
+                others = Cover(self.n_rows, tuple(c for c in cover.chosen if c is not leaving))
+                entering = pool[_count(bits & ~others._tally[0]).argmax()]
+                exchanged = others.taking(entering, len(self.chosen))
+                cover = max(cover, exchanged, key=lambda each: each.worth)
+        return cover
+
     @cached_property
     def _bits(self) -> np.ndarray:
         words = -(-self.n_rows // 64)

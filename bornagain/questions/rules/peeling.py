@@ -22,6 +22,7 @@ ORDERS = np.dtype(
         ("max_features", np.int64),
         ("least_rows", np.int64),  # the search gives up below this
         ("n_tries", np.int64),  # fresh starts that must all find nothing
+        ("core_holds", np.int64),  # whether the core is known to need no more search
         ("n_rows", np.int64),  # inside the region; they come first in `inside`
         ("fee", np.float64),  # for a feature that is new to the rule
         ("toll", np.float64),  # for any cut
@@ -219,6 +220,11 @@ def _peel(peeling: Peeling, swarm: Swarm, trees: LevelForest) -> bool:
         feature, n_tries = _cut(peeling, swarm, trees, n_failing), 0
         if feature < 0:
             return False
+        only_core = True
+        for level in range(len(swarm.mask)):
+            only_core &= peeling.core[level] or not swarm.mask[level]
+        if only_core and orders.core_holds:
+            return True
         for point in range(size):
             if not swarm.mask[swarm.at[point, feature]]:
                 descend(swarm, trees, point, feature, orders.noise)

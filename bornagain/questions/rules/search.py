@@ -15,12 +15,13 @@ from bornagain.questions.rules.shaping import Aim, Shaper
 
 _FILLING_PEELS = 3
 _TRIES_PER_CLASS = 60  # to give a class its first rule
+_POOL = 400  # proven regions that are kept, to be tried in other company
 _PATIENCE = 1500  # attempts without a better list
-_FRESH = 0.25  # the share of attempts that start from the whole region
-_MOST_ROWS = 5000  # that steer one peeling
-_TASTE = 0.4  # the spread of the log of a feature's favour
-_FEES = (0.02, 0.8)
-_SETBACK = 0.002  # the mean share of the covered rows that an exchange may lose
+_FRESH = 0.35  # the share of attempts that start from the whole region
+_MOST_ROWS = 20_000  # that steer one peeling
+_TASTE = 0.6  # the spread of the log of a feature's favour
+_FEES = (0.005, 0.8)
+_SETBACK = 0.0015  # the mean share of the covered rows that an exchange may lose
 _PROMISING = 0.85  # of the rows needed; widening may bring the rest
 
 
@@ -50,6 +51,7 @@ class RuleSearch:
             label for label, _ in Counter(self._labels[:n_real].tolist()).most_common()
         ]
         self._tried: Counter[int] = Counter()
+        self._pool: list[Candidate] = []
         self._n_failed = self._n_idle = 0
 
     @property
@@ -66,16 +68,24 @@ class RuleSearch:
             setback = min(setback, own / 2)
             needed = max(needed, own - setback)
         if (mask := self._make(attempt, needed)) is not None:
-            covers = self._shaper.covers(mask, self._rows)
-            taken = cover.taking(Candidate.of(attempt.label, mask, covers), self._size)
-            bearable = (len(cover.labels), cover.n_covered - setback)
-            if covers[: self._n_real].any() and taken.worth[:2] >= bearable:
-                self._cover = taken
+            self._offer(attempt.label, mask, setback)
         if attempt.rival is None:
             self._n_failed = 0 if self._cover.n_covered > cover.n_covered else self._n_failed + 1
         self._n_idle += 1
         if self._cover.worth > self.best.worth:
             self.best, self._n_idle = self._cover, 0
+
+    def _offer(self, label: int, mask: np.ndarray, setback: float) -> None:
+        covers, cover = self._shaper.covers(mask, self._rows), self._cover
+        if not covers[: self._n_real].any():
+            return
+        candidate = Candidate.of(label, mask, covers)
+        taken = cover.taking(candidate, self._size)
+        if taken.worth[:2] >= (len(cover.labels), cover.n_covered - setback):
+            self._cover = taken
+        self._pool = [*self._pool[-_POOL:], candidate]
+        if (mixed := taken.bettered(self._pool)).worth > self.best.worth:
+            self._cover = max(mixed, self._cover, key=lambda each: each.worth)
 
     def _next_attempt(self) -> _Attempt:
         cover, random, whole = self._cover, self._random, self._shaper.whole

@@ -13,9 +13,9 @@ from bornagain.proof.prover import Prover
 from bornagain.questions.rules.peeling import ORDERS, Peeling, peel
 from bornagain.runtime.budget import Budget
 
-_POINTS = 8
-_TRIES = 8  # fresh starts of the adversary that must all find nothing
-_TOLL = 0.01  # for any cut, as the log of a share of the rows
+_POINTS = 4
+_TRIES = 6  # fresh starts of the adversary that must all find nothing
+_TOLL = 0.004  # for any cut, as the log of a share of the rows
 _PROOF_STEPS = 20_000_000
 _PROOFS = 12  # for one region, each after a repair
 _CAUTION = 0.02  # of the largest possible score: the first margin kept after a proof too hard
@@ -29,6 +29,7 @@ class Aim:
     rows: np.ndarray
     least_rows: int = 0  # a region that covers fewer is of no use
     core: np.ndarray | None = None  # levels that must stay inside
+    core_holds: bool = False
     fee: float = 0.1  # for a new feature, as the log of a share of the rows
     favour: np.ndarray | None = None  # per feature: a factor on the merit of cutting it
     caution: float = 0.0  # a lead up to this counts as a failure
@@ -94,7 +95,7 @@ class Shaper:
         kept_out = outside[outside.sum(axis=1) == 1].sum(axis=0)
         for index in features[np.argsort(-kept_out, kind="stable")]:
             opened = self.freed(mask, self.levels.parts[index])
-            wider = make(opened, Aim(aim.label, aim.rows[:0], core=mask))
+            wider = make(opened, Aim(aim.label, aim.rows[:0], core=mask, core_holds=True))
             mask = mask if wider is None else wider
         return mask
 
@@ -138,6 +139,7 @@ class Shaper:
         orders = np.zeros(1, ORDERS)
         orders["label"], orders["max_features"] = aim.label, self._max_features
         orders["least_rows"], orders["n_tries"] = aim.least_rows, _TRIES
+        orders["core_holds"] = aim.core_holds
         orders["fee"], orders["toll"], orders["noise"] = aim.fee, _TOLL, noise
         used = self._given.copy()
         used[self.features(mask)] = True
