@@ -85,9 +85,7 @@ def _rules(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the rules")
     add = group.add_argument
     add("--max-rules", type=count, default=10, metavar="N", help="or none (default: 10)")
-    add(
-        "--max-features", type=count, default=6, metavar="N", help="a rule, or none (default: 6)"
-    )
+    add("--max-features", type=count, default=6, metavar="N", help="a rule, or none (default: 6)")
     _within_flag(group, "rules inside one region only")
     _time_flag(group, 60)
     add("--seed", type=int, default=0, metavar="N", help="default: 0")

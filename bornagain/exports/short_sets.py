@@ -44,5 +44,7 @@ def with_sets_in_short(tree: Tree) -> Tree:
                 "JSON, Python and SQL hold its sets of categories as they are."
             )
     types = (np.int32, np.float64, np.bool_, np.int32, np.int32)
-    *tests, labels = map(np.array, zip(*rows, strict=True), types)
-    return replace(tree, nodes=Nodes(*tests), labels=labels, counts=None, leaf_proofs=None)
+    columns: list[np.ndarray] = list(map(np.array, zip(*rows, strict=True), types))
+    return replace(
+        tree, nodes=Nodes(*columns[:4]), labels=columns[4], counts=None, leaf_proofs=None
+    )

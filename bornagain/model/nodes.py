@@ -62,7 +62,8 @@ class Nodes:
         splits = (left != LEAF) | (right != LEAF)
         if codes is not None:
             threshold[[members is not None for members in codes]] = -np.inf
-            codes = np.where(splits, np.array([members or None for members in codes], object), None)
+            codes = np.array([members or None for members in codes], object)
+            codes[~splits] = None
         for child in (left, right):
             outside = splits & ((child < 0) | (child >= size))
             _refuse(outside, place, f"a child is not one of the nodes 0 to {size - 1}")

@@ -172,7 +172,7 @@ class RuleSearch:
             seed = some[self._leads[some].argmax()]
         if seed is not None:
             core[self._rows[seed]] = True
-        favour = random.lognormal(0, _TASTE, self._rows.shape[1])
+        favour = np.exp(_TASTE * random.standard_normal(len(self._rows.T)))
         if attempt.shunned is not None:
             favour[attempt.shunned] /= 5
         return replace(aim, core=core, fee=np.exp(random.uniform(*np.log(_FEES))), favour=favour)
