@@ -45,7 +45,7 @@ def true_classes(
     indices = class_indices(given, classes)
     if (unknown := (indices < 0) & pd.notna(given)).any():  # a blank label is only left out
         raise BornAgainError(
-            f"`{names[0]}` holds {given[unknown.argmax()]!r} in row {unknown.argmax() + 1}, but the "
-            f"classes are {list_some(classes)}."
+            f"`{names[0]}` holds {given[unknown.argmax()]!r} in row {unknown.argmax() + 1}, "
+            f"but the classes are {list_some(classes)}."
         )
     return indices

@@ -1,13 +1,14 @@
 """Synthetic rows near the reference rows, for the forest to label."""
 
 from collections.abc import Iterator
+from itertools import repeat
 
 import numpy as np
 
 from bornagain.model.region import Region
 
 _MOST_PARENTS = 2000
-_KEEP = 0.5
+_KEEP = 0.7
 _NEIGHBOURS = 40
 _NUDGE = 0.3
 _BLOCK = 100  # rows whose distances are held at once
@@ -32,10 +33,8 @@ def rows_nearby(
     Numbers are then nudged by a part of their distance to the neighbour's, which fills the gaps
     between observed values that new rows will fall into.
     """
-    parents = rows[random.permutation(len(rows))[:_MOST_PARENTS]]
-    nearest = _nearest(parents, region)
     continuous = np.array([feature.kind == "numeric" for feature in region.domain.features])
-    while True:
+    for parents, nearest in _parents(rows, region, random):
         first = random.integers(len(parents), size=count)
         one = parents[first]
         picks = random.integers(nearest.shape[1], size=one.shape)
@@ -43,6 +42,17 @@ def rows_nearby(
         mixed = np.where(random.random(one.shape) < _KEEP, one, other)
         nudge = np.nan_to_num(one - other) * random.normal(0, _NUDGE, one.shape)
         yield project(mixed + nudge * continuous, region)
+
+
+def _parents(
+    rows: np.ndarray, region: Region, random: np.random.Generator
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each batch, some rows and their neighbours. Of a large table, others each time."""
+    if len(rows) <= _MOST_PARENTS:
+        yield from repeat((rows, _nearest(rows, region)))
+    while True:
+        parents = rows[random.choice(len(rows), _MOST_PARENTS, replace=False)]
+        yield parents, _nearest(parents, region)
 
 
 def _nearest(rows: np.ndarray, region: Region) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 It is grown by information gain to several times the size allowed, cut back to the subtree with
 the fewest errors, and then each test is chosen again with the rest of the tree held fixed. Later
-rounds do the same from the tree that the last one left.
+rounds do the same from the tree that the last one left. `reshaping` searches on from there.
 """
 
 import heapq
@@ -12,6 +12,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bornagain.approximate.histograms import BinnedRows, BinTest
+from bornagain.approximate.reshaping import MOST_LEAVES, reshaped
+from bornagain.approximate.sketches import Sketch, Sketcher
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.runtime.budget import Budget
 
@@ -36,9 +38,16 @@ class _Node:
 
 
 def fit_surrogate(
-    binned: BinnedRows, labels: np.ndarray, max_leaves: int, max_depth: int | None, budget: Budget
+    binned: BinnedRows,
+    labels: np.ndarray,
+    max_leaves: int,
+    max_depth: int | None,
+    budget: Budget,
+    effort: float,
+    random: np.random.Generator,
 ) -> tuple[Nodes, np.ndarray]:
-    """The nodes and the leaves' classes."""
+    """The nodes and the leaves' classes. An `effort` under 1 shortens the last search."""
+    labels = labels.astype(np.int64)
     depth = _MAX_DEPTH if max_depth is None else min(max_depth, _MAX_DEPTH)
     root, rows = _leaf(labels), np.arange(len(labels))
     for _ in range(_ROUNDS):
@@ -50,6 +59,11 @@ def fit_surrogate(
             _refit(root, binned, labels, rows, budget)
         if budget.spent():
             break
+    if max_leaves <= MOST_LEAVES and not budget.spent():
+        sketcher = Sketcher(binned, labels, budget)
+        start = _as_sketch(root, sketcher)
+        root = _from_sketch(reshaped(sketcher, start, (max_leaves, depth), effort, random))
+    _shorten_sets(root, binned, rows)
     return _as_nodes(root, binned)
 
 
@@ -151,12 +165,33 @@ def _refit(
         _refit(child, binned, labels, side, budget)
 
 
+def _as_sketch(node: _Node, sketcher: Sketcher) -> Sketch:
+    if node.test is None:
+        return sketcher.leaves[node.label]
+    return sketcher.split(node.test, *(_as_sketch(child, sketcher) for child in node.children))
+
+
+def _from_sketch(sketch: Sketch) -> _Node:
+    return _Node(sketch.label, sketch.test, list(map(_from_sketch, sketch.children)))
+
+
+def _shorten_sets(node: _Node, binned: BinnedRows, rows: np.ndarray) -> None:
+    for child, side in _sides(node, binned, rows):
+        _shorten_sets(child, binned, side)
+    if node.test is not None and binned.features[node.test.feature].categories:
+        node.test, swapped = binned.shortest_set(node.test, rows)
+        node.children = node.children[::-1] if swapped else node.children
+
+
 def _as_nodes(root: _Node, binned: BinnedRows) -> tuple[Nodes, np.ndarray]:
     place = {node: index for index, node in enumerate(root.preorder())}
+    tests = [binned.as_stored(n.test) if n.test else (0.0, False, None) for n in place]
+    thresholds, missing_left, codes = zip(*tests, strict=True)
     nodes = Nodes(
         np.array([n.test.feature if n.test else LEAF for n in place], np.int32),
-        np.array([binned.threshold(n.test) if n.test else 0.0 for n in place]),
-        np.array([n.test.missing_left if n.test else False for n in place]),
+        np.array(thresholds),
+        np.array(missing_left),
         np.array([place[n.children[1]] if n.test else LEAF for n in place], np.int32),
+        np.array(codes, object) if any(codes) else None,
     )
     return nodes, np.array([LEAF if node.test else node.label for node in place], np.int32)

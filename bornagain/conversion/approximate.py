@@ -25,13 +25,14 @@ _MOST_SYNTHETIC = 100_000  # with the reference rows
 _DRAFT_EFFORT = 0.1
 _ENOUGH_INSIDE = 50
 _BYTES_PER_VALUE = 100  # at the peak, while synthetic rows are made
+_BYTES_PER_ROW = 200  # in the sets of rows that reshaping holds
 _CHUNK = 5_000
 _DESCENTS_AT_ONCE = 100_000  # of a row through a tree, between two looks at the clock
 _PROOF_STEPS = 100_000_000  # for all leaves together
 
 
 def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
-    """A `draft` gets a tenth of the rows and of the steps for its proofs."""
+    """A `draft` gets a tenth of the rows, of the search, and of the steps for its proofs."""
     if task.rows is None:
         raise BornAgainError("An approximate tree is grown on reference rows, so it needs data.")
     budget.report(phase="growing an approximate tree", lower_bound=None, upper_bound=None)
@@ -46,7 +47,7 @@ def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
         raise CancelledError()
     late, fitting = asking.remaining == 0 or len(answers) < len(apart), budget.part(0.7)
     grown = fit_surrogate(
-        BinnedRows(forest, rows), labels, task.max_leaves, task.max_depth, fitting
+        BinnedRows(forest, rows), labels, task.max_leaves, task.max_depth, fitting, effort, random
     )
     late |= fitting.remaining == 0
     tree = _tidied(Tree(*grown, forest.classes, task.region, task.claim), rows).counted(task.rows)
@@ -102,7 +103,7 @@ def _answers(forest: Forest, rows: np.ndarray, budget: Budget) -> np.ndarray:
 
 
 def _rows_in_memory(task: Task, budget: Budget) -> int:
-    return max(100, budget.memory // (_BYTES_PER_VALUE * len(task.forest.domain)))
+    return max(100, budget.memory // (_BYTES_PER_VALUE * len(task.forest.domain) + _BYTES_PER_ROW))
 
 
 def _labelled_rows(
