@@ -11,6 +11,7 @@ from bornagain.runtime import former_names as _former_names
 
 if TYPE_CHECKING:
     from bornagain.api.assess import assess
+    from bornagain.api.audit import audit
     from bornagain.api.conversion import convert, explain, verify
     from bornagain.api.estimator import BornAgainClassifier
     from bornagain.api.rules import check_rule, find_rules
@@ -40,6 +41,7 @@ _HOMES = {
     "Tree": "model.tree",
     "assess": "api.assess",
     "check_rule": "api.rules",
+    "audit": "api.audit",
     "convert": "api.conversion",
     "explain": "api.conversion",
     "find_rules": "api.rules",
@@ -62,6 +64,11 @@ _attached.MEMBERS["Rule._short_text"] = "bornagain.wording.rules:rule_repr"
 _attached.MEMBERS["Assessment.__repr__"] = "bornagain.wording.assessment:short_text"
 _attached.MEMBERS["Assessment.__str__"] = "bornagain.wording.assessment:brief_text"
 _attached.MEMBERS["Assessment._repr_html_"] = "bornagain.exports.assessment:assessment_html"
+_attached.MEMBERS["Finding.__repr__"] = "bornagain.wording.audit:finding_str"
+_attached.MEMBERS["Findings.__repr__"] = "bornagain.wording.audit:findings_str"
+_attached.MEMBERS["ModelVerdict.__repr__"] = "bornagain.wording.versions:verdict_str"
+for _kind in ("Finding", "Findings", "ModelVerdict"):
+    _attached.MEMBERS[f"{_kind}._repr_html_"] = "bornagain.exports.audit:notebook_html"
 _attached.MEMBERS["Tree._label"] = "bornagain.wording.guarantee:label"
 _attached.MEMBERS["NoTreeError.__str__"] = "bornagain.wording.summary:no_tree_text"
 
@@ -75,6 +82,7 @@ __all__ = [
     "Rules",
     "Tree",
     "assess",
+    "audit",
     "check_rule",
     "convert",
     "explain",

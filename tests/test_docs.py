@@ -43,7 +43,16 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 
 def test_the_command_line_page_names_every_flag(capsys):
-    for command in ([], ["convert"], ["fit"], ["rules"], ["predict"], ["verify"], ["explain"]):
+    for command in (
+        [],
+        ["convert"],
+        ["fit"],
+        ["rules"],
+        ["predict"],
+        ["verify"],
+        ["explain"],
+        ["audit"],
+    ):
         with pytest.raises(SystemExit):
             main([*command, "--help"])
     flags = set(re.findall(r"--[a-z-]+", capsys.readouterr().out))

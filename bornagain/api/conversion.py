@@ -17,6 +17,7 @@ from bornagain.model.region import Within
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict, compare
+from bornagain.questions.audit.versions import compare_models
 from bornagain.questions.reasons import Reason, find_reason
 from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
@@ -117,17 +118,20 @@ def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 
     return find_reason(forest, rows[0], budget.part(0.9))
 
 
-def verify(forest: Any, tree: Tree | Rules, time_limit: float | None = 60) -> Verdict:
+def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any = None) -> Verdict:
     """Prove that a tree decides as a forest does on all of its region, or find a row where not.
 
-    Given rules in place of the tree, it proves each of them again.
+    Given rules in place of the tree, it proves each of them again. Given a second model, it
+    compares the two, and with `data` also counts and describes the decisions that change.
     A tree of the hard vote is checked against the model's hard vote. A `Forest` is taken as it is.
     """
     budget = Budget(time_limit)
+    if isinstance(tree, Result):
+        raise BornAgainError("verify takes a tree such as `result.tree`, not a Result.")
     if not isinstance(tree, Tree | Rules):
-        raise BornAgainError(
-            f"verify takes a tree such as `result.tree`, or rules, not a {type(tree).__name__}."
-        )
+        return compare_models(load_forest(forest), load_forest(tree), data, budget)
+    if data is not None:
+        raise BornAgainError("verify takes `data` only to compare two models. Leave it out.")
     vote = None if isinstance(forest, Forest | Tree) else tree.claim.vote
     forest = load_forest(forest, vote)
     verdict = compare(forest, tree, budget)

@@ -16,7 +16,8 @@ from bornagain.model.rows import encode, learn_domain
 from bornagain.model.rules import Rules
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
-from bornagain.study.kinship import check_same_forest, forest_of
+from bornagain.questions.audit.findings import Findings
+from bornagain.study.kinship import check_same_forest, findings_for, forest_of
 from bornagain.study.rows import Rows
 from bornagain.study.study import Study
 
@@ -29,13 +30,14 @@ def save(
     data: Any = None,
     labels: Any = None,
     rules: Rules | None = None,
+    audit: Findings | None = None,
 ) -> None:
     """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
 
     The others are .html (a report), .txt and .csv (rules), .svg, .dot, .py, .sql and .tree (the
     paper's format). `data` and its true `labels` give column names, and rows and purity per rule.
     `forest` gives the report its comparison, and must be the one that the tree was made from.
-    `rules` of the same forest, from `find_rules`, get a section of the report.
+    `rules` of the same forest, from `find_rules`, get a section of the report, as does its `audit`.
     """
     check_ending(path)
     rows = None if data is None else encode(tree.domain, data)
@@ -45,12 +47,13 @@ def save(
     if rules is not None:
         check_same_forest(tree, rules)
     listing = None if rules is None else listing_on(rules, data, labels)
+    findings = () if audit is None else findings_for(tree, audit)
     if forest is None:
-        write(Subject(tree, None, rows, y, listing=listing), path)
+        write(Subject(tree, None, rows, y, listing=listing, findings=findings), path)
         return
     forest = forest_of(tree, forest, rows)
     given = None if rows is None else Rows.of(RowKind.GIVEN, forest, rows, y)
-    write(replace(Study("", forest, given).subject(tree), listing=listing), path)
+    write(replace(Study("", forest, given).subject(tree), listing=listing, findings=findings), path)
 
 
 def to_sklearn(tree: Tree, exact: bool = True) -> Any:

@@ -41,8 +41,9 @@ def build_parser() -> argparse.ArgumentParser:
         ("fit", _fit, "train a forest on a table, and turn it into one tree"),
         ("rules", _rules, "find short rules under which a model provably decides one way"),
         ("predict", _predict, "give the class of a saved tree, or of rules, for each row"),
-        ("verify", _verify, "prove that a saved tree or rules match a model, or show where not"),
+        ("verify", _verify, "prove that a tree, rules or a new model match a model, or not"),
         ("assess", _assess, "count where a saved tree gives a model's answers, and where not"),
+        ("audit", _audit, "prove or refute that a model ignores a feature, or is monotone in it"),
         ("explain", _explain, "give a proven reason for a model's decision on one row"),
     ):
         command = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
@@ -105,8 +106,33 @@ def _predict(parser: argparse.ArgumentParser) -> None:
 def _verify(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exit status: 0 identical, 1 differs, 2 bad input, 3 undecided."
     _model_flags(parser)
-    parser.add_argument("tree", metavar="TREE", help=_SAVED)
+    parser.add_argument("tree", metavar="TREE", help=f"{_SAVED}; or a new version of the model")
     _time_flag(parser, 60)
+    add = parser.add_argument_group("two models").add_argument
+    add("--data", metavar="FILE", help=f"rows on which to count the changes: {_TABLE}")
+    add("-o", "--output", metavar="FILE", help="write a report to this .html file")
+    _table_flags(parser)
+
+
+def _audit(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exit status: 0 all proven, 1 one is refuted, 2 bad input, 3 one is undecided."
+    _model_flags(parser)
+    parser.add_argument("--data", metavar="FILE", help=f"with no claim, to survey: {_TABLE}")
+    group = parser.add_argument_group("the claims")
+    for flag, meaning in (
+        ("--ignores", "it never changes the class"),
+        ("--rises-with", "more of it never takes a row out of the class"),
+        ("--falls-with", "less of it never does"),
+        ("--missing", "also cover rows where it is missing"),
+    ):
+        group.add_argument(
+            flag, action="extend", nargs="+", default=[], metavar="FEATURE", help=meaning
+        )
+    group.add_argument("--toward", metavar="CLASS", help="that class (default: the last)")
+    _within_flag(group, "audit one region only")
+    _time_flag(group, 60)
+    group.add_argument("-o", "--output", metavar="FILE", help="write a report to this .html file")
+    _table_flags(parser)
 
 
 def _assess(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""`bornagain verify`: check a saved tree, or saved rules, against a model."""
+"""`bornagain verify`: check a saved tree, saved rules or a new version against a model."""
 
 from argparse import Namespace
 from typing import Any
@@ -6,13 +6,15 @@ from typing import Any
 import pandas as pd
 
 from bornagain.api.conversion import verify
+from bornagain.cli import versions
 from bornagain.cli.terminal import show, show_json
 from bornagain.model.forest import Forest
 from bornagain.model.rules import Rules
-from bornagain.model.rules_file import load_tree_or_rules
+from bornagain.model.rules_file import holds_tree_or_rules, load_tree_or_rules
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict
 from bornagain.readers.models import load_forest
+from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.phrases import counted
 from bornagain.study.study import Study
 from bornagain.wording.conditions import label_text, region_text
@@ -22,6 +24,10 @@ _EXIT_STATUS = {True: 0, False: 1, None: 3}
 
 
 def run(options: Namespace) -> int:
+    if not holds_tree_or_rules(options.tree):
+        return versions.run(options)
+    if options.data or options.output:
+        raise BornAgainError("--data and --output are for two models. For a tree, see `assess`.")
     tree = load_tree_or_rules(options.tree)
     forest = load_forest(options.model, options.vote or tree.claim.vote, options.trees)
     verdict = verify(forest, tree, options.time_limit)

@@ -1,6 +1,7 @@
 """The report for stakeholders: one HTML file that needs nothing else."""
 
 from bornagain.exports.assessment import assessment_html
+from bornagain.exports.audit import report_section
 from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.report_slice import slice_pictures
 from bornagain.exports.rules.html import rules_section
@@ -57,6 +58,7 @@ def report_html(subject: Subject) -> str:
         table_notes=[] if comparison is None else comparison_notes(comparison),
         on_test_rows=comparison is not None and comparison.kind is RowKind.TEST,
         assessment=_assessment(subject),
+        audit=report_section(subject),
         counts=counts_text(tree),
         notes=subject.notes,
         proven_rules=subject.listing and rules_section(subject.listing),

@@ -11,6 +11,7 @@ from bornagain.model.forest import Forest, Member
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment import Assessment
+from bornagain.questions.audit.findings import Finding
 from bornagain.questions.comparison import Comparison
 from bornagain.runtime.errors import BornAgainError
 from bornagain.wording.conditions import Wording
@@ -36,6 +37,7 @@ class Subject:
     kind: RowKind = RowKind.GIVEN
     notes: tuple[str, ...] = ()
     listing: Listing | None = None  # proven rules of the same forest, for the report
+    findings: tuple[Finding, ...] = ()  # of an audit of it, likewise
     assess: Callable[[], Assessment | None] | None = None
 
     @cached_property

@@ -1,5 +1,6 @@
 """The saved form of a list of rules: versioned JSON, described in docs/rules.md."""
 
+import json
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -90,6 +91,13 @@ def load_rules(path: str | os.PathLike[str]) -> Rules:
     if len(content) > MOST_BYTES:
         raise BornAgainError(f"{name} is over the limit of {MOST_BYTES // 10**6} MB for rules.")
     return read_document(content, name, "saved rules", {SCHEMA: _rules})
+
+
+def holds_tree_or_rules(path: str | os.PathLike[str]) -> bool:
+    """Whether a file names either format, even if it is damaged."""
+    content = read_bytes(path)
+    text = content.decode(json.detect_encoding(content), errors="ignore")
+    return any(f'"{schema.format}"' in text for schema in (tree_file.SCHEMA, SCHEMA))
 
 
 def load_tree_or_rules(path: str | os.PathLike[str]) -> Tree | Rules:

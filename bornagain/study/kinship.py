@@ -11,6 +11,7 @@ from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Prover
 from bornagain.proof.verifier import compare
+from bornagain.questions.audit.findings import Finding, Findings
 from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
@@ -41,6 +42,16 @@ def check_same_forest(tree: Tree, rules: Rules) -> None:
         raise BornAgainError(f"`rules` must come from find_rules, and is a {type(rules).__name__}.")
     if tree.claim.fingerprint != rules.claim.fingerprint or tree.classes != rules.classes:
         raise BornAgainError("The tree and the rules were not made from the same forest.")
+
+
+def findings_for(tree: Tree, audit: Any) -> tuple[Finding, ...]:
+    """The findings of an audit, which must be of the tree's forest."""
+    findings = tuple(audit) if isinstance(audit, Findings | list | tuple) else (audit,)
+    if not all(isinstance(finding, Finding) for finding in findings):
+        raise BornAgainError("`audit` must be what bornagain.audit returns.")
+    if any(finding.about.fingerprint != tree.claim.fingerprint for finding in findings):
+        raise BornAgainError("The tree and the audit are not of the same forest.")
+    return findings
 
 
 def check_alike(tree: Tree, forest: Forest) -> None:

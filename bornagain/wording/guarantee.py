@@ -1,6 +1,7 @@
 """A tree's guarantee, in the words that every part of the product uses."""
 
 from bornagain.model.guarantee import Claim, Status
+from bornagain.model.region import Region
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import percent
@@ -66,7 +67,11 @@ def reading_text(claim: Claim) -> str:
 
 def domain_text(tree: Tree | Rules) -> str:
     """The inputs that a tree or rules are about, such as "every input with no missing value"."""
-    features = tree.domain.features
+    return inputs_text(tree.region)
+
+
+def inputs_text(region: Region) -> str:
+    features = region.domain.features
     limits = ["no unseen category"] if any(feature.categories for feature in features) else []
     may_miss = [feature.name for feature in features if feature.missing]
     if not may_miss:
@@ -74,9 +79,9 @@ def domain_text(tree: Tree | Rules) -> str:
     elif len(may_miss) < len(features):
         some = ", ".join(may_miss) if len(may_miss) <= 3 else f"{len(may_miss)} of its features"
         limits.append(f"no missing value except in {some}")
-    intake = tree.domain.intake  # a scaler computes in the type of its input
+    intake = region.domain.intake  # a scaler computes in the type of its input
     number_type = "float32 " if intake.narrow else "float64 " if intake.scaled else ""
-    where = f"every {number_type}input" + (" in its region" if tree.region.narrowed else "")
+    where = f"every {number_type}input" + (" in its region" if region.narrowed else "")
     return f"{where} with {' and '.join(limits)}" if limits else where
 
 

@@ -13,6 +13,8 @@ import bornagain
 from bornagain.conversion import approximate
 from bornagain.model.features import Feature
 from bornagain.model.region import Region
+from bornagain.proof import pair_prover
+from bornagain.questions.audit import claims
 from bornagain.questions.rules import finding, search
 from bornagain.readers import xgboost
 from bornagain.runtime.budget import Budget
@@ -78,6 +80,17 @@ def rules():
     return [[rule.prediction, repr(rule.ranges)] for rule in found]
 
 
+def audited():
+    """With few steps the adversary has a turn, and without it the prover has to refute."""
+    answers = []
+    for effort in ({"_FIRST_STEPS": 1}, {"_MOST_DESCENTS": 0}):
+        with patch.multiple(pair_prover, **effort), patch.object(claims, "_RANDOM_ROWS", 0):
+            found = bornagain.audit(mixed_forest(), "town", "f0", time_limit=None)
+        answers += [[finding.holds, finding.decisions] for finding in found]
+    [counted] = bornagain.audit(numeric_forest(), "f0", data=ROWS[:9], time_limit=None)
+    return [*answers, counted.rows_affected]
+
+
 # The table of nodes starts so small that it has to grow.
 small_table = patch.object(diagram, "_FIRST_TABLE", 4)
 few_rows = patch.object(approximate, "_MOST_SYNTHETIC", 200)
@@ -94,6 +107,7 @@ CASES = {
     "approximate": few_rows(lambda: converted(numeric_forest, "approximate", data=ROWS)),
     "logarithm": lambda: round(xgboost._c_logf(np.float32(2)), 5),
     "refuted": refuted,
+    "audit": audited,
     "rules": rules,
     "explain": lambda: repr(bornagain.explain(numeric_forest(), ROWS[0], time_limit=None).ranges),
 }

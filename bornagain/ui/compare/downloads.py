@@ -2,6 +2,7 @@
 
 import re
 import threading
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 
@@ -12,6 +13,7 @@ from bornagain.exports.formats import FORMATS, Format
 from bornagain.exports.subject import Subject
 from bornagain.study.snippet import snippet
 from bornagain.study.study import Study
+from bornagain.ui.audit.desk import Desk
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
@@ -34,6 +36,7 @@ def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]
     panel = ready[name]
     assert panel.tree is not None and workspace.source is not None
     subject = study.subject(panel.tree, workspace.comparison(panels))
+    subject = replace(subject, findings=tuple(Desk.current(workspace, study).kept.values()))
     st.caption(f"Every file states its guarantee: {escape(subject.tree.guarantee)}.")
     stem = "-".join(re.findall(r"\w+", f"{study.name[:40]} {name}".lower()))
     for title, endings in _GROUPS.items():

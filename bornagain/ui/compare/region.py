@@ -12,16 +12,20 @@ from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
 from bornagain.wording.conditions import label_text
 
+_PURPOSE = (
+    "Convert only a part of the space. A forest that is too large as a whole often has "
+    "a small exact tree there."
+)
 
-def region_editor(workspace: Workspace, study: Study) -> WithinItems:
-    domain, scope = study.forest.domain, f"region:{workspace.domain_key}"
+
+def region_editor(
+    workspace: Workspace, study: Study, owner: str = "region", purpose: str = _PURPOSE
+) -> WithinItems:
+    """Each `owner` has a region of its own."""
+    domain, scope = study.forest.domain, f"{owner}:{workspace.domain_key}"
     rows = None if study.train is None else study.train.X
     scales = workspace.memo("region scales", study, lambda: measure(study.forest, rows))
-    st.subheader(
-        "Region",
-        help="Convert only a part of the space. A forest that is too large as a whole often has "
-        "a small exact tree there.",
-    )
+    st.subheader("Region", help=purpose)
     chosen = st.multiselect(
         "Features to limit or keep free",
         domain.names,

@@ -1,5 +1,7 @@
 """Uploads that outlast a page change, and the controls for reading a table."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -22,7 +24,11 @@ _PREVIEW_COLUMNS = 100
 
 
 def kept_upload(
-    workspace: Workspace, slot: str, label: str, endings: tuple[str, ...] | None = ENDINGS
+    workspace: Workspace,
+    slot: str,
+    label: str,
+    endings: tuple[str, ...] | None = ENDINGS,
+    remove: Callable[[], None] | None = None,
 ) -> Upload | None:
     """An uploader or, once it has been given a file, that file's name and a way to remove it."""
     if slot not in workspace.uploads:
@@ -45,8 +51,7 @@ def kept_upload(
             key=f"remove-{slot}",
             icon=":material/close:",
             type="tertiary",
-            on_click=workspace.remove_upload,
-            args=(slot,),
+            on_click=remove or partial(workspace.remove_upload, slot),
         )
     return upload
 

@@ -52,11 +52,11 @@ class Jobs:
             if job.active and job.key != but:
                 job.forget()
 
-    def clear(self) -> None:
-        """Give up all work, and let go of every result."""
-        for name in list(self._recent):
+    def clear(self, *names: str) -> None:
+        """Give up the work under some names, or else all work, and let go of its results."""
+        for name in names or list(self._recent):
             self.drop(name)
-            del self._recent[name]
+            self._recent.pop(name, None)
 
     def active(self) -> dict[str, Job[Any]]:
         """The unfinished jobs that are still wanted, by name."""

@@ -1,0 +1,131 @@
+"""`bornagain audit`: prove or refute claims on features, or survey them all on a table."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bornagain.api.audit import class_index, hypotheses
+from bornagain.cli.outputs import check_writable
+from bornagain.cli.progress import cancel_on_interrupt, progress_bar
+from bornagain.cli.tables import load_sheet, model_rows
+from bornagain.cli.terminal import aligned, show, show_json, tell_notes
+from bornagain.cli.within import feature_index, parse_within
+from bornagain.exports.audit import audit_html
+from bornagain.model.features import Domain
+from bornagain.model.forest import Forest
+from bornagain.model.shares import RowKind
+from bornagain.questions.audit.claims import audit_claims
+from bornagain.questions.audit.findings import Finding, Relation
+from bornagain.questions.audit.survey import Survey, Surveyor, survey
+from bornagain.readers.models import load_forest
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import write_bytes
+from bornagain.wording import audit as words
+from bornagain.wording.columns import matching_text
+from bornagain.wording.conditions import one_line, region_text
+
+EXIT_STATUS = {True: 0, False: 1, None: 3}
+
+
+def run(options: Namespace) -> int:
+    check_output(options.output, [options.model, options.data])
+    surveyor = _surveyor(options)
+    forest, findings, surveyed = surveyor.forest, list[Finding](), None
+    named = (_indices(getattr(options, relation), forest.domain) for relation in Relation)
+    claims = hypotheses(forest, next(named), next(named), next(named), options.toward)
+    if not claims and not options.data:
+        raise BornAgainError(
+            "Name a feature with --ignores, --rises-with or --falls-with, "
+            "or give --data alone to survey them all."
+        )
+    with cancel_on_interrupt() as cancel, progress_bar(options.time_limit, "") as progress:
+        budget = Budget(options.time_limit, progress=progress, cancel=cancel)
+        if claims:
+            findings = list(audit_claims(surveyor, claims, budget))
+        else:
+            toward = class_index(forest, options.toward)
+            surveyed = survey(surveyor, RowKind.GIVEN, toward, None, budget)
+    if options.json:
+        facts = {"findings": list(map(_facts, findings)), "survey": surveyed and _counts(surveyed)}
+        show_json(facts | {"region": region_text(surveyor.region) or None})
+    elif surveyed:
+        show(words.survey_text(surveyed), "", *aligned(words.survey_cells(surveyed)))
+        show("", words.PROXIES)
+    else:
+        show("\n\n".join(map(_describe, findings)))
+    if options.output:
+        write_bytes(
+            options.output, audit_html(Path(options.model).name, findings, surveyed).encode()
+        )
+    verdicts = {finding.holds for finding in findings}
+    return EXIT_STATUS[False if False in verdicts else None if None in verdicts else True]
+
+
+def check_output(output: str | None, inputs: list[str | None]) -> None:
+    if output is not None:
+        if Path(output).suffix.lower() != ".html":
+            raise BornAgainError(f"The report is an HTML file, so {output} must end in .html.")
+        check_writable(output, inputs)
+
+
+def load_features(options: Namespace, forest: Forest) -> Any:
+    """The rows of --data for a model. Says how their columns were matched."""
+    sheet = load_sheet(options.data, options, forest.domain)
+    table = model_rows(sheet, options.target, forest.domain, forest.classes)
+    tell_notes([f"{table.name}: {matching_text(table.matching(forest.domain))}"])
+    return table.features(forest.domain)
+
+
+def records(table: pd.DataFrame | None) -> list[dict[str, Any]] | None:
+    """A table for JSON, which has null for a missing value."""
+    if table is None:
+        return None
+    return list(
+        table.astype(object).where(table.notna(), None).rename(columns=str).to_dict("records")
+    )
+
+
+def _surveyor(options: Namespace) -> Surveyor:
+    forest, rows = load_forest(options.model, options.vote, options.trees), None
+    if options.data:
+        forest, rows = forest.with_data(load_features(options, forest))
+    forest = forest.with_missing(_indices(options.missing, forest.domain))
+    return Surveyor(*forest.within(parse_within(options.within, forest.domain)), rows)
+
+
+def _indices(names: list[str], domain: Domain) -> list[int]:
+    return [feature_index(name, domain) for name in names]
+
+
+def _describe(finding: Finding) -> str:
+    lines = [words.outcome(finding), words.shared_text(finding), *words.details(finding)]
+    heading = f"{words.VERDICTS[finding.holds]}: {words.title(finding)}."
+    return "\n  ".join(map(one_line, [heading, *filter(None, lines)]))
+
+
+def _facts(finding: Finding) -> dict[str, Any]:
+    pair, affected = finding.pair, finding.affected
+    return {
+        "feature": finding.feature,
+        "claim": finding.relation.value,
+        "toward": finding.toward,
+        "holds": finding.holds,
+        "pair": records(
+            None if pair is None else pair.set_axis(finding.region.domain.names, axis=1)
+        ),
+        "decisions": finding.decisions,
+        "rows_affected": finding.rows_affected,
+        "rows": affected and affected.n_rows,
+        "stopped": finding.stopped,
+    }
+
+
+def _counts(surveyed: Survey) -> list[dict[str, Any]]:
+    return [
+        {"feature": name, "rows": counts[Relation.IGNORES].n_rows}
+        | {relation.value: count.any_values for relation, count in counts.items()}
+        for name, counts in zip(surveyed.names, surveyed.affected, strict=True)
+    ]

@@ -1,0 +1,73 @@
+"""An audit as HTML: a page of its own, a section of a tree's report, or a notebook's output."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from markupsafe import Markup
+
+from bornagain.exports.subject import Subject
+from bornagain.figures.line import line_svg
+from bornagain.figures.templates import templates
+from bornagain.figures.tree import draw
+from bornagain.figures.tree_svg import tree_svg
+from bornagain.questions.audit.findings import Finding, Findings
+from bornagain.questions.audit.survey import Survey, Surveyor, survey
+from bornagain.questions.audit.versions import ModelVerdict
+from bornagain.runtime.budget import Budget
+from bornagain.wording import audit as words
+from bornagain.wording import versions
+
+_SURVEYED_ROWS = 2000
+_SURVEY_SECONDS = 5
+
+
+def audit_html(
+    source: str,
+    findings: Sequence[Finding] = (),
+    surveyed: Survey | None = None,
+    verdict: ModelVerdict | None = None,
+) -> str:
+    """One file that needs nothing else. `source` says in words what the forest is."""
+    section = _section(findings, surveyed, verdict)
+    return _render("audit_report.html", source=source, section=section)
+
+
+def report_section(subject: Subject) -> Markup:
+    """The findings that come with a tree, and a survey of its forest if there are rows for one."""
+    forest, surveyed = subject.forest, None
+    if forest is not None and subject.rows is not None and len(subject.rows):
+        forest, region = forest.within(dict(enumerate(subject.tree.region.spans)))
+        surveyor, toward = Surveyor(forest, region, subject.rows), len(forest.classes) - 1
+        surveyed = survey(surveyor, subject.kind, toward, _SURVEYED_ROWS, Budget(_SURVEY_SECONDS))
+    return _section(subject.findings, surveyed) if subject.findings or surveyed else Markup()
+
+
+def notebook_html(result: Finding | Findings | ModelVerdict) -> str:
+    if isinstance(result, ModelVerdict):
+        section = _section(verdict=result)
+    else:
+        section = _section([result] if isinstance(result, Finding) else list(result))
+    # The classes keep MathJax from reading a name with dollar signs as a formula.
+    return str(Markup('<div class="tex2jax_ignore mathjax_ignore">{}</div>').format(section))
+
+
+def _section(
+    findings: Sequence[Finding] = (),
+    surveyed: Survey | None = None,
+    verdict: ModelVerdict | None = None,
+) -> Markup:
+    tree = verdict.shifts.tree if verdict is not None and verdict.shifts else None
+    return _render(
+        "audit_section.html",
+        findings=findings,
+        survey=surveyed,
+        verdict=verdict,
+        picture=None if tree is None else tree_svg(draw(tree)),
+        line_svg=line_svg,
+        words=words,
+        versions=versions,
+    )
+
+
+def _render(name: str, **values: Any) -> Markup:
+    return Markup(templates("bornagain.exports", "templates").get_template(name).render(values))

@@ -1,0 +1,210 @@
+"""The prover for two forests on one domain: is there a row on which they part in a given way?"""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from bornagain.model.forest import EXACT_SCALE, Arithmetic, Forest, Member
+from bornagain.model.nodes import ONE_LEAF
+from bornagain.model.region import Region, Span
+from bornagain.proof.adversary import Swarm
+from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, Inquiry
+from bornagain.proof.differences import Gains
+from bornagain.proof.extent import Extent
+from bornagain.proof.levels import Levels
+from bornagain.proof.pair_adversary import descend_pair
+from bornagain.proof.pair_search import TOO_DEEP, Bounds, check_pair
+from bornagain.proof.prover import Outcome, Prover
+from bornagain.proof.remnant import WORK, Remnant
+from bornagain.runtime.budget import Budget
+
+_FIRST_STEPS = 300_000
+_GROWTH = 4  # of the steps, per round
+_MOST_DESCENTS = 256  # per round and parting; they double from 2
+_DIFFERENCE_NODES = 2**20
+_BEYOND_ANY_LEAD = 2**60
+_NOISE = 1e-9  # of the forests' magnitude
+
+
+@dataclass(frozen=True, eq=False)
+class Parting:
+    """The first forest gives `classes[0]` and the second `classes[1]`, on a row of `region`.
+
+    Each class is an index among its own forest's. `differs` is false for the pairs of trees that
+    are known to give the same scores to the same classes on every row of the region.
+    """
+
+    region: Region
+    classes: tuple[int, int]
+    differs: np.ndarray
+
+
+def add_alike(first: Forest, second: Forest) -> bool:
+    """Whether two forests decide alike wherever their trees give the same scores."""
+    return (first.classes, first.arithmetic) == (second.classes, second.arithmetic)
+
+
+class PairProver(Prover):
+    """Two forests whose trees are paired by position, searched inside `within`."""
+
+    def __init__(self, first: Forest, second: Forest, within: Region) -> None:
+        self.sides, self.within = (first, second), within
+        self._size = max(first.n_trees, second.n_trees)
+        super().__init__(_joined(first, second, self._size))
+        n_bounds = 1 + len(first.classes) + len(second.classes)
+        self._roots = np.empty((2**6, n_bounds * self._size), np.int32)
+        self._levels: Levels | None = None
+        self._random = np.random.default_rng(0)
+
+    def find(self, partings: Iterable[Parting], budget: Budget) -> Outcome:
+        """Prove that none of the partings happens, or find a cell on all of which one does.
+
+        They take turns with ever more effort, so that a hard one cannot hide one that happens.
+        """
+        for turn in count():
+            steps, still_open, can_go_on = min(_FIRST_STEPS * _GROWTH**turn, 2**60), [], False
+            for parting in partings:
+                if budget.spent():
+                    return Outcome(None)
+                outcome = self.check_parting(parting, budget, steps)
+                if outcome.holds is None:
+                    still_open.append(parting)
+                    can_go_on |= outcome.steps >= steps  # else it has run out of memory
+                    cells = self._descents(parting, min(2 << turn, _MOST_DESCENTS), budget)
+                    outcome = next((Outcome(False, cell) for cell in cells), outcome)
+                if outcome.holds is False:
+                    return outcome
+            if not can_go_on:
+                break
+            partings = still_open
+        return Outcome(None if still_open else True)
+
+    def check_parting(self, parting: Parting, budget: Budget, steps: int) -> Outcome:
+        """True if the parting never happens."""
+        joint, (first, second) = self.forest, self.sides
+        leaves, totals = np.empty(self._size, np.int32), np.empty(len(joint.classes))
+        while True:
+            work = np.zeros(1, WORK)
+            work["steps_left"] = steps
+            extent = Extent.of(parting.region, joint.flat.sets.shape[1])
+            outcome = budget.run(
+                check_pair,
+                *self._bounds(parting, budget),
+                Inquiry(self._roots, self._first_split, self._base, 0, leaves, totals, budget.stop),
+                Remnant(
+                    self._nodes,
+                    work,
+                    self._split_of,
+                    self._mark,
+                    self._points,
+                    joint.scoring.scores,
+                ),
+                self._wishes,
+                extent,
+                self._splits,
+                joint.flat,
+                first.scoring,
+                second.scoring,
+            )
+            in_use = len(self._nodes) if outcome == FULL else 0
+            if outcome not in (FULL, TOO_DEEP) or not self._grow(in_use, budget):
+                break
+        used = steps - int(work["steps_left"][0])
+        if outcome == REFUTED:
+            return Outcome(False, extent.region(parting.region), used)
+        return Outcome(True if outcome == PROVEN else None, None, used)
+
+    def _bounds(self, parting: Parting, budget: Budget) -> tuple[Bounds, Gains]:
+        (first, second), wanted = self.sides, parting.classes
+        rivals = [(side, rival) for side in (0, 1) for rival in self._rivals(side, wanted[side])]
+        slack = np.zeros((len(self._roots), 1 + len(rivals)), np.int64)
+        slack[0, 1:] = [self._slack(side, rival, wanted[side]) for side, rival in rivals]
+        # The gain is the sum of two leads: in each forest, that of the other one's class.
+        a, b = first.classes[wanted[0]], second.classes[wanted[1]]
+        classes, differs, penalty = np.zeros((2, 2), np.int64), np.zeros(self._size, bool), 0
+        if b in first.classes and a in second.classes:
+            classes[:] = [[side.classes.index(label) for label in (a, b)] for side in self.sides]
+            both = self._slack(0, classes[0, 1], wanted[0])
+            both += self._slack(1, classes[1, 0], wanted[1])
+            differs, slack[0, 0] = parting.differs.copy(), both
+            if add_alike(first, second) and 0 <= both * self._size < _BEYOND_ANY_LEAD:
+                slack[0, 0], penalty = -1, both + 1
+        sides, rival = np.array([(0, 0), *rivals], np.int64).T.copy()
+        n_trees = np.array([first.n_trees, second.n_trees])
+        most_nodes = min(_DIFFERENCE_NODES, budget.memory // 2**10)
+        return (
+            Bounds(sides, rival, slack, np.array(wanted, np.int64), n_trees, differs),
+            Gains(classes, penalty, most_nodes, budget.stop),
+        )
+
+    def _rivals(self, side: int, label: int) -> list[int]:
+        """A forest with one class is its own rival, so that its leaves are still followed."""
+        return [other for other in range(len(self.sides[side].classes)) if other != label] or [0]
+
+    def _slack(self, side: int, rival: int, label: int) -> int:
+        """A rival whose trees lead `label` by more than this rules that class out."""
+        forest = self.sides[side]
+        scoring = forest.scoring
+        if rival == label:
+            return 0
+        ahead = round(scoring.base[rival] * self._scale) - round(scoring.base[label] * self._scale)
+        if scoring.tolerance == 0 and self._scale >= EXACT_SCALE:
+            return -int((rival > label) == scoring.last_wins) - ahead
+        # The unit may be coarse for the smaller forest, so its own rounding is added.
+        tolerance = math.ceil(min(scoring.tolerance * self._scale, _BEYOND_ANY_LEAD))
+        return int(tolerance + forest.n_trees + 2 - ahead)
+
+    def _descents(self, parting: Parting, n_descents: int, budget: Budget) -> Iterator[Region]:
+        """The cells with this parting that the adversary reaches from random rows."""
+        self._levels = levels = self._levels or Levels(self.forest, self.within)
+        mask, arguments = levels.mask(parting.region), []
+        for side, label in enumerate(parting.classes):
+            roots = levels.trees.roots[side * self._size : (side + 1) * self._size]
+            trees = levels.trees._replace(roots=roots, base=self.sides[side].scoring.base)
+            swarm = Swarm.of(trees, len(rivals := self._rivals(side, label)), 0)
+            swarm.points["label"], swarm.points["rival"], swarm.mask[:] = rivals, label, mask
+            arguments += [swarm, trees]
+        choices = [part.start + np.flatnonzero(mask[part]) for part in levels.parts]
+        sizes, noise = np.array(list(map(len, choices))), _NOISE * self.forest.magnitude
+        for _ in range(n_descents):
+            places = self._random.integers(sizes)
+            row = np.array([each[at] for each, at in zip(choices, places, strict=True)])
+            order = self._random.permutation(np.flatnonzero(sizes > 1))
+            budget.run(descend_pair, *arguments, row, order, noise, budget.stop)
+            cell = _meet(levels.region(np.bincount(row, minlength=len(mask)) > 0), parting.region)
+            example = cell.example()[None]
+            if tuple(side.decide(example)[0] for side in self.sides) == parting.classes:
+                yield cell
+            if budget.spent():
+                return
+
+
+def _meet(cell: Region, region: Region) -> Region:
+    """The part of a cell that lies in a region which touches it."""
+    for index, (span, limit) in enumerate(zip(cell.spans, region.spans, strict=True)):
+        if span.codes is None and span.has_values:
+            low, high = max(span.low, limit.low), min(span.high, limit.high)
+            cell = cell.with_span(index, Span(low, high))
+    return cell
+
+
+def _joined(first: Forest, second: Forest, size: int) -> Forest:
+    """The trees of both, each side made up to `size` with trees that add nothing."""
+    width = max(len(first.classes), len(second.classes))
+    members: list[Member] = []
+    for forest in (first, second):
+        spare = ((0, 0), (0, width - len(forest.classes)))
+        members += [
+            Member(member.nodes, np.pad(member.scores, spare)) if spare[1][1] else member
+            for member in forest.members
+        ]
+        members += [Member(ONE_LEAF, np.zeros((1, width)))] * (size - forest.n_trees)
+    # Its starting score only makes the fixed point coarse enough for either forest's.
+    base = max(float(np.abs(forest.scoring.base).max()) for forest in (first, second))
+    classes, routes = tuple(range(width)), first.routes_missing
+    return Forest(
+        first.domain, classes, tuple(members), "boosted", routes, Arithmetic((base,) * width)
+    )

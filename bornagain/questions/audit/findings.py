@@ -1,0 +1,136 @@
+"""Claims about one feature, and what an audit found of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from bornagain.model.features import Feature, Label
+from bornagain.model.guarantee import Claim
+from bornagain.model.region import Region
+from bornagain.model.shares import RowKind
+from bornagain.runtime.attached import Attached, Pickled
+
+
+class Relation(StrEnum):
+    IGNORES = "ignores"
+    RISES = "rises_with"
+    FALLS = "falls_with"
+
+
+class Hypothesis(NamedTuple):
+    """A claim to audit. `feature` and `toward` are positions among the forest's own."""
+
+    relation: Relation
+    feature: int
+    toward: int
+
+    def refuted_by(self, lower: Any, higher: Any) -> Any:
+        """Whether the classes at a lower and at a higher value of the feature refute it."""
+        if self.relation is Relation.IGNORES:
+            return lower != higher
+        before, after = (lower, higher) if self.relation is Relation.RISES else (higher, lower)
+        return (before == self.toward) & (after != self.toward)
+
+
+def has_order(feature: Feature) -> bool:
+    """Whether "more" means something: a number, ordinal categories, or false and true."""
+    return not feature.unordered or feature.categories in ((False, True), ("False", "True"))
+
+
+@dataclass(frozen=True)
+class Affected:
+    """Of `n_rows` rows, how many refute a claim when only the feature's value is changed.
+
+    For `any_values`, some two values do. For `own_value`, one of the two is the row's own.
+    """
+
+    any_values: int
+    own_value: int
+    n_rows: int
+    rows: RowKind = RowKind.GIVEN
+
+
+@dataclass(frozen=True, eq=False)
+class Witness:
+    """Two encoded `rows` that refute a claim, the lower value first, and the line through them.
+
+    `n_real` of them are rows of the data. They are `confirmed` if the model itself was asked.
+    The line has a value in each level of the feature, in order, with any missing value last.
+    """
+
+    rows: np.ndarray
+    labels: tuple[int, int]
+    n_real: int
+    values: np.ndarray
+    places: tuple[int, ...]  # of the two rows, among the levels
+    classes: np.ndarray  # per level
+    leads: np.ndarray  # per level: of the class `lead_of` over its strongest rival
+    lead_of: int
+    confirmed: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Finding(Pickled):
+    """One claim on `region`: proven (`holds` is True), refuted (False) or undecided (None).
+
+    `pair` is two rows that refute it, and `decisions` the forest's classes for them. `about` says
+    which forest is meant, and `stopped` which limit left the claim undecided.
+    """
+
+    feature: str
+    relation: Relation
+    toward: Label | None
+    holds: bool | None
+    region: Region
+    classes: tuple[Label, ...]
+    about: Claim
+    pair: pd.DataFrame | None = None
+    witness: Witness | None = None
+    affected: Affected | None = None
+    stopped: Literal["time", "memory", "cancelled"] | None = None
+
+    def __bool__(self) -> bool:
+        return self.holds is True
+
+    @property
+    def index(self) -> int:
+        return self.region.domain.index(self.feature)
+
+    @property
+    def rows_affected(self) -> int | None:
+        """For how many rows of the data some two values of the feature refute the claim."""
+        return None if self.affected is None else self.affected.any_values
+
+    @property
+    def decisions(self) -> tuple[Label, ...] | None:
+        return self.witness and tuple(self.classes[label] for label in self.witness.labels)
+
+    __repr__ = Attached[Callable[[], str]]()
+    _repr_html_ = Attached[Callable[[], str]]()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings(Pickled):
+    """What `audit` found: a `Finding` for each claim."""
+
+    findings: tuple[Finding, ...]
+
+    def __len__(self) -> int:
+        return len(self.findings)
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.findings[place]
+
+    def __bool__(self) -> bool:
+        """Whether every claim is proven."""
+        return all(self.findings)
+
+    __repr__ = Attached[Callable[[], str]]()
+    _repr_html_ = Attached[Callable[[], str]]()

@@ -1,0 +1,81 @@
+"""The decisions that change on the data from one model to another, and where those rows are."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bornagain.approximate.histograms import BinnedRows
+from bornagain.approximate.surrogate import fit_surrogate
+from bornagain.conversion.inputs import only_seen_categories
+from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim, Status
+from bornagain.model.region import Region
+from bornagain.model.rows import as_frame, feature_columns
+from bornagain.model.shares import RowKind
+from bornagain.model.tree import Tree
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError
+
+SAME, CHANGED = "same", "changed"
+_LEAVES = 6
+_MOST_GROWN_ON = 20_000  # of each kind
+
+
+@dataclass(frozen=True, eq=False)
+class Shifts:
+    """`table` has a line for each change of class, the commonest first: `old`, `new` and `rows`.
+
+    `tree` parts the rows into groups where a change is more common than overall (CHANGED) and less
+    (SAME), and counts both kinds in each. It describes these rows, and proves nothing.
+    `n_left_out` more rows have a value that one of the models does not take.
+    """
+
+    n_changed: int
+    n_rows: int
+    rows: RowKind
+    table: pd.DataFrame
+    tree: Tree | None
+    n_left_out: int = 0
+
+
+def shared_rows(forest: Forest, data: Any) -> tuple[Any, int]:
+    """The rows, as given, without those that a forest does not take, and the number of those."""
+    columns = feature_columns(forest.domain, data)
+    takes = only_seen_categories(forest.domain, columns)
+    takes &= ~columns.isna().to_numpy()[:, ~np.array(forest.routes_missing)].any(axis=1)
+    if len(takes) and not takes.any():
+        raise BornAgainError("Every row has a category or a missing value that one model lacks.")
+    return data if takes.all() else as_frame(data)[takes], int((~takes).sum())
+
+
+def count_shifts(
+    old: Forest, new: Forest, rows: np.ndarray, kind: RowKind, n_left_out: int, budget: Budget
+) -> Shifts:
+    """For two forests on one domain, and its encoded rows."""
+    before, after = (np.array(f.classes, object)[f.decide(rows)] for f in (old, new))
+    changed = before != after
+    moves = pd.DataFrame({"old": before[changed], "new": after[changed]}, dtype=object)
+    table = moves.value_counts().rename("rows").reset_index()
+    tree = _describing(old, new, rows, changed, kind, budget) if changed.any() else None
+    return Shifts(int(changed.sum()), len(rows), kind, table, tree, n_left_out)
+
+
+def _describing(
+    old: Forest, new: Forest, rows: np.ndarray, changed: np.ndarray, kind: RowKind, budget: Budget
+) -> Tree:
+    """Changes are rare, so the tree is grown on equally many rows of both kinds."""
+    random = np.random.default_rng(0)
+    kinds = [at for at in (np.flatnonzero(changed), np.flatnonzero(~changed)) if len(at)]
+    size = min(_MOST_GROWN_ON, max(map(len, kinds)))
+    sample = np.concatenate([np.resize(random.permutation(at), size) for at in kinds])
+    # Either model's thresholds may be where the two part.
+    tests = [replace(m, scores=m.scores[:, :1]) for m in (*old.members, *new.members)]
+    cuts = Forest(old.domain, (0,), tuple(tests), "boosted", old.routes_missing)
+    labels = changed.astype(int)
+    nodes, said = fit_surrogate(BinnedRows(cuts, rows[sample]), labels[sample], _LEAVES, 4, budget)
+    claim = Claim(Status.APPROXIMATE)
+    return Tree(nodes, said, (SAME, CHANGED), Region.whole(old.domain), claim).counted(
+        rows, labels, kind
+    )

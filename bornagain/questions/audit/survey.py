@@ -1,0 +1,178 @@
+"""Rows moved along one feature at a time: how many refute a claim, and by which two values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from bornagain.model.features import Label
+from bornagain.model.forest import Forest
+from bornagain.model.region import Region
+from bornagain.model.shares import RowKind
+from bornagain.proof.lines import Lines
+from bornagain.questions.audit.findings import Affected, Hypothesis, Relation, Witness, has_order
+from bornagain.questions.audit.values import Stops
+from bornagain.runtime.budget import Budget
+
+_CLASSES_AT_ONCE = 2**20
+_WALKS_AT_ONCE = 200_000  # of a row through a tree, between two looks at the clock
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What some rows say of one claim. The two arrays hold their positions: see `Affected`."""
+
+    any_values: np.ndarray
+    own_value: np.ndarray
+    n_rows: int
+
+    def affected(self, kind: RowKind) -> Affected:
+        return Affected(len(self.any_values), len(self.own_value), self.n_rows, kind)
+
+
+class Surveyor:
+    """A forest and a region, with those of some encoded rows that lie inside."""
+
+    def __init__(self, forest: Forest, region: Region, rows: np.ndarray | None) -> None:
+        self.forest, self.region, self.lines = forest, region, Lines(forest, region)
+        self.rows = np.empty((0, len(forest.domain))) if rows is None else rows
+        self.inside = self.rows[region.contains(self.rows)]
+        self._stops: dict[int, Stops] = {}
+
+    def stops(self, index: int, relation: Relation = Relation.IGNORES) -> Stops:
+        """A missing value is neither more nor less, so only "ignores" speaks of it."""
+        if index not in self._stops:
+            column = self.rows[:, index]
+            self._stops[index] = Stops.of(self.lines.levels, self.region, index, column)
+        stops = self._stops[index]
+        return stops if relation is Relation.IGNORES else stops.only(~np.isnan(stops.values))
+
+    def random_rows(self, n_rows: int) -> np.ndarray:
+        random, columns = np.random.default_rng(0), []
+        for stops in map(self.stops, range(len(self.forest.domain))):
+            values = stops.values[stops.usual] if stops.usual.any() else stops.values
+            columns.append(random.choice(values, n_rows))
+        return np.column_stack(columns)
+
+    def tally(self, claims: Sequence[Hypothesis], rows: np.ndarray, budget: Budget) -> list[Tally]:
+        """Claims on one feature, on as many of the first rows as time allows, at usual values."""
+        index, n_rows = claims[0].feature, 0
+        stops = self.stops(index).only(self.stops(index).usual)
+        found = np.zeros((len(claims), 2, len(rows)), bool)
+        for part, own, classes in self._classes(rows, index, stops, budget):
+            for claim, hits in zip(claims, found, strict=True):
+                on_line = len(self.stops(index, claim.relation).levels)
+                line = classes[:, : self.stops(index).usual[:on_line].sum()]
+                hits[0, part] = claim.refuted_by(line[:, :-1], line[:, 1:]).any(axis=1)
+                at = np.flatnonzero(hits[0, part] & (own < line.shape[1]))
+                hits[1, part][at] = _with_own(claim, line[at], own[at]).any(axis=1)
+            n_rows += len(classes)
+        return [Tally(*map(np.flatnonzero, hits), n_rows) for hits in found]
+
+    def _classes(
+        self, rows: np.ndarray, index: int, stops: Stops, budget: Budget
+    ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+        """Some rows at a time: which, each one's own place among the stops, and its classes."""
+        walks = self.forest.n_trees * len(self.forest.classes) // 2 + 1
+        step = max(1, min(_CLASSES_AT_ONCE // (len(stops.levels) + 1), _WALKS_AT_ONCE // walks))
+        for start in range(0, len(rows), step):
+            if start and budget.spent():
+                return
+            at = self.lines.levels.of_rows(rows[part := slice(start, start + step)])
+            classes = self.lines.classes(at, index, stops.levels, budget)
+            yield part, stops.levels.searchsorted(at[:, index]), classes
+
+    def best_witness(self, claim: Hypothesis, tally: Tally) -> Witness:
+        """From a tally of the rows inside: two of them if possible, or else one."""
+        if (real := _real_pair(claim, self.forest, self.inside[tally.own_value])) is not None:
+            return self.witness(claim, *real)
+        first = (tally.own_value if len(tally.own_value) else tally.any_values)[0]
+        return self.witness(claim, self.inside[first])
+
+    def witness(
+        self, claim: Hypothesis, row: np.ndarray, other: np.ndarray | None = None
+    ) -> Witness:
+        """The pair on a row's line, which must have one. It is `row` and `other`, if both given."""
+        index, stops = claim.feature, self.stops(claim.feature, claim.relation)
+        line = np.tile(row, (len(stops.levels), 1))
+        line[:, index] = stops.values
+        given = np.array([row] if other is None else [row, other])
+        places = stops.levels.searchsorted(self.lines.levels.of_rows(given)[:, index]).tolist()
+        for place, each in zip(places, given, strict=True):
+            line[place : place + 1] = each  # a missing value may be beyond the line
+        classes, totals = self.forest.evaluate(line)
+        if other is None:
+            places = _two_places(claim, classes, stops.usual, places[0])
+        low, high = classes[places].tolist()
+        lead_of = max(low, high) if claim.relation is Relation.IGNORES else claim.toward
+        leads = totals[:, lead_of] - np.delete(totals, lead_of, axis=1).max(axis=1)
+        pair, values = line[places], line[:, index].copy()
+        n_real = sum(_is_among(each, self.inside) for each in pair)
+        return Witness(pair, (low, high), n_real, values, tuple(places), classes, leads, lead_of)
+
+
+def _with_own(claim: Hypothesis, classes: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """For each row and place, whether that place and the row's own refute a claim."""
+    here = classes[np.arange(len(own)), own][:, None]
+    is_lower = np.arange(classes.shape[1]) < own[:, None]
+    return np.where(is_lower, claim.refuted_by(classes, here), claim.refuted_by(here, classes))
+
+
+def _two_places(claim: Hypothesis, classes: np.ndarray, usual: np.ndarray, own: int) -> list[int]:
+    """Two places on a line that refute a claim: usual ones if possible, the row's own if so."""
+    for allowed in (usual, np.ones_like(usual)):
+        if own < len(classes) and allowed[own]:
+            others = np.flatnonzero(_with_own(claim, classes[None], np.array([own]))[0] & allowed)
+            if len(others):
+                return sorted([own, int(others[np.abs(others - own).argmin()])])
+        places = np.flatnonzero(allowed)
+        steps = np.flatnonzero(claim.refuted_by(classes[places[:-1]], classes[places[1:]]))
+        if len(steps):
+            return [int(places[steps[0]]), int(places[steps[0] + 1])]
+    raise RuntimeError("Internal error: a refutation did not hold. Please report this.")
+
+
+def _real_pair(claim: Hypothesis, forest: Forest, rows: np.ndarray) -> np.ndarray | None:
+    """Two of these rows that differ in the claim's feature alone, and refute it."""
+    others = pd.DataFrame(rows).assign(same=0).drop(columns=claim.feature)
+    groups = others.groupby(list(others.columns), dropna=False, sort=False).ngroup().to_numpy()
+    order = np.lexsort([rows[:, claim.feature], groups])
+    at = np.flatnonzero(groups[order[:-1]] == groups[order[1:]])
+    hits = at[claim.refuted_by(forest.decide(rows[order[at]]), forest.decide(rows[order[at + 1]]))]
+    return rows[order[hits[0] : hits[0] + 2]] if len(hits) else None
+
+
+def _is_among(row: np.ndarray, rows: np.ndarray) -> bool:
+    return bool(((rows == row) | (np.isnan(rows) & np.isnan(row))).all(axis=1).any())
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Every feature on some rows: for each, the rows that refute each claim that can be made."""
+
+    region: Region
+    toward: Label
+    n_rows: int  # inside the region, of which the first were counted
+    affected: tuple[dict[Relation, Affected], ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.region.domain.names
+
+
+def survey(
+    surveyor: Surveyor, kind: RowKind, toward: int, most_rows: int | None, budget: Budget
+) -> Survey:
+    """Each feature has its part of the time, in which it may be counted on fewer rows."""
+    domain, affected = surveyor.forest.domain, []
+    for index, feature in enumerate(domain.features):
+        budget.report(phase=f"feature {index + 1} of {len(domain)}")
+        relations = list(Relation) if has_order(feature) else [Relation.IGNORES]
+        claims = [Hypothesis(relation, index, toward) for relation in relations]
+        rows = surveyor.inside[: 0 if budget.spent() else most_rows]
+        tallies = surveyor.tally(claims, rows, budget.part(min(1, 2 / (len(domain) - index))))
+        affected.append({r: t.affected(kind) for r, t in zip(relations, tallies, strict=True)})
+    return Survey(
+        surveyor.region, surveyor.forest.classes[toward], len(surveyor.inside), tuple(affected)
+    )

@@ -1,0 +1,47 @@
+"""The controls that both parts of the Audit page have."""
+
+import streamlit as st
+
+from bornagain.exports.audit import audit_html
+from bornagain.questions.audit.survey import Survey
+from bornagain.questions.audit.versions import ModelVerdict
+from bornagain.runtime.phrases import counted
+from bornagain.ui.audit.desk import Desk
+from bornagain.ui.jobs.host import host
+
+_SECONDS = (2, 10, 30, 60, 180, 600)
+
+
+def time_limit() -> float:
+    most = host().time_limit
+    choices = sorted({min(seconds, most) for seconds in _SECONDS})
+    return st.selectbox(
+        "Time limit",
+        choices,
+        choices.index(min(30, most)),
+        "{:g} s".format,
+        key="audit-seconds",
+        persist_state="session",
+    )
+
+
+def report_button(
+    desk: Desk, survey: Survey | None = None, verdict: ModelVerdict | None = None
+) -> None:
+    findings = list(desk.kept.values())
+    st.space("stretch")
+    if findings:
+        st.button(
+            f"Clear {counted(len(findings), 'finding')}", type="tertiary", on_click=desk.kept.clear
+        )
+    st.download_button(
+        "Download the audit",
+        audit_html(desk.study.name, findings, survey, verdict),
+        file_name="audit.html",
+        mime="text/html",
+        help="What this page shows of the data, and the findings that you added. "
+        "Those also go into a tree's report on the Compare page.",
+        on_click="ignore",
+        icon=":material/download:",
+        disabled=not findings and survey is None and verdict is None,
+    )

@@ -1,0 +1,39 @@
+"""What a visitor is auditing, and what they have found, until the forest changes."""
+
+from dataclasses import dataclass, field
+
+from bornagain.model.influence import by_influence
+from bornagain.questions.audit.findings import Finding, Hypothesis, Relation, has_order
+from bornagain.study.study import Study
+from bornagain.ui.panels import WithinItems
+from bornagain.ui.workspace import Workspace
+
+
+@dataclass(eq=False)
+class Desk:
+    """`kept` holds the findings that go into the reports, by claim and region."""
+
+    study: Study
+    feature: int
+    toward: int
+    relation: Relation = Relation.IGNORES
+    kept: dict[tuple[Hypothesis, WithinItems], Finding] = field(default_factory=dict)
+
+    @classmethod
+    def current(cls, workspace: Workspace, study: Study) -> "Desk":
+        def opened() -> Desk:
+            return cls(study, int(by_influence(study.forest)[0]), len(study.forest.classes) - 1)
+
+        return workspace.memo("audit", study, opened)
+
+    @property
+    def relations(self) -> list[Relation]:
+        ordered = has_order(self.study.forest.domain.features[self.feature])
+        return list(Relation) if ordered else [Relation.IGNORES]
+
+    @property
+    def claim(self) -> Hypothesis:
+        relation = self.relation if self.relation in self.relations else Relation.IGNORES
+        return Hypothesis(
+            relation, self.feature, 0 if relation is Relation.IGNORES else self.toward
+        )

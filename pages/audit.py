@@ -1,0 +1,51 @@
+"""Audit: claims about features proven or refuted, and two versions of a model compared."""
+
+import streamlit as st
+
+from bornagain.ui.audit.claims import claim_pickers, show_finding, show_survey
+from bornagain.ui.audit.controls import report_button, time_limit
+from bornagain.ui.audit.desk import Desk
+from bornagain.ui.audit.versions import new_version, show_versions
+from bornagain.ui.compare.region import region_editor
+from bornagain.ui.shell import start_page
+from bornagain.wording.audit import PROXIES
+
+FEATURES, VERSIONS = "Features", "Two versions"
+
+workspace = start_page(__file__)
+heading = st.container(horizontal=True, vertical_alignment="bottom")
+heading.title("Audit", width="content")
+study = workspace.study()
+desk = Desk.current(workspace, study)
+part = heading.segmented_control(
+    "What to audit",
+    [FEATURES, VERSIONS],
+    default=FEATURES,
+    required=True,
+    label_visibility="collapsed",
+    key="audit-part",
+    persist_state="session",
+)
+
+if part == FEATURES:
+    workspace.jobs.drop("versions")
+    with st.sidebar:
+        claim_pickers(desk)
+        seconds = time_limit()
+        within = region_editor(workspace, study, "audit region", "Audit only a part of the space.")
+    everything, one = st.columns(2, gap="medium")
+    with everything:
+        survey = show_survey(workspace, desk, within)
+        st.caption(PROXIES)
+    with one:
+        show_finding(workspace, desk, within, seconds)
+    with heading:
+        report_button(desk, survey=survey)
+else:
+    workspace.jobs.drop("audit")
+    with st.sidebar:
+        chosen = new_version(workspace, study)
+        seconds = time_limit()
+    verdict = show_versions(workspace, study, chosen, seconds)
+    with heading:
+        report_button(desk, verdict=verdict)
