@@ -95,7 +95,7 @@ def _lead(swarm: Swarm, trees: LevelForest, point: int, leaf: int) -> float:
 
 
 @inner
-def _along_line(
+def along_line(
     swarm: Swarm, trees: LevelForest, point: int, feature: int, node: int, first: int, stop: int
 ) -> None:
     """Add a subtree's leads on the levels from `first` to `stop`, as differences."""
@@ -103,7 +103,7 @@ def _along_line(
     while trees.nodes[node].feature != LEAF:
         cut = i64(trees.nodes[node].cut)
         if first < cut < stop:
-            _along_line(swarm, trees, point, feature, node + 1, first, cut)
+            along_line(swarm, trees, point, feature, node + 1, first, cut)
             first = cut
         child = node + 1 if stop <= cut else i64(trees.nodes[node].right)
         node = follow(swarm, trees, point, child, feature)
@@ -113,7 +113,7 @@ def _along_line(
 
 
 @inner
-def _among_listed(
+def among_listed(
     swarm: Swarm, trees: LevelForest, point: int, feature: int, node: int, first: int, stop: int
 ) -> None:
     """Add a subtree's leads on the levels `listed[first:stop]`, which it reorders."""
@@ -125,7 +125,7 @@ def _among_listed(
                 listed[middle], listed[place] = listed[place], listed[middle]
                 middle += 1
         if first < middle < stop:
-            _among_listed(swarm, trees, point, feature, node + 1, first, middle)
+            among_listed(swarm, trees, point, feature, node + 1, first, middle)
             first = middle
         child = node + 1 if middle == stop else i64(trees.nodes[node].right)
         node = follow(swarm, trees, point, child, feature)
@@ -150,7 +150,7 @@ def sweep(swarm: Swarm, trees: LevelForest, point: int, feature: int) -> None:
         for tree in range(len(trees.roots)):
             if trees.asked[swarm.leaves[point, tree]] & mark:
                 others -= _lead(swarm, trees, point, i64(swarm.leaves[point, tree]))
-                _along_line(swarm, trees, point, feature, i64(trees.roots[tree]), first, stop)
+                along_line(swarm, trees, point, feature, i64(trees.roots[tree]), first, stop)
         for level in range(first, stop):
             others += profile[level]
             profile[level] = others
@@ -164,9 +164,7 @@ def sweep(swarm: Swarm, trees: LevelForest, point: int, feature: int) -> None:
         for tree in range(len(trees.roots)):
             if trees.asked[swarm.leaves[point, tree]] & mark:
                 others -= _lead(swarm, trees, point, i64(swarm.leaves[point, tree]))
-                _among_listed(
-                    swarm, trees, point, feature, i64(trees.roots[tree]), i64(0), n_listed
-                )
+                among_listed(swarm, trees, point, feature, i64(trees.roots[tree]), i64(0), n_listed)
         for place in range(n_listed):
             profile[swarm.listed[place]] += others
 

@@ -1,4 +1,8 @@
-"""A forest's class along one feature, for rows whose other values stay as they are."""
+"""A forest's class along one feature, for rows whose other values stay as they are.
+
+This is the adversary's sweep for many rows, taken one tree at a time so that the tree stays in the
+CPU's cache. Each row has a point for each class but the first, which holds its lead over that one.
+"""
 
 import numpy as np
 
@@ -6,43 +10,76 @@ from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
 from bornagain.model.region import Region
 from bornagain.model.scoring import Scoring, decide
-from bornagain.proof.adversary import Swarm, find_ends, follow, settle, sweep
-from bornagain.proof.levels import N_MARKS, LevelForest, Levels
+from bornagain.proof.adversary import Swarm, along_line, among_listed, follow
+from bornagain.proof.levels import LevelForest, Levels
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
 
 _DRIFT = 1e-8  # of the forest's magnitude: far more than a sweep's running sums can lose
+_MOST_LEADS = 2**22
+_MOST_WALKS = 400_000  # of a point through a tree, between two looks at the clock
 
 
 class Lines:
-    """A forest made ready for many lines through a region."""
+    """A forest made ready for many lines through a region, up to `most_rows` at once."""
 
     def __init__(self, forest: Forest, region: Region) -> None:
-        self.forest, self.region, self.levels = forest, region, Levels(forest, region)
-        self._swarm = Swarm.of(self.levels.trees, len(forest.classes), 0)
-        self._swarm.points["label"] = np.arange(len(forest.classes))
-        self._swarm.mask[:] = self.levels.mask(region)
+        self.forest, self.levels = forest, Levels(forest, region)
+        self._n_leads = n_leads = len(forest.classes) - 1
+        n_points = min(_MOST_LEADS // int(self.levels.start[-1]), _MOST_WALKS // forest.n_trees)
+        self.most_rows = max(1, n_points // max(1, n_leads))
+        self._swarm = Swarm.of(self.levels.trees, self.most_rows * n_leads, 0)
+        self._swarm.points["label"] = np.tile(1 + np.arange(n_leads), self.most_rows)
 
     def classes(self, at: np.ndarray, feature: int, to: np.ndarray, budget: Budget) -> np.ndarray:
-        """The class of each row of levels `at`, with a feature moved to each of the levels `to`."""
-        forest, classes = self.forest, np.empty((len(at), len(to)), np.int32)
-        margin = forest.scoring.tolerance + _DRIFT * forest.magnitude
-        arguments = (
-            *(self._swarm, self.levels.trees, forest.scoring, margin),
-            *(np.ascontiguousarray(at), feature, to.astype(np.int64)),
-            *(np.empty(len(forest.classes)), classes),
-        )
-        budget.run(classes_along, *arguments)
+        """The class of each row of levels `at`, with a feature moved to each of the sorted `to`."""
+        forest, classes = self.forest, np.zeros((len(at), len(to)), np.int32)
+        if self._n_leads and len(to):
+            self._swarm.at[: len(at) * self._n_leads] = np.repeat(at, self._n_leads, axis=0)
+            margin = forest.scoring.tolerance + _DRIFT * forest.magnitude
+            totals, trees = np.empty(len(forest.classes)), self.levels.trees
+            arguments = forest.scoring, margin, feature, to.astype(np.int64), totals, classes
+            budget.run(classes_along, self._swarm, trees, *arguments)
         return classes
 
 
 @inner
-def _clear_winner(swarm: Swarm, level: int, margin: float) -> int:
-    """The class that leads all others by over `margin`, or -1."""
+def _sweep(swarm: Swarm, trees: LevelForest, n_points: int, feature: int, to: np.ndarray) -> None:
+    """Fill the points' profiles at the levels `to`. Numbers lie on a line, the rest are listed."""
+    n_on_line = (
+        0 if trees.is_category[feature] else len(to) - (to[-1] + 1 == trees.start[feature + 1])
+    )
+    first, n_listed = to[0], len(to) - n_on_line
+    stop = to[n_on_line - 1] + 1 if n_on_line else first
+    for point in range(n_points):
+        for level in range(first, stop + 1):
+            swarm.profile[point, level] = 0.0
+    for root in trees.roots:
+        for point in range(n_points if n_on_line else 0):
+            along_line(swarm, trees, point, feature, i64(root), first, stop)
+    for point in range(n_points):
+        lead = base = trees.base[swarm.points[point].label] - trees.base[0]
+        for level in range(first, stop):
+            lead += swarm.profile[point, level]
+            swarm.profile[point, level] = lead
+        for place in range(n_listed):
+            swarm.listed[place] = to[n_on_line + place]
+            swarm.profile[point, swarm.listed[place]] = base
+    for root in trees.roots:
+        for point in range(n_points if n_listed else 0):
+            among_listed(swarm, trees, point, feature, i64(root), i64(0), n_listed)
+
+
+@inner
+def _clear_winner(swarm: Swarm, point: int, n_leads: int, level: int, margin: float) -> int:
+    """The class that leads all others by over `margin`, or -1. A row's points start at `point`.
+
+    Leads of 2 and 2.5 over class 0 make class 2 the winner, if the margin is below 0.5.
+    """
     best, top, second = i64(0), 0.0, -np.inf
-    for label in range(1, len(swarm.points)):
-        lead = swarm.profile[label, level]
+    for label in range(1, n_leads + 1):
+        lead = swarm.profile[point + label - 1, level]
         if lead > top:
             best, top, second = label, lead, top
         else:
@@ -56,30 +93,21 @@ def classes_along(
     trees: LevelForest,
     scoring: Scoring,
     margin: float,
-    at: np.ndarray,
     feature: int,
     to: np.ndarray,
     totals: np.ndarray,
     classes: np.ndarray,
 ) -> None:
-    """Point k sweeps the lead of class k over class 0. Near a tie, point 0 asks `decide`."""
-    points, forest, mark = ref(swarm), ref(trees), 1 << feature % N_MARKS
-    find_ends(points, forest, feature)
-    for row in range(len(at)):
-        for point in range(len(swarm.points)):
-            for index in range(at.shape[1]):
-                swarm.at[point, index] = at[row, index]
-            if point:
-                settle(points, forest, point, i64(-1))
-                sweep(points, forest, point, feature)
+    """Fill `classes` (rows, levels `to`). Near a tie, the library's own arithmetic decides."""
+    points, forest, n_leads, leaves = ref(swarm), ref(trees), len(totals) - 1, swarm.leaves[0]
+    _sweep(points, forest, len(classes) * n_leads, feature, to)
+    for row in range(len(classes)):
+        point = row * n_leads
         for place in range(len(to)):
-            label = _clear_winner(points, to[place], margin)
+            label = _clear_winner(points, point, n_leads, to[place], margin)
             if label < 0:
-                swarm.at[0, feature] = to[place]
-                for tree in range(len(trees.roots)):
-                    leaf = i64(swarm.leaves[1, tree])
-                    if trees.asked[leaf] & mark:
-                        leaf = follow(points, forest, i64(0), i64(trees.roots[tree]), i64(LEAF))
-                    swarm.leaves[0, tree] = leaf
-                label = decide(ref(scoring), swarm.leaves[0], totals)
+                swarm.at[point, feature] = to[place]
+                for tree in range(len(leaves)):
+                    leaves[tree] = follow(points, forest, point, i64(trees.roots[tree]), i64(LEAF))
+                label = decide(ref(scoring), leaves, totals)
             classes[row, place] = label

@@ -15,9 +15,6 @@ from bornagain.questions.audit.findings import Affected, Hypothesis, Relation, W
 from bornagain.questions.audit.values import Stops
 from bornagain.runtime.budget import Budget
 
-_CLASSES_AT_ONCE = 2**20
-_WALKS_AT_ONCE = 200_000  # of a row through a tree, between two looks at the clock
-
 
 @dataclass(frozen=True)
 class Tally:
@@ -74,8 +71,7 @@ class Surveyor:
         self, rows: np.ndarray, index: int, stops: Stops, budget: Budget
     ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Some rows at a time: which, each one's own place among the stops, and its classes."""
-        walks = self.forest.n_trees * len(self.forest.classes) // 2 + 1
-        step = max(1, min(_CLASSES_AT_ONCE // (len(stops.levels) + 1), _WALKS_AT_ONCE // walks))
+        step = self.lines.most_rows
         for start in range(0, len(rows), step):
             if start and budget.spent():
                 return
