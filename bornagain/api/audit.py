@@ -45,7 +45,7 @@ def audit(
     budget, rows = Budget(time_limit, progress=progress, cancel=cancel), None
     forest = load_forest(forest)
     if data is not None:
-        forest, rows = forest.with_data(data, budget.part(0.1, most=0.3))
+        forest, rows = forest.with_data(data, budget.part(0.1, most=0.15))
     forest, region = forest.within(within)
     claims = hypotheses(forest, ignores, rises_with, falls_with, toward)
     if not claims:

@@ -19,8 +19,9 @@ from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
 SAME, CHANGED = "same", "changed"
-_LEAVES = 6
-_MOST_GROWN_ON = 20_000  # of each kind
+_LEAVES, _DEPTH = 5, 3
+_EFFORT = 0.05
+_MOST_GROWN_ON = 10_000  # of each kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,8 @@ def _describing(
     tests = [replace(m, scores=m.scores[:, :1]) for m in (*old.members, *new.members)]
     cuts = Forest(old.domain, (0,), tuple(tests), "boosted", old.routes_missing)
     labels = changed.astype(int)
-    nodes, said = fit_surrogate(BinnedRows(cuts, rows[sample]), labels[sample], _LEAVES, 4, budget)
+    binned = BinnedRows(cuts, rows[sample])
+    nodes, said = fit_surrogate(binned, labels[sample], _LEAVES, _DEPTH, budget, _EFFORT, random)
     claim = Claim(Status.APPROXIMATE)
     return Tree(nodes, said, (SAME, CHANGED), Region.whole(old.domain), claim).counted(
         rows, labels, kind
