@@ -28,7 +28,7 @@ class BinnedRows:
     def __init__(self, forest: Forest, rows: np.ndarray) -> None:
         self.features = forest.domain.features
         self.thresholds = [
-            np.arange(len(feature.categories) - 1.0) if feature.categories else _thinned(cuts)
+            np.arange(feature.n_codes - 1.0) if feature.categories else _thinned(cuts)
             for feature, cuts in zip(self.features, forest.hyperplanes(), strict=True)
         ]
         self.categorical = np.flatnonzero([bool(each.categories) for each in self.features])
@@ -74,7 +74,7 @@ class BinnedRows:
             left[1:] = left[seen[np.maximum(before, 0)]]
         else:
             left[1:] &= occurs[1:]
-        left[1 + len(feature.categories) :] = False
+        left[1 + feature.n_codes :] = False
         return BinTest(test.feature, left.tobytes()), swapped
 
     def purest(

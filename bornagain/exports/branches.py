@@ -34,7 +34,7 @@ def chain(tree: Tree, node: int) -> tuple[list[tuple[Comparison, int]], Label]:
 
 
 def categories_in(feature: Feature, codes: frozenset[int]) -> tuple[Label, ...]:
-    return tuple(feature.categories[code] for code in sorted(codes))
+    return tuple(feature.values[code] for code in sorted(codes))
 
 
 def comparisons(feature: Feature, span: Span) -> list[Comparison]:
@@ -48,7 +48,7 @@ def comparisons(feature: Feature, span: Span) -> list[Comparison]:
             tests.append(Comparison(feature, ">", (below,), span.missing))
         if span.high < LARGEST:
             tests.append(Comparison(feature, "<=", (float(span.high),), span.missing))
-    elif others := frozenset(range(len(feature.categories))) - span.codes:
+    elif others := frozenset(range(feature.n_codes)) - span.codes:
         if len(span.codes) <= len(others):
             return [Comparison(feature, "in", categories_in(feature, span.codes), span.missing)]
         return [Comparison(feature, "not in", categories_in(feature, others), span.missing)]

@@ -121,7 +121,7 @@ def _place(shares: np.ndarray, side: int) -> np.ndarray:
 
 
 def _ticks(axis: Axis, side: int) -> list[tuple[float, str]]:
-    categories = axis.feature.categories
+    categories = axis.feature.shown
     if categories:
         values = np.arange(0.0, len(categories), len(categories) // _MOST_TICKS + 1)
         texts = [label_text(categories[int(code)]) for code in values]

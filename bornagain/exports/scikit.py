@@ -9,7 +9,7 @@ from sklearn.tree._tree import NODE_DTYPE, TREE_UNDEFINED
 from sklearn.tree._tree import Tree as NodeTable
 
 from bornagain.exports.short_sets import with_sets_in_short
-from bornagain.model.features import Domain, label_array
+from bornagain.model.features import ANY_OTHER, Domain, label_array
 from bornagain.model.region import LARGEST
 from bornagain.model.rows import encode
 from bornagain.model.tree import Tree
@@ -26,7 +26,7 @@ def encoded_inputs(domain: Domain, data: Any) -> pd.DataFrame:
     columns = []
     for feature, values in zip(domain.features, encode(domain, data).T, strict=True):
         if feature.unordered:
-            codes = range(len(feature.categories))
+            codes = range(feature.n_codes)
             columns += [np.where(np.isnan(values), np.nan, values == code) for code in codes]
         else:
             columns.append(values)
@@ -87,6 +87,7 @@ def _column_names(domain: Domain) -> list[str]:
     names = []
     for feature in domain.features:
         one_hot = [f"{feature.name}_{category}" for category in feature.categories]
+        one_hot += [f"{feature.name}_{ANY_OTHER}"] * feature.other
         names += one_hot if feature.unordered else [feature.name]
     if len(set(names)) < len(names):
         raise BornAgainError(
@@ -97,7 +98,7 @@ def _column_names(domain: Domain) -> list[str]:
 
 def _tests(tree: Tree) -> np.ndarray:
     nodes, features = tree.nodes, tree.domain.features
-    widths = [len(feature.categories) if feature.unordered else 1 for feature in features]
+    widths = [feature.n_codes if feature.unordered else 1 for feature in features]
     first_column = np.cumsum([0, *widths])[nodes.feature]
     unordered = ~nodes.is_leaf & tree.domain.unordered[nodes.feature]
     is_code = (nodes.threshold >= 0) & (nodes.threshold < np.array(widths)[nodes.feature])

@@ -129,7 +129,7 @@ def _axis(
 
 def _ticks(axis: Axis) -> Spec:
     """Plotly's own ticks would number the categories and the band of the missing value."""
-    categories = axis.feature.categories
+    categories = axis.feature.shown
     if categories:
         codes = range(0, len(categories), len(categories) // _MOST_TICKS + 1)
         values = list(map(float, codes))

@@ -1,9 +1,11 @@
 """Features, and the domain that they span."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from numbers import Integral
 from typing import Any, Literal
 
@@ -14,6 +16,9 @@ from bornagain.runtime.errors import BornAgainError
 
 Label = str | int | float | bool
 Kind = Literal["numeric", "integer", "categorical"]
+
+ANY_OTHER = "any other"
+_SHOWN_OTHER = f"{ANY_OTHER} (unseen)"
 
 
 def as_labels(values: Iterable[Any], what: str) -> tuple[Label, ...]:
@@ -36,19 +41,22 @@ def label_array(labels: tuple[Label, ...]) -> np.ndarray:
 
 
 def _refuse_repeats(values: Iterable[Label], what: str) -> None:
-    for value, count in Counter(values).items():
-        if count > 1:
-            raise BornAgainError(f"{value!r} appears {count} times among the {what}. Rename one.")
+    for value, times in Counter(values).items():
+        if times > 1:
+            raise BornAgainError(f"{value!r} appears {times} times among the {what}. Rename one.")
 
 
 @dataclass(frozen=True)
 class Feature:
     """One input of a model, as the user knows it.
 
-    In an encoded row a feature is one float64: its number, its position in `categories`, or NaN.
+    In an encoded row a feature is one float64: its number, its code, or NaN. A code is a position
+    in `categories`. If the model decides categories that it never saw, then `other` is set, and
+    they all have the one code after those.
 
     `integer` only affects how values are shown and suggested: proofs cover every real number.
-    `ordered` categories were ordinal-encoded, in the order given; the others were one-hot encoded.
+    `ordered` categories were ordinal-encoded, in the order given. The model tests any set of
+    `native` ones. The others were one-hot encoded.
     `missing` says that a missing value is part of the domain.
     `boolean` says that the data holds this number as true and false, which only SQL needs to know.
     """
@@ -59,12 +67,16 @@ class Feature:
     ordered: bool = False
     missing: bool = False
     boolean: bool = False
+    other: bool = False
+    native: bool = False
 
     def __post_init__(self) -> None:
         if self.kind == "categorical":
             categories = as_labels(self.categories, f"categories of {self.name!r}")
             object.__setattr__(self, "categories", categories)
-        elif self.categories:
+            if all(isinstance(category, bool) for category in categories) and len(categories) == 2:
+                object.__setattr__(self, "other", False)  # there is no third truth value
+        elif self.categories or self.other or self.native:
             raise BornAgainError(f"The {self.kind} feature {self.name!r} cannot have categories.")
 
     @property
@@ -75,28 +87,87 @@ class Feature:
     by_equality = unordered  # its name in the first release
 
     @cached_property
+    def values(self) -> tuple[Label, ...]:
+        """A value for each code: the categories, then one that is none of them, if `other`."""
+        if not self.other:
+            return self.categories
+        examples: Iterable[Label]
+        if self.holds_numbers:
+            above = max(0, 1 + math.floor(min(max(map(float, self.categories)), 2**20)))
+            examples = map(int if self.holds_whole_numbers else float, count(above))
+        else:
+            examples = (ANY_OTHER + "*" * stars for stars in count())
+        return (*self.categories, next(each for each in examples if each not in self._codes))
+
+    @cached_property
+    def shown(self) -> tuple[Label, ...]:
+        """What people read for each code."""
+        return self.categories + (_SHOWN_OTHER,) * self.other
+
+    @property
+    def n_codes(self) -> int:
+        return len(self.categories) + self.other
+
+    @property
+    def other_code(self) -> int | None:
+        return len(self.categories) if self.other else None
+
+    @cached_property
+    def holds_numbers(self) -> bool:
+        """Whether no category is text. Then any other value must be a number too."""
+        return not any(isinstance(category, str) for category in self.categories)
+
+    @cached_property
+    def holds_whole_numbers(self) -> bool:
+        """Then any other value must be whole too, as some libraries would take 1.5 for 1."""
+        return all(isinstance(category, int) for category in self.categories)
+
+    @cached_property
     def _codes(self) -> dict[Any, int]:
         # A table file or a command line may spell the category 3 as "3", or the reverse.
         spelled = {str(category): code for code, category in enumerate(self.categories)}
         return spelled | {category: code for code, category in enumerate(self.categories)}
 
-    def knows(self, category: Any) -> bool:
-        return category in self._codes or str(category) in self._codes
-
-    def code(self, category: Any) -> int:
-        """The position of a category. An unseen one is an error."""
-        for key in (category, str(category)):
+    def find(self, value: Any) -> int | None:
+        """The code of a row's value, or None if the model does not decide it."""
+        for key in (value, str(value)):
             if key in self._codes:
                 return self._codes[key]
-        raise BornAgainError(
+        if not (self.other and self.holds_numbers) or value in (ANY_OTHER, _SHOWN_OTHER):
+            return self.other_code
+        try:
+            number = float(value)
+        except (TypeError, ValueError, OverflowError):
+            return None
+        fits = number.is_integer() if self.holds_whole_numbers else math.isfinite(number)
+        if isinstance(value, str) and number in self._codes:
+            return self._codes[number]
+        return self.other_code if fits else None
+
+    def code(self, category: Any) -> int:
+        """As `find`, with an error for a value that the model does not decide."""
+        if (code := self.find(category)) is None:
+            raise self._lacks(category, "")
+        return code
+
+    def listed_code(self, category: Any) -> int:
+        """As `code` for a value in a condition, where an unseen one is more likely misspelt."""
+        code = self.code(category)
+        spellings = (ANY_OTHER, _SHOWN_OTHER, str(self.values[-1]))
+        if code == self.other_code and str(category) not in spellings:
+            raise self._lacks(category, f" Write {ANY_OTHER!r} for all that it never saw.")
+        return code
+
+    def _lacks(self, category: Any, remedy: str) -> BornAgainError:
+        return BornAgainError(
             f"{self.name!r} has no category {category!r}. "
-            f"The model knows {list_some(self.categories)}."
+            f"The model knows {list_some(self.categories)}.{remedy}"
         )
 
     def decode(self, value: float) -> Label | None:
         """An encoded value as the user would write it. A missing category is None."""
         if self.kind == "categorical":
-            return None if np.isnan(value) else self.categories[int(value)]
+            return None if np.isnan(value) else self.values[int(value)]
         whole = self.kind == "integer" and float(value).is_integer()
         return int(value) if whole else float(value)
 

@@ -182,7 +182,7 @@ class Forest(Pickled):
     def n_cells(self) -> int:
         """How many cells the hyperplanes cut the domain into."""
         return math.prod(
-            min(len(cuts) + 1, len(feature.categories) or len(cuts) + 1) + feature.missing
+            min(len(cuts) + 1, feature.n_codes or len(cuts) + 1) + feature.missing
             for feature, cuts in zip(self.domain.features, self.hyperplanes(), strict=True)
         )
 

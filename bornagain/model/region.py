@@ -32,7 +32,7 @@ class Span:
 
     @classmethod
     def whole(cls, feature: Feature) -> "Span":
-        codes = frozenset(range(len(feature.categories))) if feature.categories else None
+        codes = frozenset(range(feature.n_codes)) if feature.categories else None
         return cls(missing=feature.missing, codes=codes)
 
     @property
@@ -137,7 +137,7 @@ def _parse_span(feature: Feature, value: Any) -> Span:
         values = list(value) if several else [value]
         if not values:
             raise BornAgainError(f"`within` lists no category of {feature.name!r}.")
-        codes = frozenset(feature.code(one) for one in values if not _is_missing(one))
+        codes = frozenset(feature.listed_code(one) for one in values if not _is_missing(one))
         return Span(missing=any(map(_is_missing, values)), codes=codes)
     if _is_missing(value):
         return Span(LARGEST, -LARGEST, missing=True)

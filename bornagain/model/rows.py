@@ -48,7 +48,7 @@ def decode(domain: Domain, rows: np.ndarray) -> pd.DataFrame:
     columns = {}
     for feature, values in zip(domain.features, rows.T, strict=True):
         if feature.kind == "categorical":
-            categories = np.array([*feature.categories, np.nan], dtype=object)
+            categories = np.array([*feature.values, np.nan], dtype=object)
             values = categories[np.nan_to_num(values, nan=-1).astype(int)]
         columns[feature.name] = values
     return pd.DataFrame(columns)
@@ -198,9 +198,9 @@ def _numbers(feature: Feature, column: pd.Series) -> np.ndarray:
 
 
 def unseen_in(feature: Feature, column: pd.Series) -> np.ndarray:
-    """Which values are neither missing nor one of the feature's categories."""
+    """Which values are categories that the model does not decide."""
     positions, seen = _distinct(feature, column)
-    return np.array([*(not feature.knows(each) for each in seen), False])[positions]
+    return np.array([*(feature.find(each) is None for each in seen), False])[positions]
 
 
 def _codes(feature: Feature, column: pd.Series) -> np.ndarray:

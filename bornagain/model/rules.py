@@ -40,7 +40,7 @@ class Rule(Pickled):
             if not span.has_values:
                 ranges[feature.name] = math.nan
             elif span.codes is not None:
-                categories = [feature.categories[code] for code in sorted(span.codes)]
+                categories = [feature.values[code] for code in sorted(span.codes)]
                 ranges[feature.name] = categories + [math.nan] * span.missing
             else:
                 ends = (span.low, span.high)

@@ -114,7 +114,7 @@ def _condition(feature: Feature, span: Span) -> _Condition:
     if not span.has_values:
         return _Condition(feature.name, missing="only")
     low, high = (None if abs(end) == LARGEST else float(end) for end in (span.low, span.high))
-    categories = [feature.categories[code] for code in sorted(span.codes or ())]
+    categories = [feature.values[code] for code in sorted(span.codes or ())]
     return _Condition(feature.name, low, high, categories or None, bool(span.missing))
 
 
@@ -168,8 +168,8 @@ def _span(feature: Feature, condition: _Condition, what: str) -> Span:
         raise BornAgainError(f"{what} holds no valid condition on {feature.name!r}")
     missing = bool(condition.missing)
     if feature.categories:
-        listed = [] if only_missing else list(feature.categories) if listed is None else listed
-        return Span(missing=missing, codes=frozenset(map(feature.code, listed)))
+        listed = [] if only_missing else list(feature.values) if listed is None else listed
+        return Span(missing=missing, codes=frozenset(map(feature.listed_code, listed)))
     if only_missing:
         return Span(LARGEST, -LARGEST, True)
     return Span(-LARGEST if low is None else low, LARGEST if high is None else high, missing)

@@ -116,7 +116,7 @@ def number_sets(
     domain: Domain, feature: np.ndarray, threshold: np.ndarray, codes: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `set` and `sets` of a `FlatForest`, from what its nodes store."""
-    sizes = [len(each.categories) for each in domain.features]
+    sizes = [each.n_codes for each in domain.features]
     words, numbers = max(1, -(-max(sizes) // WORD)), np.full(len(feature), NO_SET, np.int32)
     rows: dict[bytes, int] = {}
 
@@ -162,7 +162,7 @@ def as_chain(
     link does not. So {0, 1, 4} of five ordered categories is: at most 1, in; at most 3, out.
     The chain is right for the sorted codes `among`, by default all.
     """
-    possible = np.array(range(len(feature.categories)) if among is None else among)
+    possible = np.array(range(feature.n_codes) if among is None else among)
     inside = np.isin(possible, list(codes))
     if feature.ordered:
         links = np.flatnonzero(inside[:-1] != inside[1:])
@@ -175,6 +175,6 @@ def as_chain(
 
 def _set_in_short(feature: Feature, threshold: float) -> range:
     if feature.ordered:
-        return range(math.floor(min(max(threshold, -1), len(feature.categories) - 1)) + 1)
-    is_code = 0 <= threshold < len(feature.categories) and threshold % 1 == 0
+        return range(math.floor(min(max(threshold, -1), feature.n_codes - 1)) + 1)
+    is_code = 0 <= threshold < feature.n_codes and threshold % 1 == 0
     return range(int(threshold), int(threshold) + 1) if is_code else range(0)

@@ -134,9 +134,7 @@ def _tree(document: _Document) -> Tree:
         codes=saved.codes,
     )
     for index, codes in zip(saved.feature, saved.codes or (), strict=False):
-        if codes and not (
-            0 <= index < len(domain) and max(codes) < len(domain.features[index].categories)
-        ):
+        if codes and not (0 <= index < len(domain) and max(codes) < domain.features[index].n_codes):
             raise BornAgainError("a node's codes are not categories of its feature")
     labels = _per_node(saved.label, (len(nodes),), "label")[order]
     if not np.isin(labels[nodes.is_leaf], range(len(classes))).all():

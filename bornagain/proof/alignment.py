@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bornagain.model.features import Domain, Feature, Label, list_some
+from bornagain.model.features import ANY_OTHER, Domain, Feature, Label, list_some
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.splits import Split, stored
@@ -59,7 +59,7 @@ def moved(forest: Forest, domain: Domain, places: np.ndarray, routes: tuple[bool
     recoded = {
         index: (own, other)
         for index, (own, other) in enumerate(pairs)
-        if (own.categories, own.ordered) != (other.categories, other.ordered)
+        if (own.values, own.ordered) != (other.values, other.ordered)
     }
     changes = {"domain": domain, "routes_missing": routes, "link": None, "matching": None}
     if not recoded and np.array_equal(places, np.arange(len(domain))):
@@ -79,7 +79,7 @@ def _recoded(nodes: Nodes, features: dict[int, tuple[Feature, Feature]]) -> Node
     threshold = nodes.threshold.copy()
     codes = np.full(len(nodes), None) if nodes.codes is None else nodes.codes.copy()
     for index, (own, other) in features.items():
-        own_codes, known = [own.code(category) for category in other.categories], {}
+        own_codes, known = [own.code(category) for category in other.values], {}
         for node in np.flatnonzero(nodes.feature == index).tolist():
             if (test := (threshold[node], codes[node])) not in known:
                 held = Split.of(own, test[0], False, test[1]).codes or ()
@@ -119,7 +119,12 @@ def _shared(old: Feature, new: Feature, routed: bool) -> tuple[Feature, list[Lab
             f"{old.name!r} is {kinds[0]} to the old model and {kinds[1]} to the new one, "
             "so they cannot be compared."
         )
-    shared = tuple(category for category in old.categories if category in new.categories)
+    # A model that decides unseen categories also decides those that only the other one knows.
+    shared = tuple(
+        each
+        for each in dict.fromkeys((*old.categories, *new.categories))
+        if all(each in f.categories or (f.other and f.find(each) is not None) for f in (old, new))
+    )
     if old.categories and not shared:
         raise BornAgainError(
             f"The two models know no category of {old.name!r} in common: the old one has "
@@ -127,5 +132,7 @@ def _shared(old: Feature, new: Feature, routed: bool) -> tuple[Feature, list[Lab
         )
     missing = old.missing or new.missing
     left_out = [each for each in (*old.categories, *new.categories) if each not in shared]
-    feature = replace(old, categories=shared, missing=missing and routed)
+    left_out += [ANY_OTHER] * (old.other != new.other)
+    other = old.other and new.other
+    feature = replace(old, categories=shared, missing=missing and routed, other=other)
     return feature, [*left_out, *[None] * (missing and not routed)]

@@ -33,7 +33,7 @@ class Extent(NamedTuple):
             zip(region.domain.features, region.spans, strict=True)
         ):
             ends = (span.low, span.high) if span.has_values else (np.inf, -np.inf)
-            sides.append((*ends, -(-len(feature.categories) // WORD), span.missing))
+            sides.append((*ends, -(-feature.n_codes // WORD), span.missing))
             if span.codes:
                 allowed[index] = bits_of(span.codes, words)
         # Each narrowing on the stack has removed a category or a missing value.

@@ -47,9 +47,7 @@ class Levels:
     def __init__(self, forest: Forest, within: Region) -> None:
         self.domain = within.domain
         self.cuts = [
-            np.arange(len(feature.categories) - 1.0)
-            if feature.categories
-            else _with_bounds(cuts, span)
+            np.arange(feature.n_codes - 1.0) if feature.categories else _with_bounds(cuts, span)
             for feature, cuts, span in zip(
                 self.domain.features, forest.hyperplanes(), within.spans, strict=True
             )

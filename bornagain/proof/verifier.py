@@ -67,7 +67,9 @@ def _compare_tree(prover: Prover, tree: Tree, places: np.ndarray, budget: Budget
     spans = tuple(tree.region.spans[index] for index in np.argsort(places))
     feature = np.append(places, LEAF).astype(np.int32)[tree.nodes.feature]
     labels = np.array([forest.classes.index(label) for label in tree.classes])[tree.labels]
-    flat = flatten([tree.nodes], tree.domain)._replace(feature=feature)
+    # The forest may decide unseen categories where the tree does not: they are not in its region.
+    opened = [index for index, at in enumerate(places) if forest.domain.features[at].other]
+    flat = flatten([tree.nodes], tree.domain.changed(opened, other=True))._replace(feature=feature)
     outcome = prover.check(flat, labels, Region(forest.domain, spans), budget)
     if outcome.cell is None:
         return Verdict(outcome.holds)
@@ -95,7 +97,7 @@ def _places(theirs: Domain, ours: Domain) -> np.ndarray:
     places = [theirs.index(name) for name in ours.names] if by_name else range(len(ours))
     for feature, place in zip(ours.features, places, strict=True):
         other = theirs.features[place]
-        if feature.categories != other.categories:
+        if feature.categories != other.categories or feature.other > other.other:
             raise BornAgainError(
                 f"The tree and the model encode {feature.name!r} differently, "
                 "so they cannot be compared."

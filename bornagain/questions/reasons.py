@@ -83,7 +83,7 @@ class _Growth:
     def widen(self, index: int) -> None:
         span, flat = self.region.spans[index], self.forest.flat
         if span.codes is not None:
-            for code in range(len(self.forest.domain.features[index].categories)):
+            for code in range(self.forest.domain.features[index].n_codes):
                 codes = self.region.spans[index].codes or frozenset()
                 if code not in codes:
                     self.attempt(index, replace(span, codes=codes | {code}))

@@ -57,7 +57,7 @@ def _scale(feature: Feature, values: np.ndarray, cuts: np.ndarray) -> Scale:
     some = values[:: len(values) // _MOST_ROWS + 1]
     if feature.categories:
         commonest = np.bincount(some.astype(int), minlength=1).argmax()
-        return Scale(0.0, len(feature.categories) - 1.0, 0, float(commonest), 0)
+        return Scale(0.0, feature.n_codes - 1.0, 0, float(commonest), 0)
     low, high = (float(values.min()), float(values.max())) if len(values) else _around(cuts)
     decimals = 0 if feature.kind == "integer" else _decimals_in(values)
     lower, middle, upper = np.quantile(some if len(some) else [low, high], [0.25, 0.5, 0.75])

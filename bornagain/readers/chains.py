@@ -41,7 +41,7 @@ def chains(
     """The chain for each of some tests on a column."""
     missing = _missing_goes_left(column, threshold, missing_left)
     if feature.categories:
-        values = column.values(np.array(feature.categories, object))
+        values = column.values(np.array(feature.values, object))
         for *test, missing_goes_left in zip(threshold, missing_left, missing, strict=True):
             yield _among_categories(feature, _goes_left(values, *test), missing_goes_left)
         return

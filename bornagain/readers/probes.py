@@ -25,7 +25,7 @@ def probe_rows(forest: Forest) -> np.ndarray:
     chosen = np.cumsum(counts) - counts + (generator.random(shape) * counts).astype(int)
     cuts = np.where(counts > 0, np.append(flat.threshold[tests], 0.0)[chosen], 0.0)
     rows = _beside(cuts, generator)
-    sizes = np.array([len(feature.categories) for feature in features])
+    sizes = np.array([feature.n_codes for feature in features])
     rows = np.where(sizes > 0, np.floor(generator.random(shape) * sizes), rows)
     # A Pipeline may know a missing category as None or as NaN, so that is left to users' rows.
     gaps = (generator.random(shape) < 0.3) & np.array(forest.routes_missing) & (sizes == 0)

@@ -84,7 +84,9 @@ class Wording:
 
     def value(self, feature: int, encoded: float) -> str:
         """An encoded value as the user would write it, with all its digits."""
-        decoded = self.domain.features[feature].decode(encoded)
+        described = self.domain.features[feature]
+        is_other = encoded == described.other_code
+        decoded = described.shown[-1] if is_other else described.decode(encoded)
         return "missing" if decoded is None or math.isnan(encoded) else label_text(decoded)
 
     def _phrase(self, index: int, span: Span, *, alone: bool) -> tuple[str, str]:
@@ -206,13 +208,19 @@ def _real_range(lower: PrintedCut | None, upper: PrintedCut | None) -> tuple[str
 
 
 def _categories(feature: Feature, codes: frozenset[int], missing: bool, alone: bool) -> str:
-    names = [_category(feature, category) for category in feature.categories]
+    names = [_category(feature, category) for category in feature.shown]
     held = [names[code] for code in sorted(codes)]
     others = [name for code, name in enumerate(names) if code not in codes]
-    if len(held) > _LISTED and feature.ordered and max(codes) - min(codes) + 1 == len(codes):
-        held = [f"{held[0]} to {held[-1]}"]
-    if len(held) <= max(_LISTED, len(others)):
+    known = codes - {feature.other_code}
+    if len(known) > _LISTED and feature.ordered and max(known) - min(known) + 1 == len(known):
+        held[: len(known)] = [f"{held[0]} to {held[len(known) - 1]}"]
+    # "Is not A" says "any other" without the words.
+    listed = _LISTED if known == codes else 1
+    if len(held) <= max(listed, len(others) - (known != codes)):
         return f"is {_either(held + ['missing'] * missing, alone)}"
+    if feature.other and known == codes:
+        but = f" but {_either(others[:-1], alone)}" if others[:-1] else ""
+        return f"is any known category{but}" + " (or is missing)" * missing
     others += ["missing"] * (feature.missing and not missing)
     if len(others) == 2:
         text = f"is neither {others[0]} nor {others[1]}"

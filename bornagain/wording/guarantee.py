@@ -72,17 +72,23 @@ def domain_text(tree: Tree | Rules) -> str:
 
 def inputs_text(region: Region) -> str:
     features = region.domain.features
-    limits = ["no unseen category"] if any(feature.categories for feature in features) else []
+    closed = [feature.name for feature in features if feature.categories and not feature.other]
+    opened = [feature.name for feature in features if feature.other]
+    limits = ["no unseen category" + (f" in {_some(closed)}" if opened else "")] if closed else []
     may_miss = [feature.name for feature in features if feature.missing]
     if not may_miss:
         limits.append("no missing value")
     elif len(may_miss) < len(features):
-        some = ", ".join(may_miss) if len(may_miss) <= 3 else f"{len(may_miss)} of its features"
-        limits.append(f"no missing value except in {some}")
+        limits.append(f"no missing value except in {_some(may_miss)}")
     intake = region.domain.intake  # a scaler computes in the type of its input
     number_type = "float32 " if intake.narrow else "float64 " if intake.scaled else ""
     where = f"every {number_type}input" + (" in its region" if region.narrowed else "")
-    return f"{where} with {' and '.join(limits)}" if limits else where
+    text = f"{where} with {' and '.join(limits)}" if limits else where
+    return text + ", unseen categories included" * (bool(opened) and not closed)
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= 3 else f"{len(names)} of its features"
 
 
 def scope(tree: Tree) -> str:

@@ -46,7 +46,7 @@ class Descent:
     def _values(self, index: int, cuts: np.ndarray) -> list[float]:
         feature, own = self.forest.domain.features[index], float(self.moves.case[index])
         if feature.categories:
-            spans = [Span(codes=frozenset([code])) for code in range(len(feature.categories))]
+            spans = [Span(codes=frozenset([code])) for code in range(feature.n_codes)]
         else:
             lows = [-LARGEST, *np.nextafter(cuts, math.inf).tolist()]
             spans = list(map(Span, lows, [*cuts.tolist(), LARGEST]))

@@ -46,7 +46,7 @@ class Axis:
     def visible_cuts(self) -> np.ndarray:
         """Where on the plot one step of real values ends and the next begins."""
         if self.feature.categories:
-            return np.arange(1, len(self.feature.categories)) - 0.5
+            return np.arange(1, self.feature.n_codes) - 0.5
         return self.cuts[(self.low <= self.cuts) & (self.cuts < self.high)]
 
     @cached_property
@@ -191,7 +191,7 @@ class Plane:
 def _axis(domain: Domain, index: int, scale: Scale, value: float) -> Axis:
     feature = domain.features[index]
     if feature.categories:
-        return Axis(index, feature, -0.5, len(feature.categories) - 0.5)
+        return Axis(index, feature, -0.5, feature.n_codes - 0.5)
     margin = max(_MARGIN * scale.width, 0.5 if feature.kind == "integer" else 0.0)
     low, high = scale.low - margin, scale.high + margin
     # A case typed beyond the data widens the window. One clicked in the margin leaves it be.

@@ -57,13 +57,13 @@ def region_editor(
 def _categories(feature: Feature, scale: Scale, key: str) -> Any:
     codes = st.multiselect(
         escape(feature.name),
-        range(len(feature.categories)),
-        format_func=lambda code: label_text(feature.categories[code]),
+        range(feature.n_codes),
+        format_func=lambda code: label_text(feature.shown[code]),
         placeholder="Any",
         key=key,
         persist_state="session",
     )
-    return tuple(feature.categories[code] for code in sorted(codes)) or None
+    return tuple(feature.values[code] for code in sorted(codes)) or None
 
 
 def _range(feature: Feature, scale: Scale, key: str) -> Any:

@@ -105,7 +105,7 @@ def _category_input(case: Case, index: int, key: str) -> None:
     bound_select(
         key,
         escape(feature.name),
-        dict(enumerate(map(label_text, feature.categories))),
+        dict(enumerate(map(label_text, feature.shown))),
         None if math.isnan(value) else int(value),
         partial(case.set, index),
         placeholder="missing",
