@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from bornagain.exports.subject import Subject
 from bornagain.figures.line import line_svg
+from bornagain.figures.shifts import draw_shifts
 from bornagain.figures.templates import templates
-from bornagain.figures.tree import draw
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.questions.audit.findings import Finding, Findings
 from bornagain.questions.audit.survey import Survey, Surveyor, survey
@@ -62,7 +62,7 @@ def _section(
         findings=findings,
         survey=surveyed,
         verdict=verdict,
-        picture=None if tree is None else tree_svg(draw(tree)),
+        picture=None if tree is None else tree_svg(draw_shifts(tree)),
         line_svg=line_svg,
         words=words,
         versions=versions,

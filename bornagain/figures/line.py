@@ -51,7 +51,7 @@ def line_svg(finding: Finding) -> Markup:
             scale=[(zero - lead * unit, f"{lead:.2g}") for lead in _ends(low, high, unit)],
             legend=_legend([(classes[k], colours[k]) for k in np.unique(witness.classes[shown])]),
             across=one_line(finding.feature)[:60] + ("" if in_order else " (not to scale)"),
-            up=f"lead of {classes[witness.lead_of]}",
+            up=f"lead of class {classes[witness.lead_of]}",
         )
     )
 

@@ -5,7 +5,7 @@ import numpy as np
 import streamlit as st
 
 from bornagain.figures.templates import asset
-from bornagain.figures.tree import draw
+from bornagain.figures.tree import Drawing, draw
 from bornagain.model.tree import Tree
 from bornagain.wording.conditions import Wording
 
@@ -29,6 +29,10 @@ def tree_viewer(
     Zoom and folds last for as long as `key` shows the same tree.
     """
     drawing = draw(tree, wording, highlight=highlight, removed=removed)
+    return drawing_viewer(drawing, key, height)
+
+
+def drawing_viewer(drawing: Drawing, key: str, height: int) -> int | None:
     data = {"key": key, "drawing": msgspec.to_builtins(drawing), "height": height}
     clicked = _component(key=key, data=data, on_leaf_change=lambda: None).get("leaf")
     # The tree may have been replaced while the click was on its way.

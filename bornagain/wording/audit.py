@@ -6,7 +6,6 @@ import pandas as pd
 from bornagain.model.features import Domain
 from bornagain.questions.audit.findings import Affected, Finding, Findings, Relation
 from bornagain.questions.audit.survey import Survey
-from bornagain.runtime.phrases import counted
 from bornagain.wording.conditions import Wording, label_text, one_line, region_text
 from bornagain.wording.guarantee import forest_text, inputs_text
 from bornagain.wording.shares import rows_text
@@ -39,7 +38,7 @@ def claim_text(relation: Relation, feature: str, toward: str) -> str:
 def title(finding: Finding) -> str:
     toward = "" if finding.toward is None else label_text(finding.toward)
     claim = claim_text(finding.relation, finding.feature, toward)
-    return f"{claim} where {region}" if (region := region_text(finding.region)) else claim
+    return f"“{claim}”" + (f" where {region}" if (region := region_text(finding.region)) else "")
 
 
 def outcome(finding: Finding) -> str:
@@ -53,8 +52,8 @@ def outcome(finding: Finding) -> str:
     low, high = (wording.value(index, value) for value in finding.witness.rows[:, index])
     before, after = map(label_text, finding.decisions or ())
     return (
-        f"With all else the same, {finding.feature} {low} gets the class {before}, "
-        f"and {high} gets {after}."
+        f"With all else the same, the class is {before} if {finding.feature} is {low}, "
+        f"and {after} if it is {high}."
     )
 
 
@@ -64,9 +63,11 @@ def details(finding: Finding) -> list[str]:
     if finding.affected is not None and not finding.holds:
         lines.append(affected_text(finding.affected, finding))
     if witness is not None:
-        asked = f"They were decided by {forest_text(finding.about)}."
-        asked = "The model's own predict confirms both." if witness.confirmed else asked
-        lines.append(f"{_SOURCES[witness.n_real]} {asked}")
+        lines.append(_SOURCES[witness.n_real])
+        if witness.confirmed:
+            lines.append("The model's own predict confirms both.")
+        elif (forest := forest_text(finding.about)) != "the forest":
+            lines.append(f"The classes are those of {forest}.")
     feature = finding.region.domain.features[finding.index]
     if finding.relation is not Relation.IGNORES:
         if feature.categories:
@@ -125,8 +126,7 @@ def findings_str(findings: Findings) -> str:
 
 def survey_table(survey: Survey) -> pd.DataFrame:
     """Counts of rows, the feature with the most first. Without an order, two are missing."""
-    toward = label_text(survey.toward)
-    titles = ("Decision can change", f"More can lose {toward}", f"Less can lose {toward}")
+    titles = ("Matters", "More hurts", "Less hurts")
     columns = {
         heading: [
             each[relation].any_values if relation in each else None for each in survey.affected
@@ -155,8 +155,9 @@ def survey_text(survey: Survey) -> str:
     rows = rows if max(sizes) == survey.n_rows else f"the first {rows} of {survey.n_rows:,}"
     short = " Time ran short, so some were counted on fewer." * (min(sizes) < max(sizes))
     return (
-        f"Each of {counted(len(sizes), 'feature')} was moved through all its values, with the "
-        f"others left as they are, in {rows}{where}.{short} The figures count rows. "
+        f"Each feature was moved through its values, with the others left as they are, in "
+        f"{rows}{where}.{short} The figures count the rows in which that changes the class, and in "
+        f"which a step up, or down, leaves the class {label_text(survey.toward)}. "
         "A zero is no proof: other inputs may differ."
     )
 

@@ -10,7 +10,7 @@ from bornagain.questions.audit.versions import ModelVerdict
 from bornagain.runtime.phrases import counted, percent
 from bornagain.wording.audit import STOPS, row_texts
 from bornagain.wording.conditions import Wording, label_text, one_line
-from bornagain.wording.guarantee import forest_text, inputs_text
+from bornagain.wording.guarantee import forest_text, inputs_text, reading_text
 from bornagain.wording.shares import rows_text
 
 TREE_NOTE = (
@@ -32,19 +32,21 @@ def outcome(verdict: ModelVerdict) -> str:
     if verdict.agree:
         shared = " that both take" * bool(verdict.unshared)
         return f"The two models give the same class for {inputs_text(_region(verdict))}{shared}."
-    before, after = (label_text(label) for label in (verdict.old_class, verdict.new_class))  # type: ignore[arg-type]
+    assert verdict.old_class is not None and verdict.new_class is not None
+    before, after = label_text(verdict.old_class), label_text(verdict.new_class)
     row = "a row of the data" if verdict.is_real else "a made-up row"
-    return f"The old model says {before} and the new one says {after} for {row}."
+    return f"The old model gives the class {before}, and the new one {after}, to {row}."
 
 
 def details(verdict: ModelVerdict) -> list[str]:
     lines = []
     if verdict.confirmed:
         lines.append("Each model's own predict confirms it.")
-    old, new = map(forest_text, verdict.about)
-    if (old, new) != ("the forest", "the forest"):
-        same = f"Each model is {old}."
-        lines.append(same if old == new else f"The old model is {old}, and the new one {new}.")
+    for age, claim in zip(("old", "new"), verdict.about, strict=True):
+        if claim.vote or claim.first_trees:
+            lines.append(f"The {age} model is {forest_text(claim)}.")
+        elif reading := reading_text(claim):
+            lines.append(f"The {age} model is taken {reading}.")
     if verdict.unshared:
         lists = (
             f"{name}: {', '.join('missing' if v is None else label_text(v) for _, v in values)}"

@@ -7,10 +7,10 @@ import pytest
 
 def test_each_claim_gets_a_verdict_and_the_worst_is_the_exit_status(cli):
     proven = cli("audit stumps.txt --data rows.csv --rises-with x y")
-    assert (proven.status, proven.out.count("Proven: Raising")) == (0, 2)
+    assert (proven.status, proven.out.count("Proven: “Raising")) == (0, 2)
     refuted = cli("audit stumps.txt --data rows.csv --rises-with x --ignores y -o audit.html")
     assert refuted.status == 1
-    assert "Refuted: The decision ignores y." in refuted.out
+    assert "Refuted: “The decision ignores y”." in refuted.out
     assert "changes the decision for 1 of 4 rows" in refuted.out
     assert "as read from the file" in refuted.out
     assert Path("audit.html").read_text("utf-8").count("<svg") == 1

@@ -16,7 +16,7 @@ def test_it_opens_with_a_survey_and_a_finding_that_leads_to_slices(visit):
     study, survey = visitor.study, visitor.app.dataframe[0].value
     assert sorted(survey["Feature"]) == sorted(study.forest.feature_names)
     assert "Refuted:" in visitor.text and "does not rule out proxies" in visitor.text
-    count = survey["Decision can change"][desk_of(visitor).feature]
+    count = survey["Matters"][desk_of(visitor).feature]
     assert f"for {count} of {len(study.test)} test rows" in visitor.text
 
     [finding] = desk_of(visitor.click("Add to the report")).kept.values()

@@ -20,6 +20,7 @@ from bornagain.wording import audit as words
 from bornagain.wording.conditions import label_text
 
 BOXES = {True: st.success, False: st.error, None: st.warning}
+_COUNTS = st.column_config.NumberColumn(format="localized")
 _CLAIMS = {
     Relation.IGNORES: "It is ignored",
     Relation.RISES: "More never hurts",
@@ -74,15 +75,16 @@ def show_survey(workspace: Workspace, desk: Desk, within: WithinItems) -> Survey
         st.dataframe(
             table,
             hide_index=True,
-            height=min(len(table), 10) * 30 + 38,
-            row_height=30,
+            height=min(len(table), 14) * 26 + 38,
+            row_height=26,
+            column_config=dict.fromkeys(table.columns[1:], _COUNTS),
             placeholder="",
             key=name,
             on_select=choose,
             selection_mode="single-cell",
         )
-        st.caption("**Click** a figure to put that claim to the proof.")
-    st.caption(escape(words.survey_text(survey)))
+    hint = "**Click** a figure to put that claim to the proof. " * bool(survey.n_rows)
+    st.caption(hint + escape(words.survey_text(survey)))
     return survey
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from bornagain.figures.shifts import draw_shifts
 from bornagain.model.forest import Forest
 from bornagain.questions.audit.shifts import Shifts
 from bornagain.questions.audit.versions import ModelVerdict
@@ -12,7 +13,7 @@ from bornagain.ui.audit.claims import BOXES
 from bornagain.ui.forest.uploads import kept_upload
 from bornagain.ui.progress import show_job
 from bornagain.ui.text import escape
-from bornagain.ui.viewer import tree_viewer
+from bornagain.ui.viewer import drawing_viewer
 from bornagain.ui.workspace import READING, Workspace
 from bornagain.wording import versions as words
 
@@ -77,11 +78,11 @@ def _show_shifts(shifts: Shifts) -> None:
     if shifts.tree is None:
         st.markdown(words.shifts_text(shifts))
         return
-    counts, picture = st.columns([2, 3])
+    counts, picture = st.columns([1, 3], gap="medium")
     with counts:
         st.markdown(f"**{words.shifts_text(shifts)}**")
-        for table in (words.shifts_table(shifts), words.groups_table(shifts)):
-            st.table(table.map(escape), hide_index=True)
-    with picture:
+        st.table(words.shifts_table(shifts).map(escape), hide_index=True)
         st.caption(words.TREE_NOTE)
-        tree_viewer(shifts.tree, key="shifts-viewer", height=360)
+    with picture:
+        drawing_viewer(draw_shifts(shifts.tree), "shifts-viewer", 380)
+    st.table(words.groups_table(shifts).map(escape), hide_index=True)
