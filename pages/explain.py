@@ -10,6 +10,8 @@ from bornagain.ui.explain.path import show_lit_tree, show_path
 from bornagain.ui.explain.reason import show_reason
 from bornagain.ui.explain.votes import class_text, show_votes
 from bornagain.ui.progress import show_panel_state
+from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.rules.elsewhere import show_covering_rule
 from bornagain.ui.shell import start_page
 
 workspace = start_page(__file__)
@@ -25,6 +27,7 @@ with st.sidebar:
     missing_picker(case, "explain")
 
 cast = ballots(forest, case.row)
+covering = st.container()
 decision, path = st.columns(2, border=True)
 change, reason = st.columns(2, border=True)
 
@@ -40,6 +43,9 @@ with change:
 with reason:
     st.markdown("##### What is enough to decide it?", anchors=False)
     show_reason(case, cast.label)
+
+with covering:
+    show_covering_rule(RuleDesk.current(workspace, study), case)
 
 wording = case.wording() if nearest is None or nearest.row is None else case.wording(nearest.row)
 with path:

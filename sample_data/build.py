@@ -82,6 +82,51 @@ def picnic() -> pd.DataFrame:
     return pd.DataFrame({"temperature (°C)": temperature, "wind (km/h)": wind, "plan": plan})
 
 
+def loans(n: int = 4000) -> pd.DataFrame:
+    """Made-up applications: a lender weighs score, debt and history, and is not consistent."""
+    random = np.random.RandomState(0)
+    standing = random.normal(0, 1, n)
+    kinds = ["salaried", "self-employed", "retired", "temporary", "unemployed"]
+    employment = random.choice(kinds, n, p=[0.58, 0.15, 0.1, 0.11, 0.06])
+    insecure = (employment == "temporary") + 2.0 * (employment == "unemployed")
+    income = np.exp(random.normal(3.9 + 0.15 * standing - 0.3 * insecure, 0.4)).round()
+    loan = np.exp(random.normal(2.4, 0.65, n)).round().clip(1)
+    score = (690 + 55 * standing + random.normal(0, 30, n)).round().clip(300, 850)
+    debt = (random.gamma(5, 5.5, n) - 3 * standing).round().clip(0, 90)
+    late = random.poisson(np.exp(-0.9 - 0.8 * standing))
+    years = random.exponential(6, n).round().clip(0, 40)
+    years[np.isin(employment, ["retired", "unemployed"])] = np.nan
+    home = random.choice(["rented", "mortgaged", "owned"], n, p=[0.42, 0.4, 0.18])
+    purpose = random.choice(["car", "repairs", "other debts", "education", "business"], n)
+    term = random.choice([12, 24, 36, 48, 60], n)
+    risk = (
+        (640 - score) / 28
+        + np.maximum(debt - 30, 0) / 5
+        + 0.7 * late
+        + 1.1 * insecure
+        + 2.5 * loan / income
+        + 0.4 * (home == "rented")
+        + 0.5 * (purpose == "business")
+        + term / 100
+        - np.nan_to_num(years).clip(0, 10) / 12
+    )
+    return pd.DataFrame(
+        {
+            "credit score": score,
+            "income (thousands)": income,
+            "loan (thousands)": loan,
+            "debt to income (%)": debt,
+            "late payments": late,
+            "years in job": years,
+            "employment": employment,
+            "home": home,
+            "purpose": purpose,
+            "term (months)": term,
+            "decision": np.where(risk + random.logistic(0, 0.7, n) > 2, "decline", "approve"),
+        }
+    )
+
+
 def from_scikit_learn(bunch, target: str, labels=None) -> pd.DataFrame:
     frame = pd.DataFrame(bunch.data, columns=[n.replace("_", " ") for n in bunch.feature_names])
     return frame.assign(**{target: np.array(labels or bunch.target_names)[bunch.target]})
@@ -96,6 +141,7 @@ def main(penguins: str, credit: str) -> None:
     tables = {
         "penguins": renamed(penguins, PENGUIN_COLUMNS).dropna(subset="bill length (mm)"),
         "credit": renamed(credit, CREDIT_COLUMNS).replace(CREDIT_VALUES),
+        "loans": loans(),
         "picnic": picnic(),
         "iris": from_scikit_learn(datasets.load_iris(), "species"),
         "wine": from_scikit_learn(datasets.load_wine(), "cultivar", cultivars),

@@ -18,6 +18,7 @@ MOST_POINTS = 800
 _INK, _PAPER = "#14161A", "#FFFFFF"  # always drawn one on the other, so that either theme shows one
 _OUTLINE = ({"color": _PAPER, "width": 4.5}, {"color": _INK, "width": 2.5})
 _FAINT_OUTLINE = ({"color": _PAPER, "width": 2}, {"color": _INK, "width": 1.5, "dash": "3px,3px"})
+_RULE_OUTLINE = ({"color": _PAPER, "width": 7}, {"color": "#5B21B6", "width": 4})
 _GAP_ACROSS = 0.035  # of the figure's width
 _TITLE_PIXELS = 42
 _FRAME_PIXELS = 90  # the legend and the lower axis
@@ -53,12 +54,16 @@ def slice_figure(
     *,
     points: Points | None = None,
     outlines: Sequence[list[float]] = (),
+    rule: Sequence[list[float]] = (),
 ) -> go.Figure:
-    """`outlines` are rectangles (left, right, bottom, top) to mark, the first most strongly."""
+    """`outlines` are rectangles (left, right, bottom, top) to mark, the first most strongly.
+
+    `rule` holds the rectangles of a proven rule.
+    """
     columns = 1 if plane.is_strip else min(2, len(panels))
     rows = math.ceil(len(panels) / columns)
     row_pixels = _TITLE_PIXELS + (60 if plane.is_strip else 380 if rows == 1 else 200)
-    overlay = [*_point_traces(points, len(classes)), *_marks(plane, outlines)]
+    overlay = [*_point_traces(points, len(classes)), *_frames(rule), *_marks(plane, outlines)]
     traces, layout = _legend(classes, panels, points), _layout(plane, rows * row_pixels)
     for place, panel in enumerate(panels):
         row, column = divmod(place, columns)
@@ -179,6 +184,19 @@ def _dots(colour: str, inside: bool) -> Spec:
     return {"name": "projected", "marker": marker}
 
 
+def _frames(rectangles: Sequence[list[float]]) -> list[Spec]:
+    return [
+        _scatter(*_round(corners), mode="lines", line=line, name="rule")
+        for line in _RULE_OUTLINE
+        for corners in rectangles
+    ]
+
+
+def _round(corners: list[float]) -> tuple[list[float], list[float]]:
+    left, right, bottom, top = corners
+    return [left, right, right, left, left], [bottom, bottom, top, top, bottom]
+
+
 def _marks(plane: Plane, outlines: Sequence[list[float]]) -> list[Spec]:
     """The outlines, the borders of the missing value's bands, and the case."""
     marks, (left, right, bottom, top) = [], plane.extent
@@ -187,10 +205,9 @@ def _marks(plane: Plane, outlines: Sequence[list[float]]) -> list[Spec]:
         marks.append(_scatter([plane.x.low] * 2, [bottom, top], **border))
     if plane.y.first:
         marks.append(_scatter([left, right], [plane.y.low] * 2, **border))
-    for rank, (left, right, bottom, top) in reversed(list(enumerate(outlines))):
-        x, y = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
+    for rank, corners in reversed(list(enumerate(outlines))):
         for line in _FAINT_OUTLINE if rank else _OUTLINE:
-            marks.append(_scatter(x, y, mode="lines", line=line, name="selection"))
+            marks.append(_scatter(*_round(corners), mode="lines", line=line, name="selection"))
     at = [axis.positions(plane.case[[axis.index]]) for axis in plane.axes]
     return [*marks, _scatter(*[*at, [0.5]][:2], **_CASE)]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from bornagain.exports.rules.listing import Listing
 from bornagain.model.features import label_array
 from bornagain.model.rows import decode
-from bornagain.model.rules import Rule, Rules
+from bornagain.model.rules import NO_RULE, Rule, Rules
 from bornagain.questions.coverage import Coverage
 from bornagain.questions.own_rule import RuleCheck, check_own_rule
 from bornagain.runtime.budget import Budget, Cancel, Progress
@@ -35,6 +35,13 @@ def listing_of(study: Study, rules: Rules) -> Listing:
     ]
     counted = tuple(each for each in coverages if each.n_rows) or (Coverage.recorded(rules),)
     return Listing(rules, counted, study.name, (*study.table_notes, *study.notes))
+
+
+def rows_under(study: Study, rules: Rules, rule: Rule) -> Rows:
+    """A rule's rows, of the kind that it is counted on."""
+    rows = study.test if study.test and study.test.inside(rules.region) else study.train
+    assert rows is not None
+    return rows.only(rule.region.contains(rows.X) & (rules.apply(rows.X) != NO_RULE))
 
 
 def rows_table(study: Study, rows: Rows, rule: Rule) -> pd.DataFrame:

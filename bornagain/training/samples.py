@@ -1,4 +1,4 @@
-"""The sample data sets, each with settings whose forest converts exactly and at once."""
+"""The sample data sets, each with settings for its forest."""
 
 from dataclasses import dataclass
 
@@ -11,17 +11,33 @@ from bornagain.runtime.locations import SAMPLE_DATA
 from bornagain.training.forests import TrainSettings
 
 _UCI = "UCI Machine Learning Repository, CC BY 4.0."
+_LOAN_FEATURES = (
+    "credit score",
+    "income (thousands)",
+    "loan (thousands)",
+    "debt to income (%)",
+    "late payments",
+    "years in job",
+    "employment",
+    "home",
+    "purpose",
+    "term (months)",
+)
 
 
 @dataclass(frozen=True)
 class Sample:
-    """`key` names its file, and is what `load_sample` takes."""
+    """`key` names its file, and is what `load_sample` takes.
+
+    The forest converts exactly and at once, unless it is `large`. Then it is there for its rules.
+    """
 
     key: str
     name: str
     description: str
     credit: str
     preset: TrainSettings
+    large: bool = False
 
     def load(self) -> pd.DataFrame:
         path = SAMPLE_DATA / f"{self.key}.csv"
@@ -48,6 +64,14 @@ SAMPLES = (
             seed=1,
             bins=10,
         ),
+    ),
+    Sample(
+        "loans",
+        "Loans (a large forest)",
+        "Approve or decline a loan? Its 100 trees are too many to convert, so read its rules.",
+        "Made-up data, generated for this project. MIT licence.",
+        TrainSettings("decision", _LOAN_FEATURES, n_trees=100, max_depth=5),
+        large=True,
     ),
     Sample(
         "picnic",
@@ -89,7 +113,7 @@ SAMPLES = (
 
 
 def load_sample(key: str) -> pd.DataFrame:
-    """One of the app's data sets: penguins, credit, picnic, iris, wine or breast-cancer."""
+    """A sample of the app: penguins, credit, loans, picnic, iris, wine or breast-cancer."""
     for sample in SAMPLES:
         if sample.key == key:
             return sample.load()

@@ -15,7 +15,7 @@ from bornagain.ui.text import escape
 if TYPE_CHECKING:
     from bornagain.ui.workspace import Workspace
 
-PAGES = ("forest", "compare", "slices", "explain", "audit", "learn")
+PAGES = ("forest", "rules", "compare", "slices", "explain", "audit", "learn")
 INTERNAL_ERROR = (
     "Something went wrong on this page, through no fault of yours. Your forest and trees are "
     "kept: change a setting or open another page. The details are in the server's log."

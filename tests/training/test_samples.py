@@ -6,7 +6,9 @@ from bornagain.training.paper_data import load_paper_fold, paper_datasets
 from bornagain.training.samples import SAMPLES
 
 
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.key)
+@pytest.mark.parametrize(
+    "sample", [s for s in SAMPLES if not s.large], ids=lambda sample: sample.key
+)
 def test_each_preset_converts_exactly_and_prunes_to_a_readable_tree(sample):
     trained = train(bornagain.load_sample(sample.key), sample.preset)
     result = bornagain.convert(trained.forest, "exact", data=trained.X_train)

@@ -7,17 +7,21 @@ from dataclasses import dataclass
 from bornagain.exports.endings import by_ending
 from bornagain.exports.rules.html import rules_report
 from bornagain.exports.rules.listing import Listing, listing_csv, listing_text
-from bornagain.exports.rules.programs import rules_module, rules_sql
+from bornagain.exports.rules.programs import check_sql, rules_module, rules_sql
+from bornagain.model.rules import Rules
 from bornagain.model.rules_file import to_json
 from bornagain.runtime.files import write_bytes
 
 
 @dataclass(frozen=True)
 class RulesFormat:
+    """`check` quickly raises whatever refusal `text` would."""
+
     name: str
     purpose: str
     mime: str
     text: Callable[[Listing], str]
+    check: Callable[[Rules], object] = lambda _: None
 
 
 FORMATS = {
@@ -28,7 +32,7 @@ FORMATS = {
         "Python", "A function that gives None where no rule applies.", "text/x-python", rules_module
     ),
     ".sql": RulesFormat(
-        "SQL", "A CASE that is NULL where no rule applies.", "application/sql", rules_sql
+        "SQL", "A CASE that is NULL where no rule applies.", "application/sql", rules_sql, check_sql
     ),
     ".json": RulesFormat(
         "JSON",

@@ -30,7 +30,7 @@ def rules_module(listing: Listing) -> str:
 def rules_sql(listing: Listing) -> str:
     """An expression over columns named like the features, for any SELECT list."""
     rules = listing.rules
-    sql.check_names(rules.domain, rules.classes)
+    check_sql(rules)
     lines = [f"-- {line}" for line in (*listing.heading, *_SQL_NOTE)]
     lines += ["CASE", *sql.guard_arms(rules.region)]
     for number, rule in enumerate(rules, 1):
@@ -39,6 +39,10 @@ def rules_sql(listing: Listing) -> str:
         said = sql.class_literal(rule.prediction, rules.classes)
         lines += [f"  -- Rule {number}", f"  WHEN {when}", f"  THEN {said}"]
     return "\n".join([*lines, "  ELSE NULL", "END"]) + "\n"
+
+
+def check_sql(rules: Rules) -> None:
+    sql.check_names(rules.domain, rules.classes)
 
 
 def _statements(rules: Rules) -> Iterator[str]:

@@ -1,20 +1,18 @@
 """Every export of a tree, and the Python code that makes it again."""
 
-import re
-import threading
 from dataclasses import replace
 from functools import partial
-from itertools import cycle
 
 import streamlit as st
-from streamlit import runtime
 
-from bornagain.exports.formats import FORMATS, Format
+from bornagain.exports.formats import FORMATS
 from bornagain.exports.subject import Subject
 from bornagain.study.snippet import snippet
 from bornagain.study.study import Study
 from bornagain.ui.audit.desk import Desk
+from bornagain.ui.downloads import file_stem, held
 from bornagain.ui.panels import Panel, Role
+from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
 
@@ -22,8 +20,6 @@ _GROUPS = {
     "To read": (".html", ".txt", ".csv", ".svg", ".dot"),
     "To run or reload": (".py", ".sql", ".json", ".tree", ".forest"),
 }
-_HELD_SECONDS = 60
-_slots = cycle(range(1000))
 
 
 def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
@@ -37,8 +33,10 @@ def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]
     assert panel.tree is not None and workspace.source is not None
     subject = study.subject(panel.tree, workspace.comparison(panels))
     subject = replace(subject, findings=tuple(Desk.current(workspace, study).kept.values()))
+    desk = RuleDesk.current(workspace, study)
+    subject = replace(subject, listing=None if desk.searching else desk.listing)
     st.caption(f"Every file states its guarantee: {escape(subject.tree.guarantee)}.")
-    stem = "-".join(re.findall(r"\w+", f"{study.name[:40]} {name}".lower()))
+    stem = file_stem(study, name)
     for title, endings in _GROUPS.items():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{title}**", width=120)
@@ -57,7 +55,7 @@ def _button(subject: Subject, ending: str, stem: str) -> None:
     refusal = form.refusal(subject)
     st.download_button(
         form.name,
-        "" if refusal else partial(_file, form, subject, stem + ending),
+        "" if refusal else partial(held, partial(form.text, subject), form.mime, stem + ending),
         file_name=stem + ending,
         mime=form.mime,
         key=f"downloads-as-{ending[1:]}",
@@ -67,23 +65,3 @@ def _button(subject: Subject, ending: str, stem: str) -> None:
         icon=":material/download:",
         disabled=bool(refusal),
     )
-
-
-def _file(form: Format, subject: Subject, name: str) -> bytes:
-    """Make a file, and hold it on the server for long enough to be fetched.
-
-    Streamlit drops a file made on demand after any two script runs of any visitor. While a progress
-    bar is polling, that comes before the browser's request. A file that is also registered stays.
-    """
-    content = form.text(subject).encode()
-    hold = partial(
-        runtime.get_instance().media_file_mgr.add,
-        mimetype=form.mime,
-        coordinates=f"bornagain-download-{next(_slots)}",
-        is_for_static_download=True,
-    )
-    hold(content, file_name=name)
-    release = threading.Timer(_HELD_SECONDS, hold, [b""])
-    release.daemon = True
-    release.start()
-    return content

@@ -10,13 +10,17 @@ from bornagain.ui.cut_short import offer_search_again
 from bornagain.ui.forest.figures import show_figures, show_notes
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.progress import show_panel_state
+from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.rules.elsewhere import show_leading_rules
 from bornagain.ui.text import escape
 from bornagain.ui.trees import show_tree
 from bornagain.ui.workspace import Workspace
 from bornagain.wording import guarantee
 from bornagain.wording.comparison import size_text
 
+_MANY_NODES = 3000
 _NEXT = {
+    "rules": ("Read proven rules", "rule"),
     "compare": ("Compare the trees", "account_tree"),
     "slices": ("See the cells", "grid_view"),
     "explain": ("Explain a decision", "lightbulb"),
@@ -25,9 +29,17 @@ _NEXT = {
 
 
 def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
+    """A forest that has no identical tree leads with what is proven of it: its rules."""
     main = panels["main"]
     figures, notes, outcome = st.container(), st.container(gap="xxsmall"), st.container()
-    picture, aside = st.columns([3, 1], gap="medium")
+    large = _is_large(study, main)
+    left, right = st.columns([1, 1] if large else [3, 1], gap="medium")
+    if large:
+        with left:
+            show_leading_rules(RuleDesk.current(workspace, study))
+        outcome, picture, aside = right.container(), right.container(), right.container()
+    else:
+        picture, aside = left, right
     with aside:
         panel = _chosen(main, panels["pruned"])
         st.markdown("**What to try next**")
@@ -48,6 +60,13 @@ def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel])
             show_tree(study, tree, key="overview-tree", height=385)
             label = guarantee.label(tree, with_scope=False)  # said just after
             st.caption(escape(f"{label}. {guarantee.meaning(tree)}"))
+
+
+def _is_large(study: Study, main: Panel) -> bool:
+    """Whether rules can be sought, and an identical tree was not found or is unlikely."""
+    if study.train is None or (main.result is not None and main.result.faithful):
+        return False
+    return main.final or len(study.forest.flat.feature) > _MANY_NODES
 
 
 def _sentence(result: Result, interim: bool) -> None:

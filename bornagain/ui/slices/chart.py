@@ -11,8 +11,11 @@ from bornagain.figures.slice_panels import SlicePanel, forest_panel, shows_hyper
 from bornagain.model.tree import Tree
 from bornagain.questions.slices.cells import CellBlock
 from bornagain.questions.slices.decisions import MOST_RECTANGLES, ForestSlice
+from bornagain.questions.slices.outline import outline
 from bornagain.questions.slices.plane import Plane
 from bornagain.ui.slices.view import View
+from bornagain.ui.text import escape
+from bornagain.wording.rules import rule_text
 
 _POINTER = Path(__file__).with_name("pointer.js").read_text("utf-8")
 _CONFIG = {
@@ -42,7 +45,10 @@ def show_chart(view: View, plane: Plane, trees: dict[str, tuple[str, Tree]]) -> 
         else [selected, *selected.corner_cells()]
     )
     outlines = [each.corners for each in marked]
-    figure = slice_figure(plane, panels, case.forest.classes, points=points, outlines=outlines)
+    rule = _outlined_rule(view, plane)
+    figure = slice_figure(
+        plane, panels, case.forest.classes, points=points, outlines=outlines, rule=rule
+    )
     st.html(Path(__file__).with_name("chart.css"))
     with st.container(key="slice-chart", gap=None):
         described = "The forest's decisions on the slice, beside its trees'"
@@ -50,6 +56,19 @@ def show_chart(view: View, plane: Plane, trees: dict[str, tuple[str, Tree]]) -> 
         pointer = st.components.v2.component("bornagain_slice_pointer", js=_POINTER)
         pointer(key="slice-pointer", on_points_change=partial(_follow_pointer, view))
     st.caption(" ".join(_notes(view, plane, panels, points)))
+
+
+def _outlined_rule(view: View, plane: Plane) -> list[list[float]]:
+    """Says which rule is outlined, and returns its rectangles."""
+    if view.outlined is None:
+        return []
+    title, rule = view.outlined
+    rectangles = outline(plane, rule.region)
+    where = "is outlined in purple" if rectangles else "does not pass through this slice"
+    text, button = st.columns([7, 1], vertical_alignment="center", gap="xsmall")
+    text.markdown(f"**{title} {where}:** {escape(rule_text(rule))}")
+    button.button("Hide", on_click=setattr, args=(view, "outlined", None))
+    return rectangles
 
 
 def _follow_pointer(view: View) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from bornagain.model.rules import Rule
 from bornagain.questions.slices.cells import CellBlock, case_at
 from bornagain.questions.slices.plane import Plane
 from bornagain.ui.explain.case import Case
@@ -24,6 +25,7 @@ class View:
     points: bool = True
     hidden: set[str] = field(default_factory=set)
     tree: str | None = None
+    outlined: tuple[str, Rule] | None = None  # a rule with its title
 
     @classmethod
     def current(cls, case: Case) -> "View":
@@ -65,6 +67,15 @@ class View:
 
     def choose(self, tree: str) -> None:
         self.tree = tree
+
+    def outline(self, title: str, rule: Rule) -> None:
+        """Turn to two of a rule's features, numeric ones first, and mark it."""
+        features, own = self.case.forest.domain.features, rule.region.narrowed
+        ranked = sorted(
+            self.case.ranking, key=lambda i: (i not in own, bool(features[i].categories))
+        )
+        self._turn(ranked[0], ranked[1] if len(ranked) > 1 else None)
+        self.outlined = title, rule
 
     def click(self, x: float, y: float) -> None:
         self.case.move_to(case_at(self.plane, self.case.scales, x, y))

@@ -1,0 +1,38 @@
+"""Files that are made when their button is clicked."""
+
+import re
+import threading
+from collections.abc import Callable
+from functools import partial
+from itertools import cycle
+
+from streamlit import runtime
+
+from bornagain.study.study import Study
+
+_HELD_SECONDS = 60
+_slots = cycle(range(1000))
+
+
+def file_stem(study: Study, title: str) -> str:
+    return "-".join(re.findall(r"\w+", f"{study.name[:40]} {title}".lower()))
+
+
+def held(text: Callable[[], str], mime: str, name: str) -> bytes:
+    """Make a file, and hold it on the server for long enough to be fetched.
+
+    Streamlit drops a file made on demand after any two script runs of any visitor. While a progress
+    bar is polling, that comes before the browser's request. A file that is also registered stays.
+    """
+    content = text().encode()
+    hold = partial(
+        runtime.get_instance().media_file_mgr.add,
+        mimetype=mime,
+        coordinates=f"bornagain-download-{next(_slots)}",
+        is_for_static_download=True,
+    )
+    hold(content, file_name=name)
+    release = threading.Timer(_HELD_SECONDS, hold, [b""])
+    release.daemon = True
+    release.start()
+    return content

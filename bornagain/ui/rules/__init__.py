@@ -1,0 +1,1 @@
+"""Proven rules: their page, and what other pages show of them."""

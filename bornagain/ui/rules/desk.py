@@ -1,0 +1,103 @@
+"""A visitor's rules: the search for them, and what they have chosen and written."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Literal
+
+import streamlit as st
+
+from bornagain.api.rules import find_rules
+from bornagain.exports.rules.listing import Listing
+from bornagain.model.region import Region
+from bornagain.model.rules import Rule, Rules
+from bornagain.questions.coverage import extended
+from bornagain.study.rules import RuleLimits, listing_of
+from bornagain.study.study import Study
+from bornagain.ui.jobs.host import host
+from bornagain.ui.jobs.job import Job
+from bornagain.ui.progress import show_job
+from bornagain.ui.workspace import Workspace
+
+Pane = Literal["Coverage", "Rows", "Your own rule"]
+
+
+@dataclass(eq=False)
+class RuleDesk:
+    """It lasts until the forest changes.
+
+    The editor starts from `draft`, afresh for each `n_drafts`. `submitted` is the rule that was
+    last checked, and `added` are proven rules of the visitor's that join the list.
+    """
+
+    workspace: Workspace
+    study: Study
+    limits: RuleLimits
+    pane: Pane = "Coverage"
+    chosen: Rule | None = None
+    draft: Rule | None = None
+    n_drafts: int = 0
+    submitted: Rule | None = None
+    added: tuple[Rule, ...] = ()
+    job: Job[Rules] | None = None
+
+    @classmethod
+    def current(cls, workspace: Workspace, study: Study) -> "RuleDesk":
+        limits = RuleLimits(time_limit=min(RuleLimits.time_limit, host().time_limit))
+        return workspace.memo("rule desk", study, lambda: cls(workspace, study, limits))
+
+    @property
+    def region(self) -> Region:
+        """That of the trees, which is set on the Compare page."""
+        return self.study.forest.within(dict(self.workspace.options.within))[1]
+
+    def search(self) -> Listing | None:
+        """The rules so far, with their progress or what ended it. Starts the search if need be."""
+        study, within = self.study, self.workspace.options.within
+        if study.train is None:
+            st.info(
+                "Rules are chosen for the rows that they cover. Add training rows under Forest."
+            )
+            return None
+        data = self.workspace.memo("rule data", study, lambda: study.frame(study.train))
+        options = asdict(self.limits) | {"within": dict(within)}
+        key = study.key, self.limits, within
+        self.job = self.workspace.jobs.run("rules", key, find_rules, study.forest, data, **options)
+        with st.container(key="rules-progress"):
+            show_job(self.job, "Searching", key="rules")
+        return self.listing
+
+    @property
+    def searching(self) -> bool:
+        return self.job is not None and self.job.active
+
+    @property
+    def listing(self) -> Listing | None:
+        """What the last search has found so far. It starts none."""
+        if (job := self.job) is None:
+            return None
+        interim = job.interim  # read first: the job may end between the two
+        if (found := interim if job.value is None else job.value) is None:
+            return None
+        key = self.study, found, job.state == "stopped", self.added
+        return self.workspace.memo("rule listing", key, lambda: self._listed(found, key[2]))
+
+    def set_limit(self, name: str, value: float | None) -> None:
+        self.limits = replace(self.limits, **{name: value})  # type: ignore[arg-type]
+
+    def choose(self, rule: Rule) -> None:
+        self.chosen, self.pane = rule, "Rows"
+
+    def edit(self, rule: Rule) -> None:
+        self.draft, self.n_drafts, self.pane = rule, self.n_drafts + 1, "Your own rule"
+
+    def add(self, rule: Rule) -> None:
+        self.added += (rule,)
+
+    def remove(self, rule: Rule) -> None:
+        self.added = tuple(each for each in self.added if each != rule)
+
+    def _listed(self, rules: Rules, cancelled: bool) -> Listing:
+        assert self.study.train is not None
+        own = (replace(r, region=Region(rules.domain, r.region.spans)) for r in self.added)
+        if more := tuple(r for r in own if r.region.lies_in(rules.region) and r not in rules):
+            rules = extended(rules, more, self.study.train.X)
+        return listing_of(self.study, replace(rules, stopped="cancelled") if cancelled else rules)

@@ -1,0 +1,166 @@
+"""Writing a rule of one's own, and its proof or counterexample."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from bornagain.model.features import Feature
+from bornagain.model.region import LARGEST, Region, Span
+from bornagain.model.rules import Rule
+from bornagain.questions.own_rule import RuleCheck
+from bornagain.questions.scales import Scale
+from bornagain.study.rules import check_in_study
+from bornagain.ui.explain.case import Case
+from bornagain.ui.explain.votes import class_text
+from bornagain.ui.progress import show_job
+from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.rules.listing import rule_markdown
+from bornagain.ui.text import escape
+from bornagain.wording.conditions import label_text
+from bornagain.wording.guarantee import inputs_text
+from bornagain.wording.rules import conditions_of
+from bornagain.wording.shares import rows_text
+
+_MISSING = -1  # among a feature's category codes
+
+
+def show_editor(desk: RuleDesk) -> None:
+    case = Case.current(desk.workspace, desk.study)
+    outcome = st.container(gap="xsmall")
+    with st.container(gap="xsmall"):
+        rule, submit = _edited(desk, case)
+    if submit:
+        desk.submitted = rule
+    if rule is None or rule != desk.submitted:
+        desk.workspace.jobs.drop("own rule")
+        return
+    key = desk.study.key, rule, desk.limits.time_limit
+    job = desk.workspace.jobs.run("own rule", key, check_in_study, desk.study, *key[1:])
+    with outcome:
+        if (check := show_job(job, "Checking", key="own-rule")) is not None:
+            _show_outcome(desk, case, rule, check)
+
+
+def _edited(desk: RuleDesk, case: Case) -> tuple[Rule | None, bool]:
+    """The rule as it stands, unless it holds no case, and whether it was just submitted."""
+    classes, scope = desk.study.forest.classes, f"own:{desk.study.key}:{desk.n_drafts}"
+    draft = desk.draft or Rule(classes[0], desk.region)
+    domain = draft.region.domain
+    top = st.container(horizontal=True, vertical_alignment="bottom")
+    label = top.selectbox(
+        "The forest always says",
+        range(len(classes)),
+        classes.index(draft.prediction),
+        lambda index: label_text(classes[index]),
+        **_kept(f"{scope}:class"),
+    )
+    names = [domain.names[index] for index in draft.region.narrowed]
+    chosen = st.multiselect(
+        "if these features are as below", domain.names, names, **_kept(f"{scope}:features")
+    )
+    region = Region.whole(domain)
+    for index in map(domain.index, chosen):
+        feature, span, key = domain.features[index], draft.region.spans[index], f"{scope}:{index}"
+        if feature.categories:
+            region = region.with_span(index, _categories(feature, span, key))
+        else:
+            region = region.with_span(index, _range(feature, span, case.scales[index], key))
+    submit = top.button("Check this rule", type="primary", disabled=region.empty)
+    return None if region.empty else Rule(classes[label], region), submit
+
+
+def _categories(feature: Feature, span: Span, key: str) -> Span:
+    texts = dict(enumerate(map(label_text, feature.shown)))
+    texts |= {_MISSING: "(missing)"} if feature.missing else {}
+    start = sorted(span.codes or ()) + [_MISSING] * span.missing
+    codes = st.multiselect(
+        escape(feature.name),
+        list(texts),
+        [] if len(start) == len(texts) else start,
+        texts.__getitem__,
+        placeholder="Any",
+        **_kept(key),
+    )
+    held = frozenset(codes or texts)
+    return Span(missing=_MISSING in held, codes=held - {_MISSING})
+
+
+def _range(feature: Feature, span: Span, scale: Scale, key: str) -> Span:
+    ends = []
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+        for title, word, end, usual in (
+            (f"{escape(feature.name)} from", "from", span.low, scale.low),
+            ("to", "to", span.high, scale.high),
+        ):
+            entered = st.number_input(
+                title,
+                value=None,
+                step=float(scale.step),
+                format="%g",
+                placeholder=f"any (data: {usual:g})",
+                **_kept(f"{key}:{word}", None if abs(end) == LARGEST else float(end)),
+            )
+            ends.append(entered)
+        gaps = _missing_choice(feature, span, key)
+    low, high = -LARGEST if ends[0] is None else ends[0], LARGEST if ends[1] is None else ends[1]
+    if gaps == "only missing":
+        return Span(LARGEST, -LARGEST, True)
+    if low > high:
+        st.error("From is above to, so no value fits.")
+    return Span(low, high, gaps == "or missing" and low <= high)
+
+
+def _missing_choice(feature: Feature, span: Span, key: str) -> str:
+    choices = ["not missing", "or missing", "only missing"]
+    if not feature.missing:
+        return choices[0]
+    start = 2 if not span.has_values else int(span.missing and span != Span.whole(feature))
+    label = f"{escape(feature.name)} missing"
+    return st.selectbox(label, choices, start, label_visibility="hidden", **_kept(f"{key}:missing"))
+
+
+def _kept(key: str, start: float | None = None) -> dict[str, Any]:
+    # A number that starts from the session state, and not from `value`, can be emptied again.
+    if start is not None:
+        st.session_state.setdefault(key, start)
+    return {"key": key, "persist_state": "session"}
+
+
+def _show_outcome(desk: RuleDesk, case: Case, rule: Rule, check: RuleCheck) -> None:
+    forest = desk.study.forest
+    if check.holds is None:
+        st.warning(
+            "**Undecided.** The check ended with neither a proof nor a counterexample. "
+            "Narrow the rule, or allow more time."
+        )
+    elif check.row is None or check.answer is None:
+        _show_proof(desk, rule)
+    else:
+        which = "this case, which is not in the data"
+        if check.position is not None and case.data is not None:
+            which = f"row {case.data.numbers[check.position]:,} of the data"
+        says = f"The forest says {class_text(forest, check.answer)}"
+        st.error(f"**Counterexample.** {says} for {which}.", icon=":material/cancel:")
+        names = forest.feature_names
+        values = {name: case.data_wording.value(i, check.row[i]) for i, name in enumerate(names)}
+        st.dataframe(pd.DataFrame([values]), hide_index=True)
+        if st.button("Explain this case", icon=":material/lightbulb:"):
+            case.move_to(check.row.copy())
+            st.switch_page("pages/explain.py")
+
+
+def _show_proof(desk: RuleDesk, rule: Rule) -> None:
+    study, listing = desk.study, desk.listing
+    text = rule_markdown(study.forest, rule, conditions_of(rule.region))
+    st.success(f"**Proven:** {text}", icon=":material/verified:")
+    covered = [
+        f"{len(rows.inside(rule.region)):,} of {rows_text(len(rows), rows.kind)}"
+        for rows in (study.test, study.train)
+        if rows is not None
+    ]
+    covers = f" It covers {' and '.join(covered)}." if covered else ""
+    inputs = inputs_text(rule.region)
+    st.caption(escape(f"This holds for {study.forest_text}, on {inputs}.{covers}"))
+    if listing and rule not in listing.rules and rule.region.lies_in(listing.rules.region):
+        st.button("Add to the list", icon=":material/add:", on_click=desk.add, args=[rule])

@@ -1,0 +1,56 @@
+"""The list of rules, and what is said about it."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from bornagain.exports.rules.listing import Listing
+from bornagain.model.forest import Forest
+from bornagain.model.rules import Rule
+from bornagain.ui.explain.votes import class_text
+from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.text import escape
+from bornagain.wording import rules as words
+
+
+def rule_markdown(forest: Forest, rule: Rule, conditions: list[str]) -> str:
+    said = class_text(forest, forest.classes.index(rule.prediction))
+    when = " :gray[and] ".join(f":gray-background[{escape(each)}]" for each in conditions)
+    if not conditions:
+        return f"{said} {'everywhere in the region' if rule.region.narrowed else 'always'}"
+    return f"{said} :gray[if] {when}"
+
+
+def show_headline(listing: Listing) -> None:
+    """Green is only for what is proven."""
+    text = f"**{escape(listing.headline)}**"
+    if len(listing.rules):
+        st.success(text, icon=":material/verified:")
+    else:
+        st.warning(text, icon=":material/info:")
+
+
+def show_cards(desk: RuleDesk, listing: Listing, most: int | None = None) -> Rule | None:
+    """A button for each rule. Returns the rule that was just clicked."""
+    rules, clicked = listing.rules, None
+    st.html(Path(__file__).with_name("cards.css"))
+    for place, rule in enumerate(rules[:most]):
+        text = rule_markdown(
+            desk.study.forest, rule, words.conditions_of(rule.region, rules.region)
+        )
+        facts = words.evidence(listing.coverage, place) + ", your own" * (rule in desk.added)
+        lit = "-lit" if desk.pane == "Rows" and rule == desk.chosen else ""
+        with st.container(key=f"rule-card-{place}{lit}"):
+            label = f"**{place + 1}\\.** {text}  \n:gray[:small[{facts}]]"
+            if st.button(
+                label, key=f"rule-{place}", width="stretch", on_click=desk.choose, args=[rule]
+            ):
+                clicked = rule
+    return clicked
+
+
+def show_reservations(desk: RuleDesk, listing: Listing) -> None:
+    """What the list lacks. While the search goes on, that is not known yet."""
+    if not desk.searching:
+        for line in words.reservations(listing.rules, listing.coverage):
+            st.caption(escape(line))

@@ -1,0 +1,65 @@
+"""The Rules page's sidebar: the limits of the search, and the downloads."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from bornagain.exports.rules.formats import FORMATS
+from bornagain.exports.rules.listing import Listing
+from bornagain.runtime.errors import BornAgainError
+from bornagain.ui.controls import bound
+from bornagain.ui.downloads import file_stem, held
+from bornagain.ui.jobs.host import host
+from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.text import escape
+
+_ANY = "any"
+_RULES = (1, 2, 3, 5, 10, 15, 20, 30, 50)
+_FEATURES = (1, 2, 3, 4, 5, 6, 8, 10, 15, _ANY)
+_SECONDS = (2, 5, 15, 30, 60, 120, 300, 600)
+
+
+def choose_limits(desk: RuleDesk) -> None:
+    allowed = {each for each in _SECONDS if each <= host().time_limit}
+    _slider(desk, "max_rules", "Most rules", _RULES)
+    _slider(desk, "max_features", "Most features in a rule", _FEATURES)
+    _slider(desk, "time_limit", "Time limit (s)", sorted(allowed | {desk.limits.time_limit}))
+
+
+def _slider(desk: RuleDesk, name: str, label: str, options: Sequence[float | str]) -> None:
+    value = getattr(desk.limits, name) or _ANY
+    binding = bound(name, value, lambda new: desk.set_limit(name, None if new == _ANY else new))
+    st.select_slider(label, options, value, **binding)
+
+
+def show_downloads(desk: RuleDesk, listing: Listing | None) -> None:
+    if desk.job is not None and listing and listing.rules.stopped == "cancelled":
+        st.button("Search again", icon=":material/refresh:", on_click=desk.job.forget)
+    st.subheader("Download")
+    if listing is None or desk.searching:
+        st.caption("Files appear when the search ends. Cancel keeps the rules so far.")
+        return
+    stem = file_stem(desk.study, "rules")
+    with st.container(horizontal=True, gap="xsmall"):
+        for ending, form in FORMATS.items():
+            refusal = _refusal(listing, ending)
+            st.download_button(
+                form.name,
+                partial(held, partial(form.text, listing), form.mime, stem + ending),
+                file_name=stem + ending,
+                mime=form.mime,
+                key=f"rules-as-{ending[1:]}",
+                help=escape(refusal or form.purpose),
+                on_click="ignore",
+                icon=":material/download:",
+                disabled=bool(refusal),
+            )
+
+
+def _refusal(listing: Listing, ending: str) -> str | None:
+    try:
+        FORMATS[ending].check(listing.rules)
+    except BornAgainError as error:
+        return str(error)
+    return None

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import bornagain
+from tests.browser.steps import open_page, pick_sample, settled
+
+
+def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, expect):
+    page.goto(f"{server}/forest")
+    page.get_by_text("trees became one").wait_for()
+    settled(page)
+    pick_sample(page, "Loans")
+    headline = page.get_by_text("10 proven rules cover")
+    expect(headline).to_be_in_viewport()
+    page.locator(".st-key-cancel-rules button").click()
+    expect(page.get_by_text("The search was cut short")).to_be_visible()
+
+    page.locator(".st-key-rule-1 button").click()
+    expect(page.get_by_text("Rule 2 covers")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="JSON").click()
+    assert len(bornagain.load_rules(Path(download.value.path()))) == 10
+
+    page.get_by_role("button", name="Outline in Slices").click()
+    expect(page.get_by_text("Rule 2 is outlined")).to_be_visible()
+    expect(page.locator("path.js-line[style*='rgb(91, 33, 182)']").first).to_be_attached()
+    open_page(page, "Explain")
+    expect(page.get_by_text("covers this case")).to_be_visible()
+
+    open_page(page, "Rules")
+    page.locator(".st-key-edit-rule button").click()
+    check = page.get_by_role("button", name="Check this rule")
+    check.click()
+    expect(page.get_by_text("Proven:")).to_be_visible()
+    bounds = page.get_by_test_id("stMain").get_by_role("spinbutton")
+    bound = next(each for each in bounds.all() if each.input_value())
+    bound.fill("")
+    bound.press("Enter")
+    expect(page.get_by_text("Proven:")).to_be_hidden()
+    check.click()
+    expect(page.get_by_text("Counterexample.")).to_be_visible()  # no bound is needless
