@@ -1,0 +1,44 @@
+import numpy as np
+
+from bornagain.questions.slices.outline import outline
+from bornagain.ui.explain.case import Case
+from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.slices.view import View
+from tests.ui.visitor import as_read
+
+
+def desk_of(visitor):
+    return RuleDesk.current(visitor.workspace, visitor.study)
+
+
+def test_a_rule_shows_its_rows_and_is_outlined_and_named_on_other_pages(visit):
+    visitor = visit("rules")
+    rules, test = desk_of(visitor).listing.rules, visitor.study.test
+    covered = np.any([rule.region.contains(test.X) for rule in rules], axis=0)
+    assert f"cover {covered.mean():.1%} of {len(test)} test rows" in visitor.text
+    visitor.app.button(key="rule-1").click()
+    inside = rules[1].region.contains(test.X)
+    assert visitor.run().app.dataframe[0].value.index.tolist() == test.numbers[inside].tolist()
+    assert f"{inside.sum()} test rows" in as_read(visitor.app.button(key="rule-1").label)
+
+    assert "Rule 2 is outlined" in visitor.click("Outline in Slices").text
+    plane = View.current(Case.current(visitor.workspace, visitor.study)).plane
+    x, y = (axis.positions(plane.case[[axis.index]])[0] for axis in plane.axes)
+    assert any(a <= x <= b and c <= y <= d for a, b, c, d in outline(plane, rules[1].region))
+    first = rules.apply(plane.case[None])[0] + 1
+    assert f"Proven rule {first} covers this case" in visitor.go("explain").text
+
+
+def test_a_rule_of_ones_own_is_refuted_then_proven_and_joins_the_list(visit):
+    visitor = visit("rules")
+    visitor.widget("Show").set_value("Your own rule")
+    assert "Counterexample." in visitor.run().click("Check this rule").text
+    visitor.widget("if these features").set_value(["bill length (mm)", "flipper length (mm)"])
+    assert "Counterexample." not in visitor.run().text
+    for field, high in zip(visitor.app.number_input[1::2], (36, 185), strict=True):
+        field.set_value(high)
+    assert "Proven:" in visitor.run().click("Check this rule").text
+    own = desk_of(visitor.click("Add to the list")).listing.rules[-1]
+    assert own.ranges == {"bill length (mm)": (None, 36), "flipper length (mm)": (None, 185)}
+    visitor.app.number_input[0].set_value(40)
+    assert "From is above to" in visitor.run().text and "Proven:" not in visitor.text
