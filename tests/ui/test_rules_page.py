@@ -21,7 +21,7 @@ def test_a_rule_shows_its_rows_and_is_outlined_and_named_on_other_pages(visit):
     assert visitor.run().app.dataframe[0].value.index.tolist() == test.numbers[inside].tolist()
     assert f"{inside.sum()} test rows" in as_read(visitor.app.button(key="rule-1").label)
 
-    assert "Rule 2 is outlined" in visitor.click("Outline in Slices").text
+    assert "Rule 2 is outlined" in visitor.click("Outline in Slices").go("slices").text
     plane = View.current(Case.current(visitor.workspace, visitor.study)).plane
     x, y = (axis.positions(plane.case[[axis.index]])[0] for axis in plane.axes)
     assert any(a <= x <= b and c <= y <= d for a, b, c, d in outline(plane, rules[1].region))

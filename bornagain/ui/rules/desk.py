@@ -35,6 +35,7 @@ class RuleDesk:
     chosen: Rule | None = None
     draft: Rule | None = None
     n_drafts: int = 0
+    asked: bool = False  # for a check of the rule that the editor will hold on its next run
     submitted: Rule | None = None
     added: tuple[Rule, ...] = ()
     job: Job[Rules] | None = None
@@ -88,6 +89,9 @@ class RuleDesk:
 
     def edit(self, rule: Rule) -> None:
         self.draft, self.n_drafts, self.pane = rule, self.n_drafts + 1, "Your own rule"
+
+    def ask(self) -> None:
+        self.asked = True
 
     def add(self, rule: Rule) -> None:
         self.added += (rule,)

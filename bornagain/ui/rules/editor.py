@@ -29,9 +29,9 @@ def show_editor(desk: RuleDesk) -> None:
     case = Case.current(desk.workspace, desk.study)
     outcome = st.container(gap="xsmall")
     with st.container(gap="xsmall"):
-        rule, submit = _edited(desk, case)
-    if submit:
-        desk.submitted = rule
+        rule = _edited(desk, case)
+    if desk.asked:
+        desk.submitted, desk.asked = rule, False
     if rule is None or rule != desk.submitted:
         desk.workspace.jobs.drop("own rule")
         return
@@ -42,8 +42,8 @@ def show_editor(desk: RuleDesk) -> None:
             _show_outcome(desk, case, rule, check)
 
 
-def _edited(desk: RuleDesk, case: Case) -> tuple[Rule | None, bool]:
-    """The rule as it stands, unless it holds no case, and whether it was just submitted."""
+def _edited(desk: RuleDesk, case: Case) -> Rule | None:
+    """The rule as it stands, unless it holds no case."""
     classes, scope = desk.study.forest.classes, f"own:{desk.study.key}:{desk.n_drafts}"
     draft = desk.draft or Rule(classes[0], desk.region)
     domain = draft.region.domain
@@ -66,8 +66,8 @@ def _edited(desk: RuleDesk, case: Case) -> tuple[Rule | None, bool]:
             region = region.with_span(index, _categories(feature, span, key))
         else:
             region = region.with_span(index, _range(feature, span, case.scales[index], key))
-    submit = top.button("Check this rule", type="primary", disabled=region.empty)
-    return None if region.empty else Rule(classes[label], region), submit
+    top.button("Check this rule", type="primary", disabled=region.empty, on_click=desk.ask)
+    return None if region.empty else Rule(classes[label], region)
 
 
 def _categories(feature: Feature, span: Span, key: str) -> Span:

@@ -50,8 +50,11 @@ def _show_rows(desk: RuleDesk, listing: Listing) -> None:
     first = f" The first {_MOST_ROWS:,} are shown." * (len(rows) > _MOST_ROWS)
     st.markdown(f"**{title}** covers {rows_text(len(rows), rows.kind)}.{first}")
     with st.container(horizontal=True, gap="xsmall"):
-        if st.button("Outline in Slices", icon=":material/grid_view:", type="primary"):
-            _outline(desk, title, rule)
+        mark = partial(_outline, desk, title, rule)
+        if st.button(
+            "Outline in Slices", icon=":material/grid_view:", type="primary", on_click=mark
+        ):
+            st.switch_page("pages/slices.py")
         st.button("Edit", key="edit-rule", icon=":material/edit:", on_click=desk.edit, args=[rule])
         if rule in desk.added:
             st.button("Remove", on_click=desk.remove, args=[rule])
@@ -68,4 +71,3 @@ def _outline(desk: RuleDesk, title: str, rule: Rule) -> None:
         else:
             case.move_to(case.moves.into(rule.region))
     View.current(case).outline(title, rule)
-    st.switch_page("pages/slices.py")
