@@ -34,7 +34,12 @@ def chain(tree: Tree, node: int) -> tuple[list[tuple[Comparison, int]], Label]:
 
 
 def categories_in(feature: Feature, codes: frozenset[int]) -> tuple[Label, ...]:
-    return tuple(feature.values[code] for code in sorted(codes))
+    """The known ones. "Any other" has no name, so a test says what it is not."""
+    return tuple(feature.categories[code] for code in sorted(codes - {feature.other_code}))
+
+
+def categories_outside(feature: Feature, codes: frozenset[int]) -> tuple[Label, ...]:
+    return categories_in(feature, frozenset(range(feature.n_codes)) - codes)
 
 
 def comparisons(feature: Feature, span: Span) -> list[Comparison]:
@@ -49,7 +54,8 @@ def comparisons(feature: Feature, span: Span) -> list[Comparison]:
         if span.high < LARGEST:
             tests.append(Comparison(feature, "<=", (float(span.high),), span.missing))
     elif others := frozenset(range(feature.n_codes)) - span.codes:
-        if len(span.codes) <= len(others):
+        shorter = len(span.codes) <= len(others)
+        if feature.other_code in others or (shorter and not feature.other):
             return [Comparison(feature, "in", categories_in(feature, span.codes), span.missing)]
         return [Comparison(feature, "not in", categories_in(feature, others), span.missing)]
     return tests or [Comparison(feature, "any", (), span.missing)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bornagain.exports.branches import Comparison, categories_in, chain
+from bornagain.exports.branches import Comparison, categories_in, categories_outside, chain
 from bornagain.exports.subject import check_leaves
 from bornagain.figures.templates import templates
 from bornagain.model.features import Feature
@@ -25,6 +25,10 @@ def python_module(tree: Tree) -> str:
 def feature_entry(feature: Feature, span: Span) -> str:
     if span.codes is not None:
         allowed = f'"categories": {list(categories_in(feature, span.codes))!r}, '
+        if feature.other_code in span.codes:
+            number = "whole number" if feature.holds_whole_numbers else "number"
+            allowed += f'"any other": {number if feature.holds_numbers else "value"!r}, '
+            allowed += f'"but not": {list(categories_outside(feature, span.codes))!r}, '
     else:
         allowed = f'"low": {span.low!r}, ' * (span.low > -LARGEST)
         allowed += f'"high": {span.high!r}, ' * (span.high < LARGEST)

@@ -14,8 +14,8 @@ from bornagain.wording.statement import guarantee_lines
 
 _MOST_NESTED = 8  # SQLite's parser gives up at about 16; below this, tests are joined by AND
 _NOTE = (
-    "The result is NULL for a row that the tree does not decide: outside its region, with an",
-    "unseen category, or with a NULL or NaN where the tree knows no missing value.",
+    "The result is NULL for a row that the tree does not decide: outside its region, with a",
+    "category that the model refuses, or with a NULL or NaN where the tree knows no missing value.",
     "Written for SQLite, DuckDB and PostgreSQL.",
 )
 

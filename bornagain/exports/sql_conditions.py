@@ -3,9 +3,9 @@
 import math
 from fractions import Fraction
 
-from bornagain.exports.branches import Comparison, categories_in
+from bornagain.exports.branches import Comparison, categories_in, categories_outside
 from bornagain.model.features import Feature, Label
-from bornagain.model.region import Span
+from bornagain.model.region import LARGEST, Span
 
 _WHOLE_IN_A_FLOAT = 2**53
 _TRUTH_SPELLINGS = {False: ("false", "0", "0.0"), True: ("true", "1", "1.0")}
@@ -33,7 +33,9 @@ def allowed(feature: Feature, span: Span) -> str:
     """True just where a column holds a value of the span, whatever else it might hold."""
     value = _value(feature)
     options = [f"{value} IS NULL"] * span.missing
-    if span.codes:
+    if feature.other_code in (span.codes or ()):
+        options.insert(0, _any_but(feature, categories_outside(feature, span.codes or frozenset())))
+    elif span.codes:
         among = _among(feature, categories_in(feature, span.codes))
         options.insert(0, among + _is_number(feature))
     elif span.has_values and feature.boolean:
@@ -72,6 +74,17 @@ def _among(feature: Feature, values: tuple[Label, ...], operator: str = "in") ->
     if len(values) == 1:
         return f"{_value(feature)} {'=' if operator == 'in' else '<>'} {listed}"
     return f"{_value(feature)} {operator.upper()} ({listed})" if values else "1 = 0"
+
+
+def _any_but(feature: Feature, barred: tuple[Label, ...]) -> str:
+    """Known or not, a category must be of the feature's kind."""
+    value = _value(feature)
+    tests = [_among(feature, barred, "not in") if barred else f"{value} IS NOT NULL"]
+    if feature.holds_numbers:
+        number = f"CAST({_column(feature)} AS DOUBLE PRECISION)"
+        tests.append(f"{number} BETWEEN {literal(-LARGEST)} AND {literal(LARGEST)}")
+        tests += [f"ROUND({number}) = {number}"] * feature.holds_whole_numbers
+    return " AND ".join(tests) + _is_number(feature)
 
 
 def _is_number(feature: Feature) -> str:

@@ -17,8 +17,11 @@ from bornagain.runtime.errors import BornAgainError
 Label = str | int | float | bool
 Kind = Literal["numeric", "integer", "categorical"]
 
+BY_POSITION = "positions"
 ANY_OTHER = "any other"
 _SHOWN_OTHER = f"{ANY_OTHER} (unseen)"
+_INTEGERS = [f"{u}int{bits}" for bits in (8, 16, 32, 64) for u in ("", "u")]
+_HELD_AS = (None, BY_POSITION, "category", *_INTEGERS)
 
 
 def as_labels(values: Iterable[Any], what: str) -> tuple[Label, ...]:
@@ -59,6 +62,8 @@ class Feature:
     `native` ones. The others were one-hot encoded.
     `missing` says that a missing value is part of the domain.
     `boolean` says that the data holds this number as true and false, which only SQL needs to know.
+    `held_as` is set if the model needs pandas' category type, to "category" or to the integer type
+    of the names. It is BY_POSITION if the model reads only the codes of such a column.
     """
 
     name: str
@@ -69,14 +74,17 @@ class Feature:
     boolean: bool = False
     other: bool = False
     native: bool = False
+    held_as: str | None = None
 
     def __post_init__(self) -> None:
         if self.kind == "categorical":
             categories = as_labels(self.categories, f"categories of {self.name!r}")
             object.__setattr__(self, "categories", categories)
-            if all(isinstance(category, bool) for category in categories) and len(categories) == 2:
+            if all(isinstance(category, bool) for category in categories):
                 object.__setattr__(self, "other", False)  # there is no third truth value
-        elif self.categories or self.other or self.native:
+            if self.held_as not in _HELD_AS:
+                raise BornAgainError(f"{self.name!r} cannot be held as {self.held_as!r}.")
+        elif self.categories or self.other or self.native or self.held_as:
             raise BornAgainError(f"The {self.kind} feature {self.name!r} cannot have categories.")
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from bornagain.model.features import Domain, Feature, Label, list_some
+from bornagain.model.features import BY_POSITION, Domain, Feature, Label, list_some
 from bornagain.model.intake import Intake
 from bornagain.model.matching import has_names, match_columns
 from bornagain.runtime.budget import checkpoint
@@ -51,7 +51,23 @@ def decode(domain: Domain, rows: np.ndarray) -> pd.DataFrame:
             categories = np.array([*feature.values, np.nan], dtype=object)
             values = categories[np.nan_to_num(values, nan=-1).astype(int)]
         columns[feature.name] = values
-    return pd.DataFrame(columns)
+    return as_held(domain, pd.DataFrame(columns))
+
+
+def as_held(domain: Domain, columns: pd.DataFrame) -> pd.DataFrame:
+    """The features' columns, with pandas' category type wherever the model needs that."""
+    columns = columns.copy(deep=False)
+    for index, feature in enumerate(domain.features):
+        column = columns.iloc[:, index]
+        if feature.held_as == BY_POSITION:
+            columns.isetitem(index, column.infer_objects().array)
+        elif feature.held_as and not isinstance(column.dtype, pd.CategoricalDtype):
+            dtype = None if feature.held_as == "category" else feature.held_as
+            codes = np.nan_to_num(_codes(feature, column), nan=-1).astype(int)
+            names = pd.Index(feature.values if feature.other_code in codes else feature.categories)
+            names = names if dtype is None else names.astype(dtype)
+            columns.isetitem(index, pd.Categorical.from_codes(codes, names))
+    return columns
 
 
 def learn_domain(
@@ -209,6 +225,8 @@ def _codes(feature: Feature, column: pd.Series) -> np.ndarray:
 
 
 def _distinct(feature: Feature, column: pd.Series) -> tuple[np.ndarray, Any]:
+    if feature.held_as == BY_POSITION and isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy(), range(len(column.cat.categories))
     try:
         return pd.factorize(column)
     except TypeError as error:

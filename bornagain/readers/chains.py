@@ -58,6 +58,16 @@ def chains(
         yield Tests(thresholds, exits_left == missing_goes_left, exits_left, no_sets)
 
 
+def on_a_set(
+    column: Column, feature: Feature, values: np.ndarray, held: frozenset[int], missing_left: bool
+) -> Tests:
+    """The test for whether a column is in a set. It has `values` for the feature's codes."""
+    blank = math.nan if column.missing_value is None else column.missing_value
+    values = np.append(values, blank)
+    left = np.where(np.isnan(values), missing_left, np.isin(values, list(held)))
+    return _among_categories(feature, left[:-1], left[-1])
+
+
 def _goes_left(values: np.ndarray, threshold: np.ndarray, missing_left: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(values), missing_left, values <= threshold)
 

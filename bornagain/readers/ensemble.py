@@ -11,6 +11,7 @@ from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.intake import Intake
 from bornagain.model.nodes import Nodes
+from bornagain.readers.codings import Coding, closed_where_needed, coded
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import within_limit
 from bornagain.readers.rewriting import on_features
@@ -28,6 +29,9 @@ class Ensemble:
     The flags are about a sparse matrix, which a Pipeline may pass on: whether the zeros that it
     leaves out count as missing, and whether it may hold NaN. `rounds_integers` says that an array
     of integers becomes float32.
+
+    `codings` number the columns that the model takes for categories. The sets in the forest's nodes
+    hold those numbers, and become categories only in `alone` or `behind`.
     """
 
     forest: Forest
@@ -36,6 +40,7 @@ class Ensemble:
     absent_is_missing: bool = False
     sparse_missing: bool = False
     rounds_integers: bool = False
+    codings: Mapping[int, Coding] = field(default_factory=dict)
 
     def alone(self) -> Forest:
         """The forest of a model that takes the user's rows as they are."""
@@ -44,9 +49,9 @@ class Ensemble:
             "float32" if self.rounds_integers else "exact",
         )
         domain = replace(self.forest.domain, intake=intake)
-        if not self.missing_ranges:
+        if not (self.missing_ranges or self.codings):
             return replace(self._on_dense_rows(), domain=domain)
-        return self._rewritten([Column(index) for index in range(len(domain))], domain)
+        return self._rewritten(*self._coded([Column(i) for i in range(len(domain))], domain))
 
     def behind(self, columns: Sequence[Column], domain: Domain) -> Forest:
         """The forest of this model behind preprocessing that turns `domain` into `columns`."""
@@ -55,7 +60,17 @@ class Ensemble:
                 f"The Pipeline's steps give {len(columns)} columns, but its model takes "
                 f"{len(self.forest.domain)}. Fit the Pipeline as a whole."
             )
-        return self._rewritten(columns, replace(domain, intake=self._intake(columns)))
+        return self._rewritten(*self._coded(columns, replace(domain, intake=self._intake(columns))))
+
+    def _coded(self, given: Sequence[Column], domain: Domain) -> tuple[list[Column], Domain]:
+        """The columns after the model's own numbering of categories, and their features."""
+        columns, features = list(given), list(domain.features)
+        for index, coding in self.codings.items():
+            at = columns[index].feature
+            if columns[index].steps:  # the user's own column does not reach the model
+                coding = replace(coding, held_as=None)
+            columns[index], features[at] = coded(columns[index], features[at], coding, "model")
+        return columns, replace(domain, features=tuple(features))
 
     def _intake(self, columns: Sequence[Column]) -> Intake:
         scaled = [column for column in columns if column.scaled and not column.encoded]
@@ -68,12 +83,13 @@ class Ensemble:
         )
 
     def _rewritten(self, columns: Sequence[Column], domain: Domain) -> Forest:
-        routes, seen = [True] * len(domain), []
+        routes, seen, routed = [True] * len(domain), [], []
         for index, column in enumerate(columns):
             takes_nan = self.forest.routes_missing[index] and (
                 self.sparse_missing or not column.sparse
             )
             value = column.missing_value
+            routed.append(takes_nan)
             routes[column.feature] &= value is not None and (takes_nan or not math.isnan(value))
             if column.sparse and self.absent_is_missing:
                 column = column.missing_between(0.0, 0.0)
@@ -82,7 +98,9 @@ class Ensemble:
             seen.append(column)
         is_csr = columns[0].sparse and not columns[0].csc
         forest = self.forest if is_csr else self._on_dense_rows()
-        return on_features(forest, seen, domain, tuple(routes))
+        return on_features(
+            forest, seen, closed_where_needed(domain, columns, routed), tuple(routes)
+        )
 
     def _on_dense_rows(self) -> Forest:
         if not self.dense_zero:
@@ -131,12 +149,3 @@ def sigmoid_bar(sigmoid: Callable[[float], float]) -> float:
     probabilities.
     """
     return last_passing(lambda score: np.array([sigmoid(score.item()) <= 0.5]), 0.0, 1.0).item()
-
-
-def refuse_native_categories(library: str, names: Sequence[str]) -> BornAgainError:
-    where = f" of {names[0]!r}" if names else ""
-    return BornAgainError(
-        f"This model uses {library}'s native categorical splits{where}, which cannot be converted. "
-        "Train it in a Pipeline, behind a OneHotEncoder or an OrdinalEncoder, with no column "
-        "marked as categorical."
-    )

@@ -25,6 +25,7 @@ _FIELDS = {
     "XGBoost's objective": "name reg_loss_param softmax_multiclass_param",
     "XGBoost's booster": "name model gbtree weight_drop",
     "XGBoost's model": "gbtree_model_param iteration_indptr tree_info trees cats weight_drop",
+    "XGBoost's categories": "offsets type values",
     "XGBoost's sizes": "num_parallel_tree num_trees size_leaf_vector",
     "an XGBoost tree": """
         base_weights categories categories_nodes categories_segments categories_sizes default_left
@@ -38,7 +39,7 @@ _FIELDS = {
     "a LightGBM tree": """
         Tree num_leaves num_cat split_feature split_gain threshold decision_type left_child
         right_child leaf_value leaf_weight leaf_count internal_value internal_weight internal_count
-        is_linear shrinkage""",
+        is_linear shrinkage cat_boundaries cat_threshold""",
 }
 _KNOWN = {place: frozenset(names.split()) for place, names in _FIELDS.items()}
 

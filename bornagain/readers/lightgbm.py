@@ -9,14 +9,15 @@ import numpy as np
 from bornagain.model.features import Domain
 from bornagain.model.forest import Arithmetic, Forest
 from bornagain.model.nodes import LEAF, Nodes
+from bornagain.readers.codings import tested_codes
 from bornagain.readers.ensemble import (
     Ensemble,
     boosted_member,
     make_domain,
-    refuse_native_categories,
     sigmoid_bar,
 )
 from bornagain.readers.known import refuse_unknown
+from bornagain.readers.lightgbm_categories import category_sets, read_codings
 from bornagain.readers.limits import Tally
 from bornagain.readers.stored.records import Record
 from bornagain.runtime.errors import BornAgainError
@@ -49,8 +50,6 @@ def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
     if header.get("version", "v4") not in ("v2", "v3", "v4"):
         refuse_unknown([f"version={header['version']}"], "LightGBM's header")
     domain = _domain(header)
-    if re.search(r"pandas_categorical:\s*\[\s*\[", text):
-        raise refuse_native_categories("LightGBM", ())
     n_outputs = int(header["num_tree_per_iteration"])
     tally = Tally(max(2, n_outputs))
     listed = len(header["tree_sizes"].split()) if "tree_sizes" in header else len(trees)
@@ -68,7 +67,11 @@ def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
     classes, routes = tuple(range(tally.n_classes)), (True,) * len(domain)
     forest = Forest(domain, classes, members, "boosted", routes, arithmetic, round_size=n_outputs)
     ranges = dict.fromkeys(_missing_at_zero(trees), (-_ZERO, _ZERO))
-    return Ensemble(forest, ranges, dense_zero=_ZERO, sparse_missing=True, rounds_integers=True)
+    infos = header.get("feature_infos", "").split()[: len(domain)]
+    codings = read_codings(text, infos, tested_codes(members))
+    return Ensemble(
+        forest, ranges, _ZERO, sparse_missing=True, rounds_integers=True, codings=codings
+    )
 
 
 def _blocks(text: str) -> list[_Block]:
@@ -135,13 +138,15 @@ def _tree(tree: _Block, domain: Domain, place: str) -> tuple[Nodes, np.ndarray]:
     lengths = {len(values) - 1, *map(len, (threshold, feature, kind, left, right))}
     if lengths != {n_splits} or (np.maximum(left, right) >= n_splits).any():
         raise BornAgainError(f"{place}: its lines do not fit num_leaves. The file is damaged.")
-    if (kind & _CATEGORICAL).any():
-        raise refuse_native_categories("LightGBM", [domain.names[feature[(kind & 1).argmax()]]])
     refuse_unknown(tree, "a LightGBM tree")
     if ((kind < 0) | (kind >= _ZERO_IS_MISSING + _NAN_IS_MISSING)).any():
         refuse_unknown(["this decision_type"], "a LightGBM tree")
     has_default = (kind & (_ZERO_IS_MISSING | _NAN_IS_MISSING)) != 0
     missing_left = np.where(has_default, (kind & _DEFAULT_LEFT) != 0, threshold >= 0)
+    on_sets, sets = np.flatnonzero(kind & _CATEGORICAL), None
+    if len(on_sets):
+        sets = np.full(n_splits + len(values), None)
+        sets[on_sets], missing_left[on_sets] = category_sets(tree, threshold[on_sets]), False
 
     def with_leaves(splits: np.ndarray, leaf: Any) -> np.ndarray:
         return np.append(splits, np.full(len(values), leaf))
@@ -154,6 +159,7 @@ def _tree(tree: _Block, domain: Domain, place: str) -> tuple[Nodes, np.ndarray]:
         missing_left=with_leaves(missing_left, False),
         n_features=len(domain),
         place=place,
+        codes=sets,
     )
     return nodes, np.append(np.zeros(n_splits), values)[order]
 
@@ -164,6 +170,7 @@ def _missing_at_zero(trees: list[_Block]) -> list[int]:
         np.concatenate([_numbers(tree, key, np.int64) for tree in trees])
         for key in ("split_feature", "decision_type")
     )
+    feature, kind = (array[(kind & _CATEGORICAL) == 0] for array in (feature, kind))
     at_zero = (kind & _ZERO_IS_MISSING) != 0
     if np.isin(feature[~at_zero], feature[at_zero]).any():
         raise BornAgainError(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bornagain.model.features import Domain
+from bornagain.model.rows import as_held
 
 
 def own_predictions(model: Any, rows: Any) -> np.ndarray | None:
@@ -27,6 +28,7 @@ def own_predictions(model: Any, rows: Any) -> np.ndarray | None:
 
 def as_fitted(model: Any, domain: Domain, columns: pd.DataFrame) -> pd.DataFrame:
     """The features' columns, in order, in the form that the model was fitted on."""
+    columns = as_held(domain, columns)
     if not domain.named:
         return columns.set_axis(range(len(domain)), axis=1)
     columns = columns.set_axis(list(domain.names), axis=1)
@@ -38,7 +40,7 @@ def as_fitted(model: Any, domain: Domain, columns: pd.DataFrame) -> pd.DataFrame
 def _predict(model: Any, rows: Any) -> Any:
     xgboost, lightgbm = sys.modules.get("xgboost"), sys.modules.get("lightgbm")
     if xgboost and isinstance(model, xgboost.Booster):
-        return _classes(model.predict(xgboost.DMatrix(rows)))
+        return _classes(model.predict(xgboost.DMatrix(rows, enable_categorical=True)))
     if lightgbm and isinstance(model, lightgbm.Booster):
         return _classes(model.predict(rows))
     return model.predict(rows)

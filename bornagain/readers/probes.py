@@ -12,7 +12,7 @@ _LARGEST = 1e30  # libraries refuse what does not fit float32
 
 
 def probe_rows(forest: Forest) -> np.ndarray:
-    """Encoded rows, the same on every call. In the last quarter, some numbers are missing."""
+    """Encoded rows, the same on every call. In the last quarter, some values are missing."""
     generator, flat, features = np.random.default_rng(0), forest.flat, forest.domain.features
     size = max(forest.n_trees, len(features))
     n_rows = int(np.clip(_MOST_WORK // size, _FEWEST_ROWS, _MOST_ROWS))
@@ -28,7 +28,8 @@ def probe_rows(forest: Forest) -> np.ndarray:
     sizes = np.array([feature.n_codes for feature in features])
     rows = np.where(sizes > 0, np.floor(generator.random(shape) * sizes), rows)
     # A Pipeline may know a missing category as None or as NaN, so that is left to users' rows.
-    gaps = (generator.random(shape) < 0.3) & np.array(forest.routes_missing) & (sizes == 0)
+    plain = np.array([feature.holds_numbers or bool(feature.held_as) for feature in features])
+    gaps = (generator.random(shape) < 0.3) & np.array(forest.routes_missing) & plain
     gaps[: 3 * n_rows // 4] = False
     return np.where(gaps, np.nan, rows)
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
-from bornagain.model.nodes import LEAF, Nodes, joined_codes
+from bornagain.model.nodes import LEAF, Nodes, flatten, joined_codes
 from bornagain.model.region import LARGEST
 from bornagain.model.splits import FlatForest
-from bornagain.readers.chains import Tests, chains, moved
+from bornagain.readers.chains import Tests, chains, moved, on_a_set
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import MOST, Tally
 from bornagain.runtime.budget import checkpoint
@@ -27,7 +27,11 @@ def on_features(
 
     A number in place of a column is a feature whose tests stay as they are.
     """
-    flat, codes = forest.flat, joined_codes([member.nodes for member in forest.members])
+    trees = [member.nodes for member in forest.members]
+    # The sets of a column hold its own numbers, which are no codes of any domain yet.
+    codes = joined_codes(trees)
+    bare = [replace(nodes, codes=None) for nodes in trees]
+    flat = forest.flat if codes is None else flatten(bare, forest.domain)
     plan, by_column = _Plan(flat, codes), _sorted_by_column(flat, len(columns))
     starts = np.searchsorted(flat.feature[by_column], np.arange(len(columns)))
     for column, at in zip(columns, np.split(by_column, starts)[1:], strict=True):
@@ -65,6 +69,10 @@ class _Plan:
         self.room = MOST["nodes"] - self.n_tests
 
     def replace_tests(self, at: np.ndarray, column: Column, feature: Feature) -> None:
+        has_set = self.tests[0].codes[at].astype(bool)
+        if has_set.any():
+            self._replace_sets(at[has_set], column, feature)
+            at = at[~has_set]
         threshold, missing_left = self.flat.threshold[at], self.flat.missing_left[at]
         if not feature.categories and len(column.pieces) == 1:
             if column.steps:
@@ -82,6 +90,17 @@ class _Plan:
                 starts[index], lengths[index] = self._add(chain), len(chain.threshold)
                 self.room = _room_left(self.room, (lengths[index] - 1) * uses[index])
             self.start[nodes], self.length[nodes] = starts[which], lengths[which]
+
+    def _replace_sets(self, at: np.ndarray, column: Column, feature: Feature) -> None:
+        if not feature.categories:
+            raise BornAgainError(f"The model tests {feature.name!r} with a set of no categories.")
+        values, starts = column.values(np.array(feature.values, object)), {}
+        for node in at.tolist():
+            test = self.tests[0].codes[node], bool(self.flat.missing_left[node])
+            if test not in starts:
+                checkpoint()
+                starts[test] = self._add(on_a_set(column, feature, values, *test))
+            self.start[node] = starts[test]
 
     def _add(self, tests: Tests) -> int:
         start, self.n_tests = self.n_tests, self.n_tests + len(tests.threshold)

@@ -8,11 +8,11 @@ import numpy as np
 
 from bornagain.model.forest import Arithmetic, Forest, Member
 from bornagain.model.nodes import Nodes
+from bornagain.readers.codings import tested_codes
 from bornagain.readers.ensemble import (
     Ensemble,
     boosted_member,
     make_domain,
-    refuse_native_categories,
     sigmoid_bar,
 )
 from bornagain.readers.known import refuse_unknown
@@ -20,6 +20,7 @@ from bornagain.readers.limits import Tally, parse_json
 from bornagain.readers.stored.records import Record
 from bornagain.readers.stored.ubjson import is_ubjson, read_ubjson
 from bornagain.readers.thresholds import from_float32_test, from_strict_float32_test
+from bornagain.readers.xgboost_categories import category_sets, read_codings
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.jit import kernel
 
@@ -68,7 +69,13 @@ def _wrapped(ensemble: Ensemble, labels: Any, marker: float | None) -> Ensemble:
     low = math.nextafter(from_strict_float32_test(missing).item(), math.inf)
     high = from_float32_test(missing.astype(np.float64)).item()
     columns = range(len(ensemble.forest.domain))
-    return replace(ensemble, missing_ranges=dict.fromkeys(columns, (low, high)))
+    # As a code, the marker is no longer like any other that the model never saw.
+    own = {int(marker): float(marker)} if float(marker).is_integer() else {}
+    codings = {
+        column: replace(coding, codes=coding.codes | own) if coding.whole else coding
+        for column, coding in ensemble.codings.items()
+    }
+    return replace(ensemble, missing_ranges=dict.fromkeys(columns, (low, high)), codings=codings)
 
 
 def _document(booster: Record) -> dict[str, Any]:
@@ -86,7 +93,7 @@ def _ensemble(document: dict[str, Any], stop_at_best: bool) -> Ensemble:
     learner, version = document["learner"], tuple(map(int, document["version"][:2]))
     parameters, booster = learner["learner_model_param"], learner["gradient_booster"]
     domain = make_domain(int(parameters["num_feature"]), learner.get("feature_names") or None)
-    _refuse_unsupported(learner, domain.names)
+    _refuse_unsupported(learner)
     _refuse_unknown_fields(learner)
     n_outputs = max(1, int(parameters["num_class"]))
     tally = Tally(max(2, n_outputs))
@@ -122,7 +129,8 @@ def _ensemble(document: dict[str, Any], stop_at_best: bool) -> Ensemble:
     forest = Forest(
         domain, classes, tuple(members), "boosted", routes, arithmetic, round_size=round_size
     )
-    return Ensemble(forest, absent_is_missing=True, sparse_missing=True)
+    codings = read_codings(document, model, tested_codes(members))
+    return Ensemble(forest, absent_is_missing=True, sparse_missing=True, codings=codings)
 
 
 def _parallel_trees(sizes: dict[str, Any], attributes: dict[str, Any]) -> int:
@@ -145,7 +153,7 @@ def _refuse_unknown_fields(learner: dict[str, Any]) -> None:
     refuse_unknown(inner["model"]["gbtree_model_param"], "XGBoost's sizes")
 
 
-def _refuse_unsupported(learner: dict[str, Any], names: tuple[str, ...]) -> None:
+def _refuse_unsupported(learner: dict[str, Any]) -> None:
     booster, objective = learner["gradient_booster"]["name"], learner["objective"]["name"]
     if booster not in ("gbtree", "dart"):
         raise BornAgainError(
@@ -160,9 +168,6 @@ def _refuse_unsupported(learner: dict[str, Any], names: tuple[str, ...]) -> None
         raise BornAgainError(
             "This XGBoost model is multi-output: it predicts several targets. Train one for each."
         )
-    kinds = zip(names, learner.get("feature_types") or (), strict=False)
-    if categorical := [name for name, kind in kinds if kind == "c"]:
-        raise refuse_native_categories("XGBoost", categorical)
 
 
 def _arithmetic(
@@ -200,17 +205,21 @@ def _tree(tree: dict[str, Any], n_features: int, place: str) -> tuple[Nodes, np.
             "This XGBoost model has multi_strategy='multi_output_tree', which cannot be converted. "
             "Train it with the default, 'one_output_per_tree'."
         )
-    if np.asarray(tree.get("split_type", 0), np.int64).any():
-        raise refuse_native_categories("XGBoost", ())
     refuse_unknown(tree, "an XGBoost tree")
     refuse_unknown(tree["tree_param"], "an XGBoost tree's parameters")
     conditions = np.asarray(tree["split_conditions"], np.float32)
+    left, right, missing_left = tree["left_children"], tree["right_children"], tree["default_left"]
+    if (sets := category_sets(tree)) is not None:
+        turned = np.not_equal(sets, np.array(None))  # here a set goes left
+        left, right = np.where(turned, right, left), np.where(turned, left, right)
+        missing_left = np.asarray(missing_left, bool) != turned
     nodes, order = Nodes.checked(
-        left=tree["left_children"],
-        right=tree["right_children"],
+        left=left,
+        right=right,
+        codes=sets,
         feature=tree["split_indices"],
         threshold=from_strict_float32_test(conditions),
-        missing_left=tree["default_left"],
+        missing_left=missing_left,
         n_features=n_features,
         place=place,
         drop_unreachable=int(tree["tree_param"].get("num_deleted", 0)) > 0,

@@ -10,8 +10,8 @@ from bornagain.model.region import Region
 from bornagain.model.rules import Rules
 
 _SQL_NOTE = (
-    "The result is NULL where no rule applies, also for a row with an unseen category, or with a",
-    "NULL or NaN where the rules know no missing value.",
+    "The result is NULL where no rule applies, also for a row with a category that the model",
+    "refuses, or with a NULL or NaN where the rules know no missing value.",
     "Written for SQLite, DuckDB and PostgreSQL.",
 )
 

@@ -4,6 +4,7 @@ Nothing here imports scikit-learn, XGBoost or LightGBM, or asks them to predict.
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from bornagain.readers import lightgbm, xgboost
 from bornagain.readers.ensemble import Ensemble
 from bornagain.readers.limits import within_limit
 from bornagain.readers.scikit import boosting, forests
+from bornagain.readers.scikit.categories import read_codings
 from bornagain.readers.scikit.preprocessing import pipeline_steps, read_preprocessing
 from bornagain.readers.stored.records import Record, as_record, plain
 from bornagain.runtime.errors import BornAgainError
@@ -70,6 +72,8 @@ def read_object(value: Any, types: Mapping[str, np.dtype] | None = None) -> Fore
             "Train it again with version 1.2 or later."
         )
     ensemble = _READERS[model.kind](model)
+    if codings := read_codings(model):
+        ensemble = replace(ensemble, codings=codings)
     preprocessing = read_preprocessing(steps, types or {})
     return ensemble.alone() if preprocessing is None else ensemble.behind(*preprocessing)
 

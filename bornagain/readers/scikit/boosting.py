@@ -10,11 +10,11 @@ from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.ensemble import (
     Ensemble,
     boosted_member,
-    refuse_native_categories,
     sigmoid_bar,
 )
 from bornagain.readers.known import refuse_unknown
 from bornagain.readers.limits import Tally
+from bornagain.readers.scikit.categories import histogram_sets, marked_columns
 from bornagain.readers.scikit.trees import (
     cuts_at_random,
     domain_and_classes,
@@ -109,16 +109,19 @@ def _arithmetic(base: np.ndarray, by_probability: bool, ties_to_second: bool = F
 
 def read_histogram_boosting(model: Record) -> Ensemble:
     domain, classes = domain_and_classes(model, "_predictors")
-    n_outputs, tally, tables = _n_outputs(len(classes)), Tally(len(classes)), []
+    n_outputs, tally, trees = _n_outputs(len(classes)), Tally(len(classes)), []
     for predictors in model["_predictors"]:
         if len(predictors) != n_outputs:
             raise ValueError("the trees do not make whole rounds")
         for predictor in predictors:
-            tables.append(as_record(predictor)["nodes"])
-            tally.add(len(tables[-1]))
+            trees.append(as_record(predictor))
+            tally.add(len(trees[-1]["nodes"]))
+    # The model moves its categorical columns to the front.
+    marked = marked_columns(model)
+    columns = np.append(marked, np.delete(np.arange(len(domain)), marked)).astype(np.int64)
     members = tuple(
-        boosted_member(*_histogram_tree(table, len(domain), number), number % n_outputs, n_outputs)
-        for number, table in enumerate(tables)
+        boosted_member(*_histogram_tree(tree, columns, number), number % n_outputs, n_outputs)
+        for number, tree in enumerate(trees)
     )
     base = model.numbers("_baseline_prediction").reshape(n_outputs)
     routes, arithmetic = (
@@ -130,18 +133,19 @@ def read_histogram_boosting(model: Record) -> Ensemble:
     )
 
 
-def _histogram_tree(table: np.ndarray, n_features: int, number: int) -> tuple[Nodes, np.ndarray]:
+def _histogram_tree(tree: Record, columns: np.ndarray, number: int) -> tuple[Nodes, np.ndarray]:
+    table = tree["nodes"]
     refuse_unknown(table.dtype.names or (), "HistGradientBoosting's nodes")
     is_leaf = table["is_leaf"] != 0
-    if table["is_categorical"][~is_leaf].any():
-        raise refuse_native_categories("HistGradientBoosting", ())
     nodes, order = Nodes.checked(
         left=np.where(is_leaf, LEAF, table["left"].astype(np.int64)),
         right=np.where(is_leaf, LEAF, table["right"].astype(np.int64)),
         feature=table["feature_idx"],
         threshold=table["num_threshold"],
         missing_left=table["missing_go_to_left"],
-        n_features=n_features,
+        n_features=len(columns),
         place=f"Tree {number}",
+        codes=histogram_sets(tree, table),
     )
-    return nodes, table["value"][order]
+    feature = np.append(columns, LEAF).astype(np.int32)[nodes.feature]
+    return replace(nodes, feature=feature), table["value"][order]

@@ -2,52 +2,20 @@
 
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from bornagain.model.features import Domain, Feature
-from bornagain.readers.columns import Column, NoRuleError, Step
+from bornagain.model.features import Domain
+from bornagain.readers.codings import Coding, as_key, coded
+from bornagain.readers.columns import Column, Step
 from bornagain.readers.limits import within_limit
 from bornagain.readers.stored.records import Record, plain, scalars
 from bornagain.runtime.errors import BornAgainError
 
 _NO_COLUMN = -1.0  # the code of a value for which every one-hot column is zero
-
-
-@dataclass
-class _Lookup:
-    """An encoder's number for each category of one column. `unknown` is for any other value."""
-
-    name: str
-    codes: dict[Any, float]
-    unknown: float | None  # None if the encoder refuses it
-    # The last call on many values, as every column of a one-hot feature makes the same one.
-    last: tuple[list[Any], np.ndarray] | None = None
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        listed = values.tolist()
-        if len(listed) == 1:
-            return np.array([self._code(listed[0])])
-        if self.last is None or self.last[0] != listed:
-            self.last = listed, np.array([self._code(value) for value in listed], np.float64)
-        return self.last[1]
-
-    def _code(self, value: Any) -> float:
-        code = self.codes.get(_key(value), self.unknown)
-        if code is None:
-            raise NoRuleError(
-                f"The Pipeline's encoders disagree on whether {value!r} is a category of "
-                f"{self.name!r}. Give them the same categories."
-            )
-        return code
-
-
-def _key(value: Any) -> Any:
-    """A dictionary finds NaN only by identity."""
-    return value if value == value else math.nan
 
 
 class Encodings:
@@ -95,7 +63,7 @@ class Encodings:
         categories = plain(encoder["categories_"][index])
         self.n_categories += within_limit(len(categories), "categories in one feature")
         within_limit(self.n_categories, "preprocessing steps over all columns")
-        return [_key(category) for category in scalars(categories)]
+        return [as_key(category) for category in scalars(categories)]
 
     def _encode(
         self,
@@ -105,51 +73,12 @@ class Encodings:
         unknown: float | None,
         ordered: bool,
     ) -> Column:
-        feature = self.features[column.feature]
-        if not column.encoded:
-            if column.scaled:
-                raise BornAgainError(
-                    f"The Pipeline scales {feature.name!r} before its {encoder.title}, which "
-                    "cannot be reproduced exactly. Encode it without scaling."
-                )
-            if not feature.categories:
-                feature = _categorical(feature.name, codes, column.stand_ins)
-            if None in codes:
-                column = _blank_as_none(column, sees_nan=math.nan in codes)
-        self.features[column.feature] = replace(feature, ordered=feature.ordered and ordered)
-        step = Step(_Lookup(feature.name, codes, unknown))
+        coding, index = Coding(codes, unknown, ordered=ordered), column.feature
+        column, self.features[index] = coded(column, self.features[index], coding, encoder.title)
         dtype = _output_type(encoder)
         floats = dtype.kind == "f"
         types = {"dtype": dtype, "floats": floats, "narrow": floats and dtype.itemsize < 8}
-        return column.then(step, encoded=True, sparse=False, **types)
-
-
-def _categorical(name: str, codes: dict[Any, float], stand_ins: tuple[Any, ...]) -> Feature:
-    """Categories in the order of their codes, which puts the infrequent ones side by side."""
-    known = sorted(filter(_is_category, codes), key=codes.__getitem__)
-    if not known:
-        raise BornAgainError(
-            f"{name!r} was empty in training, so it has no categories. Train without it."
-        )
-    categories = dict.fromkeys([*known, *filter(_is_category, stand_ins)])
-    return Feature(name, "categorical", tuple(categories), ordered=True)
-
-
-def _is_category(value: Any) -> bool:
-    return value is not None and value == value
-
-
-def _blank_as_none(column: Column, sees_nan: bool) -> Column:
-    """The encoder met None in training. If NaN may have meant something else, neither is safe."""
-    if sees_nan or any(marker != marker for marker in column.stand_ins):
-        return replace(column, steps=(Step(_refuse_blanks), *column.steps))
-    return replace(column, blank=None)
-
-
-def _refuse_blanks(values: np.ndarray) -> np.ndarray:
-    if (values != values).any():
-        raise NoRuleError("The Pipeline tells None from NaN.")
-    return values
+        return replace(column, sparse=False, **types)
 
 
 def _groups(encoder: Record, index: int) -> list[int] | None:

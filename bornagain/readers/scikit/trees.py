@@ -7,9 +7,10 @@ import numpy as np
 
 from bornagain.model.features import Domain, Label
 from bornagain.model.nodes import Nodes
-from bornagain.readers.ensemble import make_domain, refuse_native_categories
+from bornagain.readers.ensemble import make_domain
 from bornagain.readers.known import refuse_unknown
 from bornagain.readers.limits import Tally, within_limit
+from bornagain.readers.scikit.categories import category_sets, refuse_own_categories
 from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.readers.thresholds import from_float32_test
 from bornagain.runtime.errors import BornAgainError
@@ -30,20 +31,7 @@ def domain_and_classes(model: Record, fitted: str) -> tuple[Domain, tuple[Label,
         )
     within_limit(len(model["classes_"]), "classes")
     domain = input_domain(model)
-    _refuse_categorical(model, domain.names)
     return domain, tuple(scalars(model["classes_"]))
-
-
-def _refuse_categorical(model: Record, names: Sequence[str] = ()) -> None:
-    """A model with categorical features also recodes them, even if no tree tests one."""
-    if model.has("is_categorical_") and model["is_categorical_"].any():
-        marked = [
-            name for name, is_so in zip(names, model["is_categorical_"], strict=False) if is_so
-        ]
-        is_histogram = model.name.startswith("Hist")
-        raise refuse_native_categories(
-            "HistGradientBoosting" if is_histogram else "scikit-learn", marked
-        )
 
 
 def cuts_at_random(trees: Sequence[Record]) -> bool:
@@ -62,6 +50,7 @@ def member_trees(
                 f"This {model.title} is made of {tree.title} models. "
                 "Train it with estimator=DecisionTreeClassifier()."
             )
+        refuse_own_categories(model, tree)
         tally.add(len(tree.part("tree_")["nodes"]))
         trees.append(tree)
     return trees
@@ -77,9 +66,6 @@ def read_nodes(
         raise BornAgainError(f"Tree {number} lacks one value per node and class.")
     refuse_unknown(tree.state, "a scikit-learn tree")
     refuse_unknown(table.dtype.names, "a scikit-learn tree's nodes")
-    _refuse_categorical(estimator)
-    if "split_kind" in table.dtype.names and table["split_kind"][table["left_child"] >= 0].any():
-        raise refuse_native_categories("scikit-learn", ())
     routes = "missing_go_to_left" in table.dtype.names
     nodes, order = Nodes.checked(
         left=table["left_child"],
@@ -89,6 +75,7 @@ def read_nodes(
         missing_left=table["missing_go_to_left"] if routes else np.zeros(len(table), bool),
         n_features=n_features,
         place=f"Tree {number}",
+        codes=category_sets(estimator, table),
     )
     return nodes, values[order, 0].astype(np.float64, copy=False)
 

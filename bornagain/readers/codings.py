@@ -1,0 +1,168 @@
+"""How categories become numbers, in an encoder or inside a model with native categories."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bornagain.model.features import Domain, Feature
+from bornagain.model.forest import Member
+from bornagain.readers.columns import Column, NoRuleError, Step
+from bornagain.readers.limits import within_limit
+from bornagain.runtime.errors import BornAgainError
+
+IN_NO_SET = 2.0**40  # a code beyond those that any library takes
+
+
+@dataclass(frozen=True)
+class Coding:
+    """The number for each category of one column, and `unknown` for any other value.
+
+    `unknown` is None if such a value is refused. If `whole`, the values are themselves the numbers.
+    The other fields are those of the `Feature` that the column makes.
+    """
+
+    codes: dict[Any, float]
+    unknown: float | None
+    whole: bool = False
+    ordered: bool = False
+    native: bool = False
+    held_as: str | None = None
+
+    @classmethod
+    def of_numbers(cls, known: Iterable[int], held_as: str | None = None) -> "Coding":
+        """A model's own reading of whole numbers as categories."""
+        codes = {number: float(number) for number in sorted(set(known)) or [0]}
+        within_limit(len(codes), "categories in one feature")
+        return cls(codes | {math.nan: math.nan}, IN_NO_SET, True, native=True, held_as=held_as)
+
+    @classmethod
+    def of_names(cls, names: Sequence[Any], unknown: float | None, held_as: str) -> "Coding":
+        """A model's own numbering of the categories of a pandas column."""
+        within_limit(len(names), "categories in one feature")
+        codes = {name: float(code) for code, name in enumerate(names)}
+        if len(codes) < len(names):
+            raise ValueError("a category is listed twice")
+        return cls(codes | {math.nan: math.nan}, unknown, native=True, held_as=held_as)
+
+
+@dataclass
+class _Lookup:
+    name: str
+    coding: Coding
+    # The last call on many values, as every column of a one-hot feature makes the same one.
+    last: tuple[list[Any], np.ndarray] | None = None
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        listed = values.tolist()
+        if len(listed) == 1:
+            return np.array([self._code(listed[0])])
+        if self.last is None or self.last[0] != listed:
+            self.last = listed, np.array([self._code(value) for value in listed], np.float64)
+        return self.last[1]
+
+    def _code(self, value: Any) -> float:
+        code = self.coding.codes.get(as_key(value), self.coding.unknown)
+        if code is None:
+            raise NoRuleError(
+                f"The Pipeline's steps disagree on whether {value!r} is a category of "
+                f"{self.name!r}. Give them the same categories."
+            )
+        if self.coding.whole and (isinstance(value, str) or value % 1 > 0):
+            raise NoRuleError(
+                f"The model takes {self.name!r} for numbered categories, but the Pipeline gives "
+                f"it {value!r}. Encode it with an OrdinalEncoder and no other step."
+            )
+        return code
+
+
+def as_key(value: Any) -> Any:
+    """A dictionary finds NaN only by identity."""
+    return value if value == value else math.nan
+
+
+def coded(column: Column, feature: Feature, coding: Coding, title: str) -> tuple[Column, Feature]:
+    """A column after one more step, and its feature, which takes the first categories it meets."""
+    if not column.encoded:
+        if column.scaled:
+            raise BornAgainError(
+                f"The Pipeline scales {feature.name!r} before its "
+                f"{title}, which cannot be reproduced exactly. Leave out one of the two."
+            )
+        known = _categories(feature.name, coding, column.stand_ins)
+        if not feature.categories:
+            feature = Feature(feature.name, "categorical", known, ordered=True, other=True)
+        alike = coding.unknown is not None and set(known) <= set(feature.categories)
+        held_as = feature.held_as or coding.held_as
+        feature = replace(feature, other=feature.other and alike, held_as=held_as)
+        if None in coding.codes:
+            column = _blank_as_none(column, sees_nan=math.nan in coding.codes)
+    ordered, native = feature.ordered and coding.ordered, feature.native or coding.native
+    column = column.then(Step(_Lookup(feature.name, coding)), encoded=True)
+    return column, replace(feature, ordered=ordered, native=native)
+
+
+def closed_where_needed(
+    domain: Domain, columns: Sequence[Column], takes_nan: Sequence[bool]
+) -> Domain:
+    """The domain, less "any other" wherever the model does not treat all such values alike."""
+
+    def decides(column: Column, routed: bool) -> bool:
+        example = np.array(domain.features[column.feature].values[-1:], object)
+        try:
+            return column.encoded and (routed or not np.isnan(column.values(example)[0]))
+        except NoRuleError:
+            return False
+
+    pairs = zip(columns, takes_nan, strict=True)
+    closed = {
+        c.feature for c, nan in pairs if domain.features[c.feature].other and not decides(c, nan)
+    }
+    return domain.changed(closed, other=False)
+
+
+def _categories(name: str, coding: Coding, stand_ins: tuple[Any, ...]) -> tuple[Any, ...]:
+    """In the order of their codes, which puts the infrequent ones side by side."""
+    known = sorted(filter(_is_category, coding.codes), key=coding.codes.__getitem__)
+    if not known:
+        raise BornAgainError(
+            f"{name!r} was empty in training, so it has no categories. Train without it."
+        )
+    return tuple(dict.fromkeys([*known, *filter(_is_category, stand_ins)]))
+
+
+def _is_category(value: Any) -> bool:
+    return value is not None and value == value
+
+
+def _blank_as_none(column: Column, sees_nan: bool) -> Column:
+    """The encoder met None in training. If NaN may have meant something else, neither is safe."""
+    if sees_nan or any(marker != marker for marker in column.stand_ins):
+        return replace(column, steps=(Step(_refuse_blanks), *column.steps))
+    return replace(column, blank=None)
+
+
+def _refuse_blanks(values: np.ndarray) -> np.ndarray:
+    if (values != values).any():
+        raise NoRuleError("The Pipeline tells None from NaN.")
+    return values
+
+
+def tested_codes(members: Iterable[Member]) -> dict[int, set[int]]:
+    """For each column that is tested with sets, all their members."""
+    tested: dict[int, set[int]] = {}
+    for nodes in (member.nodes for member in members):
+        if nodes.codes is not None:
+            for node in np.flatnonzero(nodes.codes):
+                tested.setdefault(int(nodes.feature[node]), set()).update(nodes.codes[node])
+    return tested
+
+
+def set_bits(words: np.ndarray) -> frozenset[int]:
+    """The members of a set that a library stores in 32-bit words, lowest bit first."""
+    used = np.flatnonzero(words)
+    within_limit(len(used), "categories in one feature")
+    word, bit = np.nonzero(words[used, None] >> np.arange(32, dtype=np.uint32) & 1)
+    return frozenset((32 * used[word] + bit).tolist())
