@@ -49,7 +49,8 @@ def findings_for(tree: Tree, audit: Any) -> tuple[Finding, ...]:
     findings = tuple(audit) if isinstance(audit, Findings | list | tuple) else (audit,)
     if not all(isinstance(finding, Finding) for finding in findings):
         raise BornAgainError("`audit` must be what bornagain.audit returns.")
-    if any(finding.about.fingerprint != tree.claim.fingerprint for finding in findings):
+    ours = tree.claim.fingerprint, tree.classes
+    if any((finding.about.fingerprint, finding.classes) != ours for finding in findings):
         raise BornAgainError("The tree and the audit are not of the same forest.")
     return findings
 

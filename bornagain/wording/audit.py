@@ -72,8 +72,11 @@ def details(finding: Finding) -> list[str]:
     if finding.relation is not Relation.IGNORES:
         if feature.categories:
             lines.append(f"The order is {', '.join(map(label_text, feature.categories))}.")
-        if finding.holds and finding.region.spans[finding.index].missing:
-            lines.append(f"A missing {feature.name} is neither more nor less, and is not covered.")
+        span = finding.region.spans[finding.index]
+        apart = ["A missing value"] * span.missing
+        apart += ["An unseen category"] * (feature.other_code in (span.codes or ()))
+        if finding.holds:
+            lines += [f"{each} is neither more nor less, and is not covered." for each in apart]
     elif finding.holds is not False:
         lines.append(PROXIES)
     return lines

@@ -42,11 +42,14 @@ def details(verdict: ModelVerdict) -> list[str]:
     lines = []
     if verdict.confirmed:
         lines.append("Each model's own predict confirms it.")
-    for age, claim in zip(("old", "new"), verdict.about, strict=True):
+    claims = dict(zip(("old", "new"), verdict.about, strict=True))
+    for age, claim in claims.items():
         if claim.vote or claim.first_trees:
             lines.append(f"The {age} model is {forest_text(claim)}.")
-        elif reading := reading_text(claim):
-            lines.append(f"The {age} model is taken {reading}.")
+    unrun = [age for age, claim in claims.items() if reading_text(claim)]
+    if unrun:
+        which = "Both models are" if len(unrun) > 1 else f"The {unrun[0]} model is"
+        lines.append(f"{which} taken {min(reading_text(claims[age]) for age in unrun)}.")
     if verdict.unshared:
         lists = (
             f"{name}: {', '.join('missing' if v is None else label_text(v) for _, v in values)}"

@@ -38,12 +38,13 @@ class Surveyor:
         self._stops: dict[int, Stops] = {}
 
     def stops(self, index: int, relation: Relation = Relation.IGNORES) -> Stops:
-        """A missing value is neither more nor less, so only "ignores" speaks of it."""
+        """A missing value or an unseen category is neither more nor less: only "ignores" has it."""
         if index not in self._stops:
             column = self.rows[:, index]
             self._stops[index] = Stops.of(self.lines.levels, self.region, index, column)
-        stops = self._stops[index]
-        return stops if relation is Relation.IGNORES else stops.only(~np.isnan(stops.values))
+        stops, unseen = self._stops[index], self.forest.domain.features[index].other_code
+        in_order = ~np.isnan(stops.values) & (stops.values != unseen)
+        return stops if relation is Relation.IGNORES else stops.only(in_order)
 
     def random_rows(self, n_rows: int) -> np.ndarray:
         random, columns = np.random.default_rng(0), []

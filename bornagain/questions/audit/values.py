@@ -18,7 +18,7 @@ class Stops(NamedTuple):
     """A feature's levels inside a region, in order and with any missing value last.
 
     Each has a plain value, which is `usual` unless the data could not hold it, such as a fraction
-    among whole numbers.
+    among whole numbers, or an unseen category.
     """
 
     levels: np.ndarray
@@ -37,8 +37,9 @@ class Stops(NamedTuple):
             highs = np.append(cuts, LARGEST)
             places = np.flatnonzero((highs >= span.low) & (lows <= span.high) & span.has_values)
             values = plain_values(lows[places], highs[places], column)
-        usual = (np.abs(values) < _NO_REAL_VALUE) | np.isin(values, column)
+        usual = (np.abs(values) < _NO_REAL_VALUE) & (values != feature.other_code)
         usual &= (values % 1 == 0) | (feature.kind != "integer")
+        usual |= np.isin(values, column)
         stops = (levels.start[index] + places, values, usual)
         gap = (levels.start[index + 1] - 1, np.nan, True)
         return cls(*map(np.append, stops, gap)) if span.missing else cls(*stops)

@@ -16,7 +16,6 @@ from bornagain.model.rows import decode
 from bornagain.model.shares import RowKind
 from bornagain.proof.alignment import Alignment, align
 from bornagain.proof.pair_prover import PairProver, Parting, add_alike
-from bornagain.proof.prover import Outcome
 from bornagain.proof.verifier import Verdict
 from bornagain.questions.audit.claims import limit_reached
 from bornagain.questions.audit.shifts import Shifts, count_shifts, shared_rows
@@ -89,12 +88,11 @@ def compare_models(
     )
     if row is None:
         budget.report(phase="proving")
-        outcome = _prove(both, region, rows, budget)
-        if outcome.cell is None:
-            stopped = None if outcome.holds else limit_reached(budget)
-            equivalent = None if both.unshared else outcome.holds
-            return replace(verdict, equivalent=equivalent, agree=outcome.holds, stopped=stopped)
-        row = row_in(outcome.cell, rows)
+        agree, row = _prove(both, region, rows, budget)
+        if row is None:
+            stopped = None if agree else limit_reached(budget)
+            equivalent = None if both.unshared else agree
+            return replace(verdict, equivalent=equivalent, agree=agree, stopped=stopped)
     return _refuted(verdict, (old, new), both, row[None], data)
 
 
@@ -109,21 +107,24 @@ def _first_parting(both: Alignment, rows: np.ndarray) -> np.ndarray | None:
     return rows[(old != new).argmax()] if (old != new).any() else None
 
 
-def _prove(both: Alignment, region: Region, rows: np.ndarray, budget: Budget) -> Outcome:
+def _prove(
+    both: Alignment, region: Region, rows: np.ndarray, budget: Budget
+) -> tuple[bool | None, np.ndarray | None]:
+    """Whether the two agree on the region, and an encoded row if not."""
     old, new = both.old, both.new
     differs = np.ones(max(old.n_trees, new.n_trees), bool)
     if old.classes == new.classes:
         pairs = zip(old.members, new.members, strict=False)
         differs[: min(old.n_trees, new.n_trees)] = [not _same(*pair) for pair in pairs]
     if add_alike(old, new) and not differs.any():
-        return Outcome(True)
+        return True, None
     row = _first_parting(both, Surveyor(old, region, rows).random_rows(_RANDOM_ROWS))
     if row is not None:
-        values = {i: f.decode(row[i]) for i, f in enumerate(region.domain.features)}
-        return Outcome(False, Region.parse(region.domain, values))
+        return False, row
     if budget.spent():
-        return Outcome(None)
-    return PairProver(old, new, region).find(_partings(old, new, region, differs), budget)
+        return None, None
+    outcome = PairProver(old, new, region).find(_partings(old, new, region, differs), budget)
+    return outcome.holds, None if outcome.cell is None else row_in(outcome.cell, rows)
 
 
 def _partings(old: Forest, new: Forest, region: Region, differs: np.ndarray) -> Iterator[Parting]:

@@ -8,6 +8,7 @@ from bornagain.figures.line import line_svg
 from bornagain.questions.audit.findings import Finding, Relation
 from bornagain.questions.audit.survey import Survey
 from bornagain.study.audits import audit_study, survey_study
+from bornagain.study.study import Study
 from bornagain.ui.audit.desk import Desk
 from bornagain.ui.controls import bound, bound_select
 from bornagain.ui.explain.case import Case
@@ -101,8 +102,9 @@ def show_finding(workspace: Workspace, desk: Desk, within: WithinItems, seconds:
         st.image(str(line_svg(finding)), width="stretch")
     st.markdown(escape(" ".join(words.details(finding))))
     with st.container(horizontal=True):
-        if finding.witness is not None and st.button("Open in Slices", icon=":material/grid_on:"):
-            _open_in_slices(Case.current(workspace, study), finding)
+        aim = partial(_aim_slices, workspace, desk.study, finding)
+        if finding.witness and st.button("Open in Slices", icon=":material/grid_on:", on_click=aim):
+            st.switch_page("pages/slices.py")
         if finding.holds is None:
             st.button("Search again", icon=":material/refresh:", on_click=job.forget)
         is_kept = desk.kept.get((claim, within)) is finding
@@ -117,8 +119,8 @@ def show_finding(workspace: Workspace, desk: Desk, within: WithinItems, seconds:
         st.caption(escape(shared))
 
 
-def _open_in_slices(case: Case, finding: Finding) -> None:
+def _aim_slices(workspace: Workspace, study: Study, finding: Finding) -> None:
     assert finding.witness is not None
+    case = Case.current(workspace, study)
     case.move_to(finding.witness.rows[0].copy())
     View.current(case).set_x(finding.index)
-    st.switch_page("pages/slices.py")
