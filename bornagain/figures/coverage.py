@@ -29,6 +29,7 @@ def coverage_figure(rules: Rules, coverages: Sequence[Coverage]) -> go.Figure:
     layout = {
         "height": 280,
         "margin": {"l": 4, "r": 4, "t": 4, "b": 4},
+        "showlegend": True,
         "hovermode": "x unified",
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "xaxis": {"title": "Rules", "dtick": len(rules) // 12 + 1, "fixedrange": True},

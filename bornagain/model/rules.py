@@ -102,7 +102,7 @@ class Rules(Pickled):
         return self.region.domain
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's class, as objects in the model's labels. None where no rule applies."""
+        """Each row's class, as objects. None where no rule applies, as outside the domain."""
         answers = np.array([*(rule.prediction for rule in self), None], object)
         return answers[self.apply(self.encode(X))]
 

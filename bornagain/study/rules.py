@@ -23,7 +23,7 @@ class RuleLimits:
 
     max_rules: int | None = 10
     max_features: int | None = 6
-    time_limit: float = 15
+    time_limit: float = 30
 
 
 def listing_of(study: Study, rules: Rules) -> Listing:
