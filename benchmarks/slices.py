@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from bornagain.questions.changes.smallest import smallest_change
 from sklearn.datasets import load_breast_cancer, make_moons
 from sklearn.ensemble import RandomForestClassifier
 
@@ -19,7 +20,6 @@ from bornagain.figures.slice_figure import Points, slice_figure
 from bornagain.figures.slice_panels import forest_panel, tree_panel
 from bornagain.model.influence import by_influence
 from bornagain.model.rows import decode
-from bornagain.questions.changes.smallest import smallest_change
 from bornagain.questions.scales import measure
 from bornagain.questions.slices.cells import telling_row
 from bornagain.questions.slices.decisions import ForestSlice

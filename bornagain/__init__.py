@@ -12,7 +12,8 @@ from bornagain.runtime import former_names as _former_names
 if TYPE_CHECKING:
     from bornagain.api.assess import assess
     from bornagain.api.audit import audit
-    from bornagain.api.conversion import convert, explain, verify
+    from bornagain.api.cases import explain, find_changes, find_reasons
+    from bornagain.api.conversion import convert, verify
     from bornagain.api.estimator import BornAgainClassifier
     from bornagain.api.rules import check_rule, find_rules
     from bornagain.conversion.result import Result
@@ -43,7 +44,9 @@ _HOMES = {
     "check_rule": "api.rules",
     "audit": "api.audit",
     "convert": "api.conversion",
-    "explain": "api.conversion",
+    "explain": "api.cases",
+    "find_changes": "api.cases",
+    "find_reasons": "api.cases",
     "find_rules": "api.rules",
     "load_forest": "readers.models",
     "load_rules": "model.rules_file",
@@ -69,6 +72,17 @@ _attached.MEMBERS["Findings.__repr__"] = "bornagain.wording.audit:findings_str"
 _attached.MEMBERS["ModelVerdict.__repr__"] = "bornagain.wording.versions:verdict_str"
 for _kind in ("Finding", "Findings", "ModelVerdict"):
     _attached.MEMBERS[f"{_kind}._repr_html_"] = "bornagain.exports.audit:notebook_html"
+_attached.MEMBERS["Change.__repr__"] = "bornagain.wording.changes:change_repr"
+_attached.MEMBERS["Change.__str__"] = "bornagain.wording.changes:change_str"
+_attached.MEMBERS["Change._repr_html_"] = "bornagain.exports.answers:change_html"
+_attached.MEMBERS["Changes.__repr__"] = "bornagain.wording.changes:changes_repr"
+_attached.MEMBERS["Changes.__str__"] = "bornagain.wording.changes:changes_str"
+_attached.MEMBERS["Changes._repr_html_"] = "bornagain.exports.answers:changes_html"
+_attached.MEMBERS["Changes.to_frame"] = "bornagain.wording.changes:changes_table"
+_attached.MEMBERS["Reasons.__repr__"] = "bornagain.wording.reasons:reasons_repr"
+_attached.MEMBERS["Reasons.__str__"] = "bornagain.wording.reasons:reasons_str"
+_attached.MEMBERS["Reasons._repr_html_"] = "bornagain.exports.answers:reasons_html"
+_attached.MEMBERS["Reasons.to_frame"] = "bornagain.wording.reasons:reasons_table"
 _attached.MEMBERS["Tree._label"] = "bornagain.wording.guarantee:label"
 _attached.MEMBERS["NoTreeError.__str__"] = "bornagain.wording.summary:no_tree_text"
 
@@ -86,6 +100,8 @@ __all__ = [
     "check_rule",
     "convert",
     "explain",
+    "find_changes",
+    "find_reasons",
     "find_rules",
     "load_forest",
     "load_rules",

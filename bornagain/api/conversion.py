@@ -1,11 +1,8 @@
-"""The public calls `convert`, `explain` and `verify`, which check their arguments."""
+"""The public calls `convert` and `verify`, which check their arguments."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_args
-
-import numpy as np
-import pandas as pd
 
 from bornagain.api.checks import check_choice, check_count, seed_of
 from bornagain.conversion.inputs import make_task
@@ -18,7 +15,6 @@ from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict, compare
 from bornagain.questions.audit.versions import compare_models
-from bornagain.questions.reasons import Reason, find_reason
 from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
@@ -97,25 +93,6 @@ def _in_words(progress: Callable[[Progress], object]) -> Callable[[Progress], ob
         return progress(replace(latest, interim=worded))
 
     return report
-
-
-def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 2) -> Reason:
-    """Ranges round one row inside which the forest's decision provably cannot change.
-
-    This needs no tree, so it works for a forest of any size. The time limit can only make the
-    reason longer: what is returned is always proven. `data` adds names and missing values.
-    """
-    budget = Budget(time_limit)
-    forest = load_forest(forest)
-    if data is not None:
-        forest = forest.with_data(data, budget.part(0.1))[0]
-    is_flat = isinstance(row, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, row))
-    given = [list(row)] if is_flat else row
-    rows = forest.encode(given)
-    if len(rows) != 1:
-        raise BornAgainError(f"explain takes one row, not {len(rows)}.")
-    forest.check_rows(given)
-    return find_reason(forest, rows[0], budget.part(0.9))
 
 
 def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any = None) -> Verdict:

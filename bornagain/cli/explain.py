@@ -1,40 +1,47 @@
-"""`bornagain explain`: a proven reason for the decision on one row."""
+"""`bornagain explain`: a proven reason for the decision on one row, or on each."""
 
 from argparse import Namespace
+from typing import Any
 
-from bornagain.api.conversion import explain
-from bornagain.cli.tables import load_study
-from bornagain.cli.terminal import show, show_json
-from bornagain.runtime.errors import BornAgainError
+from bornagain.api.cases import explain, find_reasons
+from bornagain.cli.cases import Caseload
+from bornagain.cli.terminal import show, show_json, tell_notes
+from bornagain.questions.reasons import Reason
 from bornagain.wording.conditions import Wording, label_text
+from bornagain.wording.reasons import headline
+from bornagain.wording.rules import said_of
 
 
 def run(options: Namespace) -> int:
-    study = load_study(options, options.table)
-    forest, data = study.forest, study.frame(study.train)
-    assert data is not None
-    if not 1 <= options.row <= len(data):
-        raise BornAgainError(f"--row must be from 1 to {len(data):,}, not {options.row}.")
-    row = data.iloc[[options.row - 1]]
-    reason = explain(forest, row, data, options.time_limit)
-    case = forest.encode(row)[0]
-    # Worded without the other rows, so that the bounds keep their digits: they are a promise.
-    wording = Wording(reason.region.domain, case=case)
-    conditions = wording.conditions(reason.region)
+    load = Caseload(options)
+    forest, limit = load.study.forest, options.time_limit
+    if options.all or options.output is not None or options.keep:
+        with load.progress() as progress:
+            reasons = find_reasons(
+                forest, load.cases, load.data, options.jobs, limit, progress=progress
+            )
+        return load.hand_over(reasons, headline(reasons), _facts)
+    if len(load.cases) > 1:
+        tell_notes(["This is the first row only. Add --all or -o FILE for every row."])
+    row = load.cases.iloc[:1]
+    reason = explain(forest, row, load.data, limit)
     if options.json:
-        ranges = {
-            name: r if isinstance(r, list | tuple) else None for name, r in reason.ranges.items()
-        }
-        show_json({"prediction": reason.prediction, "ranges": ranges, "conditions": conditions})
+        show_json(_facts(reason))
         return 0
-    label = label_text(reason.prediction)
     decision = (
-        f"Row {options.row} gets the class {label} from {study.forest_text}. So, provably, does"
+        f"Row {row.index[0]} gets the class {label_text(reason.prediction)} from "
+        f"{load.study.forest_text}. So, provably, does every input"
     )
-    if not conditions:
-        show(f"{decision} every input that the model takes.")
-        return 0
-    values = (wording.value(index, case[index]) for index in reason.region.narrowed)
-    lines = (f"  {text} (here {value})" for text, value in zip(conditions, values, strict=True))
-    show(f"{decision} every input with", *lines)
+    case, value = forest.encode(row)[0], Wording(reason.region.domain).value
+    conditions = zip(said_of(reason)[0], reason.ranking, strict=True)
+    lines = [f"  {text} (here {value(index, case[index])})" for text, index in conditions]
+    show(f"{decision} with" if lines else f"{decision} that the model takes.", *lines)
     return 0
+
+
+def _facts(reason: Reason) -> dict[str, Any]:
+    def plain(bounds: Any) -> Any:
+        return bounds if isinstance(bounds, list | tuple) else None
+
+    ranges = {name: plain(bounds) for name, bounds in reason.ranges.items()}
+    return {"prediction": reason.prediction, "ranges": ranges, "conditions": said_of(reason)[0]}

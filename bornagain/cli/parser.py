@@ -44,7 +44,8 @@ def build_parser() -> argparse.ArgumentParser:
         ("verify", _verify, "prove that a tree, rules or a new model match a model, or not"),
         ("assess", _assess, "count where a saved tree gives a model's answers, and where not"),
         ("audit", _audit, "prove or refute that a model ignores a feature, or is monotone in it"),
-        ("explain", _explain, "give a proven reason for a model's decision on one row"),
+        ("explain", _explain, "give a proven reason for a model's decision on one row, or on each"),
+        ("changes", _changes, "find the cheapest change that gives each row another decision"),
     ):
         command = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
         add_flags(command)
@@ -143,13 +144,39 @@ def _assess(parser: argparse.ArgumentParser) -> None:
 
 
 def _explain(parser: argparse.ArgumentParser) -> None:
-    _model_flags(parser)
-    parser.add_argument("table", metavar="TABLE", help=_TABLE)
-    parser.add_argument(
-        "--row", type=int, default=1, metavar="N", help="counted from 1, below the header"
-    )
-    _time_flag(parser, 2)
+    rows = _case_flags(parser, 2)
+    rows.add_argument("--all", action="store_true", help="every row, as CSV (default: the first)")
     _table_flags(parser)
+
+
+def _changes(parser: argparse.ArgumentParser) -> None:
+    _case_flags(parser, 10)
+    group = parser.add_argument_group("the changes")
+    for flag, what, purpose in (
+        ("--to", "CLASS", "the class to reach (default: any other)"),
+        ("--lock", "FEATURE", "must not change"),
+        ("--only-up", "FEATURE", "must not fall"),
+        ("--only-down", "FEATURE", "must not rise"),
+        ("--cost", "FEATURE=NUMBER", "of one unit, or of another category"),
+    ):
+        group.add_argument(flag, action="extend", nargs="+", default=[], metavar=what, help=purpose)
+    _within_flag(group, "bounds for the changed row")
+    _table_flags(parser)
+
+
+def _case_flags(parser: argparse.ArgumentParser, time_limit: int) -> Any:
+    """Returns the group of flags that choose rows, of which one may be given."""
+    _model_flags(parser)
+    parser.epilog = "The time limit is for each row. Ctrl-C keeps the rows that are finished."
+    add, rows = parser.add_argument, parser.add_mutually_exclusive_group()
+    add("table", metavar="TABLE", help=_TABLE)
+    rows.add_argument("--row", type=int, metavar="N", help="counted from 1, below the header")
+    add("--data", metavar="FILE", help="rows that show spreads and precision (default: TABLE)")
+    add("--keep", nargs="+", default=[], metavar="COLUMN", help="columns to copy, such as an ID")
+    add("-o", "--output", metavar="FILE", help="write a row for each case to this .csv file")
+    add("--jobs", type=int, default=1, metavar="N", help="processes; -1 is one per core")
+    _time_flag(parser, time_limit)
+    return rows
 
 
 def _model_flags(parser: argparse.ArgumentParser) -> None:

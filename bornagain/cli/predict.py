@@ -5,12 +5,10 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from bornagain.cli.outputs import check_writable
 from bornagain.cli.tables import load_sheet, model_rows
 from bornagain.cli.terminal import show_json, tell_notes
-from bornagain.exports.spreadsheet import inert
+from bornagain.exports.spreadsheet import inert_table
 from bornagain.exports.subject import as_forest
 from bornagain.model.rows import require_columns
 from bornagain.model.rules import Rules
@@ -46,24 +44,11 @@ def run(options: Namespace) -> int:
         tell_notes([matching_text(matching)])
     result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: saved.predict(features)})
     if options.output is not None:
-        write_bytes(options.output, _inert(result).to_csv(index=False).encode())
+        write_bytes(options.output, inert_table(result).to_csv(index=False).encode())
     if options.json:
         columns = result.astype(object).where(result.notna(), None).to_dict("list")
         guarantee = " ".join(promise(saved)) if isinstance(saved, Rules) else saved.guarantee
         show_json({"guarantee": guarantee, "predictions": columns.pop(_COLUMN), "kept": columns})
     elif options.output is None:
-        _inert(result).to_csv(sys.stdout.buffer, index=False, lineterminator="\n")
+        inert_table(result).to_csv(sys.stdout.buffer, index=False, lineterminator="\n")
     return 0
-
-
-def _inert(frame: pd.DataFrame) -> pd.DataFrame:
-    def guard(value: object) -> object:
-        return inert(value) if isinstance(value, str) else value
-
-    def guarded(column: pd.Series) -> pd.Series:
-        if column.dtype.kind != "O":
-            return column
-        # Not `map`, which would turn whole classes into floats beside a row without one.
-        return pd.Series([guard(value) for value in column.tolist()], column.index, object)
-
-    return pd.DataFrame({guard(name): guarded(column) for name, column in frame.items()})

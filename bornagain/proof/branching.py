@@ -41,7 +41,7 @@ class Wishes(NamedTuple):
 
 
 @inner
-def _collect(wishes: Wishes, remnant: Remnant, roots: np.ndarray, slack: float) -> int:
+def collect(wishes: Wishes, remnant: Remnant, roots: np.ndarray, slack: float) -> int:
     """Add up the wishes, and list the wished splits in order. Returns their number."""
     for root in roots:
         node = remnant.nodes[root]
@@ -99,7 +99,14 @@ def choose(
 
     `slack` is what the bound lacks.
     """
-    count = _collect(wishes, remnant, roots, slack)
+    return weigh(wishes, extent, splits, collect(wishes, remnant, roots, slack), slack)
+
+
+@inner
+def weigh(
+    wishes: Wishes, extent: Extent, splits: FlatForest, count: int, slack: float
+) -> tuple[int, bool]:
+    """`choose` among the wishes that were collected, which it clears."""
     best, best_merit, left_first, start = i64(LEAF), -1.0, True, 0
     while start < count:
         feature, stop, above, below = splits.feature[wishes.wished[start]], start, 0.0, 0.0

@@ -1,106 +1,191 @@
 """A proven reason for one decision: ranges round the row inside which it cannot change."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from bornagain.model.forest import Forest
-from bornagain.model.nodes import LEAF
-from bornagain.model.region import LARGEST, Region, Span
+from bornagain.model.region import Region, Span
 from bornagain.model.rules import Rule
-from bornagain.proof.prover import Prover
+from bornagain.proof.adversary import Swarm
+from bornagain.proof.levels import Levels
+from bornagain.proof.prover import Outcome, Prover
+from bornagain.questions.answers import Answers
+from bornagain.questions.objections import Hearing, enclose, oppose
+from bornagain.questions.rules.bounds import with_short_bounds
+from bornagain.questions.scales import Scale
+from bornagain.runtime.attached import Attached
 from bornagain.runtime.budget import Budget
 
-_DROP_STEPS = 20_000_000  # shared among the attempts to drop a feature
-_WIDEN_STEPS = 60_000  # for each attempt to widen a range
+_DROP_STEPS = 40_000_000  # shared among the attempts to drop a feature
+_WIDEN_STEPS = 8_000_000  # shared among the features that are left, for each round
+_ROUNDS = 6  # of widening one feature, each after a counterexample or a proof too hard
+_TRIES = 3  # of the adversary, per rival
 
 
 @dataclass(frozen=True, repr=False)
 class Reason(Rule):
     """A rule round one row: the forest is proven to give `prediction` on all of `region`.
 
-    It is short, but not proven shortest.
+    It is short, but not proven shortest. `ranking` lists its features, first the one without whose
+    condition the adversary turned the vote furthest. `rounded` is the part of `region` that is
+    printed: it holds the row, and its bounds have few digits.
     """
 
+    ranking: tuple[int, ...] = field(default=(), compare=False)
+    rounded: Region | None = field(default=None, compare=False)
 
-def find_reason(forest: Forest, row: np.ndarray, budget: Budget) -> Reason:
-    """Start where no tree changes its leaf, and grow that region while the proof holds."""
-    forest = forest.with_missing(np.flatnonzero(np.isnan(row)))
-    label = int(forest.decide(row[None])[0])
-    region, weight = _own_region(forest, row)
-    growth = _Growth(forest, Prover(forest), label, region, budget)
-    order = sorted(region.narrowed, key=lambda index: weight[index])
-    for index in order:
-        whole = Span.whole(forest.domain.features[index])
-        growth.attempt(index, whole, _DROP_STEPS // len(order))
-    for index in reversed(order):
-        if index in growth.region.narrowed and not np.isnan(row[index]):
-            growth.widen(index)
-    return Reason(forest.classes[label], growth.region)
+    @property
+    def ranges(self) -> dict[str, Any]:
+        """The features that matter, the most first, as `within` takes them."""
+        ranges, names = super().ranges, self.region.domain.names
+        return {names[index]: ranges[names[index]] for index in self.ranking} or ranges
 
 
-def _own_region(forest: Forest, row: np.ndarray) -> tuple[Region, np.ndarray]:
-    """The region that the row's paths leave, and how much those paths lean on each feature."""
-    flat, features = forest.flat, forest.domain.features
-    spans, weight = list(Region.whole(forest.domain).spans), np.zeros(len(features))
-    for node, leaf in zip(flat.roots.tolist(), forest.leaves(row[None])[0].tolist(), strict=True):
-        share = 1.0
-        while (index := int(flat.feature[node])) != LEAF:
-            goes_right = bool(leaf >= flat.right[node])
-            spans[index] = flat.split(node).sides(spans[index])[goes_right]
-            weight[index] += share
-            node, share = int(flat.right[node]) if goes_right else node + 1, 0.7 * share
-    # A range is either numbers or "missing", so that it reads as one condition.
-    for index in np.flatnonzero(weight).tolist():
-        codes = None if spans[index].codes is None else frozenset[int]()
-        only_missing = (
-            Span(LARGEST, -LARGEST, True) if codes is None else Span(missing=True, codes=codes)
-        )
-        spans[index] = (
-            only_missing if np.isnan(row[index]) else replace(spans[index], missing=False)
-        )
-    return Region(forest.domain, tuple(spans)), weight
+class Reasons(Answers[Reason | None]):
+    """A `Reason` for each row, or None for one that a stopped run did not reach."""
+
+    to_frame = Attached[Callable[[], pd.DataFrame]]()
+    __repr__: Any = Attached[Any]()
+    __str__: Any = Attached[Any]()
+    _repr_html_ = Attached[Callable[[], str]]()
 
 
-@dataclass
-class _Growth:
-    forest: Forest
-    prover: Prover
+class Grounds(NamedTuple):
+    """A reason as a worker sends it: the class index, and the ranked features' spans."""
+
     label: int
-    region: Region
-    budget: Budget
+    spans: dict[int, Span]
 
-    def attempt(self, index: int, span: Span, steps: int = _WIDEN_STEPS) -> bool:
-        """Adopt a wider span if the decision is proven on it."""
-        wider = self.region.with_span(index, span)
-        if self.budget.spent():
-            return False
-        if holds := self.prover.check_region(wider, self.label, self.budget, steps).holds:
-            self.region = wider
-        return bool(holds)
+    def reason(self, forest: Forest, row: np.ndarray, scales: tuple[Scale, ...]) -> Reason:
+        region = whole = _whole_for(forest, row)
+        for index, span in self.spans.items():
+            region = region.with_span(index, span)
+        rounded = with_short_bounds(region, whole, row[None], scales)
+        return Reason(forest.classes[self.label], region, tuple(self.spans), rounded)
 
-    def widen(self, index: int) -> None:
-        span, flat = self.region.spans[index], self.forest.flat
-        if span.codes is not None:
-            for code in range(self.forest.domain.features[index].n_codes):
-                codes = self.region.spans[index].codes or frozenset()
-                if code not in codes:
-                    self.attempt(index, replace(span, codes=codes | {code}))
-            return
-        cuts = np.unique(flat.threshold[flat.feature == index])
-        cuts = cuts[np.abs(cuts) < LARGEST]
-        lows = np.nextafter(cuts, np.inf)
-        self._bisect(index, "low", [*lows[lows < span.low][::-1].tolist(), -LARGEST])
-        self._bisect(index, "high", [*cuts[cuts > span.high].tolist(), LARGEST])
 
-    def _bisect(self, index: int, end: str, values: list[float]) -> None:
-        """Move one end of a range as far along `values` as can be proven, the far end first."""
-        proven, refused, trial = -1, len(values), len(values) - 1
-        while refused - proven > 1:
-            changes: dict[str, Any] = {end: values[trial]}
-            if self.attempt(index, replace(self.region.spans[index], **changes)):
-                proven = trial
+class Reasoner:
+    """A forest made ready for the reasons of many rows, one at a time."""
+
+    def __init__(self, forest: Forest) -> None:
+        self.forest, self.prover = forest, Prover(forest)
+        self.levels = Levels(forest, Region.whole(forest.domain))
+
+    def __call__(self, row: np.ndarray, budget: Budget) -> Grounds:
+        """Start where no tree changes its leaf, and grow that region while the proof holds."""
+        growth = _Growth(self, row, budget)
+        order = sorted(growth.features, key=lambda index: growth.weight[index])
+        dropping = budget.part(0.6)
+        for index in order:
+            growth.drop(index, _DROP_STEPS // len(order), dropping)
+        left, widening = (
+            [index for index in order[::-1] if index in growth.features],
+            budget.part(0.9),
+        )
+        for index in left:
+            if not np.isnan(row[index]):
+                growth.widen(index, _WIDEN_STEPS // len(left), widening)
+        ranking = sorted(growth.features, key=lambda index: growth.rank(index, budget))
+        return Grounds(growth.label, {index: growth.region.spans[index] for index in ranking})
+
+
+def _whole_for(forest: Forest, row: np.ndarray) -> Region:
+    missing = np.flatnonzero(np.isnan(row) & ~forest.domain.missing).tolist()
+    return Region.whole(forest.domain.changed(missing, missing=True) if missing else forest.domain)
+
+
+class _Growth:
+    """A proven region round a row. It is kept both as a `mask` of levels and as a `region`."""
+
+    def __init__(self, reasoner: Reasoner, row: np.ndarray, budget: Budget) -> None:
+        forest, levels = reasoner.forest, reasoner.levels
+        self._prover, self._levels, self._row = (
+            reasoner.prover,
+            levels,
+            levels.of_rows(row[None])[0],
+        )
+        self.label, self.weight = int(forest.decide(row[None])[0]), np.zeros(len(row))
+        whole = _whole_for(forest, row)
+        self._whole, self._swarm = levels.mask(whole), Swarm.of(levels.trees, 1, 0)
+        self._swarm.mask[:], self._swarm.at[0] = self._whole, self._row
+        self._swarm.points["label"] = self.label
+        budget.run(enclose, self._swarm, levels.trees, self.weight)
+        self.mask = self._swarm.mask.copy()
+        self.region = Region(whole.domain, levels.region(self.mask).spans)
+        # Only a sure loss is an objection. The prover settles what is near a tie.
+        scoring, self._noise = forest.scoring, 1e-10 * forest.magnitude
+        loses_tie = (self.label > np.arange(len(scoring.base))) != scoring.last_wins
+        sure = -scoring.tolerance - self._noise
+        self._bar = np.where(loses_tie & (scoring.tolerance == 0), self._noise, sure)
+
+    @property
+    def features(self) -> list[int]:
+        narrower = np.logical_or.reduceat(self.mask != self._whole, self._levels.start[:-1])
+        return np.flatnonzero(narrower).tolist()  # type: ignore[no-any-return]
+
+    def drop(self, index: int, steps: int, budget: Budget) -> None:
+        if not budget.spent():
+            self._open(index)
+            if self._oppose(index, self._bar, budget) >= 0:
+                self._adopt(index, steps, budget)
+
+    def widen(self, index: int, steps: int, budget: Budget) -> None:
+        part = self._levels.parts[index]
+        trial, proven = self._open(index), self.mask[part].copy()
+        trial[-1] = False
+        for _ in range(_ROUNDS):
+            self._oppose(index, self._bar, budget, gives_way=True)
+            trial |= proven
+            if budget.spent() or (trial == proven).all():
+                return
+            outcome = self._adopt(index, steps, budget)
+            if outcome.holds:
+                return
+            if outcome.cell is None:
+                self._halve(index, trial, proven)
             else:
-                refused = trial
-            trial = (proven + refused) // 2
+                self._leave_out(index, trial, self._levels.mask(outcome.cell)[part])
+
+    def rank(self, index: int, budget: Budget) -> tuple[float, float]:
+        """Least for the condition that matters most. Out of time, the paths' weights decide."""
+        self._open(index)
+        far_below = np.full(len(self._bar), -4 * self._prover.forest.magnitude)
+        return self._oppose(index, far_below, budget), -self.weight[index]
+
+    def _open(self, index: int) -> np.ndarray:
+        """Put the region on trial with one feature free. Returns that feature's part of the mask."""
+        part, trial = self._levels.parts[index], self._swarm.mask
+        trial[:] = self.mask
+        trial[part] = self._whole[part]
+        return trial[part]
+
+    def _oppose(
+        self, index: int, bar: np.ndarray, budget: Budget, gives_way: bool = False
+    ) -> float:
+        hearing = Hearing(self._row, index, bar, gives_way, _TRIES, self._noise, budget.stop)
+        return budget.run(oppose, hearing, self._swarm, self._levels.trees)
+
+    def _adopt(self, index: int, steps: int, budget: Budget) -> Outcome:
+        """Take over the region on trial, if the decision is proven on it."""
+        wider = self.region.with_span(index, self._levels.span(index, self._swarm.mask))
+        outcome = self._prover.check_region(wider, self.label, budget, steps)
+        if outcome.holds:
+            self.region, self.mask = wider, self._swarm.mask.copy()
+        return outcome
+
+    def _leave_out(self, index: int, trial: np.ndarray, failing: np.ndarray) -> None:
+        at, own = np.flatnonzero(failing), self._row[index] - self._levels.start[index]
+        if self._levels.trees.is_category[index]:
+            trial[at] = False
+        else:
+            trial[slice(at[0], None) if at[0] > own else slice(at[-1] + 1)] = False
+
+    def _halve(self, index: int, trial: np.ndarray, proven: np.ndarray) -> None:
+        """Give up the outer half of what is on trial on each side of the row."""
+        added, own = np.flatnonzero(trial & ~proven), self._row[index] - self._levels.start[index]
+        for side in (added[added < own][::-1], added[added > own]):
+            trial[side[len(side) // 2 :]] = False

@@ -20,6 +20,7 @@ class Scale:
 
     `decimals` is the data's precision: the fewest that write every value. It is None where any
     number may occur, because there is no data or its numbers use up a float's digits.
+    `spread` is a usual distance from the median, which outliers do not move.
     The values are encoded, so for a categorical feature they are category codes.
     """
 
@@ -28,6 +29,7 @@ class Scale:
     digits: int
     typical: float
     decimals: int | None
+    spread: float = 1.0
 
     @property
     def width(self) -> float:
@@ -64,7 +66,16 @@ def _scale(feature: Feature, values: np.ndarray, cuts: np.ndarray) -> Scale:
     spread = min(4 * (upper - lower) or math.inf, high - low)  # outliers must not hide digits
     finest = max(0, math.ceil(math.log10(_STEPS_PER_RANGE / (spread or 1.0))))
     digits = finest if decimals is None else min(decimals, finest)
-    return Scale(low, high, digits, round(float(middle), digits), decimals)
+    usual = _deviation(values) or _deviation(cuts) or high - low or 1.0
+    return Scale(low, high, digits, round(float(middle), digits), decimals, usual)
+
+
+def _deviation(values: np.ndarray) -> float:
+    """The median distance from the median. Where most values are the same, that of the others."""
+    distances = np.abs(values - np.median(values)) if len(values) else values
+    if not distances.any():
+        return 0.0
+    return float(np.median(distances) or np.median(distances[distances > 0]))
 
 
 def _around(cuts: np.ndarray) -> tuple[float, float]:

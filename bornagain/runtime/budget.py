@@ -44,6 +44,7 @@ class Progress(Pickled):
     """What a conversion is doing. The bounds are on its first objective, once known.
 
     `interim` is a result to show meanwhile: the approximate tree, or the best rules so far.
+    A run over a table's rows has `done` of `total`.
     """
 
     phase: str = "starting"
@@ -52,10 +53,14 @@ class Progress(Pickled):
     lower_bound: int | None = None
     upper_bound: int | None = None
     interim: Any = None
+    done: int | None = None
+    total: int | None = None
 
     @property
     def fraction(self) -> float:
-        """The share of the time limit used, or 0 without a limit."""
+        """The share of the rows done or of the time limit used, or 0 without either."""
+        if self.total:
+            return (self.done or 0) / self.total
         return min(1.0, self.elapsed / self.time_limit) if self.time_limit else 0.0
 
 
@@ -111,6 +116,11 @@ class Budget:
         if self._clock.cancelled_at == math.inf and callable(self._cancel) and self._cancel():
             self._clock.cancelled_at = self.elapsed
         return self._clock.cancelled_at + self._cancel_grace <= self.elapsed
+
+    @property
+    def was_cancelled(self) -> bool:
+        """Whether the work so far has met a request to stop. This does not ask again."""
+        return self._clock.cancelled_at < math.inf
 
     def spent(self) -> bool:
         """Whether work must stop now. Python loops call this, which also keeps progress alive."""

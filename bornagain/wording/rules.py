@@ -149,6 +149,9 @@ def said_of(rule: Rule) -> tuple[list[str], str]:
     exact = conditions_of(rule.region)
     if not isinstance(rule, Reason):
         return exact, ""
+    if (region := rule.rounded) is not None:
+        wording = Wording(region.domain).exact_at(region)
+        return [wording.condition(index, region.spans[index]) for index in rule.ranking], ""
     short = Wording(rule.region.domain).conditions(rule.region)
     return short, "Bounds are rounded here; `ranges` has them exactly." * (short != exact)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from bornagain.questions.changes.smallest import smallest_change
 from sklearn.ensemble import RandomForestClassifier
 
 from bornagain import convert, load_forest
 from bornagain.questions.changes.moves import OVERSHOOT
-from bornagain.questions.changes.smallest import smallest_change
 from bornagain.questions.scales import measure
 
 

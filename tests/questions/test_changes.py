@@ -3,11 +3,11 @@ from itertools import product
 
 import numpy as np
 import pytest
+from bornagain.questions.changes.smallest import smallest_change
 
 from bornagain import BornAgainError, convert
 from bornagain.model.region import Region, Span
 from bornagain.questions.changes.moves import rounded_into, rounded_inwards
-from bornagain.questions.changes.smallest import smallest_change
 from bornagain.questions.scales import measure
 from tests.questions.forests import DOMAIN, random_forest, random_rows, random_tree
 

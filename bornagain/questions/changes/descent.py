@@ -1,108 +1,148 @@
-"""A search of the forest itself for a cheap change of decision. It proves nothing."""
+"""A cheap change, found fast with the adversary's sweeps. It proves nothing.
 
-import math
+The first point climbs: it takes the step that lowers its class's lead most for its price. Wherever
+one more step would reach a wanted class, the second point takes that step and is drawn back
+towards the case for as long as its class stays wanted.
+
+Say that the lead is 10, and that steps gain 4 for a price of 1, 7 for 2 and 11 for 9. The last
+ends the lead, so 9 is noted. The climb takes the first, after which the second is enough: 3.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.model.forest import Forest
-from bornagain.model.region import LARGEST, Span
-from bornagain.questions.changes.moves import Moves
+from bornagain.model.scoring import Scoring, decide
+from bornagain.proof.adversary import Swarm, find_ends, settle, sweep
+from bornagain.proof.levels import LevelForest
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
 
-_MOST_TRIALS = 2000  # one-feature changes tried in a round, by a forest of up to 100 trees
-_MOST_ROUNDS = 40
-_MOST_ROWS = 2000
-_STARTS = 4
-
-
-class Descent:
-    """Finds some rows of a wanted class, and draws each back towards the case while it stays so.
-
-    Every step sets one feature to the cheapest value in one of the forest's cells on that feature.
-    """
-
-    def __init__(self, forest: Forest, moves: Moves, wanted: np.ndarray) -> None:
-        self.forest, self.moves, self.wanted = forest, moves, wanted
-        hyperplanes = forest.hyperplanes()
-        trials = _MOST_TRIALS * 100 // max(100, forest.n_trees)
-        share = min(1.0, trials / max(1, sum(len(hyperplanes[index]) for index in moves.free)))
-        steps = [
-            (index, value, moves.cost(index, value))
-            for index in moves.free
-            for value in self._values(index, _thinned(hyperplanes[index], share))
-        ]
-        features, self.values, self.step_costs = np.array(steps).T
-        self.features = features.astype(int)
-
-    def search(self, hints: list[np.ndarray], rows: np.ndarray | None) -> np.ndarray | None:
-        """The cheapest row of a wanted class that was found, starting also from hints and rows."""
-        starts = [*self._climb(), *self._cheapest_wanted(np.array(hints))]
-        if rows is not None:
-            starts += self._cheapest_wanted(
-                self.moves.allowed(rows[:: len(rows) // _MOST_ROWS + 1])
-            )
-        found = self._cheapest_wanted(np.array([self._draw_back(row) for row in starts]))
-        return found[0] if found else None
-
-    def _values(self, index: int, cuts: np.ndarray) -> list[float]:
-        feature, own = self.forest.domain.features[index], float(self.moves.case[index])
-        if feature.categories:
-            spans = [Span(codes=frozenset([code])) for code in range(feature.n_codes)]
-        else:
-            lows = [-LARGEST, *np.nextafter(cuts, math.inf).tolist()]
-            spans = list(map(Span, lows, [*cuts.tolist(), LARGEST]))
-        values = {self.moves.nearest(index, span) for span in spans}
-        return [own, *sorted(value for value in values if value is not None and value != own)]
-
-    def _neighbours(self, row: np.ndarray, steps: np.ndarray) -> np.ndarray:
-        rows = np.tile(row, (len(steps), 1))
-        rows[np.arange(len(steps)), self.features[steps]] = self.values[steps]
-        return rows
-
-    def _extra_costs(self, row: np.ndarray) -> np.ndarray:
-        """What each step would add to a row's cost."""
-        paid = np.array([self.moves.cost(index, value) for index, value in enumerate(row.tolist())])
-        return self.step_costs - paid[self.features]
-
-    def _lead(self, totals: np.ndarray) -> np.ndarray:
-        return totals[:, self.wanted].max(axis=1) - totals[:, ~self.wanted].max(axis=1)
-
-    def _cheapest_wanted(self, rows: np.ndarray) -> list[np.ndarray]:
-        if not len(rows):
-            return []
-        rows = rows[self.wanted[self.forest.decide(rows)]]
-        return list(rows[np.argsort(self.moves.costs(rows), kind="stable")[:_STARTS]])
-
-    def _climb(self) -> list[np.ndarray]:
-        """Take the step that gains the most votes for its cost, noting the flips on the way."""
-        row, flips = self.moves.case, []
-        for _ in range(_MOST_ROUNDS):
-            rows, extra = self._neighbours(row, np.arange(len(self.values))), self._extra_costs(row)
-            labels, totals = self.forest.evaluate(rows)
-            flipped = self.wanted[labels]
-            if flipped.any():
-                flips.append(rows[np.where(flipped, extra, np.inf).argmin()].copy())
-            gain = self._lead(totals) - self._lead(self.forest.evaluate(row[None])[1])
-            # A step must gain a fair part of the most there is, or the climb would crawl.
-            rate = np.where(gain >= gain.max() / 4, gain / np.maximum(extra, 1e-9), 0.0)
-            best = rate.argmax()
-            if flipped[best] or rate[best] <= 0:
-                break
-            row = rows[best]
-        return self._cheapest_wanted(np.array(flips))
-
-    def _draw_back(self, row: np.ndarray) -> np.ndarray:
-        """Take the step that saves the most and keeps a wanted class, until there is none."""
-        for _ in range(_MOST_ROUNDS + len(row)):
-            extra = self._extra_costs(row)
-            steps = np.flatnonzero(extra < 0)
-            rows = self._neighbours(row, steps)
-            kept = self.wanted[self.forest.decide(rows)]
-            if not kept.any():
-                break
-            row = rows[np.where(kept, extra[steps], np.inf).argmin()]
-        return row
+_CLIMBER, _SCOUT = 0, 1
+_NONE = -1
+_SPARE_ROUNDS = 20  # besides one per feature
 
 
-def _thinned(cuts: np.ndarray, share: float) -> np.ndarray:
-    picks = np.linspace(0, len(cuts) - 1, math.ceil(len(cuts) * share))
-    return cuts[np.unique(picks.round().astype(int))]
+class Errand(NamedTuple):
+    """`best` is the cheapest row so far, as levels, and `cost[0]` its cost or inf."""
+
+    prices: np.ndarray  # per level
+    start: np.ndarray  # a row of levels
+    wanted: np.ndarray  # per class
+    best: np.ndarray
+    cost: np.ndarray
+    totals: np.ndarray  # scratch, per class
+    stop: np.ndarray
+
+
+@inner
+def _cost(errand: Errand, row: np.ndarray) -> float:
+    cost = 0.0
+    for level in row:
+        cost += errand.prices[level]
+    return cost
+
+
+@inner
+def _arrived(
+    errand: Errand, swarm: Swarm, trees: LevelForest, scoring: Scoring, point: int
+) -> bool:
+    """Whether a point's class is wanted. Its lead becomes that of the strongest unwanted class."""
+    settle(swarm, trees, point, i64(-1))
+    winner, claim = decide(scoring, swarm.leaves[point], errand.totals), swarm.points[point]
+    strongest = i64(_NONE)
+    for label in range(len(errand.totals)):
+        stronger = strongest == _NONE or errand.totals[label] > errand.totals[strongest]
+        if stronger and not errand.wanted[label]:
+            strongest = label
+    if strongest not in (_NONE, claim.label):
+        claim.label = strongest
+        settle(swarm, trees, point, i64(0))
+    return bool(errand.wanted[winner])
+
+
+@inner
+def _draw_back(errand: Errand, swarm: Swarm, trees: LevelForest, scoring: Scoring) -> None:
+    """Take the scout's step that saves most while its class is wanted, and note where it ends."""
+    scout = i64(_SCOUT)
+    row = swarm.at[scout]
+    while _arrived(errand, swarm, trees, scoring, scout):
+        if _cost(errand, row) < errand.cost[0]:
+            errand.cost[0] = _cost(errand, row)
+            for feature in range(len(row)):
+                errand.best[feature] = row[feature]
+        moved, to, most = i64(_NONE), i64(_NONE), 0.0
+        for feature in range(len(row)):
+            if errand.prices[row[feature]] > 0:
+                sweep(swarm, trees, scout, feature)
+                for level in range(trees.start[feature], trees.start[feature + 1]):
+                    saving = errand.prices[row[feature]] - errand.prices[level]
+                    if saving > most and swarm.profile[scout, level] < 0:
+                        moved, to, most = feature, level, saving
+        if moved == _NONE:
+            return
+        row[moved] = to
+
+
+@inner
+def _scout(errand: Errand, swarm: Swarm, trees: LevelForest, scoring: Scoring) -> None:
+    """Sweep round the climber, and try each feature's cheapest step that ends the lead."""
+    climber = i64(_CLIMBER)
+    row = swarm.at[climber]
+    for feature in range(len(row)):
+        sweep(swarm, trees, climber, feature)
+        to, least = i64(_NONE), np.inf
+        for level in range(trees.start[feature], trees.start[feature + 1]):
+            if errand.prices[level] < least and swarm.profile[climber, level] <= 0:
+                to, least = level, errand.prices[level]
+        if least < errand.cost[0]:
+            for other in range(len(row)):
+                swarm.at[_SCOUT, other] = to if other == feature else row[other]
+            _draw_back(errand, swarm, trees, scoring)
+
+
+@inner
+def _step(errand: Errand, swarm: Swarm, trees: LevelForest, share: float) -> bool:
+    """Move the climber, if it can afford a step with at least `share` of the greatest gain."""
+    row, lead = swarm.at[_CLIMBER], swarm.points[_CLIMBER].lead
+    spare = errand.cost[0] - _cost(errand, row)
+    moved, to, greatest, best_rate = i64(_NONE), i64(_NONE), 0.0, 0.0
+    for choosing in range(2):
+        for feature in range(len(row)):
+            for level in range(trees.start[feature], trees.start[feature + 1]):
+                extra = errand.prices[level] - errand.prices[row[feature]]
+                if extra < spare and level != row[feature]:
+                    gain = lead - swarm.profile[_CLIMBER, level]
+                    greatest, rate = max(greatest, gain), gain / max(extra, 1e-200)
+                    if choosing and gain >= share * greatest and rate > best_rate:
+                        moved, to, best_rate = feature, level, rate
+    if moved != _NONE:
+        row[moved] = to
+    return moved != _NONE
+
+
+@kernel
+def approach(
+    errand: Errand, swarm: Swarm, trees: LevelForest, scoring: Scoring, shares: np.ndarray
+) -> None:
+    """Improve on `errand.best`, with one climb for each wanted class and each of `shares`."""
+    task, points, forest, sums = ref(errand), ref(swarm), ref(trees), ref(scoring)
+    n_features = len(errand.start)
+    for feature in range(n_features):
+        find_ends(points, forest, feature)
+    for target in range(len(errand.wanted)):
+        if not errand.wanted[target]:
+            continue
+        swarm.points[_CLIMBER].rival = swarm.points[_SCOUT].rival = target
+        for feature in range(n_features):
+            swarm.at[_SCOUT, feature] = errand.best[feature]
+        _draw_back(task, points, forest, sums)
+        for share in shares:
+            for feature in range(n_features):
+                swarm.at[_CLIMBER, feature] = errand.start[feature]
+            for _ in range(n_features + _SPARE_ROUNDS):
+                if errand.stop[0] or _arrived(task, points, forest, sums, i64(_CLIMBER)):
+                    break
+                _scout(task, points, forest, sums)
+                if not _step(task, points, forest, share):
+                    break

@@ -9,7 +9,7 @@ import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.region import Region, Span
-from bornagain.questions.changes.moves import Moves, shortest_in
+from bornagain.questions.changes.moves import shortest_in
 from bornagain.questions.scales import Scale, typical_case
 from bornagain.questions.slices.decisions import ForestSlice
 from bornagain.questions.slices.plane import Axis, Plane
@@ -53,8 +53,10 @@ def telling_row(forest: Forest, rows: np.ndarray, scales: tuple[Scale, ...]) -> 
     tried = np.arange(0, len(rows), len(rows) // _ROWS_TRIED + 1)
     leads = np.ptp(np.sort(forest.evaluate(rows[tried])[1])[:, -2:], axis=1)
     close = tried[leads <= np.quantile(leads, _CLOSE_CALLS)]
-    oddness = Moves(forest.domain, scales, typical_case(scales)).costs(rows[close])
-    return int(close[(oddness + np.isnan(rows[close]).sum(axis=1)).argmin()])
+    offsets = np.abs(rows[close] - typical_case(scales)) / [scale.width for scale in scales]
+    categorical = [bool(feature.categories) for feature in forest.domain.features]
+    oddness = np.nan_to_num(np.where(categorical, np.sign(offsets), offsets), nan=1.0)
+    return int(close[oddness.sum(axis=1).argmin()])
 
 
 def case_at(plane: Plane, scales: tuple[Scale, ...], x: float, y: float) -> np.ndarray:

@@ -1,119 +1,72 @@
-"""The smallest change that flips the decision, with the controls that constrain it."""
+"""The cheapest change that gets another decision, and alternatives that use other features."""
 
-from functools import partial
-
+import numpy as np
 import streamlit as st
 
-from bornagain.model.guarantee import Status
-from bornagain.model.tree import Tree
-from bornagain.questions.changes.moves import OVERSHOOT
-from bornagain.questions.changes.smallest import Flip, covers, smallest_change
+from bornagain.exports.answers import alternatives_csv
+from bornagain.questions.changes.change import Change, as_changes
+from bornagain.questions.changes.cheapest import Attainment, find_alternatives
 from bornagain.ui.explain.case import Case
+from bornagain.ui.explain.terms import terms_editor
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.progress import show_job
 from bornagain.ui.text import escape
-from bornagain.wording.conditions import Wording, label_text
+from bornagain.wording import changes as words
 
-_ANY = -1  # among the target classes
-_QUICK_LEAVES = 2000  # an identical tree of this size is searched faster than a job can start
-_MOST_ROWS = 2000
-_COST = (
-    "The size of a change is the sum, over the features, of the distance moved divided by the "
-    "feature's range. Another category, or a missing value filled in, counts 1. New values keep "
-    "to as many decimals as the data has."
-)
+_MOST_CHANGES = 3
+_SECONDS = 10
 
 
-def show_change(case: Case, label: int, trees: list[Tree]) -> Flip | None:
-    """`label` is the forest's class for the case. Returns the change, once it is known."""
+def show_change(case: Case, label: int) -> np.ndarray | None:
+    """`label` is the forest's class for the case. Returns the changed row, once it is known."""
     answer = st.container()
-    locked, target = _constraints(case, label)
-    tree = max((t for t in trees if covers(t.region, case.row)), key=_is_identical, default=None)
-    rows = case.data.X[:: len(case.data) // _MOST_ROWS + 1] if case.data else None
-    question = (case.forest, case.row, case.scales)
-    search = partial(smallest_change, *question, tree=tree, rows=rows, locked=locked, target=target)
-    key = (case.key, tree, locked, target)
+    terms, asked = terms_editor(case, label)
+    forest, key = case.forest, (case.key, asked)
+    question = (forest, terms, case.row, _MOST_CHANGES, _SECONDS)
     with answer:
-        flip: Flip | None
-        if (
-            tree
-            and _is_identical(tree)
-            and not tree.region.narrowed
-            and tree.n_leaves <= _QUICK_LEAVES
-        ):
-            flip = case.memo("change", key, search)
+        job = case.jobs.run("change", key, find_alternatives, *question)
+        found = show_job(job, "Searching", key="change")
+        if found is None:
+            return None
+        # Here, because the fitted model that confirms them does not travel to a worker.
+        cases = np.tile(case.row, (len(found), 1))
+        changes = case.memo("changes", job, lambda: as_changes(forest, terms, cases, found))
+        if changes[0].row is None:
+            st.info(words.standing(changes[0]))
         else:
-            flip = show_job(case.jobs.run("change", key, search), "Searching", key="change")
-        if flip is not None:
-            _show_flip(case, flip, bool(locked), target, tree)
-    return flip
+            _show_options(case, found, changes)
+        if not all(change.proven for change in changes) and job.state == "stopped":
+            st.button("Search again", key="again-change", on_click=job.forget)
+    return found[0].row
 
 
-def _is_identical(tree: Tree) -> bool:
-    return tree.claim.status is Status.IDENTICAL
+def _show_options(case: Case, found: list[Attainment], changes: list[Change]) -> None:
+    options = [change for change in changes if change.row is not None]
+    tabs = st.tabs([words.option_title(options, place) for place in range(len(options))])
+    for place, (tab, change) in enumerate(zip(tabs, options, strict=True)):
+        with tab:
+            _show_steps(case, change)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                note = f"{words.confirmation(change)} {words.option_standing(changes, place)}"
+                st.caption(note, help=f"{words.COSTS} {words.CAUTION}", width="stretch")
+                row = found[place].row
+                st.button("Try it", key=f"try-change-{place}", on_click=case.move_to, args=(row,))
+                st.download_button(
+                    "Download",
+                    alternatives_csv(changes),
+                    "changes.csv",
+                    "text/csv",
+                    key=f"download-change-{place}",
+                    help="All of these changes, as CSV",
+                    on_click="ignore",
+                )
 
 
-def _constraints(case: Case, label: int) -> tuple[tuple[int, ...], int | None]:
-    forest, target = case.forest, _ANY
-    with st.container(horizontal=True):
-        locked = st.multiselect(
-            "Lock features",
-            range(len(forest.domain)),
-            format_func=forest.feature_names.__getitem__,
-            placeholder="None",
-            key=f"locked-{case.study.key}",
-            persist_state="session",
-        )
-        if len(forest.classes) > 2:
-            target = st.selectbox(
-                "Change it to",
-                [_ANY, *(index for index in range(len(forest.classes)) if index != label)],
-                format_func=lambda i: "Any other" if i == _ANY else label_text(forest.classes[i]),
-                key=f"target-{case.study.key}-{label}",
-                width=130,
-            )
-    return tuple(sorted(locked)), None if target == _ANY else target
-
-
-def _show_flip(case: Case, flip: Flip, locks: bool, target: int | None, tree: Tree | None) -> None:
-    forest = case.forest
-    if flip.row is None or flip.label is None:
-        goal = "flips the decision" if target is None else f"gives {class_text(forest, target)}"
-        which = "No change to the unlocked features" if locks else "No change"
-        if flip.proven:
-            st.info(f"{which} {goal}. That is proven.{_terms(case, rounded=False)}")
-        else:
-            st.info(f"{which} that {goal} was found. One may exist: {_why_unproven(tree)}.")
-        return
-    value = Wording(forest.domain).value
+def _show_steps(case: Case, change: Change) -> None:
     lines = [
-        f"- {escape(forest.feature_names[i])}: {escape(value(i, case.row[i]))} "
-        f"\N{RIGHTWARDS ARROW} **{escape(value(i, flip.row[i]))}**"
-        for i in flip.changed
+        f"- {escape(name)}: {escape(words.value_text(old))} "
+        f"\N{RIGHTWARDS ARROW} **{escape(words.value_text(new))}**"
+        for name, (old, new) in change.changed.items()
     ]
-    st.markdown("\n".join([f"The forest would say {class_text(forest, flip.label)} with:", *lines]))
-    claim = (
-        f"No smaller change exists.{_terms(case, rounded=True)}"
-        if flip.proven
-        else f"A smaller change may exist: {_why_unproven(tree)}."
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text = f"Size {flip.cost:.3g}, confirmed with the forest. {claim}"
-        st.caption(text, help=_COST, width="stretch")
-        st.button("Try it", key="try-change", on_click=case.move_to, args=(flip.row,))
-
-
-def _terms(case: Case, rounded: bool) -> str:
-    """What a proof about changes assumes of the new values."""
-    pairs = zip(case.forest.domain.features, case.scales, strict=True)
-    decimals = {scale.decimals for feature, scale in pairs if not feature.categories}
-    terms = ["for values at the data's precision"] if decimals - {None} else []
-    if rounded and None in decimals:
-        terms.append(f"to within {OVERSHOOT:.2%} of the size")
-    return f" This holds {', and '.join(terms)}." if terms else ""
-
-
-def _why_unproven(tree: Tree | None) -> str:
-    if tree is not None and _is_identical(tree):
-        return "the tree is identical only within its region"
-    return "only an identical tree can rule that out"
+    said = class_text(case.forest, case.forest.classes.index(change.prediction))
+    st.markdown("\n".join([f"The forest would say {said} with:", *lines]))

@@ -1,0 +1,69 @@
+"""`bornagain changes`: the cheapest change that gives each row another decision."""
+
+import math
+from argparse import Namespace
+from typing import Any
+
+from bornagain.api.cases import find_changes
+from bornagain.cli.cases import Caseload
+from bornagain.cli.terminal import tell_notes
+from bornagain.cli.within import feature_index, parse_within
+from bornagain.model.features import Domain
+from bornagain.questions.changes.change import Change
+from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.changes import headline
+
+
+def run(options: Namespace) -> int:
+    load = Caseload(options)
+    forest = load.study.forest
+    if options.data is None:
+        tell_notes(["Spreads and precision are taken from this table. --data names another."])
+    locked, only_up, only_down = (
+        [feature_index(name, forest.domain) for name in names]
+        for names in (options.lock, options.only_up, options.only_down)
+    )
+    with load.progress() as progress:
+        changes = find_changes(
+            forest,
+            load.cases,
+            options.to or None,
+            locked,
+            only_up,
+            only_down,
+            parse_within(options.within, forest.domain),
+            _costs(options.cost, forest.domain),
+            load.data,
+            options.jobs,
+            options.time_limit,
+            progress=progress,
+        )
+    return load.hand_over(changes, headline(changes), _facts)
+
+
+def _costs(given: list[str], domain: Domain) -> dict[int, float]:
+    costs = {}
+    for text in given:
+        name, equals, number = text.rpartition("=")
+        try:
+            cost = float(number if equals else "")
+        except ValueError:
+            raise BornAgainError(f"--cost takes FEATURE=NUMBER, not {text!r}.") from None
+        if (index := feature_index(name.strip(), domain)) in costs:
+            raise BornAgainError(f"--cost names {domain.names[index]!r} twice.")
+        costs[index] = cost
+    return costs
+
+
+def _facts(change: Change) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        return None if isinstance(value, float) and math.isnan(value) else value
+
+    return {
+        "prediction": change.was,
+        "new_prediction": change.prediction,
+        "cost": change.cost,
+        "proven": change.proven,
+        "changed": {name: list(map(plain, pair)) for name, pair in change.changed.items()},
+        "row": change.row and {name: plain(value) for name, value in change.row.items()},
+    }

@@ -1,0 +1,113 @@
+"""The values that a case may change to: in each level of a feature, the cheapest allowed one.
+
+With thresholds at 2.2, 2.7 and 4.5, whole numbers and a case at 1, the candidates are 1, 3 and 5.
+The level from 2.2 to 2.7 has none.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bornagain.model.region import LARGEST, Region, Span
+from bornagain.proof.levels import Levels
+from bornagain.questions.changes.moves import OVERSHOOT, shortest_in
+from bornagain.questions.changes.terms import Terms, changed
+
+
+@dataclass(frozen=True, eq=False)
+class Menu:
+    """One case's candidates. `values` and `prices` are per level; inf is the price of none.
+
+    Per feature, `start` is the cheapest level, and `anchor` the level of the value to prefer among
+    those that are not missing.
+    """
+
+    case: np.ndarray
+    values: np.ndarray
+    prices: np.ndarray
+    start: np.ndarray
+    anchor: np.ndarray
+
+
+class Candidates:
+    """What all cases share: each level's least and greatest value at the data's precision."""
+
+    def __init__(self, levels: Levels, terms: Terms) -> None:
+        self.levels, self.terms = levels, terms
+        self.feature = np.repeat(np.arange(len(levels.cuts)), np.diff(levels.start))
+        self._inside = levels.mask(terms.within)
+        # A missing value may stay so, unless its feature has bounds.
+        self._inside[np.delete(levels.start[1:] - 1, terms.within.narrowed)] = True
+        self._typical = np.array([scale.typical for scale in terms.scales])
+        self._least, self._most = np.full((2, len(self.feature)), np.nan)
+        for index, (cuts, part) in enumerate(zip(levels.cuts, levels.parts, strict=True)):
+            if levels.domain.features[index].categories:
+                least = most = np.arange(len(cuts) + 1.0)
+            else:
+                lows = np.append(-LARGEST, np.nextafter(cuts, np.inf))
+                decimals = terms.scales[index].decimals
+                least = _rounded_up(lows, decimals)
+                most = 0.0 - _rounded_up(-np.append(cuts, LARGEST), decimals)
+            held = least <= most
+            self._least[part][:-1][held], self._most[part][:-1][held] = least[held], most[held]
+
+    def menu(self, case: np.ndarray, locked: np.ndarray) -> Menu | None:
+        """None if some feature has no allowed value. `locked` adds to the terms' own locks."""
+        terms, at = self.terms, self.feature
+        origin = np.where(np.isnan(case), self._typical, case)
+        # Inside the case's own level this is the case's value, which needs no rounding.
+        values = np.minimum(np.maximum(origin[at], self._least), self._most)
+        rise, fall = (terms.may_rise & ~locked)[at], (terms.may_fall & ~locked)[at]
+        allowed = np.where(values > case[at], rise, np.where(values < case[at], fall, rise & fall))
+        allowed &= ~np.isnan(values)
+        own = self.levels.of_rows(case[None])[0]
+        values[own], allowed[own] = case, True
+        allowed &= self._inside
+        with np.errstate(over="ignore", invalid="ignore"):
+            distances = np.abs(values - origin[at])
+            prices = np.where(terms.flat(case)[at], terms.fee[at], terms.rate[at] * distances)
+        prices[own] = 0.0
+        prices = np.where(allowed, np.fmin(prices, LARGEST / (2 * len(case))), np.inf)
+        distances = np.where(allowed, np.fmin(distances, LARGEST), np.inf)
+        anchor = np.array([part.start + distances[part].argmin() for part in self.levels.parts])
+        start = np.where(allowed[own], own, anchor)
+        return Menu(case, values, prices, start, anchor) if allowed[start].all() else None
+
+    def region(self, menu: Menu, spare: float) -> Region:
+        """The region round the candidates that cost less than `spare` over the cheapest ones."""
+        held, spans = menu.prices < menu.prices[menu.start][self.feature] + spare, []
+        held[menu.start] = True
+        for feature, part in zip(self.levels.domain.features, self.levels.parts, strict=True):
+            values, missing = menu.values[part][:-1][held[part][:-1]], bool(held[part][-1])
+            if feature.categories:
+                spans.append(Span(missing=missing, codes=frozenset(map(int, values))))
+            else:
+                ends = (values[0], values[-1]) if len(values) else (LARGEST, -LARGEST)
+                spans.append(Span(float(ends[0]), float(ends[1]), missing))
+        return Region(self.levels.domain, tuple(spans))
+
+    def shortened(self, case: np.ndarray, row: np.ndarray) -> np.ndarray:
+        """A row of the same cell. New numbers without a precision overshoot a little, to be short."""
+        row, levels = row.copy(), self.levels.of_rows(row[None])[0]
+        for index in np.flatnonzero(changed(case, row)).tolist():
+            if self.terms.scales[index].decimals is None:
+                edge, level = float(row[index]), levels[index]
+                origin = self._typical[index] if np.isnan(case[index]) else case[index]
+                slack = OVERSHOOT * abs(edge - origin)
+                low, high = self._least[level], self._most[level]
+                near = Span(float(max(low, edge - slack)), float(min(high, edge + slack)))
+                row[index] = shortest_in(near, edge, 0)
+        return row
+
+
+def _rounded_up(values: np.ndarray, decimals: int | None) -> np.ndarray:
+    """The least number with so many decimals at or above each value."""
+    if decimals is None:
+        return values
+    unit, rounded = 10.0**decimals, values.copy()
+    with np.errstate(over="ignore"):
+        steps = np.rint(values * unit)
+    for offset in (1, 0):
+        near = (steps + offset) / unit
+        rounded = np.where((near >= values) & (np.abs(steps) < 2**53), near, rounded)
+    return rounded

@@ -1,0 +1,84 @@
+"""The controls for what a change may do, and what it costs."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from bornagain.questions.changes.terms import Terms
+from bornagain.ui.compare.region import limit_input
+from bornagain.ui.explain.case import Case
+from bornagain.ui.text import escape
+from bornagain.wording.changes import COSTS
+from bornagain.wording.conditions import label_text
+
+_ANY = -1  # among the classes
+
+
+def terms_editor(case: Case, label: int) -> tuple[Terms, str]:
+    """The terms for a case of the class `label`, and a key that differs whenever they do."""
+    forest, everything = case.forest, range(len(case.forest.domain))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        asked: dict[str, Any] = {"locked": _pick(case, "Lock features", everything)}
+        if len(forest.classes) > 2:
+            asked["to"] = _target(case, label)
+        with st.popover("Limits and costs", key="change-terms"):
+            ordered = np.flatnonzero(~forest.domain.unordered).tolist()
+            asked["only_up"] = _pick(case, "Can only go up", ordered)
+            asked["only_down"] = _pick(case, "Can only go down", ordered)
+            asked["within"] = _bounds(case)
+            asked["costs"] = _costs(case)
+    return Terms.parse(forest, case.scales, **asked), repr(asked)
+
+
+def _pick(case: Case, title: str, features: Any, note: str | None = None) -> list[int]:
+    return st.multiselect(
+        title,
+        features,
+        format_func=case.forest.feature_names.__getitem__,
+        placeholder="None",
+        help=note,
+        key=f"{title}-{case.study.key}",
+        persist_state="session",
+    )
+
+
+def _target(case: Case, label: int) -> Any:
+    classes = case.forest.classes
+    target = st.selectbox(
+        "Change it to",
+        [_ANY, *(index for index in range(len(classes)) if index != label)],
+        format_func=lambda index: "Any other" if index == _ANY else label_text(classes[index]),
+        key=f"target-{case.study.key}-{label}",
+        width=130,
+    )
+    return None if target == _ANY else classes[target]
+
+
+def _bounds(case: Case) -> dict[int, Any]:
+    features, note = case.forest.domain.features, "A value outside its bounds has to move inside."
+    limits = {
+        index: limit_input(features[index], case.scales[index], f"bound-{index}-{case.study.key}")
+        for index in _pick(case, "Keep within bounds", range(len(features)), note)
+    }
+    return {index: limit for index, limit in limits.items() if limit is not None}
+
+
+def _costs(case: Case) -> dict[int, float]:
+    features, costs = case.forest.domain.features, {}
+    for index in _pick(case, "Set the cost of", range(len(features)), COSTS):
+        categorical = bool(features[index].categories)
+        usual = 1.0 if categorical else 1 / case.scales[index].spread
+        cost = st.number_input(
+            f"{escape(features[index].name)}: {'another category' if categorical else 'one unit'}",
+            0.0,
+            1e15,
+            None,
+            format="%g",
+            placeholder=f"{usual:.3g}",
+            key=f"cost-{index}-{case.study.key}",
+            persist_state="session",
+        )
+        if cost is not None:
+            costs[index] = cost
+    return costs

@@ -1,0 +1,127 @@
+"""Changes in words: what to change, and how much of that is proven."""
+
+import math
+from collections import Counter
+
+import pandas as pd
+
+from bornagain.model.features import Label
+from bornagain.questions.changes.change import Change, Changes
+from bornagain.runtime.phrases import counted
+from bornagain.wording.answers import listing, row_index
+from bornagain.wording.conditions import label_text, one_line
+from bornagain.wording.guarantee import forest_text
+
+_ARROW = "\N{RIGHTWARDS ARROW}"
+_LIMITS = {
+    "time": "the time limit was reached",
+    "memory": "the memory limit was reached",
+    "cancelled": "the search was stopped",
+}
+COSTS = (
+    "A change costs the sum over its features. Unless you set a cost, moving a number costs 1 for "
+    "each usual distance (its median distance from the median in the data), and another category "
+    "or a missing value filled in costs 1."
+)
+CAUTION = "A change describes the model, not the world: it may be a combination that no case has."
+
+
+def value_text(value: Label) -> str:
+    return "missing" if isinstance(value, float) and math.isnan(value) else label_text(value)
+
+
+def steps_text(change: Change) -> str:
+    """Such as "age: 30 → 35; home: rented → owned", or why there is nothing to list."""
+    if change.row is None:
+        return "none is possible" if change.proven else "none found"
+    steps = [
+        f"{name}: {value_text(old)} {_ARROW} {value_text(new)}"
+        for name, (old, new) in change.changed.items()
+    ]
+    return "; ".join(steps) or "none is needed"
+
+
+def cost_text(cost: float) -> str:
+    return f"{cost:,.0f}" if 1000 <= cost < 1e12 else f"{cost:.3g}"
+
+
+def standing(change: Change) -> str:
+    """What is proven, as a sentence."""
+    precision = " at the data's precision" * change.rounded
+    if change.proven:
+        none = "cheaper change exists" if change.row else "allowed change exists"
+        return f"No {none}{precision}. That is proven."
+    why = _LIMITS[change.stopped or "time"]
+    if change.row is None:
+        return f"No change was found before {why}. One may exist."
+    return f"This is the best so far: {why}, and a cheaper change may exist."
+
+
+def change_str(change: Change) -> str:
+    was = f"The forest says {label_text(change.was)}"
+    if change.prediction is None or change.cost is None:
+        return one_line(f"{was}. {standing(change)}")
+    if not change.changed:
+        return one_line(f"{was} already.")
+    now = f"would say {label_text(change.prediction)} with {steps_text(change)}"
+    return one_line(f"{was}, and {now} (cost {cost_text(change.cost)}). {standing(change)}")
+
+
+def change_repr(change: Change) -> str:
+    return one_line(f"<Change: {_brief(change)}>")
+
+
+def _brief(change: Change) -> str:
+    if change.prediction is None or change.cost is None:
+        return f"{steps_text(change)} ({'proven' if change.proven else 'not proven'})"
+    if not change.changed:
+        return steps_text(change)
+    rank = "cheapest" if change.proven else "best so far"
+    now, cost = label_text(change.prediction), cost_text(change.cost)
+    return f"{now} with {steps_text(change)} (cost {cost}, {rank})"
+
+
+def tally(changes: Changes) -> str:
+    """Such as "200 rows: 198 proven cheapest, 2 proven impossible"."""
+    counts = Counter(map(_kind, changes))
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in counts.most_common())
+    return f"{counted(len(changes), 'row')}{': ' * bool(kinds)}{kinds}"
+
+
+def _kind(change: Change) -> str:
+    if change.row is not None:
+        found = "proven cheapest" if change.proven else "best so far"
+        return found if change.changed else "of that class already"
+    if change.proven:
+        return "proven impossible"
+    return "not reached" if change.stopped == "cancelled" else "with none found in the limits"
+
+
+def headline(changes: Changes) -> str:
+    precision = " New values keep to the data's precision." * any(c.rounded for c in changes)
+    return f"Changes under {forest_text(changes.claim)}, for {tally(changes)}.{precision}"
+
+
+def changes_repr(changes: Changes) -> str:
+    return f"<Changes for {tally(changes)}>"
+
+
+def changes_str(changes: Changes) -> str:
+    return listing(headline(changes), changes, _brief)
+
+
+def changes_table(changes: Changes) -> pd.DataFrame:
+    """A row per finished case. A feature that changes anywhere has a column of its new values."""
+    places = [at for at, change in enumerate(changes) if _kind(change) != "not reached"]
+    finished = [changes[at] for at in places]
+    columns: dict[str, list[object]] = {
+        "prediction": [change.was for change in finished],
+        "new_prediction": [change.prediction for change in finished],
+        "change": [steps_text(change) for change in finished],
+        "cost": [change.cost for change in finished],
+        "proven": [change.proven for change in finished],
+    }
+    for name in dict.fromkeys(name for change in finished for name in change.changed):
+        columns[f"new: {name}"] = [change.changed.get(name, (None, None))[1] for change in finished]
+    table = pd.DataFrame(columns, row_index(changes, places), dtype=object)
+    return table.astype({"cost": float, "proven": bool})
