@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from bornagain.questions.changes.smallest import smallest_change
 from sklearn.datasets import load_breast_cancer, make_moons
 from sklearn.ensemble import RandomForestClassifier
 
@@ -20,6 +19,8 @@ from bornagain.figures.slice_figure import Points, slice_figure
 from bornagain.figures.slice_panels import forest_panel, tree_panel
 from bornagain.model.influence import by_influence
 from bornagain.model.rows import decode
+from bornagain.questions.changes.cheapest import find_alternatives
+from bornagain.questions.changes.terms import Terms
 from bornagain.questions.scales import measure
 from bornagain.questions.slices.cells import telling_row
 from bornagain.questions.slices.decisions import ForestSlice
@@ -102,7 +103,7 @@ def figures(forest: Forest, rows: np.ndarray) -> list[str]:
         f"{plane.n_cells:,}",
         *(seconds(partial(redraw, forest, rows, plane, trees, shaded)) for shaded in (True, False)),
         tree_of_slice(forest, plane),
-        seconds(partial(smallest_change, forest, case, scales, tree=tree, rows=rows)),
+        seconds(partial(find_alternatives, forest, Terms.parse(forest, scales), case, 3, 10)),
         seconds(partial(bornagain.explain, forest, frame.iloc[[position]])),
     ]
 

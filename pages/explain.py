@@ -37,8 +37,7 @@ with decision:
 
 with change:
     st.markdown("##### What would change it?", anchors=False)
-    trees = [panel.tree for panel in panels.values() if panel.tree is not None]
-    nearest = show_change(case, cast.label, trees)
+    nearest = show_change(case, cast.label)
 
 with reason:
     st.markdown("##### What is enough to decide it?", anchors=False)
@@ -47,7 +46,7 @@ with reason:
 with covering:
     show_covering_rule(RuleDesk.current(workspace, study), case)
 
-wording = case.wording() if nearest is None or nearest.row is None else case.wording(nearest.row)
+wording = case.wording() if nearest is None else case.wording(nearest)
 with path:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("##### Why?", anchors=False)

@@ -51,6 +51,7 @@ def test_the_command_line_page_names_every_flag(capsys):
         ["predict"],
         ["verify"],
         ["explain"],
+        ["changes"],
         ["audit"],
     ):
         with pytest.raises(SystemExit):

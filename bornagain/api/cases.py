@@ -11,7 +11,7 @@ import pandas as pd
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.region import Within
-from bornagain.model.rows import as_frame, feature_columns
+from bornagain.model.rows import feature_columns
 from bornagain.questions.changes.change import Changes, as_changes
 from bornagain.questions.changes.cheapest import Attainment, ChangeFinder
 from bornagain.questions.changes.terms import Terms
@@ -33,7 +33,7 @@ def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 
     precision to which bounds are printed.
     """
     budget = Budget(time_limit)
-    forest, rows, scales, _ = _read(forest, row, data, budget.part(0.1))
+    forest, rows, scales, _ = _read(forest, row, data, budget.part(0.1), take_names=False)
     if len(rows) != 1:
         raise BornAgainError(f"explain takes one row, not {len(rows)}. Use find_reasons for more.")
     return Reasoner(forest)(rows[0], budget.part(0.9)).reason(forest, rows[0], scales)
@@ -58,13 +58,13 @@ def find_reasons(
         rows. The others are None.
     """
     run = Run[Grounds](n_jobs, time_limit, progress, cancel)
-    forest, rows, scales, labels = _read(forest, X, data, run.budget.part(most=_CHECK_SECONDS))
+    forest, rows, scales, table = _read(forest, X, data, run.budget.part(most=_CHECK_SECONDS))
     complete = run.over(rows, partial(Reasoner, forest))
     reasons = (
         run.answers[place].reason(forest, row, scales) if place in run.answers else None
         for place, row in enumerate(rows)
     )
-    return Reasons(tuple(reasons), labels, Claim.about(forest), complete)
+    return Reasons(tuple(reasons), tuple(table.index), Claim.about(forest), complete)
 
 
 def find_changes(
@@ -85,7 +85,7 @@ def find_changes(
 ) -> Changes:
     """The cheapest `Change` that gives each row of `X` another class, for a forest of any size.
 
-    to: the class to reach, or a list of them. By default any other. A row that has it stays as it is.
+    to: the class to reach, or a list of them; by default any other. A row that has it stays.
     locked, only_up, only_down: features that must not change, fall or rise.
     within: `{feature: value | (low, high) | [categories]}`, where the changed row must lie.
     costs: `{feature: cost}` of one unit, or of another category. By default a number costs 1 for
@@ -98,39 +98,37 @@ def find_changes(
         rows. The others have no `row`, and are not `proven`.
     """
     run = Run[Attainment](n_jobs, time_limit, progress, cancel)
-    forest, rows, scales, labels = _read(forest, X, data, run.budget.part(most=_CHECK_SECONDS))
+    forest, rows, scales, table = _read(forest, X, data, run.budget.part(most=_CHECK_SECONDS))
     terms = Terms.parse(forest, scales, to, locked, only_up, only_down, within, costs)
-    complete, unreached = (
-        run.over(rows, partial(ChangeFinder, forest, terms)),
-        Attainment(None, "cancelled"),
-    )
+    complete = run.over(rows, partial(ChangeFinder, forest, terms))
+    unreached = Attainment(None, "cancelled")
     found = [run.answers.get(place, unreached) for place in range(len(rows))]
-    changes = as_changes(forest, terms, rows, found)
-    return Changes(tuple(changes), labels, Claim.about(forest), complete)
+    changes = as_changes(forest, terms, rows, found, table)
+    return Changes(tuple(changes), tuple(table.index), Claim.about(forest), complete)
 
 
 class _Cases(NamedTuple):
     forest: Forest
     rows: np.ndarray
     scales: tuple[Scale, ...]
-    labels: tuple[Any, ...]
+    table: pd.DataFrame  # the features' columns as they were given
 
 
-def _read(model: Any, X: Any, data: Any, budget: Budget) -> _Cases:
+def _read(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True) -> _Cases:
     """The cases give names and types only, so that no row's answer depends on the other rows."""
     forest, known = load_forest(model), None
     if data is not None:
         forest, known = forest.with_data(data, budget)
     is_flat = isinstance(X, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, X))
-    given = [list(X)] if is_flat else X
-    rows = forest.encode(given)
+    given = [list(X)] if is_flat and len(X) else X
+    rows, table = forest.encode(given), feature_columns(forest.domain, given)
     if len(rows):
         seen, before = forest.with_data(given)[0], forest.domain
-        domain = before.renamed(seen.feature_names) if seen.domain.named else before
+        domain = before.renamed(seen.feature_names) if take_names and seen.domain.named else before
         if known is None and isinstance(X, pd.DataFrame | np.ndarray):
-            kinds = [dtype.kind for dtype in feature_columns(domain, given).dtypes]
+            kinds = [dtype.kind for dtype in table.dtypes]
             numbers = [at for at, each in enumerate(domain.features) if not each.categories]
             domain = domain.changed([at for at in numbers if kinds[at] in "biu"], kind="integer")
             domain = domain.changed([at for at in numbers if kinds[at] == "b"], boolean=True)
         forest = seen.restated(domain=replace(domain, intake=seen.domain.intake))
-    return _Cases(forest, rows, measure(forest, known), tuple(as_frame(given).index))
+    return _Cases(forest, rows, measure(forest, known), table)

@@ -1,7 +1,8 @@
-"""Reasons and changes as a notebook shows them."""
+"""Reasons and changes as a notebook shows them, and one case's changes as a file."""
 
 import pandas as pd
 
+from bornagain.exports.spreadsheet import inert_table
 from bornagain.figures.templates import templates
 from bornagain.questions.changes.change import Change, Changes
 from bornagain.questions.reasons import Reasons
@@ -23,6 +24,14 @@ def changes_html(changes: Changes) -> str:
 
 def reasons_html(reasons: Reasons) -> str:
     return _first_rows(reason_words.headline(reasons), reason_words.reasons_table(reasons))
+
+
+def alternatives_csv(changes: list[Change]) -> bytes:
+    options = [change for change in changes if change.row is not None]
+    table = change_words.table_of(options, pd.RangeIndex(len(options)))
+    table.insert(0, "option", range(1, len(options) + 1))
+    table["note"] = [change_words.option_standing(changes, place) for place in table.index]
+    return inert_table(table).to_csv(index=False).encode("utf-8-sig")
 
 
 def _first_rows(headline: str, table: pd.DataFrame) -> str:

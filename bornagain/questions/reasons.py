@@ -18,7 +18,7 @@ from bornagain.questions.objections import Hearing, enclose, oppose
 from bornagain.questions.rules.bounds import with_short_bounds
 from bornagain.questions.scales import Scale
 from bornagain.runtime.attached import Attached
-from bornagain.runtime.budget import Budget
+from bornagain.runtime.budget import Budget, Progress
 
 _DROP_STEPS = 40_000_000  # shared among the attempts to drop a feature
 _WIDEN_STEPS = 8_000_000  # shared among the features that are left, for each round
@@ -49,8 +49,8 @@ class Reasons(Answers[Reason | None]):
     """A `Reason` for each row, or None for one that a stopped run did not reach."""
 
     to_frame = Attached[Callable[[], pd.DataFrame]]()
-    __repr__: Any = Attached[Any]()
-    __str__: Any = Attached[Any]()
+    __repr__ = Attached[Callable[[], str]]()
+    __str__ = Attached[Callable[[], str]]()
     _repr_html_ = Attached[Callable[[], str]]()
 
 
@@ -82,15 +82,25 @@ class Reasoner:
         dropping = budget.part(0.6)
         for index in order:
             growth.drop(index, _DROP_STEPS // len(order), dropping)
-        left, widening = (
-            [index for index in order[::-1] if index in growth.features],
-            budget.part(0.9),
-        )
+        left = sorted(growth.features, key=lambda index: -growth.weight[index])
+        widening = budget.part(0.9)
         for index in left:
             if not np.isnan(row[index]):
                 growth.widen(index, _WIDEN_STEPS // len(left), widening)
         ranking = sorted(growth.features, key=lambda index: growth.rank(index, budget))
         return Grounds(growth.label, {index: growth.region.spans[index] for index in ranking})
+
+
+def find_reason(
+    forest: Forest,
+    row: np.ndarray,
+    scales: tuple[Scale, ...],
+    time_limit: float,
+    progress: Callable[[Progress], object] | None = None,
+) -> Reason:
+    """The reason for one encoded row."""
+    budget = Budget(time_limit, progress=progress)
+    return Reasoner(forest)(row, budget).reason(forest, row, scales)
 
 
 def _whole_for(forest: Forest, row: np.ndarray) -> Region:
@@ -103,11 +113,8 @@ class _Growth:
 
     def __init__(self, reasoner: Reasoner, row: np.ndarray, budget: Budget) -> None:
         forest, levels = reasoner.forest, reasoner.levels
-        self._prover, self._levels, self._row = (
-            reasoner.prover,
-            levels,
-            levels.of_rows(row[None])[0],
-        )
+        self._prover, self._levels = reasoner.prover, levels
+        self._row = levels.of_rows(row[None])[0]
         self.label, self.weight = int(forest.decide(row[None])[0]), np.zeros(len(row))
         whole = _whole_for(forest, row)
         self._whole, self._swarm = levels.mask(whole), Swarm.of(levels.trees, 1, 0)
@@ -157,7 +164,7 @@ class _Growth:
         return self._oppose(index, far_below, budget), -self.weight[index]
 
     def _open(self, index: int) -> np.ndarray:
-        """Put the region on trial with one feature free. Returns that feature's part of the mask."""
+        """Put the region on trial with one feature free. Returns that feature's levels."""
         part, trial = self._levels.parts[index], self._swarm.mask
         trial[:] = self.mask
         trial[part] = self._whole[part]

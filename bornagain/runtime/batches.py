@@ -1,4 +1,4 @@
-"""Answer one question for each row of a table, here or on joblib's workers, and keep what is done."""
+"""Answer one question for each row, here or on joblib's workers, and keep what is done."""
 
 import math
 import time
@@ -87,10 +87,15 @@ class Run(Generic[Answer]):
                     yield joblib.delayed(_batch)(make, places, rows[places], self._time_limit)
 
         while len(self.answers) < len(rows) and not ending[0]:
-            for finished in parallel(batches(np.delete(range(len(rows)), list(self.answers)))):
-                self.answers.update(finished)
-                self._report(len(rows))
-                ending[0] = self.budget.cancelled
+            results = parallel(batches(np.delete(range(len(rows)), list(self.answers))))
+            try:
+                for finished in results:
+                    self.answers.update(finished)
+                    self._report(len(rows))
+                    ending[0] = self.budget.cancelled
+            finally:
+                with warnings.catch_warnings(action="ignore"):  # that batches were given up
+                    results.close()
 
     def _report(self, total: int) -> None:
         done = len(self.answers)

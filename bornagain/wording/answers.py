@@ -16,7 +16,7 @@ def listing(headline: str, answers: Answers[Any], words: Callable[[Any], str]) -
     """A headline, and a line for each of the first rows."""
     pairs = zip(answers.labels, answers[:ROWS_SHOWN], strict=False)
     lines = [headline, *(f"  {label}: {words(answer)}" for label, answer in pairs)]
-    return "\n".join(map(one_line, lines + [more_rows(len(answers))])).rstrip()
+    return "\n".join(map(one_line, [*lines, more_rows(len(answers))])).rstrip()
 
 
 def more_rows(n_rows: int) -> str:

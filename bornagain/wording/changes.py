@@ -57,6 +57,28 @@ def standing(change: Change) -> str:
     return f"This is the best so far: {why}, and a cheaper change may exist."
 
 
+def confirmation(change: Change) -> str:
+    return f"Confirmed by {'the fitted model' if change.confirmed else 'the forest'}."
+
+
+def option_title(options: list[Change], place: int) -> str:
+    """Of one among a case's changes, such as "Alternative 1 (2.5)"."""
+    first = "Cheapest" if options[0].proven else "Best so far"
+    title = f"Alternative {place}" if place else first
+    return f"{title} (cost {cost_text(options[place].cost or 0)})"
+
+
+def option_standing(changes: list[Change], place: int) -> str:
+    """What is proven of one among a case's changes, each of which avoids the earlier features."""
+    text = standing(changes[place])
+    if place:
+        text = f"Without the features of those before it, {text[0].lower()}{text[1:]}"
+    following = changes[place + 1 : place + 2]
+    if following and following[0].row is None and following[0].proven:
+        text += " The features that are left cannot do it alone."
+    return text
+
+
 def change_str(change: Change) -> str:
     was = f"The forest says {label_text(change.was)}"
     if change.prediction is None or change.cost is None:
@@ -113,7 +135,10 @@ def changes_str(changes: Changes) -> str:
 def changes_table(changes: Changes) -> pd.DataFrame:
     """A row per finished case. A feature that changes anywhere has a column of its new values."""
     places = [at for at, change in enumerate(changes) if _kind(change) != "not reached"]
-    finished = [changes[at] for at in places]
+    return table_of([changes[at] for at in places], row_index(changes, places))
+
+
+def table_of(finished: list[Change], index: pd.Index) -> pd.DataFrame:
     columns: dict[str, list[object]] = {
         "prediction": [change.was for change in finished],
         "new_prediction": [change.prediction for change in finished],
@@ -123,5 +148,5 @@ def changes_table(changes: Changes) -> pd.DataFrame:
     }
     for name in dict.fromkeys(name for change in finished for name in change.changed):
         columns[f"new: {name}"] = [change.changed.get(name, (None, None))[1] for change in finished]
-    table = pd.DataFrame(columns, row_index(changes, places), dtype=object)
+    table = pd.DataFrame(columns, index, dtype=object)
     return table.astype({"cost": float, "proven": bool})

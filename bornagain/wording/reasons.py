@@ -41,8 +41,10 @@ def _brief(reason: Reason | None) -> str:
 def reasons_table(reasons: Reasons) -> pd.DataFrame:
     """A row per finished case, with a column per condition."""
     places = [place for place, reason in enumerate(reasons) if reason is not None]
-    index = row_index(reasons, places)
-    table = pd.DataFrame([said_of(reasons[place])[0] for place in places], index, dtype=object)
-    table = table.rename(columns=lambda place: f"condition_{place + 1}")
+    conditions = [
+        {f"condition_{rank}": text for rank, text in enumerate(said_of(reasons[place])[0], 1)}
+        for place in places
+    ]
+    table = pd.DataFrame(conditions, row_index(reasons, places), dtype=object)
     table.insert(0, "prediction", [reasons[place].prediction for place in places])
     return table

@@ -1,20 +1,19 @@
-"""The smallest change against brute force through scikit-learn's own `predict`."""
+"""The cheapest change against brute force through scikit-learn's own `predict`."""
 
 import numpy as np
 import pytest
-from bornagain.questions.changes.smallest import smallest_change
 from sklearn.ensemble import RandomForestClassifier
 
-from bornagain import convert, load_forest
-from bornagain.questions.changes.moves import OVERSHOOT
+from bornagain import find_changes, load_forest
+from bornagain.model.region import Span
+from bornagain.questions.changes.moves import OVERSHOOT, rounded_into
 from bornagain.questions.scales import measure
 
 
 def change_of(model, X, case, with_data=True):
-    forest = load_forest(model)
-    scales = measure(forest, X if with_data else None)
-    tree = convert(forest, method="heuristic").tree
-    return smallest_change(forest, case, scales, tree=tree), [scale.width for scale in scales]
+    widths = np.ptp(X, axis=0)
+    costs, data = dict(enumerate(1 / widths)), X if with_data else None
+    return find_changes(model, [case], costs=costs, data=data)[0], widths
 
 
 def least_cost(model, case, widths, choices):
@@ -37,7 +36,7 @@ def test_outliers_do_not_make_the_change_coarse():
     X = np.concatenate([np.arange(101) / 100, 5000 + np.arange(12.0)])[:, None]
     model = RandomForestClassifier(1, bootstrap=False).fit(X, X[:, 0] > 0.45)
     change, _ = change_of(model, X, np.array([0.3]))
-    assert (change.proven, change.row.tolist()) == (True, [0.46])
+    assert (change.proven, list(change.row.values())) == (True, [0.46])
 
 
 @pytest.mark.parametrize("seed", range(24))
@@ -54,7 +53,7 @@ def test_no_value_at_the_datas_precision_is_cheaper(seed):
         far = np.round(thresholds(model, feature) * unit)[:, None] + np.arange(-2, 3)
         choices.append([case[feature], *np.union1d(np.arange(-62, 62), far) / unit])
     assert change.proven
-    assert model.predict([change.row]) != model.predict([case])
+    assert model.predict([list(change.row.values())]) != model.predict([case])
     assert change.cost == pytest.approx(least_cost(model, case, widths, choices), rel=1e-9)
 
 
@@ -70,7 +69,7 @@ def test_without_a_precision_no_number_is_cheaper_but_for_rounding(seed):
         sides = [np.nextafter(cuts, np.float32(way)) for way in (-np.inf, np.inf)]
         choices.append([case[feature], *np.concatenate([cuts, *sides]).astype(float)])
     assert change.proven
-    assert model.predict([change.row]) != model.predict([case])
+    assert model.predict([list(change.row.values())]) != model.predict([case])
     assert change.cost <= least_cost(model, case, widths, choices) * (1 + OVERSHOOT)
 
 
@@ -88,3 +87,26 @@ def test_without_a_precision_no_number_is_cheaper_but_for_rounding(seed):
 def test_the_precision_is_that_of_the_finest_value(values, decimals):
     forest = load_forest(RandomForestClassifier(1).fit([[0], [1]], [0, 1]))
     assert measure(forest, np.array(values, float)[:, None])[0].decimals == decimals
+
+
+@pytest.mark.parametrize(
+    ("span", "value", "digits", "expected"),
+    [
+        (Span(low=np.nextafter(1.65, 2)), 1.0, 2, 1.66),
+        (Span(high=1.65), 2.0, 2, 1.65),
+        (Span(high=0.29999999), 2.0, 1, 0.2),
+        (Span(2.1, 2.9), 0.0, 0, None),
+        (Span(high=-2.5), 0.0, 0, -3.0),
+    ],
+)
+def test_rounding_stays_inside_the_span(span, value, digits, expected):
+    assert rounded_into(span, value, digits) == expected
+
+
+def test_default_costs_ignore_outliers_and_a_heap_of_zeros():
+    ages, gains = np.arange(20.0, 61), np.array([0.0] * 38 + [1000, 2000, 9e9])
+    X = np.column_stack([ages, gains])
+    model = RandomForestClassifier(1, bootstrap=False, max_features=None).fit(X, ages > 40)
+    wild = np.where(X == 60, 1e9, X)
+    assert [scale.spread for scale in measure(load_forest(model), wild)] == [10, 2000]
+    assert find_changes(model, [[21, 0]], data=wild)[0].cost == 2

@@ -15,6 +15,7 @@ from bornagain.model.features import Feature
 from bornagain.model.region import Region
 from bornagain.proof import pair_prover
 from bornagain.questions.audit import claims
+from bornagain.questions.changes import cheapest
 from bornagain.questions.rules import finding, search
 from bornagain.readers import xgboost
 from bornagain.runtime.budget import Budget
@@ -91,6 +92,15 @@ def audited():
     return [*answers, counted.rows_affected]
 
 
+def changes():
+    """Without the adversary's first change, so that the search has to branch."""
+    forest, found = mixed_forest(), []
+    for shares in (cheapest._SHARES, np.empty(0)):
+        with patch.object(cheapest, "_SHARES", shares):
+            found += bornagain.find_changes(forest, TOWNS[:4], data=TOWNS, time_limit=None)
+    return list(map(repr, found))
+
+
 # The table of nodes starts so small that it has to grow.
 small_table = patch.object(diagram, "_FIRST_TABLE", 4)
 few_rows = patch.object(approximate, "_MOST_SYNTHETIC", 200)
@@ -109,5 +119,7 @@ CASES = {
     "refuted": refuted,
     "audit": audited,
     "rules": rules,
+    "changes": changes,
+    "reasons": lambda: str(bornagain.find_reasons(mixed_forest(), TOWNS[:3], time_limit=None)),
     "explain": lambda: repr(bornagain.explain(numeric_forest(), ROWS[0], time_limit=None).ranges),
 }

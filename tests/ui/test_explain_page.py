@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -57,17 +56,30 @@ def test_the_path_is_merged_and_counts_its_rows(loans):
     assert "This leaf holds 2 of 6 training rows." in loans.text
 
 
-def test_the_smallest_change_respects_integers_digits_and_locks(loans):
-    assert "rooms: 1 → **3**" in loans.text
-    assert "Size 0.5, confirmed with the forest. No smaller change exists." in loans.text
+def test_the_cheapest_change_respects_integers_digits_and_locks(loans):
+    assert [tab.label for tab in loans.app.tabs] == ["Cheapest (cost 1)", "Alternative 1 (cost 4)"]
+    assert "rooms: 1 → **3**" in loans.text and "island: Biscoe → **Dream**" in loans.text
+    assert "No cheaper change exists at the data's precision." in loans.text
+    assert "The features that are left cannot do it alone." in loans.text
     type_values(loans, {"Lock features": [1]})
-    assert "island: Biscoe → **Dream**" in loans.text and "Size 1," in loans.text
+    assert "island: Biscoe → **Dream**" in loans.text and "rooms: 1" not in loans.text
     type_values(loans, {"Lock features": [1, 2]})
-    assert "No change to the unlocked features flips the decision. That is proven" in loans.text
+    assert "No allowed change exists at the data's precision. That is proven." in loans.text
     type_values(loans, {"income": 90.0, "rooms": 4.0})
     assert "income: 90 → **80.2**" in loans.text
     assert says(loans.click("Try it")) == "granted"
     assert loans.widget("income").value == 80.2
+
+
+def test_directions_bounds_and_costs_steer_the_change(loans):
+    type_values(loans, {"Set the cost of": [1]})
+    type_values(loans, {"rooms: one unit": 0.1})
+    assert loans.app.tabs[0].label == "Cheapest (cost 0.2)"
+    type_values(loans, {"Can only go down": [1]})
+    assert [tab.label for tab in loans.app.tabs] == ["Cheapest (cost 1)"]
+    type_values(loans, {"Keep within bounds": [0]})
+    type_values(loans, {"From": 85.0})
+    assert "No allowed change exists" in loans.text
 
 
 def test_the_reason_holds_as_printed(loans):
@@ -81,14 +93,8 @@ def test_a_missing_value_that_the_tree_was_not_made_for(loans):
     type_values(loans, {"Missing values": [0]})
     assert says(loans) == "refused"
     assert "no path for this case: it was not made for cases where income is missing" in loans.text
-    assert "income: missing → " in loans.text and "A smaller change may exist" in loans.text
+    assert "income: missing → " in loans.text and "No cheaper change exists" in loans.text
     assert "- income is missing" in loans.text
-
-
-def test_a_tree_of_a_region_proves_no_change_smallest(loans):
-    loans.workspace.options = replace(loans.workspace.options, within=(("income", (0, 70)),))
-    assert "identical only within its region" in loans.run().text
-    assert "No smaller change exists" in type_values(loans, {"Lock features": [0]}).text
 
 
 def test_a_row_of_the_opening_sample_follows_the_visitor_to_the_slices(visit):
@@ -121,5 +127,5 @@ def test_every_control_on_a_boosted_model_with_odd_names(visit, rows):
     assert ("needs training data" in visitor.text) == (rows is None)
     target = (label + 1) % 3
     type_values(visitor, {"Change it to": target})
-    assert "No smaller change exists" in visitor.text
+    assert "No cheaper change exists" in visitor.text
     assert says(visitor.click("Try it")) == CLASSES[target]

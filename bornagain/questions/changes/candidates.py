@@ -40,9 +40,11 @@ class Candidates:
         self._inside[np.delete(levels.start[1:] - 1, terms.within.narrowed)] = True
         self._typical = np.array([scale.typical for scale in terms.scales])
         self._least, self._most = np.full((2, len(self.feature)), np.nan)
+        self._open = np.ones(len(self.feature), bool)  # whether a value may be changed to it
         for index, (cuts, part) in enumerate(zip(levels.cuts, levels.parts, strict=True)):
             if levels.domain.features[index].categories:
                 least = most = np.arange(len(cuts) + 1.0)
+                self._open[part][:-1] = least != levels.domain.features[index].other_code
             else:
                 lows = np.append(-LARGEST, np.nextafter(cuts, np.inf))
                 decimals = terms.scales[index].decimals
@@ -53,14 +55,15 @@ class Candidates:
 
     def menu(self, case: np.ndarray, locked: np.ndarray) -> Menu | None:
         """None if some feature has no allowed value. `locked` adds to the terms' own locks."""
-        terms, at = self.terms, self.feature
+        terms, at, own = self.terms, self.feature, self.levels.of_rows(case[None])[0]
         origin = np.where(np.isnan(case), self._typical, case)
         # Inside the case's own level this is the case's value, which needs no rounding.
         values = np.minimum(np.maximum(origin[at], self._least), self._most)
         rise, fall = (terms.may_rise & ~locked)[at], (terms.may_fall & ~locked)[at]
-        allowed = np.where(values > case[at], rise, np.where(values < case[at], fall, rise & fall))
-        allowed &= ~np.isnan(values)
-        own = self.levels.of_rows(case[None])[0]
+        # From a missing value or an unseen category, no way is up or down.
+        known = np.where(self._open[own], case, np.nan)[at]
+        allowed = np.where(values > known, rise, np.where(values < known, fall, rise & fall))
+        allowed &= ~np.isnan(values) & self._open
         values[own], allowed[own] = case, True
         allowed &= self._inside
         with np.errstate(over="ignore", invalid="ignore"):
@@ -87,7 +90,7 @@ class Candidates:
         return Region(self.levels.domain, tuple(spans))
 
     def shortened(self, case: np.ndarray, row: np.ndarray) -> np.ndarray:
-        """A row of the same cell. New numbers without a precision overshoot a little, to be short."""
+        """A row of the same cell. Numbers without a precision overshoot a little, to be short."""
         row, levels = row.copy(), self.levels.of_rows(row[None])[0]
         for index in np.flatnonzero(changed(case, row)).tolist():
             if self.terms.scales[index].decimals is None:

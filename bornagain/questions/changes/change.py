@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,8 +37,8 @@ class Change(Pickled):
     rounded: bool = False
     confirmed: bool = False
 
-    __repr__: Any = Attached[Any]()
-    __str__: Any = Attached[Any]()
+    __repr__ = Attached[Callable[[], str]]()
+    __str__ = Attached[Callable[[], str]]()
     _repr_html_ = Attached[Callable[[], str]]()
 
 
@@ -47,25 +46,31 @@ class Changes(Answers[Change]):
     """A `Change` for each row. One that a stopped run did not reach has no row, and is unproven."""
 
     to_frame = Attached[Callable[[], pd.DataFrame]]()
-    __repr__: Any = Attached[Any]()
-    __str__: Any = Attached[Any]()
+    __repr__ = Attached[Callable[[], str]]()
+    __str__ = Attached[Callable[[], str]]()
     _repr_html_ = Attached[Callable[[], str]]()
 
 
 def as_changes(
-    forest: Forest, terms: Terms, cases: np.ndarray, found: list[Attainment]
+    forest: Forest,
+    terms: Terms,
+    cases: np.ndarray,
+    found: list[Attainment],
+    given: pd.DataFrame | None = None,
 ) -> list[Change]:
-    """What was found for some encoded cases. A fitted model is asked about every new row."""
+    """What was found for some encoded cases. A fitted model is asked about every new row.
+
+    `given` are the cases' columns as the user wrote them, for the names of unseen categories.
+    """
     features, rows = forest.domain.features, cases.copy()
     for place, each in enumerate(found):
         rows[place] = cases[place] if each.row is None else each.row
-    confirmed = _confirmed(forest, rows)
+    confirmed = _confirmed(forest, rows[np.array([each.row is not None for each in found], bool)])
     pairs = zip(features, terms.scales, strict=True)
     rounded = any(scale.decimals is not None and not each.categories for each, scale in pairs)
-    changes = []
-    for case, row, each, was, now in zip(
-        cases, rows, found, forest.decide(cases), forest.decide(rows), strict=True
-    ):
+    labels, new_labels, changes = forest.decide(cases), forest.decide(rows), []
+    for place, (case, row, each) in enumerate(zip(cases, rows, found, strict=True)):
+        was, now = labels[place], new_labels[place]
         proven, label = each.stopped is None, forest.classes[was]
         change = Change(None, None, proven, label, stopped=each.stopped, rounded=rounded)
         if each.row is not None:
@@ -73,7 +78,8 @@ def as_changes(
                 raise AssertionError("A change does not reach its class. Please report this.")
             prices = terms.prices(case, row)
             order = sorted(np.flatnonzero(changed(case, row)), key=lambda index: -prices[index])
-            old, new = (list(map(_plain, features, values)) for values in (case, row))
+            old = _spelled(features, case, None if given is None else given.iloc[[place]])
+            new = [_plain(features[at], row[at]) if at in order else v for at, v in enumerate(old)]
             change = replace(
                 change,
                 row=dict(zip(forest.feature_names, new, strict=True)),
@@ -92,6 +98,16 @@ def _confirmed(forest: Forest, rows: np.ndarray) -> bool:
         return False
     asked = forest.check_rows(decode(forest.domain, rows)) == len(rows)
     return asked and forest.own_vote and forest.all_trees is None
+
+
+def _spelled(
+    features: tuple[Feature, ...], case: np.ndarray, given: pd.DataFrame | None
+) -> list[Label]:
+    values = list(map(_plain, features, case))
+    for index, feature in enumerate(features):
+        if given is not None and case[index] == feature.other_code:
+            values[index] = given.iloc[:, index].tolist()[0]
+    return values
 
 
 def _plain(feature: Feature, value: float) -> Label:

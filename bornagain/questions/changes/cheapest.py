@@ -1,7 +1,7 @@
 """The cheapest change to a case: a first one from the adversary, then the proof or a better one."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -20,7 +20,7 @@ from bornagain.questions.changes.bounding import DIAL, SAME_COST, TOLL, Quest, u
 from bornagain.questions.changes.candidates import Candidates, Menu
 from bornagain.questions.changes.descent import Errand, approach
 from bornagain.questions.changes.terms import Terms, changed
-from bornagain.runtime.budget import Budget
+from bornagain.runtime.budget import Budget, Cancel, Progress
 
 Limit = Literal["time", "memory", "cancelled"]
 
@@ -177,3 +177,17 @@ class ChangeFinder(Prover):
             if wanted[self.forest.decide(back[None])[0]]:
                 row = back
         return row
+
+
+def find_alternatives(
+    forest: Forest,
+    terms: Terms,
+    case: np.ndarray,
+    most: int,
+    time_limit: float | None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Cancel | None = None,
+) -> list[Attainment]:
+    """Up to `most` changes to one encoded case. The last has no row if there were no more."""
+    budget = Budget(time_limit, progress=progress, cancel=cancel)
+    return list(ChangeFinder(forest, terms).alternatives(case, most, budget))

@@ -40,7 +40,7 @@ class Moves:
         return shortest_in(near, edge, 0)
 
     def into(self, region: Region) -> np.ndarray:
-        """The nearest row of a region or, where it has none with those decimals, any value that fits."""
+        """The nearest row of a region, with more decimals where it takes more."""
         nearest = [self.nearest(index, span) for index, span in enumerate(region.spans)]
         pairs = zip(nearest, region.spans, strict=True)
         return np.array([span.example() if value is None else value for value, span in pairs])

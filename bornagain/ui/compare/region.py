@@ -36,8 +36,8 @@ def region_editor(
     within: dict[str, Any] = {}
     for name in chosen:
         index = domain.index(name)
-        edit = _categories if domain.features[index].categories else _range
-        if (limit := edit(domain.features[index], scales[index], f"{scope}:{index}")) is not None:
+        limit = limit_input(domain.features[index], scales[index], f"{scope}:{index}")
+        if limit is not None:
             within[name] = limit
     pin = st.checkbox(
         "Fix all others at a typical value",
@@ -52,6 +52,11 @@ def region_editor(
             if feature.name not in chosen:
                 within[feature.name] = feature.decode(scale.typical)
     return tuple(within.items())
+
+
+def limit_input(feature: Feature, scale: Scale, key: str) -> Any:
+    """One feature's range or categories as `within` takes them, or None for no limit."""
+    return (_categories if feature.categories else _range)(feature, scale, key)
 
 
 def _categories(feature: Feature, scale: Scale, key: str) -> Any:

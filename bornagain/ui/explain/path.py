@@ -4,7 +4,6 @@ import streamlit as st
 
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
-from bornagain.questions.changes.smallest import covers
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.text import escape
@@ -17,7 +16,9 @@ _LINES_IN_SIGHT = 7
 
 def leaf_of(tree: Tree, case: Case) -> int | None:
     """The case's leaf, unless it lies outside what the tree was made for."""
-    return int(tree.apply(case.row[None])[0]) if covers(tree.region, case.row) else None
+    # Not `region.contains`: the tree's domain may lack the case's missing values.
+    inside = all(span.contains(case.row[[i]])[0] for i, span in enumerate(tree.region.spans))
+    return int(tree.apply(case.row[None])[0]) if inside else None
 
 
 def show_conditions(

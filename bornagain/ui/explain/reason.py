@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from bornagain.api.conversion import explain
-from bornagain.model.rows import decode
-from bornagain.questions.changes.moves import rounded_inwards
+from bornagain.questions.reasons import find_reason
 from bornagain.runtime.phrases import counted
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.path import show_conditions
@@ -12,24 +10,26 @@ from bornagain.ui.explain.votes import class_text
 from bornagain.ui.progress import show_job
 from bornagain.wording.conditions import Wording
 
+_SECONDS = 2
+
 
 def show_reason(case: Case, label: int) -> None:
     """`label` is the forest's class for the case."""
     forest = case.forest
-    job = case.jobs.run("reason", case.key, explain, forest, decode(forest.domain, case.row[None]))
+    job = case.jobs.run("reason", case.key, find_reason, forest, case.row, case.scales, _SECONDS)
     reason = show_job(job, "Proving", key="reason")
     if reason is None:
         return
-    # Rounded outwards, or to the nearest, a range would claim values that were not proven.
-    region = rounded_inwards(reason.region, case.row, case.scales)
+    region = reason.rounded or reason.region
     if not region.narrowed:
         st.markdown(f"The forest says {class_text(forest, label)} for every case that it takes.")
         return
     st.markdown(f"The forest always says {class_text(forest, label)} when:")
-    features = [index for index in case.ranking if index in region.narrowed]
-    show_conditions(case, region, Wording(region.domain, case=case.row), features)
+    features = list(reason.ranking)
+    show_conditions(case, region, Wording(region.domain).exact_at(region), features)
     n_free = len(forest.domain) - len(features)
     free = f", whatever the other {counted(n_free, 'feature') if n_free > 1 else 'feature'} may be"
     st.caption(
-        f"Proven on {case.study.forest_text}{free * bool(n_free)}. A shorter reason may exist."
+        f"Proven on {case.study.forest_text}{free * bool(n_free)}. "
+        "The condition that matters most comes first. A shorter reason may exist."
     )
