@@ -23,7 +23,7 @@ def treecf(model: Any, rates: np.ndarray, search: str, limit: int) -> Solver:
 
     explainer, target = (
         Explainer(model, normalizers=1 / rates),
-        Target.probability(">=", 0.5 + 1e-9),
+        Target.probability((0.5 + 1e-9, 1.0)),
     )
 
     def solve(row: np.ndarray) -> tuple[np.ndarray | None, bool]:
