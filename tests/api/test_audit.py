@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from lightgbm import LGBMClassifier
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.pipeline import make_pipeline
@@ -95,3 +96,20 @@ def test_findings_are_drawn_and_go_into_the_report_as_text(table, tmp_path):
     other = bornagain.audit(pipeline(X[:400], y[:400], OneHotEncoder()), ignores=SEX)
     with pytest.raises(bornagain.BornAgainError, match="not of the same forest"):
         tree.save(tmp_path / "report.html", audit=other)
+
+
+@pytest.mark.parametrize("with_data", [True, False])
+@pytest.mark.parametrize(
+    "model",
+    [XGBClassifier(enable_categorical=True, n_jobs=1), LGBMClassifier(n_jobs=1, verbose=-1)],
+    ids=lambda model: type(model).__name__,
+)
+def test_a_pair_with_native_categories_goes_straight_into_predict(model, table, with_data):
+    X = table[0].set_axis(["income", "age", "sex"], axis=1).astype({"sex": "category"})
+    model.fit(X, table[1])
+    for finding in bornagain.audit(model, "sex", "age", data=X if with_data else None):
+        assert tuple(model.predict(finding.pair)) == finding.decisions
+        assert finding.witness.confirmed
+    verdict = bornagain.verify(model, clone(model).fit(X[:400], table[1][:400]))
+    assert model.predict(verdict.row) == verdict.old_class != verdict.new_class
+    assert verdict.confirmed

@@ -107,7 +107,8 @@ class Finding(Pickled):
 
     @property
     def decisions(self) -> tuple[Label, ...] | None:
-        return self.witness and tuple(self.classes[label] for label in self.witness.labels)
+        witness = self.witness
+        return None if witness is None else tuple(self.classes[label] for label in witness.labels)
 
     __repr__ = Attached[Callable[[], str]]()
     _repr_html_ = Attached[Callable[[], str]]()

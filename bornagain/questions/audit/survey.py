@@ -66,7 +66,7 @@ class Surveyor:
                 at = np.flatnonzero(hits[0, part] & (own < line.shape[1]))
                 hits[1, part][at] = _with_own(claim, line[at], own[at]).any(axis=1)
             n_rows += len(classes)
-        return [Tally(*map(np.flatnonzero, hits), n_rows) for hits in found]
+        return [Tally(np.flatnonzero(some), np.flatnonzero(own), n_rows) for some, own in found]
 
     def _classes(
         self, rows: np.ndarray, index: int, stops: Stops, budget: Budget

@@ -85,16 +85,13 @@ def _value_in(span: Span, column: np.ndarray) -> float:
 
 
 def as_table(domain: Domain, rows: np.ndarray, data: Any = None) -> pd.DataFrame:
-    """Encoded rows for a model's `predict`, in the types of the user's `data` where they fit."""
+    """Encoded rows for a model's `predict`, in the number types of `data` where they fit."""
     table = decode(domain, rows).infer_objects()
     types = [None] * len(domain) if data is None else feature_columns(domain, data).dtypes
     for feature, dtype, values in zip(domain.features, types, rows.T, strict=True):
         if dtype is None and feature.kind == "integer":
             dtype = np.dtype(np.int64)
-        if isinstance(dtype, pd.CategoricalDtype):
-            if table[feature.name].dropna().isin(dtype.categories).all():
-                table[feature.name] = table[feature.name].astype(dtype)
-        elif isinstance(dtype, np.dtype) and dtype.kind in "biuf" and not feature.categories:
+        if isinstance(dtype, np.dtype) and dtype.kind in "biuf" and not feature.categories:
             with np.errstate(all="ignore"):
                 cast = values.astype(dtype)
             if np.array_equal(cast, values, equal_nan=True):
