@@ -3,8 +3,9 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Arithmetic, Forest, Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 
 LEVELS = 4

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bornagain.model.arithmetic import Arithmetic, magnitude, make_scoring
 from bornagain.model.features import Domain, Label, as_labels, label_array
 from bornagain.model.matching import Matching, has_names, match_columns
 from bornagain.model.misfits import refuse_better_order, refuse_other_order, refuse_target
@@ -27,7 +28,6 @@ forward(__name__)
 
 Vote = Literal["soft", "hard", "boosted"]
 
-EXACT_SCALE = 1024  # scores that are whole multiples of 1/EXACT_SCALE add up without rounding
 _LEAVES_AT_ONCE = 2**21
 
 
@@ -52,17 +52,6 @@ class Member:
     def as_ballots(self) -> "Member":
         """This tree with one vote for each leaf's best class."""
         return Member(self.nodes, np.eye(self.scores.shape[1])[self.scores.argmax(axis=1)])
-
-
-@dataclass(frozen=True)
-class Arithmetic:
-    """How summed scores become a class: see `Scoring`. An empty `base` is all zeros."""
-
-    base: tuple[float, ...] = ()
-    divisor: float = 1.0
-    float32: bool = False
-    softmax: bool = False
-    last_wins: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,7 +89,7 @@ class Forest(Pickled):
         if len(self.routes_missing) != len(self.domain):
             raise BornAgainError("The model's parts disagree on the number of features.")
         for number, member in enumerate(self.members):
-            if member.scores.shape != (len(member.nodes), len(self.classes)):
+            if member.scores.shape != (len(member.nodes), len(self.scored)):
                 raise BornAgainError(f"Tree {number} lacks one score per node and class.")
             if not member.has_usable_scores:
                 raise BornAgainError(
@@ -109,7 +98,7 @@ class Forest(Pickled):
             if member.nodes.feature.max() >= len(self.domain):
                 raise BornAgainError(f"Tree {number} tests a feature that the model lacks.")
         base, divisor = self.arithmetic.base, self.arithmetic.divisor
-        if len(base) not in (0, len(self.classes)) or not all(abs(score) < 1e30 for score in base):
+        if len(base) not in (0, len(self.scored)) or not all(abs(score) < 1e30 for score in base):
             raise BornAgainError("The model lacks one finite starting score per class.")
         if not 1e-30 < divisor < 1e30:
             raise BornAgainError("The weights of the model's trees do not have a positive sum.")
@@ -133,6 +122,11 @@ class Forest(Pickled):
     @property
     def n_trees(self) -> int:
         return len(self.members)
+
+    @property
+    def scored(self) -> tuple[Label, ...]:
+        """What the members' columns of scores stand for: the classes, unless those are bands."""
+        return self.arithmetic.steps.scored if self.arithmetic.steps else self.classes
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -290,40 +284,12 @@ class Forest(Pickled):
 
     @cached_property
     def scoring(self) -> Scoring:
-        arithmetic = self.arithmetic
         scores = np.concatenate([member.scores for member in self.members], dtype=np.float64)
         scores = np.ascontiguousarray(scores)
         scores[self.flat.feature != LEAF] = 0.0
-        base = np.array(arithmetic.base or [0.0] * len(self.classes), np.float64)
-        magnitude = _magnitude(scores, base, self.flat.roots)
-        epsilon = float(np.finfo(np.float32 if arithmetic.float32 else np.float64).eps)
-        whole = all(_is_whole(part * EXACT_SCALE) for part in (base, scores[:4096], scores))
-        exact = whole and magnitude * EXACT_SCALE * epsilon < 0.25 and not arithmetic.softmax
-        # Each addition errs by at most half an epsilon of the largest sum. A comparison involves
-        # two classes, each summed once by the source library and once by whoever bounds it.
-        tolerance = (
-            4 * (self.n_trees + 4) * epsilon * (magnitude + arithmetic.softmax * arithmetic.divisor)
-        )
-        return Scoring(
-            scores,
-            base,
-            float(arithmetic.divisor),
-            bool(arithmetic.float32),
-            bool(arithmetic.softmax),
-            bool(arithmetic.last_wins),
-            0.0 if exact else tolerance,
-        )
+        return make_scoring(self.arithmetic, scores, self.flat.roots)
 
     @cached_property
     def magnitude(self) -> float:
         """A bound on the size of any partial sum of scores."""
-        return _magnitude(self.scoring.scores, self.scoring.base, self.flat.roots)
-
-
-def _is_whole(values: np.ndarray) -> bool:
-    return bool((np.rint(values) == values).all())
-
-
-def _magnitude(scores: np.ndarray, base: np.ndarray, roots: np.ndarray) -> float:
-    largest = np.maximum(np.maximum.reduceat(scores, roots), -np.minimum.reduceat(scores, roots))
-    return float((np.abs(base) + largest.sum(axis=0)).max())
+        return magnitude(self.scoring.scores, self.scoring.base, self.flat.roots)

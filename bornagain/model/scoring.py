@@ -12,9 +12,12 @@ from bornagain.runtime.reference import ref
 class Scoring(NamedTuple):
     """The source library's arithmetic, which `decide` replays step for step.
 
-    Totals start at `base`, take each tree's `scores[leaf]` in order, are divided by `divisor` and
-    pass through a softmax if asked. The largest wins; of equals the first, or the last.
+    Totals begin at `start`, take each tree's `terms[leaf]` in order, are divided by `divisor` and
+    pass through a softmax if asked. The largest wins; of equals the first, or the last. If there
+    are `voters`, each adds up its own trees first. If there are `steps`, the class is the number
+    of them that the second total has reached.
 
+    Bounds add up `base` and `scores`, in which the voters' weights and the steps are included.
     A lead of more than `tolerance`, however it was summed, survives all that rounding. A tolerance
     of 0 says that every sum is exact, so that ties can be settled from bounds as well.
     """
@@ -26,6 +29,10 @@ class Scoring(NamedTuple):
     softmax: bool
     last_wins: bool
     tolerance: float
+    terms: np.ndarray  # as `scores`, and the same array unless there are voters
+    start: np.ndarray
+    voters: np.ndarray  # (voters, 3): the number of trees, the divisor and the weight
+    steps: np.ndarray
 
 
 @inner
@@ -35,18 +42,47 @@ def _rounded(scoring: Scoring, value: float) -> float:
 
 
 @inner
+def _poll(scoring: Scoring, leaves: np.ndarray, label: int) -> float:
+    total, first = 0.0, 0
+    for voter in range(len(scoring.voters)):
+        part, stop = 0.0, first + int(scoring.voters[voter, 0])
+        for tree in range(first, stop):
+            part += scoring.terms[leaves[tree], label]
+        share = part / scoring.voters[voter, 1] * scoring.voters[voter, 2]
+        total, first = _rounded(scoring, total + share), stop
+    return total
+
+
+@inner
+def _climb(scoring: Scoring, totals: np.ndarray) -> int:
+    score, best = totals[1], 0
+    for step in range(len(scoring.steps)):
+        best += score >= scoring.steps[step]
+    for label in range(len(totals)):
+        totals[label] += (scoring.base[label] - scoring.start[label]) / scoring.divisor
+    return best
+
+
+@inner
 def decide(scoring: Scoring, leaves: np.ndarray, totals: np.ndarray) -> int:
     """The class for one leaf per tree. Leaves the classes' final scores in `totals`."""
     n_classes = len(totals)
     for label in range(n_classes):
-        totals[label] = scoring.base[label]
-    for tree in range(len(leaves)):
+        totals[label] = scoring.start[label]
+    if len(scoring.voters):
         for label in range(n_classes):
-            totals[label] = _rounded(scoring, totals[label] + scoring.scores[leaves[tree], label])
+            totals[label] = _poll(scoring, leaves, i64(label))
+    else:
+        for tree in range(len(leaves)):
+            for label in range(n_classes):
+                term = scoring.terms[leaves[tree], label]
+                totals[label] = _rounded(scoring, totals[label] + term)
     top = -np.inf
     for label in range(n_classes):
         totals[label] = _rounded(scoring, totals[label] / scoring.divisor)
         top = max(top, totals[label])
+    if len(scoring.steps):
+        return _climb(scoring, totals)
     if scoring.softmax:
         whole = 0.0
         for label in range(n_classes):

@@ -55,6 +55,8 @@ def constant(remnant: Remnant, gain: int) -> int:
 
 @inner
 def _is_steady(scores: np.ndarray, scoring: Scoring, one: int, other: int, a: int, b: int) -> bool:
+    if len(scoring.steps):  # the one summed score must not move from a towards b
+        return bool((scores[other, 1] - scores[one, 1]) * (b - a) <= 0)
     if scoring.softmax:  # how two classes round there depends on all the others
         alike = True
         for label in range(scores.shape[1]):

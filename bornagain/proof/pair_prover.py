@@ -7,7 +7,8 @@ from itertools import count
 
 import numpy as np
 
-from bornagain.model.forest import EXACT_SCALE, Arithmetic, Forest, Member
+from bornagain.model.arithmetic import EXACT_SCALE, Arithmetic
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import ONE_LEAF
 from bornagain.model.region import Region, Span
 from bornagain.proof.adversary import Swarm
@@ -54,6 +55,11 @@ class PairProver(Prover):
         self.sides, self.within = (first, second), within
         self._size = max(first.n_trees, second.n_trees)
         super().__init__(_joined(first, second, self._size))
+        self._terms, width = self.forest.scoring.terms, len(self.forest.classes)
+        if first.arithmetic.voters or second.arithmetic.voters:  # weights may round two alike
+            self._terms = np.vstack(
+                [_widened(f.scoring.terms, width, self._size - f.n_trees) for f in self.sides]
+            )
         n_bounds = 1 + len(first.classes) + len(second.classes)
         self._roots = np.empty((2**6, n_bounds * self._size), np.int32)
         self._levels: Levels | None = None
@@ -100,7 +106,7 @@ class PairProver(Prover):
                     self._split_of,
                     self._mark,
                     self._points,
-                    joint.scoring.scores,
+                    self._terms,
                 ),
                 self._wishes,
                 extent,
@@ -191,16 +197,17 @@ def _meet(cell: Region, region: Region) -> Region:
     return cell
 
 
+def _widened(scores: np.ndarray, width: int, n_more: int = 0) -> np.ndarray:
+    return np.pad(scores, ((0, n_more), (0, width - scores.shape[1])))
+
+
 def _joined(first: Forest, second: Forest, size: int) -> Forest:
     """The trees of both, each side made up to `size` with trees that add nothing."""
     width = max(len(first.classes), len(second.classes))
     members: list[Member] = []
     for forest in (first, second):
-        spare = ((0, 0), (0, width - len(forest.classes)))
-        members += [
-            Member(member.nodes, np.pad(member.scores, spare)) if spare[1][1] else member
-            for member in forest.members
-        ]
+        scores = np.split(_widened(forest.scoring.scores, width), forest.flat.roots[1:])
+        members += map(Member, (member.nodes for member in forest.members), scores)
         members += [Member(ONE_LEAF, np.zeros((1, width)))] * (size - forest.n_trees)
     # Its starting score only makes the fixed point coarse enough for either forest's.
     base = max(float(np.abs(forest.scoring.base).max()) for forest in (first, second))

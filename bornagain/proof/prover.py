@@ -86,7 +86,7 @@ class Prover:
                     self._split_of,
                     self._mark,
                     self._points,
-                    forest.scoring.scores,
+                    forest.scoring.terms,
                 ),
                 self._wishes,
                 extent,

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.features import Domain
-from bornagain.model.forest import Arithmetic, Forest
+from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.codings import tested_codes
 from bornagain.readers.ensemble import (

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.features import Domain
-from bornagain.model.forest import Arithmetic, Forest, Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.limits import MOST, Tally
 from bornagain.runtime.errors import BornAgainError

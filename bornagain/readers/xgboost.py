@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.model.forest import Arithmetic, Forest, Member
+from bornagain.model.arithmetic import Arithmetic
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 from bornagain.readers.codings import tested_codes
 from bornagain.readers.ensemble import (

@@ -12,7 +12,7 @@ _MOVED = {
     "errors.CancelledError": "runtime.errors:CancelledError",
     "errors.LimitError": "runtime.errors:LimitError",
     "estimator.BornAgainClassifier": "api.estimator:BornAgainClassifier",
-    "model.forest.Rule": "model.forest:Arithmetic",
+    "model.forest.Rule": "model.arithmetic:Arithmetic",
     "proof.reasons.Reason": "questions.reasons:Reason",
     "training.Trained": "training.forests:Trained",
 }

@@ -104,7 +104,9 @@ def compile_diagram(
 def _twins(grid: Grid) -> np.ndarray:
     """For each leaf, the first leaf with the same scores."""
     leaves = np.flatnonzero(grid.trees.cut < 0)
-    scores = grid.forest.scoring.scores[leaves]
+    scores = grid.forest.scoring.terms[leaves]
+    if grid.forest.arithmetic.voters:
+        scores = np.hstack([scores, grid.forest.scoring.scores[leaves]])
     rows = scores.view(np.dtype((np.void, scores[0].nbytes))).ravel()
     _, first, which = np.unique(rows, return_index=True, return_inverse=True)
     twins = np.zeros(len(grid.trees.cut), np.int64)

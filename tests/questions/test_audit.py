@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bornagain
-from bornagain.model.forest import Arithmetic
+from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.rows import decode
 from bornagain.proof import pair_prover
 from bornagain.questions.audit import claims

@@ -3,6 +3,7 @@
 Each returns JSON values, which must be the same with the JIT on.
 """
 
+from dataclasses import replace
 from functools import partial
 from unittest.mock import patch
 
@@ -11,6 +12,7 @@ import numpy as np
 
 import bornagain
 from bornagain.conversion import approximate
+from bornagain.model.arithmetic import Arithmetic, Cutoff, Steps, Voter
 from bornagain.model.features import Feature
 from bornagain.model.region import Region
 from bornagain.proof import pair_prover
@@ -101,6 +103,13 @@ def changes():
     return list(map(repr, found))
 
 
+def polled_in_bands():
+    forest = numeric_forest()
+    steps = Steps((0.2, 0.6), 1, 1, forest.classes, Cutoff(bands=(0.2, 0.6)))
+    arithmetic = Arithmetic(steps=steps, voters=(Voter(forest.n_trees, forest.n_trees, 1),))
+    return replace(forest, classes=(0, 1, 2), arithmetic=arithmetic).decide(ROWS).tolist()
+
+
 # The table of nodes starts so small that it has to grow.
 small_table = patch.object(diagram, "_FIRST_TABLE", 4)
 few_rows = patch.object(approximate, "_MOST_SYNTHETIC", 200)
@@ -116,6 +125,7 @@ CASES = {
     "estimate": estimated,
     "approximate": few_rows(lambda: converted(numeric_forest, "approximate", data=ROWS)),
     "logarithm": lambda: round(xgboost._c_logf(np.float32(2)), 5),
+    "voters and bands": polled_in_bands,
     "refuted": refuted,
     "audit": audited,
     "rules": rules,

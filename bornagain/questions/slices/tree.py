@@ -10,7 +10,8 @@ from bornagain.conversion.inputs import make_task
 from bornagain.conversion.methods import convert_task
 from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task
-from bornagain.model.forest import Arithmetic, Forest, Member
+from bornagain.model.arithmetic import Arithmetic
+from bornagain.model.forest import Forest, Member
 from bornagain.model.guarantee import Objective, Status
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import LARGEST, Region

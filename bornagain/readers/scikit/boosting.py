@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from bornagain.model.forest import Arithmetic, Forest, Member
+from bornagain.model.arithmetic import Arithmetic
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.ensemble import (
     Ensemble,

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.features import Domain, Label
-from bornagain.model.forest import Arithmetic, Forest, Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF
 from bornagain.readers.ensemble import Ensemble
 from bornagain.readers.scikit.trees import (
