@@ -53,6 +53,7 @@ class Prover:
             np.empty(n_splits, np.int64),
             on_line,
         )
+        self._one_leaf = flatten([ONE_LEAF], forest.domain)
         self._nodes = np.empty(4 * len(self._split_of) + 2**12, NODE)
         self._roots = np.empty((2**8, forest.n_trees), np.int32)
 
@@ -60,9 +61,7 @@ class Prover:
         self, region: Region, label: int, budget: Budget, steps: int | None = None
     ) -> Outcome:
         """Check that the forest gives one class on a region, in about `steps` visits of nodes."""
-        return self.check(
-            flatten([ONE_LEAF], region.domain), np.array([label]), region, budget, steps
-        )
+        return self.check(self._one_leaf, np.array([label]), region, budget, steps)
 
     def check(
         self,

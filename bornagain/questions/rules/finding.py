@@ -19,6 +19,7 @@ from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
 _LEAST_ROWS = 8000  # with fewer, rows nearby are made up, so that the rules fit new rows too
+_REAL = 0.3  # of those; few real rows count several times, so as not to be drowned
 _MOST_VALUES = 5_000_000  # rows times features, for the search
 _SEARCHING = 0.94  # of the time; the rest is for finishing the last rules
 
@@ -69,8 +70,9 @@ def _steering_rows(rows: np.ndarray, region: Region, random: np.random.Generator
     most = max(1000, _MOST_VALUES // rows.shape[1])
     if len(rows) >= min(most, _LEAST_ROWS):
         return rows if len(rows) <= most else rows[random.choice(len(rows), most, replace=False)]
-    nearby = rows_nearby(rows, region, min(most, _LEAST_ROWS) - len(rows), random)
-    return np.vstack([rows, next(nearby)])
+    wanted = min(most, _LEAST_ROWS)
+    real = np.tile(rows, (max(1, int(_REAL * wanted) // len(rows)), 1))
+    return np.vstack([real, next(rows_nearby(rows, region, wanted - len(real), random))])
 
 
 class _Editor:

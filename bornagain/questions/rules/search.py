@@ -16,7 +16,8 @@ from bornagain.questions.rules.shaping import Aim, Shaper
 _FILLING_PEELS = 3
 _TRIES_PER_CLASS = 60  # to give a class its first rule
 _POOL = 400  # proven regions that are kept, to be tried in other company
-_PATIENCE = 1500  # attempts without a better list
+_PATIENCE = 1000  # attempts without a notably better list
+_NOTABLE = 0.0005  # of the rows
 _FRESH = 0.35  # the share of attempts that start from the whole region
 _MOST_ROWS = 20_000  # that steer one peeling
 _TASTE = 0.6  # the spread of the log of a feature's favour
@@ -53,11 +54,13 @@ class RuleSearch:
         self._tried: Counter[int] = Counter()
         self._pool: list[Candidate] = []
         self._n_failed = self._n_idle = 0
+        self._milestone = (0, 0)
 
     @property
     def finished(self) -> bool:
-        complete = self.best.n_covered == len(self._rows)
-        return self._n_idle >= (_PATIENCE // 30 if complete else _PATIENCE)
+        """The fewer rows are left, the less there is to be patient for."""
+        left = 1 - self.best.n_covered / len(self._rows)
+        return self._n_idle >= _PATIENCE * min(1, 0.03 + 15 * left)
 
     def step(self) -> None:
         attempt, cover = self._next_attempt(), self._cover
@@ -73,7 +76,10 @@ class RuleSearch:
             self._n_failed = 0 if self._cover.n_covered > cover.n_covered else self._n_failed + 1
         self._n_idle += 1
         if self._cover.worth > self.best.worth:
-            self.best, self._n_idle = self._cover, 0
+            self.best = self._cover
+        if self.best.worth[:2] > self._milestone:
+            notably_more = self.best.n_covered + int(_NOTABLE * len(self._rows))
+            self._milestone, self._n_idle = (len(self.best.labels), notably_more), 0
 
     def _offer(self, label: int, mask: np.ndarray, setback: float) -> None:
         covers, cover = self._shaper.covers(mask, self._rows), self._cover
@@ -152,7 +158,7 @@ class RuleSearch:
         mask = max(peeled, key=size)
         if mask is None or size(mask) < _PROMISING * needed or self._is_known(mask):
             return None
-        mask = shaper.widened(mask, aim, shaper.peeled)
+        mask = shaper.widened(mask, aim)
         if shaper.covers(mask, self._rows[wanted]).sum() < needed or self._is_known(mask):
             return None
         proven = shaper.proven(
@@ -160,7 +166,7 @@ class RuleSearch:
         )
         if proven is None or np.array_equal(proven, mask):
             return proven
-        return shaper.widened(proven, aim, shaper.proven)
+        return shaper.widened(proven, aim, prove=True)
 
     def _is_known(self, mask: np.ndarray) -> bool:
         return any(not (mask & ~rule.mask).any() for rule in self._cover.chosen)

@@ -1,6 +1,6 @@
 """Make one rule: peel a region, prove it, and widen it again. Regions here are masks of levels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +17,8 @@ _POINTS = 4
 _TRIES = 6  # fresh starts of the adversary that must all find nothing
 _TOLL = 0.004  # for any cut, as the log of a share of the rows
 _PROOF_STEPS = 20_000_000
-_PROOFS = 12  # for one region, each after a repair
+_PROOFS = 16  # for one region, each after a repair
+_WIDENING_PROOFS = 4
 _CAUTION = 0.02  # of the largest possible score: the first margin kept after a proof too hard
 
 
@@ -73,9 +74,9 @@ class Shaper:
         done = self.budget.run(peel, self._peeling(mask, aim), self._swarm, self.levels.trees)
         return self._swarm.mask.copy() if done else None
 
-    def proven(self, mask: np.ndarray, aim: Aim) -> np.ndarray | None:
+    def proven(self, mask: np.ndarray, aim: Aim, proofs: int = _PROOFS) -> np.ndarray | None:
         """A proven part of a region. A counterexample, or a proof too hard, makes it smaller."""
-        for _ in range(_PROOFS):
+        for _ in range(proofs):
             peeled = self.peeled(mask, aim)
             if peeled is None or (aim.core is not None and not (peeled & ~aim.core).any()):
                 return None
@@ -86,16 +87,21 @@ class Shaper:
                 aim = replace(aim, caution=2 * aim.caution or _CAUTION * self.forest.magnitude)
         return None
 
-    def widened(
-        self, mask: np.ndarray, aim: Aim, make: Callable[[np.ndarray, Aim], np.ndarray | None]
-    ) -> np.ndarray:
-        """Open each feature as far as `make` allows, first those that alone keep most rows out."""
+    def widened(self, mask: np.ndarray, aim: Aim, prove: bool = False) -> np.ndarray:
+        """Open each feature again, first those that alone keep most rows out.
+
+        The adversary says how far. To `prove` each step is dear, and only done to gain rows.
+        """
         features = self.features(mask)
         outside = ~mask[aim.rows[:, features]]
         kept_out = outside[outside.sum(axis=1) == 1].sum(axis=0)
-        for index in features[np.argsort(-kept_out, kind="stable")]:
-            opened = self.freed(mask, self.levels.parts[index])
-            wider = make(opened, Aim(aim.label, aim.rows[:0], core=mask, core_holds=True))
+        for place in np.argsort(-kept_out, kind="stable"):
+            opened = self.freed(mask, self.levels.parts[features[place]])
+            keeping = Aim(aim.label, aim.rows[:0], core=mask, core_holds=True)
+            wider = self.peeled(opened, keeping)
+            if prove and wider is not None:
+                gains = self.covers(wider, aim.rows).sum() > self.covers(mask, aim.rows).sum()
+                wider = self.proven(wider, keeping, _WIDENING_PROOFS) if gains else None
             mask = mask if wider is None else wider
         return mask
 
