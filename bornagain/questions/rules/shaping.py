@@ -1,5 +1,6 @@
 """Make one rule: peel a region, prove it, and widen it again. Regions here are masks of levels."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -17,7 +18,9 @@ _POINTS = 4
 _TRIES = 6  # fresh starts of the adversary that must all find nothing
 _TOLL = 0.004  # for any cut, as the log of a share of the rows
 _PROOF_STEPS = 20_000_000
-_PROOFS = 16  # for one region, each after a repair
+_TIDYING_STEPS = 150_000_000  # for all bounds of a rule; after that, each gets a few
+_REPAIRS = 24  # of one region
+_EASIER = 0.92  # of the rows of a region too hard to prove: the most that is tried next
 _WIDENING_PROOFS = 4
 _CAUTION = 0.02  # of the largest possible score: the first margin kept after a proof too hard
 
@@ -48,7 +51,8 @@ class Shaper:
         self._swarm = Swarm.of(self.levels.trees, _POINTS, seed)
         self._given = np.isin(range(len(within.spans)), within.narrowed)
         self._max_features = max_features + len(within.narrowed)
-        self._noise, self._n_refuted = 1e-10 * forest.magnitude, 0
+        self._noise = 1e-10 * forest.magnitude
+        self._n_refuted = self._steps = 0
 
     def features(self, mask: np.ndarray) -> np.ndarray:
         """The features on which a region is narrower than the whole."""
@@ -74,17 +78,19 @@ class Shaper:
         done = self.budget.run(peel, self._peeling(mask, aim), self._swarm, self.levels.trees)
         return self._swarm.mask.copy() if done else None
 
-    def proven(self, mask: np.ndarray, aim: Aim, proofs: int = _PROOFS) -> np.ndarray | None:
+    def proven(self, mask: np.ndarray, aim: Aim) -> np.ndarray | None:
         """A proven part of a region. A counterexample, or a proof too hard, makes it smaller."""
-        for _ in range(proofs):
-            peeled = self.peeled(mask, aim)
-            if peeled is None or (aim.core is not None and not (peeled & ~aim.core).any()):
+        too_many = math.inf  # rows: as many were too hard to prove
+        for _ in range(_REPAIRS):
+            if (peeled := self.peeled(mask, aim)) is None:
                 return None
-            mask, holds = peeled, self._holds(peeled, aim.label, _PROOF_STEPS)
+            mask, n_rows = peeled, self.covers(peeled, aim.rows).sum()
+            holds = self._holds(mask, aim.label, _PROOF_STEPS) if n_rows < too_many else None
             if holds:
                 return mask
             if holds is None:
-                aim = replace(aim, caution=2 * aim.caution or _CAUTION * self.forest.magnitude)
+                too_many = _EASIER * n_rows if n_rows < too_many else too_many
+                aim = replace(aim, caution=1.4 * aim.caution or _CAUTION * self.forest.magnitude)
         return None
 
     def widened(self, mask: np.ndarray, aim: Aim, prove: bool = False) -> np.ndarray:
@@ -95,30 +101,48 @@ class Shaper:
         features = self.features(mask)
         outside = ~mask[aim.rows[:, features]]
         kept_out = outside[outside.sum(axis=1) == 1].sum(axis=0)
+        last_step = self._steps + _PROOF_STEPS
         for place in np.argsort(-kept_out, kind="stable"):
+            if self._steps > last_step:
+                break
             opened = self.freed(mask, self.levels.parts[features[place]])
             keeping = Aim(aim.label, aim.rows[:0], core=mask, core_holds=True)
             wider = self.peeled(opened, keeping)
-            if prove and wider is not None:
-                gains = self.covers(wider, aim.rows).sum() > self.covers(mask, aim.rows).sum()
-                wider = self.proven(wider, keeping, _WIDENING_PROOFS) if gains else None
+            if prove:
+                wider = self._proven_gain(wider, keeping, aim.rows)
             mask = mask if wider is None else wider
         return mask
 
+    def _proven_gain(
+        self, wider: np.ndarray | None, keeping: Aim, rows: np.ndarray
+    ) -> np.ndarray | None:
+        """A region between the core and `wider` that covers more rows, if one is soon proven."""
+        assert keeping.core is not None
+        before = self.covers(keeping.core, rows).sum()
+        for _ in range(_WIDENING_PROOFS):
+            if wider is None or self.covers(wider, rows).sum() == before:
+                break
+            if (holds := self._holds(wider, keeping.label, _PROOF_STEPS // 4)) is not False:
+                return wider if holds else None
+            wider = self.peeled(wider, keeping)
+        return None
+
     def tidied(self, mask: np.ndarray, label: int) -> np.ndarray:
         """A proven region without each bound that the proof can do without."""
+        last_step = self._steps + _TIDYING_STEPS
         for index in self.features(mask):
             for wider in self._without_a_bound(index, mask):
-                if (wider & ~mask).any() and self._holds_whole(wider | mask, label):
+                steps = max((last_step - self._steps) // 3, _PROOF_STEPS // 10)
+                if (wider & ~mask).any() and self._holds_whole(wider | mask, label, steps):
                     mask = wider | mask
         return mask
 
-    def _holds_whole(self, mask: np.ndarray, label: int) -> bool:
+    def _holds_whole(self, mask: np.ndarray, label: int, steps: int) -> bool:
         """Whether a region is proven as it is. The adversary goes first, and objects to no tie."""
         no_rows = np.empty((0, len(self._given)), np.int32)
         lenient = -2 * (self.forest.scoring.tolerance + self._noise)
         unopposed = self.peeled(mask, Aim(label, no_rows, core=mask, caution=lenient)) is not None
-        return unopposed and bool(self._holds(mask, label, 5 * _PROOF_STEPS))
+        return unopposed and bool(self._holds(mask, label, steps))
 
     def _without_a_bound(self, index: int, mask: np.ndarray) -> Iterator[np.ndarray]:
         part = self.levels.parts[index]
@@ -131,6 +155,7 @@ class Shaper:
     def _holds(self, mask: np.ndarray, label: int, steps: int) -> bool | None:
         """Ask the prover. A counterexample becomes one of the adversary's points."""
         outcome = self.prover.check_region(self.levels.region(mask), label, self.budget, steps)
+        self._steps += outcome.steps
         if outcome.cell is not None:
             row, point = outcome.cell.example()[None], self._n_refuted % len(self._swarm.points)
             self._swarm.at[point] = self.levels.of_rows(row)[0]
