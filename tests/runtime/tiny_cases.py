@@ -89,7 +89,7 @@ def audited():
     for effort in ({"_FIRST_STEPS": 1}, {"_MOST_DESCENTS": 0}):
         with patch.multiple(pair_prover, **effort), patch.object(claims, "_RANDOM_ROWS", 0):
             found = bornagain.audit(mixed_forest(), "town", "f0", time_limit=None)
-        answers += [[finding.holds, finding.decisions] for finding in found]
+        answers += [[finding.holds, *finding.decisions] for finding in found]
     [counted] = bornagain.audit(numeric_forest(), "f0", data=ROWS[:9], time_limit=None)
     return [*answers, counted.rows_affected]
 
