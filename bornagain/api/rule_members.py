@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from bornagain.api.checks import true_classes
+from bornagain.exports.listing import Listing
 from bornagain.exports.rules.formats import check_ending, write
 from bornagain.exports.rules.html import rule_in_notebook, rules_in_notebook
-from bornagain.exports.rules.listing import Listing
 from bornagain.model.rules import Rule, Rules
 from bornagain.model.shares import RowKind
 from bornagain.questions.coverage import Coverage

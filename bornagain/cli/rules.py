@@ -10,8 +10,8 @@ from bornagain.cli.progress import cancel_on_interrupt, progress_bar
 from bornagain.cli.tables import load_study
 from bornagain.cli.terminal import show, show_json
 from bornagain.cli.within import parse_within
+from bornagain.exports.listing import Listing
 from bornagain.exports.rules import formats
-from bornagain.exports.rules.listing import Listing
 from bornagain.model.rules import Rule
 from bornagain.model.shares import RowKind
 from bornagain.questions.coverage import Coverage

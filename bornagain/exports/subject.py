@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bornagain.exports.rules.listing import Listing
+from bornagain.exports.listing import Listing
 from bornagain.model.forest import Forest, Member
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree

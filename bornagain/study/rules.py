@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bornagain.exports.rules.listing import Listing
+from bornagain.exports.listing import Listing
 from bornagain.model.features import label_array
 from bornagain.model.rows import decode
 from bornagain.model.rules import NO_RULE, Rule, Rules

@@ -13,8 +13,8 @@ import pytest
 
 import bornagain
 from bornagain import BornAgainError, load_rules
+from bornagain.exports.listing import Listing
 from bornagain.exports.rules.formats import FORMATS
-from bornagain.exports.rules.listing import Listing
 from bornagain.model import rules_file
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.region import LARGEST, Region, Span

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bornagain.exports.endings import by_ending
+from bornagain.exports.listing import Listing, listing_csv, listing_text
 from bornagain.exports.rules.html import rules_report
-from bornagain.exports.rules.listing import Listing, listing_csv, listing_text
 from bornagain.exports.rules.programs import check_sql, rules_module, rules_sql
 from bornagain.model.rules import Rules
 from bornagain.model.rules_file import to_json

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from bornagain.exports.rules.listing import Listing
+from bornagain.exports.listing import Listing
 from bornagain.figures.palette import class_colours
 from bornagain.figures.templates import templates
 from bornagain.model.rules import Rule

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bornagain.exports import python, sql, sql_conditions
 from bornagain.exports.branches import Comparison, comparisons
-from bornagain.exports.rules.listing import Listing
+from bornagain.exports.listing import Listing
 from bornagain.figures.templates import templates
 from bornagain.model.region import Region
 from bornagain.model.rules import Rules

@@ -6,7 +6,7 @@ from typing import Literal
 import streamlit as st
 
 from bornagain.api.rules import find_rules
-from bornagain.exports.rules.listing import Listing
+from bornagain.exports.listing import Listing
 from bornagain.model.region import Region
 from bornagain.model.rules import Rule, Rules
 from bornagain.questions.coverage import extended

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from bornagain.exports.rules.listing import Listing
+from bornagain.exports.listing import Listing
 from bornagain.model.forest import Forest
 from bornagain.model.rules import Rule
 from bornagain.ui.explain.votes import class_text

@@ -5,7 +5,7 @@ from typing import get_args
 
 import streamlit as st
 
-from bornagain.exports.rules.listing import Listing
+from bornagain.exports.listing import Listing
 from bornagain.figures.coverage import coverage_figure
 from bornagain.model.rules import Rule
 from bornagain.study.rules import rows_table, rows_under

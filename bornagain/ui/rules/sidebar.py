@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
+from bornagain.exports.listing import Listing
 from bornagain.exports.rules.formats import FORMATS
-from bornagain.exports.rules.listing import Listing
 from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.controls import bound
 from bornagain.ui.downloads import file_stem, held
