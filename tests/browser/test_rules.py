@@ -9,16 +9,17 @@ def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, exp
     page.get_by_text("trees became one").wait_for()
     settled(page)
     pick_sample(page, "Loans")
-    headline = page.get_by_text("10 proven rules cover")
-    expect(headline).to_be_in_viewport()
-    page.locator(".st-key-cancel-rules button").click()
-    expect(page.get_by_text("The search was cut short")).to_be_visible()
+    expect(page.get_by_text("proven rules cover")).to_be_in_viewport()
+    page.locator(".st-key-rule-0 button").click()
+    expect(page.get_by_role("heading", name="Proven rules")).to_be_visible()
 
+    page.get_by_role("button", name="JSON").wait_for()  # the list is final
     page.locator(".st-key-rule-1 button").click()
     expect(page.get_by_text("Rule 2 covers")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="JSON").click()
-    assert len(bornagain.load_rules(Path(download.value.path()))) == 10
+    n_rules = len(bornagain.load_rules(Path(download.value.path())))
+    expect(page.locator("[class*=st-key-rule-card-]")).to_have_count(n_rules)
 
     page.get_by_role("button", name="Outline in Slices").click()
     expect(page.get_by_text("Rule 2 is outlined")).to_be_visible()

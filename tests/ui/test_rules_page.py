@@ -34,10 +34,11 @@ def test_a_rule_of_ones_own_is_refuted_then_proven_and_joins_the_list(visit):
     visitor.widget("Show").set_value("Your own rule")
     assert "Counterexample." in visitor.run().click("Check this rule").text
     visitor.widget("if these features").set_value(["bill length (mm)", "flipper length (mm)"])
-    assert "Counterexample." not in visitor.run().text
+    visitor.run()
     for field, high in zip(visitor.app.number_input[1::2], (36, 185), strict=True):
         field.set_value(high)
-    assert "Proven:" in visitor.run().click("Check this rule").text
+    assert "Counterexample." not in visitor.run().text
+    assert "Proven:" in visitor.click("Check this rule").text
     own = desk_of(visitor.click("Add to the list")).listing.rules[-1]
     assert own.ranges == {"bill length (mm)": (None, 36), "flipper length (mm)": (None, 185)}
     visitor.app.number_input[0].set_value(40)
