@@ -8,8 +8,8 @@ import numpy as np
 from bornagain.model.region import Region
 
 _MOST_PARENTS = 2000
-_KEEP = 0.7
-_NEIGHBOURS = 40
+_KEEP = 0.5
+_NEIGHBOURS = 40, 200  # a quarter of the rows, within these limits
 _NUDGE = 0.3
 _BLOCK = 100  # rows whose distances are held at once
 
@@ -28,7 +28,7 @@ def project(rows: np.ndarray, region: Region) -> np.ndarray:
 def rows_nearby(
     rows: np.ndarray, region: Region, count: int, random: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    """Endless batches of rows that take each feature from a row or from any of its neighbours.
+    """Endless batches of rows that take each feature from one of two rows that are neighbours.
 
     Numbers are then nudged by a part of their distance to the neighbour's, which fills the gaps
     between observed values that new rows will fall into.
@@ -37,8 +37,8 @@ def rows_nearby(
     for parents, nearest in _parents(rows, region, random):
         first = random.integers(len(parents), size=count)
         one = parents[first]
-        picks = random.integers(nearest.shape[1], size=one.shape)
-        other = np.take_along_axis(parents, nearest[first[:, None], picks], axis=0)
+        picks = random.integers(nearest.shape[1], size=count)
+        other = parents[nearest[first, picks]]
         mixed = np.where(random.random(one.shape) < _KEEP, one, other)
         nudge = np.nan_to_num(one - other) * random.normal(0, _NUDGE, one.shape)
         yield project(mixed + nudge * continuous, region)
@@ -66,7 +66,8 @@ def _nearest(rows: np.ndarray, region: Region) -> np.ndarray:
             places = np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")
             ranks[:, index] = places / (2 * len(rows))
     lengths = (ranks**2).sum(axis=1)
-    nearest = np.empty((len(rows), min(len(rows), _NEIGHBOURS + 1)), np.int64)
+    n_nearest = min(len(rows), 1 + np.clip(len(rows) // 4, *_NEIGHBOURS))
+    nearest = np.empty((len(rows), n_nearest), np.int16)
     for start in range(0, len(rows), _BLOCK):
         block = slice(start, start + _BLOCK)
         distances = lengths - 2 * ranks[block] @ ranks.T

@@ -35,8 +35,8 @@ def brief_text(report: Assessment) -> str:
 def findings(report: Assessment) -> list[str]:
     """The agreement, the baseline, the class that fares worst, and what the tree leaves out."""
     return [
-        f"{share_text(report.share, 'agreement')} (95% interval {_range(*report.interval)}), "
-        f"with {forest_text(report.against)}.",
+        f"Against {forest_text(report.against)}, the tree has "
+        f"{share_text(report.share, 'agreement')} (95% interval {_range(*report.interval)}).",
         _baseline(report),
         *_weakest_class(report),
         _unmentioned(report.unmentioned),
