@@ -55,11 +55,15 @@ def class_table(forest, region, levels):
 class Optima:
     """The smallest trees for a table of classes, by trying every split of every box.
 
-    A split of a `one_hot` axis sets one value against the rest.
+    A split of a `one_hot` axis sets one value against the rest, and of an `any_set` axis any set.
     """
 
-    def __init__(self, table, one_hot=()):
+    def __init__(self, table, one_hot=(), any_set=()):
         def splits(axis, values):
+            if axis in any_set:
+                sizes = range(1, len(values))
+                sets = [part for size in sizes for part in itertools.combinations(values[1:], size)]
+                return [(part, tuple(v for v in values if v not in part)) for part in sets]
             if axis in one_hot and len(values) > 1:
                 return [((v,), tuple(other for other in values if other != v)) for v in values]
             return [(values[:cut], values[cut:]) for cut in range(1, len(values))]

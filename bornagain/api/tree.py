@@ -67,7 +67,7 @@ def to_sklearn(tree: Tree, exact: bool = True) -> Any:
 
 def sklearn_inputs(tree: Tree, X: Any) -> Any:
     """Rows as a table for `to_sklearn()`: numbers as they are, categories encoded."""
-    return encoded_inputs(tree.domain, X)
+    return encoded_inputs(tree, X)
 
 
 def _repr_mimebundle_(tree: Tree, include: Any = None, exclude: Any = None) -> dict[str, str]:

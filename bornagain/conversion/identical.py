@@ -7,7 +7,7 @@ import numpy as np
 from bornagain.conversion.attempts import Attempt, Limit, NoTreeError, Obstacle, Stage
 from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task, leaf_limit
-from bornagain.model.guarantee import Objective, Status
+from bornagain.model.guarantee import Objective, Orders, Status
 from bornagain.model.tree import Tree
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
@@ -57,7 +57,8 @@ def _grid(task: Task, budget: Budget) -> Grid:
 
 def _compiled(task: Task, grid: Grid, budget: Budget, effort: int | None = None) -> Search | None:
     compiled = compile_diagram(grid, budget, effort)
-    return compiled and Search(*compiled, task.objective, task.max_depth, proves=not grid.wide)
+    proves = not (grid.wide or grid.groups.in_order)
+    return compiled and Search(*compiled, task.objective, task.max_depth, proves)
 
 
 def _refuse_hopeless(task: Task, grid: Grid, budget: Budget) -> None:
@@ -94,8 +95,13 @@ def by_diagram(
         raise _no_tree(Stage.READOUT, budget, Obstacle.TOO_LARGE, leaf_limit(budget))
 
     least = _least_size(search) if search.proves else _least_for_classes(best, task.objective)
-    wide = task.grid.wide if task.grid else ()
-    return replace(_result(task, method, best, least, stopped), wide=wide)
+    result, grid = _result(task, method, best, least, stopped), task.grid
+    assert grid is not None
+    size = _size(best, task.objective)
+    if not (result.optimal or grid.wide) and size <= _least_size(search):
+        # These bounds hold only among the trees that keep to the orders, and so that is claimed.
+        result = _result(task, method, best, size, stopped, grid.groups.orders)
+    return replace(result, wide=grid.wide)
 
 
 def by_sampling(task: Task, budget: Budget) -> Result:
@@ -175,13 +181,18 @@ def _limit_reached(search: Search, budget: Budget) -> Limit | None:
 
 
 def _result(
-    task: Task, method: str, tree: Tree, least: tuple[int, ...], stopped: Limit | None
+    task: Task,
+    method: str,
+    tree: Tree,
+    least: tuple[int, ...],
+    stopped: Limit | None,
+    orders: Orders = (),
 ) -> Result:
     if tree.claim.status is not Status.IDENTICAL:
         stopped = stopped or "time"
     elif _size(tree, task.objective) <= least:
         max_depth = task.max_depth if task.objective == "leaves" else None
-        claim = replace(tree.claim, smallest=task.objective, max_depth=max_depth)
+        claim = replace(tree.claim, smallest=task.objective, max_depth=max_depth, orders=orders)
         tree, stopped = replace(tree, claim=claim), None
     return Result(tree, method, task.objective, least[0], stopped)
 

@@ -13,6 +13,7 @@ from bornagain.model.tree import Tree
 from bornagain.proof.verifier import check_tree
 from bornagain.runtime.budget import Budget
 from bornagain.search.grid import Grid, Splits, make_grid
+from bornagain.search.joining import joined
 
 MAX_TREE_LEAVES = 1_000_000
 _BYTES_PER_LEAF = 400  # of the arrays that exist at once while a tree is tidied and checked
@@ -71,8 +72,9 @@ class Task:
     def tree(self, splits: Splits) -> Tree:
         """A grid tree with real tests, less the branches that no valid row reaches."""
         assert self.grid is not None
-        tree = Tree(*self.grid.real_tree(splits), self.forest.classes, self.region, self.claim)
-        return tree.bypassed(*_possible_branches(tree))[0]
+        groups = self.grid.groups
+        tree = Tree(*self.grid.tree(splits), self.forest.classes, groups.grouped, self.claim)
+        return groups.real_tree(joined(tree.bypassed(*_possible_branches(tree))[0]))
 
     def verified(self, tree: Tree, budget: Budget) -> Tree:
         """The tree, called identical if the verifier passes it in time."""
@@ -110,6 +112,8 @@ def _possible_branches(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
 
     for index in np.flatnonzero(tree.domain.unordered):
         span, tests = tree.region.spans[index], np.flatnonzero(nodes.feature == index)
+        if nodes.codes is not None and any(nodes.codes[tests]):
+            continue  # only the search that knows which groups are left tests sets
         n_values = len(span.codes or ()) + span.missing
         can_pass[tests] = times_under(tests + 1)[tests] == 0
         is_last = times_under(nodes.right[tests])[tests] >= n_values - 1

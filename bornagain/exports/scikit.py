@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.tree._tree import NODE_DTYPE, TREE_UNDEFINED
 from sklearn.tree._tree import Tree as NodeTable
 
-from bornagain.exports.short_sets import with_sets_in_short
+from bornagain.exports.short_sets import other_comes_first, with_sets_in_short
 from bornagain.model.features import ANY_OTHER, Domain, label_array
 from bornagain.model.region import LARGEST
 from bornagain.model.rows import encode
@@ -21,10 +21,13 @@ _HAS_CATEGORIES = "split_kind" in NODE_DTYPE.names  # from scikit-learn 1.10 on
 _EMPTY_LEAF_WEIGHT = 1e-9  # tools such as shap divide by every leaf's weight
 
 
-def encoded_inputs(domain: Domain, data: Any) -> pd.DataFrame:
+def encoded_inputs(tree: Tree, data: Any) -> pd.DataFrame:
     """A 0/1 column per unordered category, positions for ordered ones, NaN where missing."""
-    columns = []
-    for feature, values in zip(domain.features, encode(domain, data).T, strict=True):
+    domain, columns = tree.domain, []
+    rows = encode(domain, data)
+    for index in other_comes_first(tree):
+        rows[rows[:, index] == domain.features[index].other_code, index] = -1
+    for feature, values in zip(domain.features, rows.T, strict=True):
         if feature.unordered:
             codes = range(feature.n_codes)
             columns += [np.where(np.isnan(values), np.nan, values == code) for code in codes]

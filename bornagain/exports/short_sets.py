@@ -5,11 +5,34 @@ from dataclasses import replace
 import numpy as np
 
 from bornagain.model.nodes import LEAF, Nodes
-from bornagain.model.splits import as_chain
+from bornagain.model.splits import as_chain, stored
 from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
 
 _MOST_NODES = 1_000_000
+
+
+def other_comes_first(tree: Tree) -> list[int]:
+    """The ordered features whose "any other" always goes with the first category, as -1 would."""
+    nodes, found = tree.nodes, []
+    for index, feature in enumerate(tree.domain.features):
+        if feature.ordered and feature.other:
+            at = np.flatnonzero(nodes.feature == index)
+            sets = {nodes.test(node, tree.domain).codes or frozenset() for node in at}
+            found += [index] * all((0 in each) == (feature.other_code in each) for each in sets)
+    return found
+
+
+def _without_other(tree: Tree, indices: list[int]) -> Tree:
+    nodes, domain = tree.nodes, tree.domain.changed(indices, other=False)
+    if nodes.codes is None or not indices:
+        return tree
+    threshold, codes = nodes.threshold.copy(), nodes.codes.copy()
+    for node in np.flatnonzero(np.isin(nodes.feature, indices) & codes.astype(bool)):
+        feature = domain.features[nodes.feature[node]]
+        threshold[node], codes[node] = stored(feature, codes[node] - {feature.n_codes})
+    nodes = replace(nodes, threshold=threshold, codes=codes if any(codes) else None)
+    return replace(tree, nodes=nodes, region=replace(tree.region, domain=domain))
 
 
 def with_sets_in_short(tree: Tree) -> Tree:
@@ -17,6 +40,7 @@ def with_sets_in_short(tree: Tree) -> Tree:
 
     Which copy a row reaches is not known, so a tree that changes loses its counts.
     """
+    tree = _without_other(tree, other_comes_first(tree))
     nodes = tree.nodes
     if nodes.codes is None:
         return tree

@@ -12,6 +12,7 @@ from bornagain.model.origin import Origin
 from bornagain.model.shares import Share
 
 Objective = Literal["depth", "leaves", "depth-leaves"]
+Orders = tuple[tuple[int, tuple[int, ...]], ...]
 
 
 class Status(StrEnum):
@@ -26,7 +27,9 @@ class Claim:
     """The facts behind a tree's guarantee.
 
     `smallest` names the objective for which the bounds met, among trees of at most `max_depth`
-    levels if that is set. `agreement` is this tree's, if it is approximate.
+    levels if that is set, and that cut each feature in `orders` only in the order given there: a
+    rank for each code, and lastly for the missing value. `agreement` is this tree's, if it is
+    approximate.
 
     The rest says which forest is meant: its `fingerprint`, `vote` if that is not the model's own,
     and `first_trees` as (kept, all) if some were left out. The reading was not compared with the
@@ -42,6 +45,7 @@ class Claim:
     from_file: bool = False
     unchecked: bool = False
     fingerprint: str | None = None
+    orders: Orders = ()
 
     @classmethod
     def about(cls, forest: Forest) -> "Claim":
@@ -56,7 +60,9 @@ class Claim:
 
     def only(self, status: Status) -> "Claim":
         """A claim about the same forest that says no more than `status`."""
-        return replace(self, status=status, smallest=None, max_depth=None, agreement=None)
+        return replace(
+            self, status=status, smallest=None, max_depth=None, agreement=None, orders=()
+        )
 
 
 def fingerprint(forest: Forest) -> str:

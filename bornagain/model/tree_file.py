@@ -139,6 +139,8 @@ def _tree(document: _Document) -> Tree:
     labels = _per_node(saved.label, (len(nodes),), "label")[order]
     if not np.isin(labels[nodes.is_leaf], range(len(classes))).all():
         raise BornAgainError("a leaf's label is not the position of a class")
+    if not all(0 <= index < len(domain) for index, _ in document.claim.orders):
+        raise BornAgainError("its claim orders a feature that the file lacks")
     shape = (len(nodes), len(classes))
     labels = np.where(nodes.is_leaf, labels, LEAF).astype(np.int32)
     counts = None if saved.counts is None else _per_node(saved.counts, shape, "counts")[order]

@@ -31,7 +31,8 @@ _Step = Callable[[Budget, float], bool]
 class Search:
     """The search for one objective. It can stop at any point and still give its best tree.
 
-    Unless `proves`, the grid has wide features, and the lower bounds only steer the search.
+    Unless `proves`, the grid has wide features or keeps categories in one order, and the lower
+    bounds do not hold for all trees.
     """
 
     def __init__(

@@ -49,6 +49,6 @@ def _anchors(grid: Grid, rows: np.ndarray, random: np.random.Generator) -> np.nd
     cuts, starts = np.arange(grid.n_cuts), grid.axis_starts[:-1]
     tests = FlatForest(grid.feature, grid.threshold, grid.missing_left, cuts, cuts[:0], *sets)
     count = min(N_SAMPLES // 2, 1 + _MOST_ANCHOR_VALUES // grid.n_cuts)
-    chosen = rows[random.permutation(len(rows))[:count]]
+    chosen = grid.groups.encode(rows[random.permutation(len(rows))[:count]])
     fails = (~tests.passes(cuts, row[grid.feature]) for row in chosen)
     return np.array([starts + np.add.reduceat(each, starts, dtype=np.int64) for each in fails])

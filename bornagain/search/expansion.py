@@ -79,11 +79,15 @@ def expand(diagram: Diagram, node: int) -> bool:
         return False
     n_splits = diagram.blocks[diagram.nodes[low].block] + diagram.blocks[diagram.nodes[high].block]
     label = diagram.labels[record.cut]
-    if not make_room(diagram, 2 * n_splits + 1 + label.n_tested):
+    n_values = 1 << popcount(i64(label.tested)) - 1 if label.any_set else i64(label.n_tested)
+    if not make_room(diagram, 2 * n_splits + 1 + n_values):
         return False
     state = diagram.state[0]
     block = state.n_words
-    n_values = _split_other_values(diagram, node, block + HEADER) if label.tested else 0
+    if label.any_set:
+        n_values = _split_other_sets(diagram, node, block + HEADER)
+    else:
+        n_values = _split_other_values(diagram, node, block + HEADER) if label.tested else 0
     n_splits = _plan_sides(diagram, i64(label.cut), low, high, block + HEADER + n_values)
     _make_sides(diagram, node, block + HEADER + n_values, n_splits)
     n_splits += n_values
@@ -121,6 +125,34 @@ def _split_other_values(diagram: Diagram, node: int, first: int) -> int:
         _enter_split(diagram, node, first + count, cut, left, right)
         count += 1
     return count
+
+
+@inner
+def _split_other_sets(diagram: Diagram, node: int, first: int) -> int:
+    """As `_split_other_values`, for every way to part a node's set but its own.
+
+    The `high` child has already parted the rest of the set, each way once. With the values a to d,
+    its splits are a | bc, b | ac and its own c | ab. They give the node's a | bcd, b | acd and
+    ab | cd, and then, backwards and turned round, c | abd, ac | bd and bc | ad.
+    """
+    record = diagram.nodes[node]
+    label, low, high = diagram.labels[record.cut], i64(record.low), i64(record.high)
+    at_high, high_end = splits_of(diagram, high)
+    values_differ = at_high < high_end and cut_of(diagram, at_high) < label.cut
+    others = i64(label.tested) - (1 << label.cut - label.first)
+    n_parts, part = (1 << popcount(others)) - 2, i64(0)
+    before = label.first - (1 << label.n_tested - 1) + 1
+    for count in range(n_parts):
+        part = (part - others) & others  # the next larger subset
+        left = rest = high
+        if values_differ:
+            place = min(count, n_parts - 1 - count)
+            left, rest = sides_of(diagram, at_high + place)
+            if (place == n_parts // 2 - 1) == (place == count):
+                left, rest = rest, left
+        right = make_node(diagram, record.cut - part, low, rest)
+        _enter_split(diagram, node, first + count, before + part, left, right)
+    return n_parts
 
 
 @inner

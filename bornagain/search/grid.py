@@ -10,9 +10,10 @@ from bornagain.model.forest import Forest
 from bornagain.model.influence import tested_features
 from bornagain.model.nodes import LEAF, Nodes, joined_codes
 from bornagain.model.region import Region, Span
-from bornagain.model.splits import FlatForest, as_chain, number_sets
+from bornagain.model.splits import Codes, FlatForest, as_chain, number_sets
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.jit import inner
+from bornagain.search.groups import Groups, grouped
 
 MAX_CUTS = 2**16 - 1
 _MOST_SETS = 2**13  # of one feature's values. The search may visit every one.
@@ -20,11 +21,16 @@ _MOST_SETS = 2**13  # of one feature's values. The search may visit every one.
 
 class Choice(NamedTuple):
     """A one-hot feature of over two values, each of which has a cut. Those that the forest tests
-    start at `first`, and the others come just before."""
+    start at `first`, and the others come just before.
+
+    With `any_set`, the values are groups of native categories, and all count as tested. Before them
+    comes a cut for each set of them that lacks the last, in the order of its bits.
+    """
 
     first: int
     n_tested: int
     n_untested: int
+    any_set: bool = False
 
     @property
     def n_sets(self) -> int:
@@ -70,6 +76,8 @@ class Grid:
 
     The `wide` features have too many values to be `choices`. Their columns count as independent,
     so the search's trees are identical, but its lower bounds are not those of the real problem.
+
+    `forest` and the tests are on the `groups` of categories. Some cuts test a set, in `codes`.
     """
 
     forest: Forest
@@ -79,6 +87,8 @@ class Grid:
     missing_left: np.ndarray
     choices: tuple[Choice, ...]
     wide: tuple[str, ...]
+    groups: Groups
+    codes: dict[int, Codes]
 
     @property
     def n_cuts(self) -> int:
@@ -104,15 +114,17 @@ class Grid:
             scoring.last_wins,
         )
 
-    def real_tree(self, splits: Splits) -> tuple[Nodes, np.ndarray]:
-        """The nodes, with real tests, and the leaves' classes."""
+    def tree(self, splits: Splits) -> tuple[Nodes, np.ndarray]:
+        """The nodes, with their cuts' tests, and the leaves' classes."""
         is_leaf = splits.cut < 0
         cut = np.where(is_leaf, self.n_cuts, splits.cut)
+        on_sets = np.isin(cut, list(self.codes)).any()
         nodes = Nodes(
             np.append(self.feature, LEAF).astype(np.int32)[cut],
             np.append(self.threshold, 0.0)[cut],
             np.append(self.missing_left, False)[cut],
             np.where(is_leaf, LEAF, splits.right).astype(np.int32),
+            np.array(list(map(self.codes.get, cut.tolist())), object) if on_sets else None,
         )
         return nodes, np.where(is_leaf, ~splits.cut, LEAF).astype(np.int32)
 
@@ -125,13 +137,13 @@ def make_grid(forest: Forest, region: Region, budget: Budget) -> Grid | None:
     members = tuple(member.simplified(region) for member in forest.members if not budget.spent())
     if len(members) < forest.n_trees:
         return None
-    forest = replace(forest, members=members)
-    builder = _Builder(forest, region)
+    forest, groups = grouped(replace(forest, members=members), region)
+    builder = _Builder(forest, groups.grouped)
     for index in tested_features(forest):
         if budget.spent():
             return None
-        builder.add_feature(index, region.spans[index])
-    return builder.grid()
+        builder.add_feature(index, groups.grouped.spans[index])
+    return builder.grid(groups)
 
 
 def _in_short(forest: Forest, region: Region) -> tuple[FlatForest, np.ndarray]:
@@ -176,6 +188,7 @@ class _Builder:
         self.cuts: list[tuple[int, float, bool, int]] = []  # feature, threshold, missing_left, axis
         self.choices: list[Choice] = []
         self.wide: list[str] = []
+        self.codes: dict[int, Codes] = {}
 
     def add_feature(self, index: int, span: Span) -> None:
         flat, feature = self.flat, self.forest.domain.features[index]
@@ -191,7 +204,10 @@ class _Builder:
         missing_low = not feature.unordered
         detour = span.missing & parts_values & (missing_left != missing_low)
         asks_missing = bool(detour.any() or not parts_values.all())
-        if feature.unordered:
+        if feature.unordered and feature.native and feature.n_codes > 2:
+            thresholds, rank = np.arange(float(feature.n_codes)), threshold.astype(np.int64)
+            self._add_sets(index, feature.n_codes)
+        elif feature.unordered:
             self._add_choice(index, span, thresholds.tolist(), asks_missing)
         missing_cut, axis = len(self.cuts), self._next_axis
         if asks_missing:
@@ -208,6 +224,12 @@ class _Builder:
     @property
     def _next_axis(self) -> int:
         return self.cuts[-1][3] + 1 if self.cuts else 0
+
+    def _add_sets(self, index: int, n_groups: int) -> None:
+        for bits in range(1, 2 ** (n_groups - 1) - 1):
+            self.codes[len(self.cuts)] = frozenset(at for at in range(n_groups) if bits >> at & 1)
+            self.cuts.append((index, -math.inf, False, self._next_axis))
+        self.choices.append(Choice(len(self.cuts), n_groups, 0, any_set=True))
 
     def _add_choice(self, index: int, span: Span, codes: list[float], asks_missing: bool) -> None:
         """Add cuts for the values that are not tested: a smallest tree may ask for those too."""
@@ -248,12 +270,14 @@ class _Builder:
         self.high[nodes] = self.n_nodes + np.arange(len(nodes))
         self.n_nodes += len(nodes)
 
-    def grid(self) -> Grid:
+    def grid(self, groups: Groups) -> Grid:
         cut, low, high = np.hstack([np.array([self.cut, self.low, self.high]), *self.moved])
         feature, threshold, missing_left, axis = np.array(self.cuts, float).reshape(-1, 4).T
         trees = GridForest(cut, low, high, self.forest.flat.roots, axis.astype(np.int32))
         tests = feature.astype(int), threshold, missing_left.astype(bool)
-        return Grid(self.forest, trees, *tests, tuple(self.choices), tuple(self.wide))
+        return Grid(
+            self.forest, trees, *tests, tuple(self.choices), tuple(self.wide), groups, self.codes
+        )
 
 
 @inner

@@ -20,6 +20,7 @@ LABEL = np.dtype(
         ("n_untested", np.int32),  # in the set; for a cut, in all
         ("tested", np.int32),  # of a set: a bit for each tested value in it
         ("untested_set", np.int32),  # of a cut: the set of all untested values
+        ("any_set", np.int32),  # of a set: whether a split may take any part of it
     ],
     align=True,
 )
@@ -32,13 +33,14 @@ def make_labels(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     labels["support"] = 1 << labels["cut"].astype(np.int64) % 63
     start = grid.n_cuts
     for choice in grid.choices:
-        first, n_tested, n_untested = choice
+        first, n_tested, n_untested, any_set = choice
         cuts, sets = labels[first : first + n_tested], labels[start : start + choice.n_sets]
         for part in (cuts, sets):
             part["first"], part["n_tested"] = first, n_tested
         cuts["n_untested"], cuts["untested_set"] = n_untested, start + (n_untested << n_tested)
         sets["n_untested"], sets["tested"] = np.divmod(np.arange(len(sets)), 2**n_tested)
         sets["cut"] = first + np.frexp(sets["tested"])[1] - 1
+        sets["any_set"] = any_set
         sets["support"] = ON_A_CHOICE | 1 << first % 63
         start += len(sets)
     return labels, np.append(grid.trees.axis, np.arange(grid.n_cuts, start)).astype(np.int32)

@@ -97,11 +97,19 @@ def scope(tree: Tree) -> str:
 
 
 def _among(tree: Tree) -> list[str]:
-    limits, spans = [], tree.region.spans
+    pairs = list(zip(tree.domain.features, tree.region.spans, strict=True))
+    limits, spans = [], [span for feature, span in pairs if not feature.native]
     if tree.claim.max_depth is not None:
         limits.append(f"of depth at most {tree.claim.max_depth}")
     if any(span.missing and span.has_values for span in spans):
         limits.append("with missing values ordered first")
-    if any(len(span.codes or ()) > 1 for span in spans):
+    if spans_encoded := any(len(span.codes or ()) > 1 for span in spans):
         limits.append("over the encoded category columns")
+    ordered = [tree.feature_names[index] for index, _ in tree.claim.orders]
+    native = {f.name for f, span in pairs if f.native and len(span.codes or ()) > 1}
+    if ordered:
+        limits.append(f"with the categories of {_some(ordered)} cut in one fixed order")
+    if native - set(ordered):
+        some = f" of {_some(sorted(native - set(ordered)))}" if ordered or spans_encoded else ""
+        limits.append(f"that test any set of categories{some}")
     return [f"among trees {', '.join(limits)}"] if limits else []

@@ -117,16 +117,12 @@ def test_a_dump_is_refused_with_advice():
         from_text(json.dumps(small().fit(X, y).booster_.dump_model()))
 
 
-CATEGORIES = pd.DataFrame({"island": pd.Categorical(np.array(["a", "b"])[y])})
-
-
 @pytest.mark.parametrize(
     ("model", "data", "message"),
     [
         (LGBMRegressor(**SMALL), (X, y), "regress"),
         (small(objective="multiclassova"), numbers(0, 3), "objective multiclassova"),
         (small(linear_tree=True), (X, y), "linear trees"),
-        (small(), (CATEGORIES, y), "native categorical splits"),
     ],
 )
 def test_refused_by_name(model, data, message):
@@ -135,12 +131,6 @@ def test_refused_by_name(model, data, message):
         bornagain.load_forest(model)
     with pytest.raises(BornAgainError, match=message):
         from_text(model.booster_.model_to_string())
-
-
-def test_numbered_categories_are_refused():
-    model = small(min_data_per_group=1).fit(y[:, None], y, categorical_feature=[0])
-    with pytest.raises(BornAgainError, match="categorical splits of 'feature 0'"):
-        bornagain.load_forest(model)
 
 
 def test_stopping_during_prediction_is_refused():

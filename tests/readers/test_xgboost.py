@@ -152,9 +152,6 @@ def test_a_configuration_is_refused_with_advice():
         read_model_file(small().fit(X, y).get_booster().save_config().encode(), "config.json")
 
 
-CATEGORIES = pd.DataFrame({"island": pd.Categorical(np.array(["a", "b"])[y])})
-
-
 @pytest.mark.parametrize(
     ("model", "data", "message"),
     [
@@ -163,7 +160,6 @@ CATEGORIES = pd.DataFrame({"island": pd.Categorical(np.array(["a", "b"])[y])})
         (small(objective="count:poisson"), (X, y), "objective count:poisson"),
         (small(), (X, np.c_[y, 1 - y]), "multi-output"),
         (small(multi_strategy="multi_output_tree"), numbers(0, 3), "multi_output_tree"),
-        (small(enable_categorical=True), (CATEGORIES, y), "categorical splits of 'island'"),
     ],
 )
 def test_refused_by_name(tmp_path, model, data, message):

@@ -35,6 +35,11 @@ def mixed_forest():
     return random_forest(1, MIXED, n_trees=5, depth=3, soft=True)
 
 
+def native_forest():
+    town = Feature("town", "categorical", tuple("abcd"), native=True)
+    return random_forest(1, [town, *numbers(1)], n_trees=5, depth=3, soft=True)
+
+
 def numeric_forest():
     return random_forest(2, numbers(3), n_trees=5, depth=3, n_classes=3)
 
@@ -120,6 +125,7 @@ CASES = {
     "depth": partial(converted, numeric_forest, "exact", "depth"),
     "leaves": small_table(lambda: converted(numeric_forest, "exact", "leaves")),
     "categories": partial(converted, mixed_forest, "exact", "depth-leaves"),
+    "sets": partial(converted, native_forest, "exact", "depth-leaves"),
     "sampling": partial(converted, numeric_forest, "sampling"),
     "odd cell": odd_cell,
     "estimate": estimated,
