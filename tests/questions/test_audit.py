@@ -1,5 +1,6 @@
 """Audits of small forests, against trying every cell."""
 
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 from unittest.mock import patch
@@ -10,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bornagain
-from bornagain.model.arithmetic import Arithmetic
+from bornagain.model.arithmetic import Arithmetic, Cutoff, Steps
+from bornagain.model.region import Region
 from bornagain.model.rows import decode
 from bornagain.proof import pair_prover
 from bornagain.questions.audit import claims
@@ -18,9 +20,12 @@ from tests.oracles import all_cells, class_table, forest_class
 from tests.strategies import LEVELS, build_forest, forests, numbers, withins
 
 
-def prover_alone():
-    """Neither random rows nor the adversary may find the answer first."""
-    return patch.object(claims, "_RANDOM_ROWS", 0), patch.object(pair_prover, "_MOST_DESCENTS", 0)
+@contextmanager
+def prover_alone(adversary=False):
+    """Random rows may not find the answer first. The adversary gets all the turns, or none."""
+    effort = ("_FIRST_STEPS", 20) if adversary else ("_MOST_DESCENTS", 0)
+    with patch.object(claims, "_RANDOM_ROWS", 0), patch.object(pair_prover, *effort):
+        yield
 
 
 def refutes(relation, toward, lower, higher):
@@ -65,10 +70,9 @@ def check_pair(finding, forest, region, index, relation, toward):
 
 @settings(max_examples=400)
 @given(audits(), st.booleans())
-def test_a_claim_holds_exactly_if_no_two_cells_refute_it(case, alone):
+def test_a_claim_holds_exactly_if_no_two_cells_refute_it(case, adversary):
     forest, within, index, relation, toward = case
-    rows, descents = prover_alone()
-    with rows, descents if alone else patch.object(pair_prover, "_FIRST_STEPS", 20):
+    with prover_alone(adversary):
         [finding] = bornagain.audit(forest, toward=toward, within=within, **{relation: index})
     forest, region = forest.within(within)
     assert finding.holds is (not refuting_lines(forest, region, index, relation, toward).any())
@@ -96,6 +100,25 @@ def test_rows_affected_are_those_whose_line_refutes_the_claim(case):
         assert finding.witness.n_real == 2
 
 
+def in_bands(forest, edges, float32=False):
+    """The class is the number of edges that the second score has reached."""
+    steps = Steps(tuple(edges), 1, 1, forest.classes, Cutoff(bands=tuple(edges)))
+    arithmetic = replace(forest.arithmetic, steps=steps, float32=float32)
+    return replace(forest, classes=tuple(range(len(edges) + 1)), arithmetic=arithmetic)
+
+
+@settings(max_examples=150)
+@given(forests(), st.sets(st.sampled_from([0.1, 0.2, 0.25, 0.4, 0.5]), min_size=1), st.booleans())
+def test_claims_on_bands(forest, edges, float32):
+    forest = in_bands(forest, sorted(edges), float32)
+    cells = all_cells(Region.whole(forest.domain), LEVELS)
+    lines = forest.decide(cells[~np.isnan(cells[:, 0])]).reshape(LEVELS, -1)
+    for toward in forest.classes:
+        with prover_alone():
+            [finding] = bornagain.audit(forest, rises_with=0, toward=toward)
+        assert finding.holds is (not refutes("rises_with", toward, lines[:-1], lines[1:]).any())
+
+
 def boosted(leaves, **arithmetic):
     """One stump on the only feature for each (score below, score above) of the second class."""
     shapes = [(0, 0.5, False, [0.0, low], [0.0, high]) for low, high in leaves]
@@ -106,23 +129,25 @@ def test_a_gain_that_rounding_turns_into_a_loss_is_not_proven():
     # The true sum rises from 1 to 1.5. In float32, 2**25 + 1.5 - 2**25 is 0.
     forest = boosted([(0, 2.0**25), (1, 1.5), (0, -(2.0**25))], float32=True)
     assert forest.predict([[0], [1]]).tolist() == [1, 0]
-    with prover_alone()[0], prover_alone()[1]:
+    with prover_alone():
         assert bornagain.audit(forest, rises_with=0)[0].holds is False
 
 
-def test_steady_trees_prove_a_claim_without_searching_the_ties():
+@pytest.mark.parametrize("edges", [None, [0.0], [-0.01, 0.0, 0.02]])
+def test_steady_trees_prove_a_claim_without_searching_the_ties(edges):
     # Forty features of tenths reach a near tie in about 2**37 ways.
     noise = [(index, 0.5, False, [0.0, -0.1], [0.0, 0.1]) for index in range(1, 41)]
     steady = (0, 0.5, False, [0.0, 0.0], (1, 0.5, False, [0.0, 0.0], [0.0, 0.3]))
     forest = build_forest(numbers(41), [*noise[:20], steady, *noise[20:]])
-    rises, falls = bornagain.audit(forest, rises_with=0, falls_with=0, time_limit=None)
+    forest = in_bands(forest, edges) if edges else forest
+    rises, falls = bornagain.audit(forest, rises_with=0, falls_with=0)
     assert (rises.holds, falls.holds) == (True, False)
 
 
 def test_a_difference_that_does_not_fit_is_still_bounded():
     shapes = [(0, 0.5, False, [0.0, 0.1], (1, 0.5, False, [0.0, 0.2], [0.3, 0.0]))]
     forest = build_forest(numbers(2), shapes)
-    with prover_alone()[0], prover_alone()[1], patch.object(pair_prover, "_DIFFERENCE_NODES", 0):
+    with prover_alone(), patch.object(pair_prover, "_DIFFERENCE_NODES", 0):
         assert bornagain.audit(forest, rises_with=0)[0].holds is False
         assert bornagain.audit(forest, falls_with=0)[0].holds is True
 
