@@ -21,10 +21,10 @@ Solver = Callable[[np.ndarray], tuple[np.ndarray | None, bool]]
 def treecf(model: Any, rates: np.ndarray, search: str, limit: int) -> Solver:
     from treecf import Explainer, Target
 
-    explainer, target = (
-        Explainer(model, normalizers=1 / rates),
-        Target.probability((0.5 + 1e-9, 1.0)),
-    )
+    # The raw output is a forest's share of the vote, and a boosted model's score.
+    even = 0.0 if hasattr(model, "learning_rate") else 0.5
+    explainer = Explainer(model, normalizers=1 / rates)
+    target = Target.raw(op=">=", value=even + 1e-9)
 
     def solve(row: np.ndarray) -> tuple[np.ndarray | None, bool]:
         found = explainer.explain(row, target, "exact", limit, node_budget=2**60, search=search)
@@ -42,7 +42,9 @@ def ocean(model: Any, rates: np.ndarray, ends: np.ndarray, limit: int) -> Solver
     from ocean.abc import Mapper
     from ocean.feature import Feature
 
-    for member in np.ravel(model.estimators_):
+    if hasattr(model, "learning_rate"):
+        sys.exit("it does not read scikit-learn's gradient boosting")
+    for member in model.estimators_:
         member.tree_.threshold[:] *= rates[member.tree_.feature]
     features = {
         name: Feature(Feature.Type.CONTINUOUS, levels=(low - 0.5, high + 0.5))
@@ -63,7 +65,7 @@ def ocean(model: Any, rates: np.ndarray, ends: np.ndarray, limit: int) -> Solver
     return solve
 
 
-def main(peer: str, task: str, limit: str) -> None:
+def main(peer: str, task: str, limit: str, clock: str) -> None:
     model, *arrays = pickle.loads(Path(task).read_bytes())
     rates, rows, *ends = map(np.array, arrays)
     if peer == "OCEAN":
@@ -72,10 +74,10 @@ def main(peer: str, task: str, limit: str) -> None:
         solve = treecf(model, rates, peer.split()[1], int(limit))
     results = []
     for row in rows:
-        began = time.perf_counter()
+        began = getattr(time, clock)()
         found, proven = solve(row)
         results.append(
-            [None if found is None else list(found), proven, time.perf_counter() - began]
+            [None if found is None else list(found), proven, getattr(time, clock)() - began]
         )
     print(json.dumps(results))
 

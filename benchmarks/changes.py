@@ -28,25 +28,29 @@ PEERS = ("treecf classic", "treecf refine", "OCEAN")
 SAME_COST = 1e-5  # as a share: a real value lies just past a threshold, and each rounds it its way
 
 
-def timed(model: Any, rows: pd.DataFrame, **terms: Any) -> tuple[Any, np.ndarray, float]:
+def timed(
+    model: Any, rows: pd.DataFrame, clock: str, **terms: Any
+) -> tuple[Any, np.ndarray, float]:
     """The changes, each row's seconds, and those of the whole call. Every change is confirmed."""
     bornagain.find_changes(model, rows[:1], **terms)
     marks: dict[int | None, float] = {}
 
     def note(progress: Progress) -> None:
-        marks.setdefault(progress.done, progress.elapsed)
+        marks.setdefault(progress.done, getattr(time, clock)())
 
-    began = time.perf_counter()
+    began = getattr(time, clock)()
     changes = bornagain.find_changes(model, rows, progress=note, **terms)
-    whole = time.perf_counter() - began
+    whole = getattr(time, clock)() - began
     assert model.predict(pd.DataFrame([change.row for change in changes if change.row])).all()
     return changes, np.array([end - start for start, end in pairwise(marks.values())]), whole
 
 
-def alone(name: str, model: Any, train: pd.DataFrame, rows: pd.DataFrame) -> None:
+def alone(name: str, model: Any, train: pd.DataFrame, rows: pd.DataFrame, options: Any) -> None:
     settings = {"all features free": [], "capital locked": ["capital-gain", "capital-loss"]}
     for setting, locked in settings.items():
-        changes, seconds, whole = timed(model, rows, locked=locked, data=train, time_limit=2)
+        changes, seconds, whole = timed(
+            model, rows, options.clock, locked=locked, data=train, time_limit=2
+        )
         proven = sum(change.proven for change in changes)
         median, most = np.median(seconds), np.quantile(seconds, 0.95)
         print(
@@ -61,7 +65,7 @@ def beside(name: str, model: Any, train: pd.DataFrame, rows: pd.DataFrame, optio
         [s.spread for s in measure(*bornagain.load_forest(model).with_data(train))]
     )
     rows = rows[: options.peer_rows].astype(float)
-    changes, seconds, _ = timed(model, rows, costs=dict(enumerate(rates)))
+    changes, seconds, _ = timed(model, rows, options.clock, costs=dict(enumerate(rates)))
     ours = np.array([change.cost for change in changes])
     proven = sum(change.proven for change in changes)
     print(f"{name}, {len(rows)} rows: bornagain proves {proven}, {times_text(seconds)}")
@@ -69,8 +73,16 @@ def beside(name: str, model: Any, train: pd.DataFrame, rows: pd.DataFrame, optio
         task, script = Path(folder, "task.pickle"), Path(__file__).with_name("change_peers.py")
         columns = rows.to_numpy().tolist(), train.min().tolist(), train.max().tolist()
         task.write_bytes(pickle.dumps((model, rates.tolist(), *columns)))
-        for peer in PEERS:
-            command = [options.peers, "-I", script, peer, task, str(options.peer_limit)]
+        for peer in options.only:
+            command = [
+                options.peers,
+                "-I",
+                script,
+                peer,
+                task,
+                str(options.peer_limit),
+                options.clock,
+            ]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             if done.returncode:
                 print(f"  {peer} gave no result: {done.stderr.strip().splitlines()[-1]}")
@@ -93,7 +105,7 @@ def times_text(seconds: np.ndarray) -> str:
     return f"median {np.median(seconds):.3f} s, mean {seconds.mean():.3f} s"
 
 
-def on_dask(name: str, model: Any, train: pd.DataFrame, rows: pd.DataFrame) -> None:
+def on_dask(name: str, model: Any, train: pd.DataFrame, rows: pd.DataFrame, _options: Any) -> None:
     from distributed import Client, LocalCluster
 
     here = bornagain.find_changes(model, rows, data=train)
@@ -114,15 +126,15 @@ def main() -> None:
     parser.add_argument("--peers", metavar="PYTHON")
     parser.add_argument("--peer-rows", type=int, default=20)
     parser.add_argument("--peer-limit", type=int, default=10, help="seconds for each row")
+    parser.add_argument("--only", nargs="+", choices=PEERS, default=PEERS)
+    parser.add_argument("--clock", choices=("perf_counter", "process_time"), default="perf_counter")
     parser.add_argument("--dask", action="store_true")
     options = parser.parse_args()
     for name in options.models:
         model, train, test = fit("adult", name)
         rows = test[~model.predict(test).astype(bool)][: options.rows]
-        if options.peers:
-            beside(name, model, train, rows, options)
-        else:
-            (on_dask if options.dask else alone)(name, model, train, rows)
+        measured = beside if options.peers else on_dask if options.dask else alone
+        measured(name, model, train, rows, options)
 
 
 if __name__ == "__main__":

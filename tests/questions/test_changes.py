@@ -34,9 +34,10 @@ ROWS = random_rows(0, 300)
 DATA = decode(DOMAIN, ROWS)
 
 
-def unaided(on):
-    """Without the adversary's climbs, which alone solve most small cases."""
-    return patch.object(cheapest, "_SHARES", np.empty(0) if on else cheapest._SHARES)
+def unaided(seed):
+    """By seed, without the adversary's climbs, or with a quick search that gives up at once."""
+    shares = cheapest._SHARES[: 0 if seed % 2 else None]
+    return patch.multiple(cheapest, _SHARES=shares, _QUICK_STEPS=10**6 if seed % 5 < 2 else 1)
 
 
 def allowed_rows(forest, case, grid, asked):
@@ -90,7 +91,7 @@ def test_every_kind_of_feature_gets_the_least_cost(seed):
     case = ROWS[seed] + [0.013 * (seed % 2), 0, 0, 0, 0]
     bounds = {"length": (0.15, 0.7), "income": (0.35, None), "island": ["Dream", "Torgersen"]}
     within = {name: bound for name, bound in bounds.items() if rng.random() < 0.2}
-    with unaided(seed % 4 < 2):
+    with unaided(seed // 2):
         assert_cheapest(forest, case, GRID, random_terms(rng, forest, within), DATA)
 
 
@@ -102,7 +103,7 @@ def test_sets_of_categories_ties_and_bounds_get_the_least_cost(forest, seed, dra
     case = np.array([np.nan if rng.random() < 0.15 else rng.choice(values) for values in grid])
     asked = random_terms(rng, forest, draws.draw(strategies.withins(forest)) if seed % 3 else {})
     data = decode(forest.domain, np.array([[0.0] * len(grid), [1.0] * len(grid)]))
-    with unaided(seed % 2):
+    with unaided(seed):
         assert_cheapest(forest, case, grid, asked, data)
 
 
@@ -114,7 +115,7 @@ def test_many_trees_on_many_features_get_the_least_cost(seed):
     rarest = np.bincount(forest.decide(rng.integers(4, size=(500, 7))), minlength=4)
     asked = {"locked": [], "only_up": [], "only_down": [], "within": {}}
     asked |= {"to": rarest[: len(forest.classes)].argmin(), "costs": dict(enumerate(rng.random(7)))}
-    with unaided(seed % 2):
+    with unaided(seed):
         assert_cheapest(forest, case, grid, asked, [[0] * 7])
 
 

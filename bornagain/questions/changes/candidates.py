@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bornagain.model.region import LARGEST, Region, Span
+from bornagain.model.splits import NO_SET, FlatForest
 from bornagain.proof.levels import Levels
 from bornagain.questions.changes.moves import OVERSHOOT, shortest_in
 from bornagain.questions.changes.terms import Terms, changed
@@ -88,6 +89,24 @@ class Candidates:
                 ends = (values[0], values[-1]) if len(values) else (LARGEST, -LARGEST)
                 spans.append(Span(float(ends[0]), float(ends[1]), missing))
         return Region(self.levels.domain, tuple(spans))
+
+    def beside(
+        self, menu: Menu, splits: FlatForest, first_right: np.ndarray
+    ) -> tuple[FlatForest, np.ndarray]:
+        """The splits, each moved up to the first candidate beyond it, and that candidate's price.
+
+        They part the allowed values as before, but now a region's nearest corner is always allowed.
+        `first_right` is, for each split on a number, the first level that goes right.
+        """
+        held = np.flatnonzero((menu.prices < np.inf) & ~np.isnan(menu.values))
+        rising = menu.anchor[splits.feature] < first_right
+        place = np.searchsorted(held, first_right) - ~rising
+        beyond = np.append(held, -1)[place]
+        exists = (beyond != -1) & (self.feature[beyond] == splits.feature)
+        values = np.where(exists, menu.values[beyond], np.where(rising, np.inf, -np.inf))
+        moved = np.where(rising, np.nextafter(values, -np.inf), values)
+        threshold = np.where(splits.set == NO_SET, moved, splits.threshold)
+        return splits._replace(threshold=threshold), np.where(exists, menu.prices[beyond], np.inf)
 
     def shortened(self, case: np.ndarray, row: np.ndarray) -> np.ndarray:
         """A row of the same cell. Numbers without a precision overshoot a little, to be short."""

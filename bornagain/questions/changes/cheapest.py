@@ -3,15 +3,16 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
-from bornagain.model.splits import NO_SET, FlatForest
+from bornagain.model.splits import FlatForest
 from bornagain.proof.adversary import Swarm
-from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED
+from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, UNDECIDED
 from bornagain.proof.extent import Extent
 from bornagain.proof.levels import Levels
 from bornagain.proof.prover import Prover
@@ -25,8 +26,9 @@ from bornagain.runtime.budget import Budget, Cancel, Progress
 Limit = Literal["time", "memory", "cancelled"]
 
 _SHARES = np.array([0.25, 1.0, 0.05])  # of the greatest gain, which each step of a climb must make
-# Shares of the first change's cost to search below. Work grows steeply with the cost, so these add
-# little, and save much where that change is far too dear.
+_QUICK_STEPS = 1_000_000  # most searches end within these, sooner than a thorough adversary would
+# A long search looks below these shares of the best cost in turn. Work grows steeply with the cost,
+# so that adds little, and saves much where the best change so far is far too dear.
 _RUNGS = (0.6, 1.0)
 
 
@@ -82,20 +84,18 @@ class ChangeFinder(Prover):
         return replace(found, row=self._candidates.shortened(case, row))
 
     def _search(self, menu: Menu, wanted: np.ndarray, budget: Budget) -> Attainment:
-        row, outcome = self._approach(menu, wanted, menu.start, budget), REFUTED
         quest, splits = self._quest(menu, wanted, budget)
-        if row is None:
-            row, outcome = self._undercut(menu, quest, splits, math.inf, budget)
-            if row is not None:
-                row = self._approach(menu, wanted, self._levels.of_rows(row[None])[0], budget)
-        if row is not None:
-            least = menu.prices[menu.start].sum()
-            cost = self.terms.prices(menu.case, row).sum() * SAME_COST
+        below = partial(self._undercut, menu, quest, splits, budget)
+        row = self._approach(menu, wanted, None, False, budget)
+        row, outcome = below(row, 1.0, _QUICK_STEPS)
+        if outcome == UNDECIDED and row is None:
+            row = self._approach(menu, wanted, None, True, budget)
+            row, outcome = below(None, 1.0) if row is None else (row, UNDECIDED)
+        if outcome in (REFUTED, UNDECIDED) and row is not None:
+            first = row = self._approach(menu, wanted, row, True, budget)
             for share in _RUNGS:
-                limit = least + share * (cost - least)
-                cheaper, outcome = self._undercut(menu, quest, splits, limit, budget)
-                if cheaper is not None or outcome != PROVEN:
-                    row = row if cheaper is None else cheaper
+                row, outcome = below(first, share)
+                if row is not first or outcome != PROVEN:
                     break
         if outcome == PROVEN:
             return Attainment(row)
@@ -103,28 +103,41 @@ class ChangeFinder(Prover):
         return Attainment(row, "memory" if outcome == FULL else cut_short)
 
     def _approach(
-        self, menu: Menu, wanted: np.ndarray, hint: np.ndarray, budget: Budget
+        self, menu: Menu, wanted: np.ndarray, row: np.ndarray | None, thorough: bool, budget: Budget
     ) -> np.ndarray | None:
-        best, cost = hint.astype(np.int64), np.array([np.inf])
-        errand = Errand(
-            menu.prices, menu.start, wanted, best, cost, np.empty(len(wanted)), budget.stop
-        )
+        """The adversary's cheapest row, which is no dearer than `row`."""
+        hint = menu.start if row is None else self._levels.of_rows(row[None])[0]
+        best, cost, totals = hint.astype(np.int64), np.array([np.inf]), np.empty(len(wanted))
+        errand = Errand(menu.prices, menu.start, wanted, best, cost, thorough, totals, budget.stop)
         self._swarm.mask[:] = menu.prices < np.inf
-        budget.run(approach, errand, self._swarm, self._levels.trees, self.forest.scoring, _SHARES)
+        shares = _SHARES if thorough else _SHARES[:1]
+        budget.run(approach, errand, self._swarm, self._levels.trees, self.forest.scoring, shares)
         return menu.values[best] if cost[0] < np.inf else None
 
     def _undercut(
-        self, menu: Menu, quest: Quest, splits: FlatForest, limit: float, budget: Budget
+        self,
+        menu: Menu,
+        quest: Quest,
+        splits: FlatForest,
+        budget: Budget,
+        row: np.ndarray | None,
+        share: float,
+        steps: int = 2**62,
     ) -> tuple[np.ndarray | None, int]:
-        """The cheapest row below a limit, and the kernel's outcome. Without a limit, any row."""
-        forest, work = self.forest, np.zeros(1, WORK)
-        region = self._candidates.region(menu, limit - menu.prices[menu.start].sum())
-        work["steps_left"], quest.limit[0] = 2**62, limit
+        """The cheapest row below a share of what `row` costs, or else `row`, and the outcome.
+
+        Without a row to undercut, the first one found will do.
+        """
+        forest, work, least = self.forest, np.zeros(1, WORK), menu.prices[menu.start].sum()
+        cost = math.inf if row is None else self.terms.prices(menu.case, row).sum() * SAME_COST
+        limit = cost if share == 1 else least + share * (cost - least)
+        region = self._candidates.region(menu, limit - least)
+        work["steps_left"], quest.limit[0] = steps, limit
         while True:
             scores = forest.scoring.scores
             outcome = budget.run(
                 undercut,
-                quest._replace(inquiry=self._inquiry(budget), first_will_do=limit == math.inf),
+                quest._replace(inquiry=self._inquiry(budget), first_will_do=row is None),
                 Remnant(self._nodes, work, self._split_of, self._mark, self._points, scores),
                 self._wishes,
                 Extent.of(region, forest.flat.sets.shape[1]),
@@ -132,7 +145,7 @@ class ChangeFinder(Prover):
             )
             needed = int(work["n_nodes"][0]) + 2 * len(self._split_of)
             if outcome != FULL or not self._grow(needed, budget):
-                return quest.best.copy() if quest.limit[0] < limit else None, outcome
+                return quest.best.copy() if quest.limit[0] < limit else row, outcome
 
     def _quest(self, menu: Menu, wanted: np.ndarray, budget: Budget) -> tuple[Quest, FlatForest]:
         case, terms, flat = menu.case, self.terms, self.terms.flat(menu.case)
@@ -140,7 +153,7 @@ class ChangeFinder(Prover):
         dials["own"], dials["anchor"] = case, menu.values[menu.anchor]
         dials["rate"] = np.where(flat, 0.0, terms.rate)
         dials["fee"] = np.where(flat, terms.fee, menu.prices[menu.anchor])
-        splits, prices = self._beside_candidates(menu)
+        splits, prices = self._candidates.beside(menu, self._splits, self._first_right)
         at = splits.feature
         tolls = np.zeros(len(at), TOLL)
         tolls["feature"], tolls["price"] = at, np.where(flat[at], terms.fee[at], prices)
@@ -151,22 +164,6 @@ class ChangeFinder(Prover):
             tolls, dials, wanted, limit, best, False, inquiry, forest.flat, forest.scoring
         )
         return quest, splits
-
-    def _beside_candidates(self, menu: Menu) -> tuple[FlatForest, np.ndarray]:
-        """The splits, each moved up to the first candidate beyond it, and that candidate's price.
-
-        They part the allowed values as before, but now a region's nearest corner is always allowed.
-        """
-        splits, feature = self._splits, self._candidates.feature
-        held = np.flatnonzero((menu.prices < np.inf) & ~np.isnan(menu.values))
-        rising = menu.anchor[splits.feature] < self._first_right
-        place = np.searchsorted(held, self._first_right) - ~rising
-        beyond = np.append(held, LEAF)[place]
-        exists = (beyond != LEAF) & (feature[beyond] == splits.feature)
-        values = np.where(exists, menu.values[beyond], np.where(rising, np.inf, -np.inf))
-        moved = np.where(rising, np.nextafter(values, -np.inf), values)
-        threshold = np.where(splits.set == NO_SET, moved, splits.threshold)
-        return splits._replace(threshold=threshold), np.where(exists, menu.prices[beyond], np.inf)
 
     def _without_needless(self, menu: Menu, row: np.ndarray, wanted: np.ndarray) -> np.ndarray:
         """Take back what a row changes without need, as it may where changing costs nothing."""

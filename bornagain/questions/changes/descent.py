@@ -31,6 +31,7 @@ class Errand(NamedTuple):
     wanted: np.ndarray  # per class
     best: np.ndarray
     cost: np.ndarray
+    thorough: bool  # whether to draw back from rows that are dearer than the best, too
     totals: np.ndarray  # scratch, per class
     stop: np.ndarray
 
@@ -95,7 +96,8 @@ def _scout(errand: Errand, swarm: Swarm, trees: LevelForest, scoring: Scoring) -
         for level in range(trees.start[feature], trees.start[feature + 1]):
             if errand.prices[level] < least and swarm.profile[climber, level] <= 0:
                 to, least = level, errand.prices[level]
-        if least < errand.cost[0]:
+        rest = 0.0 if errand.thorough else _cost(errand, row) - errand.prices[row[feature]]
+        if least + rest < errand.cost[0]:
             for other in range(len(row)):
                 swarm.at[_SCOUT, other] = to if other == feature else row[other]
             _draw_back(errand, swarm, trees, scoring)
