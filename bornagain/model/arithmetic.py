@@ -24,7 +24,8 @@ class Cutoff:
     """Where a model's output is cut: at one `threshold`, or else at the edges of `bands`.
 
     It is the model's `own` if it came with the model. That kind may be on the probability of the
-    first class, or on the `decision_function`, which is the `margin`.
+    first class, or on the `decision_function`, which is the `margin`. With neither threshold
+    nor bands, a calibrated model takes its likelier class.
     """
 
     threshold: float | None = None
@@ -32,6 +33,7 @@ class Cutoff:
     own: bool = False
     of_first: bool = False
     margin: bool = False
+    regression: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bornagain.model.arithmetic import Arithmetic, magnitude, make_scoring
+from bornagain.model.arithmetic import Arithmetic, Cutoff, magnitude, make_scoring
 from bornagain.model.features import Domain, Label, as_labels, label_array
 from bornagain.model.matching import Matching, has_names, match_columns
 from bornagain.model.misfits import refuse_better_order, refuse_other_order, refuse_target
@@ -129,6 +129,10 @@ class Forest(Pickled):
         return self.arithmetic.steps.scored if self.arithmetic.steps else self.classes
 
     @property
+    def cutoff(self) -> Cutoff | None:
+        return self.arithmetic.steps.cutoff if self.arithmetic.steps else None
+
+    @property
     def feature_names(self) -> tuple[str, ...]:
         return self.domain.names
 
@@ -185,8 +189,12 @@ class Forest(Pickled):
             raise BornAgainError(f"The vote must be 'soft' or 'hard', not {vote!r}.")
         if vote == self.vote:
             return self
+        if self.arithmetic.voters or (self.arithmetic.output and self.vote == "soft"):
+            raise BornAgainError("A calibrated or voting model has no vote to choose.")
         if self.vote == "boosted":
-            raise BornAgainError("A boosted model adds up scores and has no vote to choose.")
+            raise BornAgainError(
+                "A boosted model or a regressor adds up scores and has no vote to choose."
+            )
         if vote == "soft":
             raise BornAgainError(
                 "This forest holds only each leaf's class, so it has no soft vote."
@@ -199,7 +207,9 @@ class Forest(Pickled):
         rounds = self.n_trees // self.round_size
         if not (isinstance(n_trees, Integral) and 1 <= n_trees <= rounds):
             raise BornAgainError(f"n_trees must be from 1 to {rounds}, not {n_trees!r}.")
-        averaged = self.arithmetic.divisor == rounds
+        if self.arithmetic.voters and n_trees < rounds:
+            raise BornAgainError("A voting model has no first trees. Convert one of its models.")
+        averaged = self.arithmetic.divisor == rounds and not self.arithmetic.voters
         arithmetic = (
             replace(self.arithmetic, divisor=float(n_trees)) if averaged else self.arithmetic
         )

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from bornagain.model.arithmetic import Cutoff
 from bornagain.model.forest import Forest
 from bornagain.model.origin import Origin
 from bornagain.model.shares import Share
@@ -32,7 +33,8 @@ class Claim:
     approximate.
 
     The rest says which forest is meant: its `fingerprint`, `vote` if that is not the model's own,
-    and `first_trees` as (kept, all) if some were left out. The reading was not compared with the
+    `first_trees` as (kept, all) if some were left out, and its `cutoff` if it has one.
+    The reading was not compared with the
     model's own predictions if it is `from_file`, or is `unchecked` for another reason.
     """
 
@@ -45,6 +47,7 @@ class Claim:
     from_file: bool = False
     unchecked: bool = False
     fingerprint: str | None = None
+    cutoff: Cutoff | None = None
     orders: Orders = ()
 
     @classmethod
@@ -56,6 +59,7 @@ class Claim:
             from_file=forest.origin is Origin.FILE,
             unchecked=forest.origin is Origin.UNCHECKED and not forest.checked_rows,
             fingerprint=fingerprint(forest),
+            cutoff=forest.cutoff,
         )
 
     def only(self, status: Status) -> "Claim":

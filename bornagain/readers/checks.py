@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from bornagain.model.arithmetic import Cutoff
 from bornagain.model.features import Domain, Label
 from bornagain.model.forest import Forest
 from bornagain.model.matching import prediction_column
 from bornagain.model.origin import Origin
+from bornagain.model.outputs import is_regressor
 from bornagain.model.rows import as_frame, class_indices, decode, feature_columns
-from bornagain.readers.live import as_fitted, own_predictions
+from bornagain.readers.cutoffs import with_cutoff
+from bornagain.readers.live import CutModel, as_fitted, own_predictions
 from bornagain.readers.probes import probe_rows
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
@@ -31,9 +34,26 @@ def linked(
 ) -> Forest:
     """The forest with its way back to the model. A fitted object is compared with it at once."""
     link = _Link(forest, model, reread if forest.domain.intake.scaled else None)
-    if model is not None and link.probe():
+    if model is not None and not (is_regressor(forest) and forest.cutoff is None) and link.probe():
         forest = forest.restated(origin=Origin.MODEL)
     return forest.restated(link=link)
+
+
+def cut_and_checked(forest: Forest, cutoff: Cutoff) -> Forest:
+    """The forest under a user's cut-off. A fitted object's own output, so cut, is compared."""
+    cut, link = with_cutoff(forest, cutoff), forest.link
+    if not isinstance(link, _Link) or link.model is None:
+        return cut  # a column of predictions is still the model's own
+    if link._changed():
+        return cut.restated(link=None, origin=Origin.UNCHECKED)
+    whole, reread = with_cutoff(link.forest, cutoff), link.reread
+    model = link.model.model if isinstance(link.model, CutModel) else link.model
+    whole = linked(
+        whole.restated(origin=Origin.UNCHECKED),
+        CutModel(model, whole.cutoff or cutoff, whole.classes),
+        None if reread is None else lambda types: with_cutoff(reread(types), cutoff),
+    )
+    return cut.restated(link=whole.link, origin=whole.origin, checked_rows=0)
 
 
 @dataclass(eq=False)

@@ -11,6 +11,7 @@ from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.intake import Intake
 from bornagain.model.nodes import Nodes
+from bornagain.model.outputs import VALUE, is_regressor
 from bornagain.readers.codings import Coding, closed_where_needed, coded
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import within_limit
@@ -112,6 +113,24 @@ class Ensemble:
             threshold = np.where(np.abs(nodes.threshold) <= zero, beside, nodes.threshold)
             members.append(Member(replace(nodes, threshold=threshold), member.scores))
         return replace(self.forest, members=tuple(members))
+
+    def as_regressor(self) -> "Ensemble":
+        """This model with its one output as a value, even if that is a probability."""
+        arithmetic = self.forest.arithmetic
+        if arithmetic.output is None:
+            raise BornAgainError(
+                "This regressor has the objective of a classifier. Train it with the default one."
+            )
+        arithmetic = replace(arithmetic, output=replace(arithmetic.output, regression=True))
+        return replace(self, forest=replace(self.forest, classes=VALUE, arithmetic=arithmetic))
+
+    def as_classifier(self) -> "Ensemble":
+        if is_regressor(self.forest):
+            raise BornAgainError(
+                "This classifier has the objective of a regressor. Train it with the default one, "
+                "or train a regressor and cut it in bands."
+            )
+        return self
 
     def labelled(self, classes: Any) -> "Ensemble":
         """This model with its wrapper's labels for the classes 0, 1, ..."""

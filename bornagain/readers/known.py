@@ -22,7 +22,9 @@ _FIELDS = {
     "XGBoost's learner": """
         attributes feature_names feature_types gradient_booster learner_model_param objective""",
     "XGBoost's parameters": "base_score boost_from_average num_class num_feature num_target",
-    "XGBoost's objective": "name reg_loss_param softmax_multiclass_param",
+    "XGBoost's objective": """
+        name reg_loss_param softmax_multiclass_param poisson_regression_param pseudo_huber_param
+        quantile_loss_param tweedie_regression_param""",
     "XGBoost's booster": "name model gbtree weight_drop",
     "XGBoost's model": "gbtree_model_param iteration_indptr tree_info trees cats weight_drop",
     "XGBoost's categories": "offsets type values",
@@ -35,7 +37,7 @@ _FIELDS = {
     "LightGBM's header": """
         tree version num_class num_tree_per_iteration label_index max_feature_idx objective
         average_output feature_names monotone_constraints feature_infos tree_sizes""",
-    "LightGBM's objective": "sigmoid num_class",
+    "LightGBM's objective": "sigmoid num_class sqrt",
     "a LightGBM tree": """
         Tree num_leaves num_cat split_feature split_gain threshold decision_type left_child
         right_child leaf_value leaf_weight leaf_count internal_value internal_weight internal_count
@@ -57,6 +59,8 @@ _SCIKIT_LEARN_OPTIONS = """
     resource return_train_score scoring sparse_output sparse_threshold splitter steps strategy
     subsample tol transform_input transformer_weights transformers unit_variance unknown_value
     validate validation_fraction verbose verbose_feature_names_out warm_start with_centering
+    ensemble estimators flatten_transform increasing method out_of_bounds pos_label quantile alpha
+    response_method store_cv_results threshold thresholds voting weights
     with_mean with_scaling with_std
 """
 

@@ -1,12 +1,14 @@
-"""LightGBM classifiers, from the text that LightGBM saves."""
+"""LightGBM models, from the text that LightGBM saves."""
 
 import math
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bornagain.model.arithmetic import Arithmetic
+from bornagain.model.curves import EXP, LOGISTIC, Curve, Output, scaled
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF, Nodes
@@ -26,7 +28,15 @@ from bornagain.runtime.errors import BornAgainError
 _ZERO = float(np.float32(1e-35))  # LightGBM takes anything this small for zero
 _CATEGORICAL, _DEFAULT_LEFT, _ZERO_IS_MISSING, _NAN_IS_MISSING = 1, 2, 4, 8  # decision_type's bits
 
+_PLAIN = ("regression", "regression_l1", "huber", "fair", "quantile", "mape")
+_EXPONENTIAL = ("poisson", "gamma", "tweedie")
+
 _Block = dict[str, str]
+
+
+def read_lightgbm_regressor(model: Record) -> Ensemble:
+    model.require_fitted("_Booster")
+    return read_lightgbm_booster(model.part("_Booster")).as_regressor()
 
 
 def read_lightgbm_classifier(model: Record) -> Ensemble:
@@ -36,7 +46,13 @@ def read_lightgbm_classifier(model: Record) -> Ensemble:
             "This LGBMClassifier has pred_early_stop, which cannot be reproduced. "
             "Call set_params(pred_early_stop=False)."
         )
-    return read_lightgbm_booster(model.part("_Booster")).labelled(model.part("_le")["classes_"])
+    ensemble = read_lightgbm_booster(model.part("_Booster")).as_classifier()
+    arithmetic = ensemble.forest.arithmetic
+    # This attribute came with `decision_function`, in version 4.7.
+    if arithmetic.output and model.has("_fitted_with_feature_names"):
+        arithmetic = replace(arithmetic, output=replace(arithmetic.output, margin=()))
+        ensemble = replace(ensemble, forest=replace(ensemble.forest, arithmetic=arithmetic))
+    return ensemble.labelled(model.part("_le")["classes_"])
 
 
 def read_lightgbm_booster(booster: Record) -> Ensemble:
@@ -103,7 +119,7 @@ def _domain(header: _Block) -> Domain:
 def _arithmetic(header: _Block, n_outputs: int, n_rounds: int) -> Arithmetic:
     objective, *options = header.get("objective", "custom").split()
     divisor = float(n_rounds) if "average_output" in header else 1.0
-    if objective in ("binary", "cross_entropy", "multiclass"):
+    if objective in ("binary", "cross_entropy", "multiclass", *_PLAIN, *_EXPONENTIAL):
         refuse_unknown((option.partition(":")[0] for option in options), "LightGBM's objective")
     if objective == "multiclass" and n_outputs > 1:
         return Arithmetic(divisor=divisor, softmax=True)
@@ -112,10 +128,14 @@ def _arithmetic(header: _Block, n_outputs: int, n_rounds: int) -> Arithmetic:
         if not 1e-9 < slope < math.inf:
             raise ValueError("the sigmoid is not a positive number")
         bar = sigmoid_bar(lambda total: 1 / (1 + math.exp(-slope * (total / max(divisor, 1)))))
-        return Arithmetic((bar, 0.0), divisor)
+        return Arithmetic((bar, 0.0), divisor, output=Output((scaled(slope), LOGISTIC)))
+    if objective in (*_PLAIN, *_EXPONENTIAL) and n_outputs == 1:
+        root = (Curve("square"),) if "sqrt" in options else ()
+        curves = (EXP,) if objective in _EXPONENTIAL else root
+        return Arithmetic(divisor=divisor, output=Output(curves, regression=True))
     raise BornAgainError(
         f"This LightGBM model has the objective {objective[:40]}, which cannot be converted. "
-        "Train a classifier with the objective 'binary' or 'multiclass'."
+        "Train it with the objective 'binary', 'multiclass' or 'regression'."
     )
 
 

@@ -2,13 +2,38 @@
 
 import sys
 import warnings
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bornagain.model.features import Domain
+from bornagain.model.arithmetic import Cutoff
+from bornagain.model.features import Domain, Label, label_array
 from bornagain.model.rows import as_held
+from bornagain.readers.cutoffs import reached
+
+
+@dataclass(frozen=True, eq=False)
+class CutModel:
+    """A model whose own probability or prediction is cut into `classes`."""
+
+    model: Any
+    cutoff: Cutoff
+    classes: tuple[Label, ...]
+
+    @property
+    def feature_names_in_(self) -> Any:
+        return getattr(self.model, "feature_names_in_", None)
+
+    def predict(self, rows: Any) -> np.ndarray:
+        if (values := _booster_output(self.model, rows)) is None:
+            ask = self.model.predict if self.cutoff.regression else self.model.predict_proba
+            values = ask(rows)
+        values = np.asarray(values)
+        return label_array(self.classes)[
+            reached(values.reshape(len(values), -1)[:, -1], self.cutoff)
+        ]
 
 
 def own_predictions(model: Any, rows: Any) -> np.ndarray | None:
@@ -38,12 +63,17 @@ def as_fitted(model: Any, domain: Domain, columns: pd.DataFrame) -> pd.DataFrame
 
 
 def _predict(model: Any, rows: Any) -> Any:
+    output = _booster_output(model, rows)
+    return model.predict(rows) if output is None else _classes(output)
+
+
+def _booster_output(model: Any, rows: Any) -> np.ndarray | None:
     xgboost, lightgbm = sys.modules.get("xgboost"), sys.modules.get("lightgbm")
     if xgboost and isinstance(model, xgboost.Booster):
-        return _classes(model.predict(xgboost.DMatrix(rows, enable_categorical=True)))
+        return model.predict(xgboost.DMatrix(rows, enable_categorical=True))
     if lightgbm and isinstance(model, lightgbm.Booster):
-        return _classes(model.predict(rows))
-    return model.predict(rows)
+        return np.asarray(model.predict(rows))
+    return None
 
 
 def _classes(output: np.ndarray) -> np.ndarray:

@@ -9,10 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from bornagain.model import tree_file
+from bornagain.model.arithmetic import Cutoff
 from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim
 from bornagain.model.origin import Origin
+from bornagain.model.outputs import is_regressor
 from bornagain.model.tree import Tree
-from bornagain.readers.checks import Types, linked
+from bornagain.readers.checks import Types, cut_and_checked, linked
+from bornagain.readers.cutoffs import chosen_cutoff
 from bornagain.readers.lightgbm import read_lightgbm_text
 from bornagain.readers.limits import naming, parse_json, untrusted
 from bornagain.readers.paper import read_paper_forest
@@ -47,12 +51,20 @@ def load_forest(
     vote: str | None = None,
     n_trees: int | None = None,
     missing: Iterable[str | int] | None = None,
+    *,
+    threshold: float | None = None,
+    bands: Iterable[float] | None = None,
 ) -> Forest:
     """Read a fitted model, or the path of a model file. Reading a file never runs code from it.
 
     `vote` is "soft" or "hard", by default the model's own. `n_trees` keeps only the first trees.
     `missing` names the features whose missing values the converted tree must decide as well.
+
+    With `threshold`, the second class is given where its probability is at least that. `bands` are
+    edges that cut this probability, or a regressor's prediction, into the classes, lowest first.
+    A value on an edge is in the upper band.
     """
+    cutoff = chosen_cutoff(threshold, bands)
     if isinstance(source, Forest):
         forest = source
     elif isinstance(source, Tree):
@@ -61,6 +73,14 @@ def load_forest(
         forest = read_model_file(read_bytes(source), Path(source).name)
     else:
         forest = linked(read_estimator(source), source, partial(read_estimator, source))
+    if cutoff is not None:
+        forest = cut_and_checked(forest, cutoff)
+    elif is_regressor(forest) and forest.cutoff is None:
+        raise BornAgainError(
+            "This model is a regressor, so it decides nothing until its prediction is cut into "
+            "ranges. Give their edges as bands: load_forest(model, bands=[100, 200]), or "
+            "--bands 100 200."
+        )
     if n_trees is not None:
         forest = forest.first(n_trees)
     if vote is not None:
@@ -68,6 +88,12 @@ def load_forest(
     if missing is not None:
         forest = forest.with_missing([missing] if isinstance(missing, str | int) else missing)
     return forest
+
+
+def load_as_claimed(source: Any, claim: Claim) -> Forest:
+    """A model with the vote and the cut-off that a tree or rules were made for."""
+    cutoff = claim.cutoff if claim.cutoff and not claim.cutoff.own else Cutoff()
+    return load_forest(source, claim.vote, threshold=cutoff.threshold, bands=cutoff.bands or None)
 
 
 def read_model_file(content: bytes, name: str) -> Forest:

@@ -1,4 +1,4 @@
-"""XGBoost classifiers, from the document that XGBoost saves as JSON or UBJSON."""
+"""XGBoost models, from the document that XGBoost saves as JSON or UBJSON."""
 
 import math
 from dataclasses import replace
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.arithmetic import Arithmetic
+from bornagain.model.curves import EXP, FLOAT32, LOGISTIC, Output
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 from bornagain.readers.codings import tested_codes
@@ -28,6 +29,10 @@ from bornagain.runtime.jit import kernel
 _LOGISTIC = ("binary:logistic", "reg:logistic")
 _BARS = {"binary:logitraw": 0.5, "binary:hinge": 0.0}  # XGBClassifier's bar for the raw score
 _MULTICLASS = ("multi:softprob", "multi:softmax")
+_PLAIN = tuple(
+    f"reg:{name}error" for name in ("squared", "squaredlog", "pseudohuber", "absolute", "quantile")
+)
+_EXPONENTIAL = ("count:poisson", "reg:gamma", "reg:tweedie")
 _LEAST_PRIOR = np.float32(1e-6)
 
 
@@ -40,6 +45,8 @@ def read_xgboost_document(document: dict[str, Any]) -> Ensemble:
             "model.save_model('model.json')."
         )
     wrapper = parse_json(learner.get("attributes", {}).get("scikit_learn", "{}"))
+    if wrapper.get("_estimator_type") == "regressor":
+        return _wrapped(_ensemble(document, True).as_regressor(), None, wrapper.get("missing"))
     if wrapper.get("_estimator_type", "classifier") != "classifier":
         raise BornAgainError(
             f"This is an XGBoost {wrapper['_estimator_type']}. Train an XGBClassifier."
@@ -53,7 +60,15 @@ def read_xgboost_booster(booster: Record) -> Ensemble:
     return _ensemble(_document(booster), stop_at_best=False)
 
 
+def read_xgboost_regressor(model: Record) -> Ensemble:
+    return _estimator(model).as_regressor()
+
+
 def read_xgboost_classifier(model: Record) -> Ensemble:
+    return _estimator(model).as_classifier()
+
+
+def _estimator(model: Record) -> Ensemble:
     model.require_fitted("_Booster")
     ensemble = _ensemble(_document(model.part("_Booster")), stop_at_best=True)
     labels = model.part("_le")["classes_"] if model.has("_le") else None
@@ -160,10 +175,10 @@ def _refuse_unsupported(learner: dict[str, Any]) -> None:
         raise BornAgainError(
             f"XGBoost's booster {booster[:40]!r} cannot be converted. Train with booster='gbtree'."
         )
-    if objective not in (*_LOGISTIC, *_BARS, *_MULTICLASS):
+    if objective not in (*_LOGISTIC, *_BARS, *_MULTICLASS, *_PLAIN, *_EXPONENTIAL):
         raise BornAgainError(
-            f"This XGBoost model has the objective {objective[:40]}, so it is not a classifier. "
-            "Train one with binary:logistic or multi:softprob."
+            f"This XGBoost model has the objective {objective[:40]}, which cannot be converted. "
+            "Train one with binary:logistic, multi:softprob or reg:squarederror."
         )
     if int(learner["learner_model_param"].get("num_target", 1)) != 1:
         raise BornAgainError(
@@ -183,10 +198,17 @@ def _arithmetic(
     if objective in _BARS:
         return Arithmetic((_BARS[objective], base[0]), float32=True)
     prior = np.float32(base[0])
+    if objective in _PLAIN:
+        return Arithmetic((0.0, base[0]), float32=True, output=Output((FLOAT32,), regression=True))
+    if objective in _EXPONENTIAL:
+        output = Output((FLOAT32, EXP), regression=True)
+        return Arithmetic((0.0, _c_logf(prior)), float32=True, output=output)
     if version >= (3, 2):
         prior = np.clip(prior, _LEAST_PRIOR, 1 - _LEAST_PRIOR)
     bar = float(np.float32(sigmoid_bar(_sigmoid)))
-    return Arithmetic((bar, -_c_logf(1 / prior - 1)), float32=True)
+    return Arithmetic(
+        (bar, -_c_logf(1 / prior - 1)), float32=True, output=Output((FLOAT32, LOGISTIC))
+    )
 
 
 def _sigmoid(score: float) -> float:

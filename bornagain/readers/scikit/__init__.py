@@ -13,9 +13,16 @@ from bornagain.model.forest import Forest
 from bornagain.readers import lightgbm, xgboost
 from bornagain.readers.ensemble import Ensemble
 from bornagain.readers.limits import within_limit
-from bornagain.readers.scikit import boosting, forests
+from bornagain.readers.scikit import boosting, forests, regressors
 from bornagain.readers.scikit.categories import read_codings
 from bornagain.readers.scikit.preprocessing import pipeline_steps, read_preprocessing
+from bornagain.readers.scikit.voting import read_voting
+from bornagain.readers.scikit.wrappers import (
+    WRAPPERS,
+    with_decision,
+    with_probabilities,
+    wrapped_model,
+)
 from bornagain.readers.stored.records import Record, as_record, plain
 from bornagain.runtime.errors import BornAgainError
 
@@ -28,6 +35,16 @@ _READERS: dict[str, Callable[[Record], Ensemble]] = {
     "sklearn.AdaBoostClassifier": boosting.read_adaboost,
     "sklearn.GradientBoostingClassifier": boosting.read_gradient_boosting,
     "sklearn.HistGradientBoostingClassifier": boosting.read_histogram_boosting,
+    "sklearn.RandomForestRegressor": regressors.read_averaging,
+    "sklearn.ExtraTreesRegressor": regressors.read_averaging,
+    "sklearn.DecisionTreeRegressor": regressors.read_averaging,
+    "sklearn.ExtraTreeRegressor": regressors.read_averaging,
+    "sklearn.BaggingRegressor": regressors.read_averaging,
+    "sklearn.GradientBoostingRegressor": boosting.read_gradient_boosting,
+    "sklearn.HistGradientBoostingRegressor": boosting.read_histogram_boosting,
+    "xgboost.XGBRegressor": xgboost.read_xgboost_regressor,
+    "xgboost.XGBRFRegressor": xgboost.read_xgboost_regressor,
+    "lightgbm.LGBMRegressor": lightgbm.read_lightgbm_regressor,
     "xgboost.XGBClassifier": xgboost.read_xgboost_classifier,
     "xgboost.XGBRFClassifier": xgboost.read_xgboost_classifier,
     "xgboost.Booster": xgboost.read_xgboost_booster,
@@ -63,7 +80,25 @@ def read_estimator(model: Any, types: Mapping[str, np.dtype] | None = None) -> F
 
 def read_object(value: Any, types: Mapping[str, np.dtype] | None = None) -> Forest:
     """`types` are the number types of the features that do not come as float64."""
-    steps, model = _unwrap(as_record(plain(value)))
+    return with_decision(*_read_wrapped(as_record(plain(value)), [], types or {}))
+
+
+def _read_wrapped(
+    model: Record, before: list[Any], types: Mapping[str, np.dtype], may_vote: bool = True
+) -> tuple[Forest, list[Record]]:
+    """A model's probabilities behind the steps `before`, and the wrappers that decide by them."""
+    steps, wrappers, model = _unwrap(model)
+    steps = before + steps
+    if model.kind != "sklearn.VotingClassifier":
+        forest = _read_plain(model, steps, types)
+    elif may_vote:
+        forest = read_voting(model, lambda part: _read_wrapped(part, steps, types, False)[0])
+    else:
+        raise BornAgainError("A VotingClassifier is inside another. List its models in the outer.")
+    return with_probabilities(forest, wrappers), wrappers
+
+
+def _read_plain(model: Record, steps: list[Any], types: Mapping[str, np.dtype]) -> Forest:
     if model.kind not in _READERS:
         raise _unsupported(model)
     if model.module.startswith("sklearn") and model.version < (1, 2):
@@ -74,13 +109,14 @@ def read_object(value: Any, types: Mapping[str, np.dtype] | None = None) -> Fore
     ensemble = _READERS[model.kind](model)
     if codings := read_codings(model):
         ensemble = replace(ensemble, codings=codings)
-    preprocessing = read_preprocessing(steps, types or {})
+    preprocessing = read_preprocessing(steps, types)
     return ensemble.alone() if preprocessing is None else ensemble.behind(*preprocessing)
 
 
-def _unwrap(model: Record) -> tuple[list[Any], Record]:
-    """The steps in front of the model that predicts, and that model."""
+def _unwrap(model: Record) -> tuple[list[Any], list[Record], Record]:
+    """The steps in front of the model that predicts, its wrappers, and that model."""
     steps: list[Any] = []
+    wrappers: list[Record] = []
     for _ in range(100):
         if model.kind in _SEARCHES:
             if not model["refit"]:
@@ -89,6 +125,9 @@ def _unwrap(model: Record) -> tuple[list[Any], Record]:
                 )
             model.require_fitted("best_estimator_")
             model = model.part("best_estimator_")
+        elif model.kind in WRAPPERS:
+            wrappers.append(model)
+            model = wrapped_model(model)
         elif model.kind == "sklearn.FrozenEstimator":
             model = model.part("estimator")
         elif model.kind == "sklearn.Pipeline":
@@ -96,7 +135,7 @@ def _unwrap(model: Record) -> tuple[list[Any], Record]:
             within_limit(len(steps), "preprocessing steps over all columns")
             model = as_record(steps.pop())
         else:
-            return steps, model
+            return steps, wrappers, model
     raise BornAgainError("The model is wrapped in itself. Save it again.")
 
 
@@ -106,10 +145,16 @@ def _unsupported(model: Record) -> BornAgainError:
             "This is a pickle of a bornagain object, which only Python's own pickle can open. "
             "Give the model that it was made from, or a tree saved as .json."
         )
-    if model.name.endswith("Regressor"):
+    if model.name.startswith("Stacking"):
         return BornAgainError(
-            f"{model.title} is a regressor, and only classifiers can be converted. "
-            "Cut the target into classes, and train a classifier."
+            f"{model.title} puts a learner on top of its models, so its decision is not a step of "
+            "one score. Convert each of its estimators_ on its own, or let them vote softly."
+        )
+    if model.name.endswith("Regressor") and not model.name.startswith("MultiOutput"):
+        return BornAgainError(
+            f"The regressor {model.title} cannot be converted. Give a RandomForest, ExtraTrees, "
+            "DecisionTree, Bagging, GradientBoosting, HistGradientBoosting, XGBoost or LightGBM "
+            "regressor."
         )
     if model.name.startswith(("MultiOutput", "ClassifierChain")):
         return BornAgainError(

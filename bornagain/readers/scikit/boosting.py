@@ -1,4 +1,4 @@
-"""scikit-learn's boosted classifiers, each with the arithmetic of the version that saved it."""
+"""scikit-learn's boosted models, each with the arithmetic of the version that saved it."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from bornagain.model.arithmetic import Arithmetic
+from bornagain.model.curves import LOGISTIC, Curve, Output, scaled
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.ensemble import (
@@ -16,6 +17,7 @@ from bornagain.readers.ensemble import (
 from bornagain.readers.known import refuse_unknown
 from bornagain.readers.limits import Tally
 from bornagain.readers.scikit.categories import histogram_sets, marked_columns
+from bornagain.readers.scikit.regressors import gradient_arithmetic, histogram_arithmetic
 from bornagain.readers.scikit.trees import (
     cuts_at_random,
     domain_and_classes,
@@ -45,6 +47,9 @@ def read_adaboost(model: Record) -> Ensemble:
             scores = np.where(chosen, weight, against)
         members.append(Member(nodes, scores))
     routes, arithmetic = (False,) * len(domain), Arithmetic(divisor=float(weights.sum()))
+    if len(classes) == 2 and model.version >= (1, 3, 1) and model.get("algorithm") != "SAMME.R":
+        # One class's score is minus the other's, and the margin is their difference.
+        arithmetic = replace(arithmetic, output=Output((Curve("softmax"),), (scaled(2.0),)))
     forest = Forest(domain, classes, tuple(members), "boosted", routes, arithmetic)
     return Ensemble(replace(forest, random_cuts=cuts_at_random(trees)))
 
@@ -65,10 +70,13 @@ def read_gradient_boosting(model: Record) -> Ensemble:
     for number, tree in enumerate(trees):
         nodes, values = read_nodes(tree, number, len(domain), 1)
         members.append(boosted_member(nodes, rate * values[:, 0], number % n_outputs, n_outputs))
-    by_probability = model.version < (1, 4) and model.text("loss") != "exponential"
-    arithmetic = _arithmetic(
-        _starting_scores(model, len(classes)), by_probability, ties_to_second=True
-    )
+    if model.name.endswith("Regressor"):
+        arithmetic = gradient_arithmetic(model)
+    else:
+        is_exponential = model.text("loss") == "exponential"
+        by_probability = model.version < (1, 4) and not is_exponential
+        start = _starting_scores(model, len(classes))
+        arithmetic = _arithmetic(start, by_probability, True, slope=1.0 + is_exponential)
     routes = (False,) * len(domain)
     return Ensemble(
         Forest(domain, classes, tuple(members), "boosted", routes, arithmetic, round_size=n_outputs)
@@ -99,13 +107,16 @@ def _starting_scores(model: Record, n_classes: int) -> np.ndarray:
     return 0.5 * odds if model.text("loss") == "exponential" else odds
 
 
-def _arithmetic(base: np.ndarray, by_probability: bool, ties_to_second: bool = False) -> Arithmetic:
+def _arithmetic(
+    base: np.ndarray, by_probability: bool, ties_to_second: bool = False, slope: float = 1.0
+) -> Arithmetic:
     """Older versions compare rounded probabilities, and newer ones the scores themselves."""
     if len(base) > 1:
         return Arithmetic(tuple(base.tolist()), softmax=by_probability)
+    output = Output((scaled(slope), LOGISTIC), margin=())
     if by_probability:
-        return Arithmetic((sigmoid_bar(special.expit), base.item()))
-    return Arithmetic((0.0, base.item()), last_wins=ties_to_second)
+        return Arithmetic((sigmoid_bar(special.expit), base.item()), output=output)
+    return Arithmetic((0.0, base.item()), last_wins=ties_to_second, output=output)
 
 
 def read_histogram_boosting(model: Record) -> Ensemble:
@@ -125,10 +136,11 @@ def read_histogram_boosting(model: Record) -> Ensemble:
         for number, tree in enumerate(trees)
     )
     base = model.numbers("_baseline_prediction").reshape(n_outputs)
-    routes, arithmetic = (
-        (True,) * len(domain),
-        _arithmetic(base, by_probability=model.version < (1, 5)),
-    )
+    if model.name.endswith("Regressor"):
+        arithmetic = histogram_arithmetic(model, base.item())
+    else:
+        arithmetic = _arithmetic(base, by_probability=model.version < (1, 5))
+    routes = (True,) * len(domain)
     return Ensemble(
         Forest(domain, classes, members, "boosted", routes, arithmetic, round_size=n_outputs)
     )

@@ -13,6 +13,7 @@ from bornagain.readers.scikit.trees import (
     cuts_at_random,
     domain_and_classes,
     member_trees,
+    positions,
     probabilities,
     read_nodes,
     takes_missing,
@@ -47,9 +48,9 @@ def read_bagging(model: Record) -> Ensemble:
     trees = member_trees(model, model["estimators_"], len(classes))
     subsets, members = map(plain, model["estimators_features_"]), []
     for number, (tree, features) in enumerate(zip(trees, subsets, strict=True)):
-        seen = _positions(tree["classes_"], len(classes))
+        seen = positions(tree["classes_"], len(classes))
         nodes, values = read_nodes(tree, number, len(features), len(seen))
-        tested = _positions(features[nodes.feature.clip(0)], len(domain))
+        tested = positions(features[nodes.feature.clip(0)], len(domain))
         scores = np.zeros((len(nodes), len(classes)))
         scores[:, seen] = probabilities(tree, values)
         feature = np.where(nodes.is_leaf, LEAF, tested).astype(np.int32)
@@ -59,12 +60,6 @@ def read_bagging(model: Record) -> Ensemble:
     routes = all(map(takes_missing, trees))
     forest = _averaged(domain, classes, members[:n_asked], routes, trees).forest
     return Ensemble(replace(forest, arithmetic=Arithmetic(divisor=n_asked)))
-
-
-def _positions(array: np.ndarray, size: int) -> np.ndarray:
-    if array.ndim != 1 or array.dtype.kind not in "iu" or ((array < 0) | (array >= size)).any():
-        raise ValueError("a member's classes or features are out of range")
-    return array
 
 
 def _averaged(

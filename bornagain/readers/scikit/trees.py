@@ -7,6 +7,7 @@ import numpy as np
 
 from bornagain.model.features import Domain, Label
 from bornagain.model.nodes import Nodes
+from bornagain.model.outputs import VALUE
 from bornagain.readers.ensemble import make_domain
 from bornagain.readers.known import refuse_unknown
 from bornagain.readers.limits import Tally, within_limit
@@ -29,9 +30,17 @@ def domain_and_classes(model: Record, fitted: str) -> tuple[Domain, tuple[Label,
         raise BornAgainError(
             f"This {model.title} is multi-output: it predicts several targets. Train one for each."
         )
+    if model.name.endswith("Regressor"):
+        return input_domain(model), VALUE
     within_limit(len(model["classes_"]), "classes")
     domain = input_domain(model)
     return domain, tuple(scalars(model["classes_"]))
+
+
+def positions(array: np.ndarray, size: int) -> np.ndarray:
+    if array.ndim != 1 or array.dtype.kind not in "iu" or ((array < 0) | (array >= size)).any():
+        raise ValueError("a member's classes or features are out of range")
+    return array
 
 
 def cuts_at_random(trees: Sequence[Record]) -> bool:
@@ -48,7 +57,7 @@ def member_trees(
         if tree.kind not in kinds:
             raise BornAgainError(
                 f"This {model.title} is made of {tree.title} models. "
-                "Train it with estimator=DecisionTreeClassifier()."
+                f"Train it with estimator={kinds[0].removeprefix('sklearn.')}()."
             )
         refuse_own_categories(model, tree)
         tally.add(len(tree.part("tree_")["nodes"]))
@@ -94,4 +103,4 @@ def takes_missing(estimator: Record) -> bool:
         return False
     if estimator.text("splitter") == "random":
         return estimator.version >= (1, 6)
-    return estimator.kind == "sklearn.DecisionTreeClassifier" and estimator.version >= (1, 3)
+    return estimator.name.startswith("DecisionTree") and estimator.version >= (1, 3)

@@ -21,6 +21,7 @@ _PREDICTING = {
     *("predict", "predict_proba", "decision_function", "transform", "get_booster"),
     *("_raw_predict", "_raw_predict_init", "_validate_X_predict", "_transform", "_hstack"),
 }
+_PRIVATE_PARTS = ("_CalibratedClassifier", "_SigmoidCalibration", "_CurveScorer")
 _SIMPLE_TYPE = re.compile(r"[<>|=][biufUO][0-9]{1,6}")
 
 
@@ -106,7 +107,7 @@ def as_record(value: Any) -> Record:
 def _describe(value: Any) -> Record:
     own = type(value)
     base = next((cls for cls in own.__mro__ if _library(cls) in _LIBRARIES), None)
-    if base is None or base.__name__.endswith("Mixin") or base.__name__.startswith(("Base", "_")):
+    if base is None or _is_abstract(base.__name__):
         return Record(own.__module__, own.__name__, ())
     for cls in own.__mro__[: own.__mro__.index(base)]:
         for name in vars(cls).keys() - _HARMLESS_OVERRIDES:
@@ -119,6 +120,10 @@ def _describe(value: Any) -> Record:
     if _library(base) == "sklearn":
         state["_sklearn_version"] = sys.modules["sklearn"].__version__
     return Record(base.__module__, base.__name__, (), state)
+
+
+def _is_abstract(name: str) -> bool:
+    return name not in _PRIVATE_PARTS and (name.endswith("Mixin") or name.startswith(("Base", "_")))
 
 
 def _library(cls: type) -> str:

@@ -1,0 +1,72 @@
+"""The number that a cut-off or bands are applied to: a probability, a margin or a prediction."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bornagain.model.arithmetic import Cutoff
+from bornagain.model.curves import COMPLEMENT, Curves, Output, scaled, through
+from bornagain.model.forest import Forest
+from bornagain.model.scoring import decide_rows
+
+VALUE = ("nothing", "value")  # a regressor's columns of scores: as if boosted, it uses the second
+
+
+def output_of(forest: Forest) -> Output | None:
+    """None unless the model's output is a function of one summed score."""
+    if forest.arithmetic.output is not None:
+        return forest.arithmetic.output
+    averages = forest.vote != "boosted" and len(forest.scored) == 2
+    is_saved_tree = forest.vote == "hard" and forest.own_vote and forest.n_trees == 1
+    return Output() if averages and not is_saved_tree else None
+
+
+def is_regressor(forest: Forest) -> bool:
+    return forest.arithmetic.output is not None and forest.arithmetic.output.regression
+
+
+def path_to(output: Output, cutoff: Cutoff) -> tuple[int, Curves]:
+    """The column of scores, and the curves from it to the number that is cut."""
+    if cutoff.margin:
+        return 1, (*(output.margin or ()), scaled(-1.0 if cutoff.of_first else 1.0))
+    if not cutoff.of_first:
+        return 1, output.curves
+    if not output.curves:
+        return 0, ()
+    if output.curves[-1].shape == "softmax":
+        return 1, (scaled(-1.0), *output.curves)
+    return 1, (*output.curves, COMPLEMENT)
+
+
+def mean_scores(forest: Forest, leaves: np.ndarray) -> np.ndarray:
+    """Each row's scores (rows, columns), added and divided as by the library."""
+    totals = np.empty((len(leaves), len(forest.classes)))
+    scoring = forest.scoring._replace(steps=np.empty(0))
+    decide_rows(scoring, leaves, totals, np.empty(len(leaves), np.int32))
+    return totals
+
+
+def cut_values(forest: Forest, rows: np.ndarray) -> np.ndarray:
+    """For a forest with steps, the number that is cut for each encoded row."""
+    steps, output = forest.arithmetic.steps, output_of(forest)
+    assert steps is not None and output is not None
+    scores = steps.sign * mean_scores(forest, forest.leaves(rows))[:, 1]
+    return through(path_to(output, steps.cutoff)[1], scores)
+
+
+def band_names(edges: tuple[float, ...]) -> tuple[str, ...]:
+    names = [repr(edge).removesuffix(".0") for edge in edges]
+    between = (f"{low} to below {high}" for low, high in pairwise(names))
+    return (f"below {names[0]}", *between, f"{names[-1]} or more")
+
+
+def in_bands(values: Any, cutoff: Cutoff | None) -> Any:
+    """A regressor's true values as their bands. Anything else is left as it is."""
+    if cutoff is None or not cutoff.regression:
+        return values
+    given = pd.Series(values, dtype=object)
+    numbers = pd.to_numeric(given, errors="coerce").to_numpy(float)
+    names = np.array(band_names(cutoff.bands), object)[np.digitize(numbers, cutoff.bands)]
+    return given.where(np.isnan(numbers), names)

@@ -1,0 +1,106 @@
+"""A soft `VotingClassifier`: the weighted mean of its models' probabilities.
+
+The mean of forests that average their trees is again a sum over trees. A boosted or calibrated
+model's probability is no such sum, so it is first written out as one tree of its probabilities.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from bornagain.model.arithmetic import Arithmetic, Voter
+from bornagain.model.features import Domain
+from bornagain.model.forest import Forest
+from bornagain.readers.limits import Tally
+from bornagain.readers.stored.records import Record, as_record, scalars
+from bornagain.readers.tabulating import MOST_LEAVES, tabulated
+from bornagain.runtime.errors import BornAgainError
+
+
+def read_voting(model: Record, read: Callable[[Record], Forest]) -> Forest:
+    """`read` gives a voter's forest on the user's columns."""
+    model.require_fitted("estimators_")
+    if model.text("voting") != "soft":
+        raise BornAgainError(
+            f"This {model.title} counts its models' classes, which is no sum over their trees. "
+            "Call set_params(voting='soft'), or convert each model on its own."
+        )
+    classes = tuple(scalars(model["classes_"]))
+    parts, forests, tally = list(map(as_record, model["estimators_"])), [], Tally(len(classes))
+    narrow = not model.has("weights")  # NumPy averages in float32 if all that it is given is
+    for part in parts:
+        forest = read(part)
+        if len(forest.classes) != len(classes):
+            raise ValueError("a voter has other classes than the model")
+        output = forest.arithmetic.output
+        narrow &= forest.arithmetic.float32 and not (output and output.calibrated)
+        forests.append(_averaging(forest, part))
+        for member in forests[-1].members:
+            tally.add(len(member.nodes))
+    weights = _weights(model, len(forests))
+    voters = tuple(
+        Voter(forest.n_trees, forest.arithmetic.divisor, weight)
+        for forest, weight in zip(forests, weights.tolist(), strict=True)
+    )
+    return Forest(
+        _shared_domain([forest.domain for forest in forests]),
+        classes,
+        tuple(member for forest in forests for member in forest.members),
+        "soft",
+        tuple(map(all, zip(*(forest.routes_missing for forest in forests), strict=True))),
+        Arithmetic(divisor=float(weights.sum()), float32=narrow, voters=voters),
+        random_cuts=any(forest.random_cuts for forest in forests),
+    )
+
+
+def _weights(model: Record, n_voters: int) -> np.ndarray:
+    if not model.has("weights"):
+        return np.ones(n_voters)
+    pairs = zip(model["estimators"], scalars(model["weights"]), strict=True)
+    weights = np.array([weight for (_, part), weight in pairs if part != "drop"], np.float64)
+    if not (weights >= 0).all():
+        raise BornAgainError(
+            f"This {model.title} has a negative weight. Give weights of 0 or more."
+        )
+    return weights
+
+
+def _averaging(forest: Forest, part: Record) -> Forest:
+    arithmetic = forest.arithmetic
+    if forest.vote == "soft" and arithmetic.output is None and not arithmetic.voters:
+        return forest
+    if (table := tabulated(forest)) is None:
+        raise BornAgainError(
+            f"The probability of the VotingClassifier's {part.title} is not a sum over its trees. "
+            f"Such a model can vote only if it has two classes and fits one tree of "
+            f"{MOST_LEAVES:,} leaves. Convert it on its own, or vote among random forests, extra "
+            "trees and bagging."
+        )
+    return table
+
+
+def _shared_domain(domains: list[Domain]) -> Domain:
+    """LightGBM stores underscores for spaces, so the names with most spaces are the user's."""
+    shared = max(domains, key=lambda domain: (domain.named, "".join(domain.names).count(" ")))
+    for domain in domains:
+        same = len(domain) == len(shared) and all(
+            replace(feature, name=ours.name) == ours
+            and (not domain.named or shared.find(feature.name) == index)
+            for index, (feature, ours) in enumerate(
+                zip(domain.features, shared.features, strict=True)
+            )
+        )
+        if not same:
+            raise BornAgainError(
+                "The VotingClassifier's models take different columns or categories. Put the "
+                "steps that choose and encode columns in one Pipeline, in front of it."
+            )
+    intakes = [domain.intake for domain in domains]
+    offsets = dict(sorted(pair for intake in intakes for pair in intake.scaled))
+    intake = replace(shared.intake, scaled=tuple(offsets.items()))
+    if len({each.absent for each in intakes}) > 1:
+        intake = replace(intake, absent="unknown")
+    if len({each.integers for each in intakes}) > 1:
+        intake = replace(intake, integers="unknown")
+    return replace(shared, intake=intake)
