@@ -25,7 +25,7 @@ if listing is not None:
         show_headline(listing)
         st.caption(escape(" ".join(promise(listing.rules))))
     with cards, st.container(gap="xsmall"):
-        show_cards(desk, listing)
+        show_cards(desk, listing, desk.choose)
 with pane, st.container(key="rules-pane"):
     show_pane(desk, listing)
     if listing is not None and desk.pane == "Coverage":

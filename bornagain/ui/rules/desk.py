@@ -39,6 +39,7 @@ class RuleDesk:
     submitted: Rule | None = None
     added: tuple[Rule, ...] = ()
     job: Job[Rules] | None = None
+    next_page: str | None = None  # set in a callback: each new list reruns, which can lose a click
 
     @classmethod
     def current(cls, workspace: Workspace, study: Study) -> "RuleDesk":
@@ -52,6 +53,9 @@ class RuleDesk:
 
     def search(self) -> Listing | None:
         """The rules so far, with their progress or what ended it. Starts the search if need be."""
+        if (page := self.next_page) is not None:
+            self.next_page = None
+            st.switch_page(f"pages/{page}.py")
         study, within = self.study, self.workspace.options.within
         if study.train is None:
             st.info(
@@ -86,6 +90,11 @@ class RuleDesk:
 
     def choose(self, rule: Rule) -> None:
         self.chosen, self.pane = rule, "Rows"
+
+    def open(self, rule: Rule) -> None:
+        """Choose it from another page."""
+        self.choose(rule)
+        self.next_page = "rules"
 
     def edit(self, rule: Rule) -> None:
         self.draft, self.n_drafts, self.pane = rule, self.n_drafts + 1, "Your own rule"

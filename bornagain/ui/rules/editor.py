@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -145,9 +146,13 @@ def _show_outcome(desk: RuleDesk, case: Case, rule: Rule, check: RuleCheck) -> N
         names = forest.feature_names
         values = {name: case.data_wording.value(i, check.row[i]) for i, name in enumerate(names)}
         st.dataframe(pd.DataFrame([values]), hide_index=True)
-        if st.button("Explain this case", icon=":material/lightbulb:"):
-            case.move_to(check.row.copy())
-            st.switch_page("pages/explain.py")
+        given = desk, case, check.row
+        st.button("Explain this case", icon=":material/lightbulb:", on_click=_explain, args=given)
+
+
+def _explain(desk: RuleDesk, case: Case, row: np.ndarray) -> None:
+    case.move_to(row.copy())
+    desk.next_page = "explain"
 
 
 def _show_proof(desk: RuleDesk, rule: Rule) -> None:

@@ -21,8 +21,7 @@ def show_leading_rules(desk: RuleDesk) -> None:
     rules = listing.rules
     with top:
         show_headline(listing)
-        if show_cards(desk, listing, _LEADING) is not None:
-            st.switch_page("pages/rules.py")
+        show_cards(desk, listing, desk.open, _LEADING)
         label = f"See all {len(rules)} rules" if len(rules) > _LEADING else "Open the Rules page"
         st.page_link("pages/rules.py", label=label, icon=":material/rule:")
         if len(rules):
@@ -46,5 +45,4 @@ def show_covering_rule(desk: RuleDesk, case: Case) -> None:
     facts = words.evidence(listing.coverage, place)
     said, button = top.container(border=True).columns([6, 1], vertical_alignment="center")
     said.markdown(f"**Proven rule {place + 1} covers this case:** {text} :gray[({facts})]")
-    if button.button("See the rule", on_click=desk.choose, args=[rules[place]]):
-        st.switch_page("pages/rules.py")
+    button.button("See the rule", on_click=desk.open, args=[rules[place]])

@@ -1,5 +1,6 @@
 """The list of rules, and what is said about it."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -30,9 +31,11 @@ def show_headline(listing: Listing) -> None:
         st.warning(text, icon=":material/info:")
 
 
-def show_cards(desk: RuleDesk, listing: Listing, most: int | None = None) -> Rule | None:
-    """A button for each rule. Returns the rule that was just clicked."""
-    rules, clicked = listing.rules, None
+def show_cards(
+    desk: RuleDesk, listing: Listing, on_click: Callable[[Rule], None], most: int | None = None
+) -> None:
+    """A button for each rule."""
+    rules = listing.rules
     st.html(Path(__file__).with_name("cards.css"))
     for place, rule in enumerate(rules[:most]):
         text = rule_markdown(
@@ -42,11 +45,7 @@ def show_cards(desk: RuleDesk, listing: Listing, most: int | None = None) -> Rul
         lit = "-lit" if desk.pane == "Rows" and rule == desk.chosen else ""
         with st.container(key=f"rule-card-{place}{lit}"):
             label = f"**{place + 1}\\.** {text}  \n:gray[:small[{facts}]]"
-            if st.button(
-                label, key=f"rule-{place}", width="stretch", on_click=desk.choose, args=[rule]
-            ):
-                clicked = rule
-    return clicked
+            st.button(label, key=f"rule-{place}", width="stretch", on_click=on_click, args=[rule])
 
 
 def show_reservations(desk: RuleDesk, listing: Listing) -> None:

@@ -51,10 +51,7 @@ def _show_rows(desk: RuleDesk, listing: Listing) -> None:
     st.markdown(f"**{title}** covers {rows_text(len(rows), rows.kind)}.{first}")
     with st.container(horizontal=True, gap="xsmall"):
         mark = partial(_outline, desk, title, rule)
-        if st.button(
-            "Outline in Slices", icon=":material/grid_view:", type="primary", on_click=mark
-        ):
-            st.switch_page("pages/slices.py")
+        st.button("Outline in Slices", icon=":material/grid_view:", type="primary", on_click=mark)
         st.button("Edit", key="edit-rule", icon=":material/edit:", on_click=desk.edit, args=[rule])
         if rule in desk.added:
             st.button("Remove", on_click=desk.remove, args=[rule])
@@ -71,3 +68,4 @@ def _outline(desk: RuleDesk, title: str, rule: Rule) -> None:
         else:
             case.move_to(case.moves.into(rule.region))
     View.current(case).outline(title, rule)
+    desk.next_page = "slices"
