@@ -21,6 +21,7 @@ BY_POSITION = "positions"
 ANY_OTHER = "any other"
 _SHOWN_OTHER = f"{ANY_OTHER} (unseen)"
 _INTEGERS = [f"{u}int{bits}" for bits in (8, 16, 32, 64) for u in ("", "u")]
+_NO_NAMES = " It kept no names, so give their codes, or the category type that it was trained on."
 _HELD_AS = (None, BY_POSITION, "category", *_INTEGERS)
 
 
@@ -155,7 +156,8 @@ class Feature:
     def code(self, category: Any) -> int:
         """As `find`, with an error for a value that the model does not decide."""
         if (code := self.find(category)) is None:
-            raise self._lacks(category, "")
+            by_position = self.held_as == BY_POSITION and isinstance(category, str)
+            raise self._lacks(category, _NO_NAMES if by_position else "")
         return code
 
     def listed_code(self, category: Any) -> int:

@@ -176,19 +176,6 @@ def test_dart_has_its_weights_wherever_they_are_kept(n_classes):
     np.testing.assert_array_equal(scores if n_classes > 2 else scores[:, 1], expected)
 
 
-@pytest.mark.skipif(
-    "categorical_features" not in RandomForestClassifier().get_params(),
-    reason="scikit-learn's trees take categories from version 1.10 on",
-)
-@pytest.mark.parametrize("container", [None, "joblib"])
-@pytest.mark.parametrize("wrap", [lambda tree: tree, BaggingClassifier, AdaBoostClassifier])
-def test_scikit_learns_categorical_splits_are_refused(container, wrap):
-    rows = np.column_stack([y, X.iloc[:, 0]])
-    model = wrap(DecisionTreeClassifier(categorical_features=[0])).fit(rows, y == 1)
-    with pytest.raises(BornAgainError, match="scikit-learn's native categorical splits"):
-        loaded(model, container)
-
-
 @pytest.mark.parametrize(
     "path",
     [

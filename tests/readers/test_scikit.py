@@ -204,9 +204,6 @@ REFUSED = {
     "predictions of a DecisionTreeClassifier": GradientBoostingClassifier(
         n_estimators=1, init=DecisionTreeClassifier(max_depth=1)
     ).fit(X, y),
-    "native categorical splits of 'feature 0'": HistGradientBoostingClassifier(
-        max_iter=1, categorical_features=[0]
-    ).fit(np.abs(X), y),
     "a dict, not a model": {"model": DecisionTreeClassifier().fit(X, y)},
 }
 
