@@ -64,10 +64,10 @@ def details(finding: Finding) -> list[str]:
         lines.append(affected_text(finding.affected, finding))
     if witness is not None:
         lines.append(_SOURCES[witness.n_real])
-        if witness.confirmed:
-            lines.append("The model's own predict confirms both.")
-        elif (forest := forest_text(finding.about)) != "the forest":
+        if (forest := forest_text(finding.about)) != "the forest":
             lines.append(f"The classes are those of {forest}.")
+        if witness.confirmed:
+            lines.append("The model's own predictions confirm both.")
     feature = finding.region.domain.features[finding.index]
     if finding.relation is not Relation.IGNORES:
         if feature.categories:

@@ -1,5 +1,6 @@
 """The comparison of two models in words. The results are raw text: each view escapes them."""
 
+from dataclasses import replace
 from itertools import groupby
 
 import pandas as pd
@@ -41,11 +42,12 @@ def outcome(verdict: ModelVerdict) -> str:
 def details(verdict: ModelVerdict) -> list[str]:
     lines = []
     if verdict.confirmed:
-        lines.append("Each model's own predict confirms it.")
+        lines.append("Each model's own prediction confirms it.")
     claims = dict(zip(("old", "new"), verdict.about, strict=True))
     for age, claim in claims.items():
-        if claim.vote or claim.first_trees:
-            lines.append(f"The {age} model is {forest_text(claim)}.")
+        forest = forest_text(replace(claim, from_file=False, unchecked=False))
+        if forest != "the forest":
+            lines.append(f"The {age} model is {forest}.")
     unrun = [age for age, claim in claims.items() if reading_text(claim)]
     if unrun:
         which = "Both models are" if len(unrun) > 1 else f"The {unrun[0]} model is"

@@ -64,6 +64,13 @@ def test_the_rows_affected_are_those_that_a_swap_changes(table, dtype, unknown):
     assert len(repr(finding)) < 300
 
 
+def test_a_model_does_not_confirm_what_only_some_of_its_trees_decide(table):
+    forest = bornagain.load_forest(pipeline(*table, OneHotEncoder()), n_trees=3)
+    [finding] = bornagain.audit(forest, ignores="age")
+    assert finding.holds is False and not finding.witness.confirmed
+    assert "first 3 of" in finding._repr_html_()
+
+
 def test_only_categories_with_an_order_have_a_more_and_a_less(table):
     with pytest.raises(bornagain.BornAgainError, match="have no order"):
         bornagain.audit(pipeline(*table, OneHotEncoder()), rises_with=SEX)

@@ -45,6 +45,10 @@ def audit_claims(
     return Findings(tuple(_confirmed(surveyor.forest, finding, data) for finding in findings))
 
 
+def is_whole(forest: Forest) -> bool:
+    return forest.own_vote and forest.all_trees is None
+
+
 def limit_reached(budget: Budget) -> Literal["time", "memory", "cancelled"]:
     """What ended a search that has no answer."""
     return "cancelled" if budget.cancelled else "memory" if budget.remaining else "time"
@@ -144,5 +148,6 @@ def _confirmed(forest: Forest, finding: Finding, data: Any) -> Finding:
     if witness is None:
         return finding
     pair = as_table(forest.domain, witness.rows, data)
-    confirmed = forest.check_rows(pair) == len(pair)
+    # The model is asked with all its trees and its own vote, which may not be what was audited.
+    confirmed = forest.check_rows(pair) == len(pair) and is_whole(forest)
     return replace(finding, pair=pair, witness=replace(witness, confirmed=confirmed))

@@ -17,7 +17,7 @@ from bornagain.model.shares import RowKind
 from bornagain.proof.alignment import Alignment, align
 from bornagain.proof.pair_prover import PairProver, Parting, add_alike
 from bornagain.proof.verifier import Verdict
-from bornagain.questions.audit.claims import limit_reached
+from bornagain.questions.audit.claims import is_whole, limit_reached
 from bornagain.questions.audit.shifts import Shifts, count_shifts, shared_rows
 from bornagain.questions.audit.survey import Surveyor
 from bornagain.questions.audit.values import as_table, row_in
@@ -166,5 +166,5 @@ def _refuted(
         tree_class=new_class,
         row=table,
         encoded=row[0],
-        confirmed=n_asked == len(models),
+        confirmed=n_asked == len(models) and all(map(is_whole, models)),
     )
