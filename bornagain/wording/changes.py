@@ -7,9 +7,10 @@ import pandas as pd
 
 from bornagain.model.features import Label
 from bornagain.questions.changes.change import Change, Changes
+from bornagain.questions.changes.terms import Terms
 from bornagain.runtime.phrases import counted
 from bornagain.wording.answers import listing, row_index
-from bornagain.wording.conditions import label_text, one_line
+from bornagain.wording.conditions import label_text, one_line, region_text
 from bornagain.wording.guarantee import forest_text
 
 _ARROW = "\N{RIGHTWARDS ARROW}"
@@ -50,7 +51,7 @@ def standing(change: Change) -> str:
     precision = " at the data's precision" * change.rounded
     if change.proven:
         none = "cheaper change exists" if change.row else "allowed change exists"
-        return f"No {none}{precision}. That is proven."
+        return f"Provably, no {none}{precision}."
     why = _LIMITS[change.stopped or "time"]
     if change.row is None:
         return f"No change was found before {why}. One may exist."
@@ -61,8 +62,18 @@ def confirmation(change: Change) -> str:
     return f"Confirmed by {'the fitted model' if change.confirmed else 'the forest'}."
 
 
+def limits_text(terms: Terms, costed: list[int]) -> str:
+    """The directions, the bounds, and the costs of some features. Empty if there are none."""
+    names, said = terms.within.domain.names, []
+    for name, rises, falls in zip(names, terms.may_rise, terms.may_fall, strict=True):
+        said += [f"{name} only goes {'up' if rises else 'down'}"] * bool(rises != falls)
+    said += [region_text(terms.within)] if terms.within.narrowed else []
+    said += [f"{names[index]} costs {terms.fee[index]:g}" for index in costed]
+    return f"In force: {'; '.join(said)}." if said else ""
+
+
 def option_title(options: list[Change], place: int) -> str:
-    """Of one among a case's changes, such as "Alternative 1 (2.5)"."""
+    """Of one among a case's changes, such as "Alternative 1 (cost 2.5)"."""
     first = "Cheapest" if options[0].proven else "Best so far"
     title = f"Alternative {place}" if place else first
     return f"{title} (cost {cost_text(options[place].cost or 0)})"
@@ -75,7 +86,7 @@ def option_standing(changes: list[Change], place: int) -> str:
         text = f"Without the features of those before it, {text[0].lower()}{text[1:]}"
     following = changes[place + 1 : place + 2]
     if following and following[0].row is None and following[0].proven:
-        text += " The features that are left cannot do it alone."
+        text += " The other features alone cannot do it."
     return text
 
 

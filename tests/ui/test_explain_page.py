@@ -59,12 +59,12 @@ def test_the_path_is_merged_and_counts_its_rows(loans):
 def test_the_cheapest_change_respects_integers_digits_and_locks(loans):
     assert [tab.label for tab in loans.app.tabs] == ["Cheapest (cost 1)", "Alternative 1 (cost 4)"]
     assert "rooms: 1 → **3**" in loans.text and "island: Biscoe → **Dream**" in loans.text
-    assert "No cheaper change exists at the data's precision." in loans.text
-    assert "The features that are left cannot do it alone." in loans.text
+    assert "no cheaper change exists at the data's precision." in loans.text
+    assert "The other features alone cannot do it." in loans.text
     type_values(loans, {"Lock features": [1]})
     assert "island: Biscoe → **Dream**" in loans.text and "rooms: 1" not in loans.text
     type_values(loans, {"Lock features": [1, 2]})
-    assert "No allowed change exists at the data's precision. That is proven." in loans.text
+    assert "Provably, no allowed change exists at the data's precision." in loans.text
     type_values(loans, {"income": 90.0, "rooms": 4.0})
     assert "income: 90 → **80.2**" in loans.text
     assert says(loans.click("Try it")) == "granted"
@@ -79,7 +79,8 @@ def test_directions_bounds_and_costs_steer_the_change(loans):
     assert [tab.label for tab in loans.app.tabs] == ["Cheapest (cost 1)"]
     type_values(loans, {"Keep within bounds": [0]})
     type_values(loans, {"From": 85.0})
-    assert "No allowed change exists" in loans.text
+    assert "no allowed change exists" in loans.text
+    assert "In force: rooms only goes down; income ≥ 85; rooms costs 0.1." in loans.text
 
 
 def test_the_reason_holds_as_printed(loans):
@@ -93,7 +94,7 @@ def test_a_missing_value_that_the_tree_was_not_made_for(loans):
     type_values(loans, {"Missing values": [0]})
     assert says(loans) == "refused"
     assert "no path for this case: it was not made for cases where income is missing" in loans.text
-    assert "income: missing → " in loans.text and "No cheaper change exists" in loans.text
+    assert "income: missing → " in loans.text and "no cheaper change exists" in loans.text
     assert "- income is missing" in loans.text
 
 
@@ -127,5 +128,5 @@ def test_every_control_on_a_boosted_model_with_odd_names(visit, rows):
     assert ("needs training data" in visitor.text) == (rows is None)
     target = (label + 1) % 3
     type_values(visitor, {"Change it to": target})
-    assert "No cheaper change exists" in visitor.text
+    assert "no cheaper change exists" in visitor.text
     assert says(visitor.click("Try it")) == CLASSES[target]

@@ -6,10 +6,10 @@ import numpy as np
 import streamlit as st
 
 from bornagain.questions.changes.terms import Terms
-from bornagain.ui.compare.region import limit_input
 from bornagain.ui.explain.case import Case
+from bornagain.ui.limit_input import limit_input
 from bornagain.ui.text import escape
-from bornagain.wording.changes import COSTS
+from bornagain.wording.changes import COSTS, limits_text
 from bornagain.wording.conditions import label_text
 
 _ANY = -1  # among the classes
@@ -28,7 +28,10 @@ def terms_editor(case: Case, label: int) -> tuple[Terms, str]:
             asked["only_down"] = _pick(case, "Can only go down", ordered)
             asked["within"] = _bounds(case)
             asked["costs"] = _costs(case)
-    return Terms.parse(forest, case.scales, **asked), repr(asked)
+    terms = Terms.parse(forest, case.scales, **asked)
+    if said := limits_text(terms, list(asked["costs"])):  # they are out of sight otherwise
+        st.caption(escape(said))
+    return terms, repr(asked)
 
 
 def _pick(case: Case, title: str, features: Any, note: str | None = None) -> list[int]:
