@@ -4,8 +4,8 @@ import streamlit as st
 
 from bornagain.ui.audit.claims import claim_pickers, show_finding, show_survey
 from bornagain.ui.audit.controls import report_button, time_limit
-from bornagain.ui.audit.desk import Desk
 from bornagain.ui.audit.versions import new_version, show_versions
+from bornagain.ui.audit_desk import Desk
 from bornagain.ui.compare.region import region_editor
 from bornagain.ui.shell import start_page
 from bornagain.wording.audit import PROXIES

@@ -45,6 +45,17 @@ def test_a_monotone_constraint_is_proven_and_its_absence_refuted(model, table):
     assert age.witness.confirmed
 
 
+@pytest.mark.parametrize("cutoff", [{"threshold": 0.3}, {"bands": [0.2, 0.6]}])
+def test_a_monotone_model_is_proven_at_any_cutoff(table, cutoff):
+    X = table[0].iloc[:, :2]
+    model = XGBClassifier(monotone_constraints=(1, 0), n_jobs=1).fit(X, table[1])
+    forest = bornagain.load_forest(model, **cutoff)
+    income, age = bornagain.audit(forest, rises_with=["income", "age"], data=X)
+    assert (income.holds, age.holds) == (True, False)
+    younger, older = model.predict_proba(age.pair)[:, 1]
+    assert younger >= np.max(*cutoff.values()) > older
+
+
 def pipeline(X, y, encoder):
     steps = make_column_transformer((encoder, [SEX]), (StandardScaler(), ["income", "age"]))
     return make_pipeline(steps, RandomForestClassifier(10, max_depth=4, random_state=0)).fit(X, y)

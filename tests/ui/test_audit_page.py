@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bornagain.ui.audit.desk import Desk
+from bornagain.ui.audit_desk import Desk
 
 
 def desk_of(visitor):

@@ -9,7 +9,7 @@ from bornagain.questions.audit.findings import Finding, Relation
 from bornagain.questions.audit.survey import Survey
 from bornagain.study.audits import audit_study, survey_study
 from bornagain.study.study import Study
-from bornagain.ui.audit.desk import Desk
+from bornagain.ui.audit_desk import Desk
 from bornagain.ui.controls import bound, bound_select
 from bornagain.ui.explain.case import Case
 from bornagain.ui.panels import WithinItems

@@ -6,7 +6,7 @@ from bornagain.exports.audit import audit_html
 from bornagain.questions.audit.survey import Survey
 from bornagain.questions.audit.versions import ModelVerdict
 from bornagain.runtime.phrases import counted
-from bornagain.ui.audit.desk import Desk
+from bornagain.ui.audit_desk import Desk
 from bornagain.ui.jobs.host import host
 
 _SECONDS = (2, 10, 30, 60, 180, 600)

@@ -9,7 +9,7 @@ from bornagain.exports.formats import FORMATS
 from bornagain.exports.subject import Subject
 from bornagain.study.snippet import snippet
 from bornagain.study.study import Study
-from bornagain.ui.audit.desk import Desk
+from bornagain.ui.audit_desk import Desk
 from bornagain.ui.downloads import file_stem, held
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.rules.desk import RuleDesk
