@@ -29,7 +29,7 @@ _HOMES = {
     "model.features": "Domain Feature",
     "model.forest": "Forest Member",
     "model.guarantee": "Claim Status",
-    "model.intake": "Intake",
+    "model.intake": "Intake Dummies",
     "model.matching": "Matching",
     "model.nodes": "Nodes",
     "model.origin": "Origin",

@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 from bornagain.model.features import Feature, Label
 from bornagain.model.region import LARGEST, Span
 from bornagain.model.tree import Tree
+from bornagain.model.unnamed import is_unnamed
+from bornagain.runtime.errors import BornAgainError
 
 
 class Comparison(NamedTuple):
@@ -35,7 +37,13 @@ def chain(tree: Tree, node: int) -> tuple[list[tuple[Comparison, int]], Label]:
 
 def categories_in(feature: Feature, codes: frozenset[int]) -> tuple[Label, ...]:
     """The known ones. "Any other" has no name, so a test says what it is not."""
-    return tuple(feature.categories[code] for code in sorted(codes - {feature.other_code}))
+    names = tuple(feature.categories[code] for code in sorted(codes - {feature.other_code}))
+    if feature.has_unnamed and any(map(is_unnamed, names)):
+        raise BornAgainError(
+            f"CatBoost keeps only a hash of each category of {feature.name!r}, and a program needs "
+            "their names. Convert with data that has every category."
+        )
+    return names
 
 
 def categories_outside(feature: Feature, codes: frozenset[int]) -> tuple[Label, ...]:

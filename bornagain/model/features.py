@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bornagain.model.intake import Intake
+from bornagain.model.unnamed import is_unnamed, stand_in_for
 from bornagain.runtime.errors import BornAgainError
 
 Label = str | int | float | bool
@@ -122,6 +123,11 @@ class Feature:
         return len(self.categories) if self.other else None
 
     @cached_property
+    def has_unnamed(self) -> bool:
+        """Whether the model knows some category only by a hash."""
+        return self.other and any(map(is_unnamed, self.categories))
+
+    @cached_property
     def holds_numbers(self) -> bool:
         """Whether no category is text. Then any other value must be a number too."""
         return not any(isinstance(category, str) for category in self.categories)
@@ -142,6 +148,8 @@ class Feature:
         for key in (value, str(value)):
             if key in self._codes:
                 return self._codes[key]
+        if self.has_unnamed:
+            return self._codes.get(stand_in_for(value), self.other_code)
         if not (self.other and self.holds_numbers) or value in (ANY_OTHER, _SHOWN_OTHER):
             return self.other_code
         try:

@@ -5,6 +5,19 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
+class Dummies:
+    """The 0/1 columns of a feature's first categories and then, if `for_missing`, of no value."""
+
+    feature: int
+    columns: tuple[str, ...]
+    for_missing: bool = False
+
+    @property
+    def n_named(self) -> int:
+        return len(self.columns) - self.for_missing
+
+
+@dataclass(frozen=True)
 class Intake:
     """The defaults describe a model that decides by the values alone.
 
@@ -14,9 +27,17 @@ class Intake:
     A scaler computes in the type of its input. `scaled` holds the position of each feature that
     goes through one, with the size, in the feature's units, of all that is added to it on the way.
     `narrow` holds those of them that were read for rows of less than float64.
+
+    `floors` holds each feature that goes through a curve, such as a logarithm, with the largest
+    value for which that has no finite result.
+
+    If the model takes some features as `dummies`, then `spread_names` are all of its columns.
     """
 
     absent: Literal["zero", "missing", "unknown"] = "zero"
     integers: Literal["exact", "float32", "unknown"] = "exact"
     scaled: tuple[tuple[int, float], ...] = ()
     narrow: tuple[int, ...] = ()
+    floors: tuple[tuple[int, float], ...] = ()
+    dummies: tuple[Dummies, ...] = ()
+    spread_names: tuple[str, ...] = ()

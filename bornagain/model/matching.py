@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from bornagain.model.dummies import dummy_positions
 from bornagain.model.features import Domain, list_some
 from bornagain.runtime.errors import BornAgainError
 
@@ -33,7 +34,10 @@ def match_columns(domain: Domain, columns: Iterable[Any]) -> Matching:
     """Match by name where both sides have names, and by position otherwise."""
     columns = list(columns)
     titles = list(map(str, columns))
+    if len(columns) == len(domain.intake.spread_names) != len(domain) and not has_names(columns):
+        titles = list(domain.intake.spread_names)
     found = _by_name(domain, titles)
+    found |= {index: at[:1] for index, at in dummy_positions(domain, titles).items()}
     by_name = len(found) == len(domain) or (domain.named and has_names(columns))
     positions = _complete(domain, titles, found) if by_name else _in_order(domain, columns)
     chosen = tuple(titles[position] for position in positions)

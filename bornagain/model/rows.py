@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from bornagain.model.dummies import gathered
 from bornagain.model.features import BY_POSITION, Domain, Feature, Label, list_some
 from bornagain.model.intake import Intake
 from bornagain.model.matching import has_names, match_columns
+from bornagain.model.unnamed import with_names
 from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
 
@@ -80,6 +82,11 @@ def learn_domain(
         raise BornAgainError("The data has no rows.")
     if has_names(frame.columns):
         domain = domain.renamed(map(str, frame.columns))
+    for index, feature in enumerate(domain.features):
+        if feature.has_unnamed:
+            values = frame.iloc[:, index].dropna().unique().tolist()
+            domain = domain.changed([index], categories=with_names(feature.categories, values))
+            rows[:, index] = _codes(domain.features[index], frame.iloc[:, index])
     gaps = np.isnan(rows)
     numeric = np.array([feature.kind == "numeric" for feature in domain.features])
     whole = ((rows == np.floor(rows)) | gaps).all(axis=0) & ~gaps.all(axis=0)
@@ -142,6 +149,7 @@ def require_columns(frame: pd.DataFrame, names: list[str]) -> None:
 def feature_columns(domain: Domain, data: Any) -> pd.DataFrame:
     """The columns that hold the features, in order, as the model's library would take them in."""
     frame = as_frame(_taken_in(domain.intake, data))
+    frame = gathered(domain, frame) if domain.intake.dummies else frame
     positions = list(match_columns(domain, frame.columns).positions)
     return frame if positions == list(range(frame.shape[1])) else frame.iloc[:, positions]
 

@@ -15,7 +15,9 @@ from bornagain.model.matching import prediction_column
 from bornagain.model.origin import Origin
 from bornagain.model.outputs import is_regressor
 from bornagain.model.rows import as_frame, class_indices, decode, feature_columns
+from bornagain.model.unnamed import is_unnamed
 from bornagain.readers.cutoffs import with_cutoff
+from bornagain.readers.dummies import Categories, with_dummies
 from bornagain.readers.live import CutModel, as_fitted, own_predictions
 from bornagain.readers.probes import probe_rows
 from bornagain.runtime.budget import Budget
@@ -56,6 +58,27 @@ def cut_and_checked(forest: Forest, cutoff: Cutoff) -> Forest:
     return cut.restated(link=whole.link, origin=whole.origin, checked_rows=0)
 
 
+def grouped_and_checked(forest: Forest, declared: Categories) -> Forest:
+    """The forest with some columns declared to be dummies. A fitted object is compared again."""
+    grouped, link = with_dummies(forest, declared), forest.link
+    if not isinstance(link, _Link):
+        return grouped
+    if link._changed():
+        return grouped.restated(origin=Origin.UNCHECKED)
+    whole, reread = grouped if link.forest.members is forest.members else None, link.reread
+    if whole is None or link.forest.arithmetic != forest.arithmetic:
+        whole = with_dummies(link.forest, declared)
+    truths = dict.fromkeys(forest.domain.names, np.dtype(bool))  # as get_dummies makes them
+    whole = linked(
+        whole,
+        link.model,
+        None
+        if reread is None
+        else lambda types: with_dummies(reread({**truths, **types}), declared),
+    )
+    return grouped.restated(link=whole.link, checked_rows=0)
+
+
 @dataclass(eq=False)
 class _Link:
     """`forest` is the whole model with its own vote, whatever is done to the forest later.
@@ -86,7 +109,8 @@ class _Link:
     def for_types(self, columns: pd.DataFrame) -> Forest | None:
         types = tuple(map(_number_type, columns.dtypes))
         domain = self.forest.domain
-        narrow = tuple(i for i, _ in domain.intake.scaled if _is_narrow(types[i]))
+        curved = dict(domain.intake.floors)
+        narrow = tuple(i for i, _ in domain.intake.scaled if _is_narrow(types[i], i in curved))
         if self.reread is None or not narrow:
             return None
         if types not in self.variants:
@@ -100,6 +124,9 @@ class _Link:
 
     def check(self, domain: Domain, data: Any, budget: Budget | None) -> int:
         columns = feature_columns(domain, data)
+        hashed = columns.iloc[:, [feature.has_unnamed for feature in domain.features]]
+        if any(is_unnamed(value) for _, column in hashed.items() for value in column.unique()):
+            return 0  # rows of our own making, with a stand-in that the model would not know
         typed = self.for_types(columns)
         if typed is None and domain.intake.narrow:
             return 0  # the forest was read for float32, and these rows are not of that kind
@@ -128,7 +155,8 @@ class _Link:
 
     def _asking(self, data: Any, columns: pd.DataFrame) -> _Answers:
         """Arrays go to the model as they are. A table may have spare columns, or another order."""
-        if sparse.issparse(data) or isinstance(data, np.ndarray):
+        is_array = sparse.issparse(data) or isinstance(data, np.ndarray)
+        if is_array and not self.forest.domain.intake.dummies:
             array = data.tocsr() if sparse.issparse(data) else data
             return lambda part: own_predictions(self.model, array[part])
         table = as_fitted(self.model, self.forest.domain, columns.infer_objects())
@@ -162,7 +190,9 @@ def _number_type(dtype: Any) -> np.dtype:
     return dtype if is_number else np.dtype(np.float64)
 
 
-def _is_narrow(dtype: np.dtype) -> bool:
+def _is_narrow(dtype: np.dtype, curved: bool) -> bool:
+    """NumPy's functions turn small integers into small floats."""
+    dtype = np.result_type(dtype, np.float16) if curved else dtype
     return dtype.kind == "f" and dtype.itemsize < 8
 
 

@@ -85,6 +85,8 @@ def as_key(value: Any) -> Any:
 
 def coded(column: Column, feature: Feature, coding: Coding, title: str) -> tuple[Column, Feature]:
     """A column after one more step, and its feature, which takes the first categories it meets."""
+    if column.binned and not column.encoded:  # a number, however its bins are numbered
+        return column.then(Step(_Lookup(feature.name, coding))), feature
     if not column.encoded:
         if column.scaled:
             raise BornAgainError(

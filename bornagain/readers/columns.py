@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from bornagain.model.region import LARGEST
 from bornagain.readers.limits import within_limit
@@ -24,10 +25,13 @@ class Step(NamedTuple):
     """One piece of preprocessing, replayed on an array of numbers or of categories.
 
     On numbers it never decreases, except that it may jump just after each of `edges`.
+    A curve may also step back in its last bits: see `wobbles`. Then `suspects` is an array of the
+    type that it works in, with the numbers at which it changes its formula.
     """
 
     apply: Callable[[np.ndarray], np.ndarray]
     edges: tuple[float, ...] = ()
+    suspects: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,9 @@ class Column:
     gain: float = 1.0  # the product of all that it was multiplied by
     offset: float = 0.0  # the size of all that was added to it, in the feature's units
     stand_ins: tuple[Any, ...] = ()  # values that an imputer takes for missing
+    binned: bool = False
+    floor: float | None = None  # behind a curve: it has no finite value up to this one
+    unused: bool = False  # a selector drops it, but the steps before that still have their say
 
     def then(self, step: Step, **changes: Any) -> "Column":
         within_limit(len(self.steps) + 1, "preprocessing steps on one column")
@@ -64,10 +71,31 @@ class Column:
 
         return self.then(Step(apply, (math.nextafter(low, -math.inf), high)))
 
+    def takes_missing(self) -> bool:
+        try:
+            self._replayed(np.array([self.blank], object))
+        except NoRuleError:
+            return False
+        return True
+
+    def refusing_missing(self) -> "Column":
+        """This column as it enters a step that refuses NaN."""
+        if self.takes_missing() and pd.isna(self._replayed(np.array([self.blank], object))[0]):
+            return replace(self, steps=(Step(_present), *self.steps))
+        return self
+
+    def last_at_most(self, value: float) -> float:
+        """A number of the feature, just after which the column rises above `value`."""
+        last = last_passing(lambda raw: ~(self.values(raw) > value), -LARGEST, LARGEST)
+        return max(-LARGEST, last.item())
+
     def values(self, raw: np.ndarray) -> np.ndarray:
+        return self._replayed(raw).astype(np.float64, copy=False)
+
+    def _replayed(self, raw: np.ndarray) -> np.ndarray:
         for step in self.steps:
             raw = step.apply(raw)
-        return raw.astype(np.float64, copy=False)
+        return raw
 
     @cached_property
     def missing_value(self) -> float | None:
@@ -83,11 +111,19 @@ class Column:
         pieces = [(-LARGEST, LARGEST)]
         for index, step in enumerate(self.steps):
             before = replace(self, steps=self.steps[:index])
-            for edge in step.edges:
-                pieces = [part for piece in pieces for part in before._cut(*piece, edge)]
+            if step.edges:
+                pieces = [part for piece in pieces for part in before._cut(*piece, step.edges)]
         return pieces
 
-    def _cut(self, low: float, high: float, edge: float) -> list[tuple[float, float]]:
-        last = last_passing(lambda raw: self.values(raw) <= edge, low, high).item()
-        parts = [(low, last), (math.nextafter(last, math.inf), high)]
-        return [(start, end) for start, end in parts if start <= end]
+    def _cut(self, low: float, high: float, edges: tuple[float, ...]) -> list[tuple[float, float]]:
+        first, final = self.values(np.array([low, high]))
+        crossed = np.array([edge for edge in edges if first <= edge < final])
+        lasts = last_passing(lambda raw: self.values(raw) <= crossed, low, high, len(crossed))
+        ends = np.unique(np.append(lasts, high)).tolist()
+        return list(zip([low, *np.nextafter(ends[:-1], math.inf).tolist()], ends, strict=True))
+
+
+def _present(values: np.ndarray) -> np.ndarray:
+    if pd.isna(values).any():
+        raise NoRuleError("A step of the Pipeline refuses missing values.")
+    return values

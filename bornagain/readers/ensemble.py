@@ -13,7 +13,7 @@ from bornagain.model.intake import Intake
 from bornagain.model.nodes import Nodes
 from bornagain.model.outputs import VALUE, is_regressor
 from bornagain.readers.codings import Coding, closed_where_needed, coded
-from bornagain.readers.columns import Column
+from bornagain.readers.columns import Column, Step
 from bornagain.readers.limits import within_limit
 from bornagain.readers.rewriting import on_features
 from bornagain.readers.stored.records import scalars
@@ -56,9 +56,9 @@ class Ensemble:
 
     def behind(self, columns: Sequence[Column], domain: Domain) -> Forest:
         """The forest of this model behind preprocessing that turns `domain` into `columns`."""
-        if len(columns) != len(self.forest.domain):
+        if (n_columns := sum(not column.unused for column in columns)) != len(self.forest.domain):
             raise BornAgainError(
-                f"The Pipeline's steps give {len(columns)} columns, but its model takes "
+                f"The Pipeline's steps give {n_columns} columns, but its model takes "
                 f"{len(self.forest.domain)}. Fit the Pipeline as a whole."
             )
         return self._rewritten(*self._coded(columns, replace(domain, intake=self._intake(columns))))
@@ -76,22 +76,30 @@ class Ensemble:
     def _intake(self, columns: Sequence[Column]) -> Intake:
         scaled = [column for column in columns if column.scaled and not column.encoded]
         offsets = {c.feature: c.offset for c in sorted(scaled, key=lambda column: column.offset)}
-        keeps_integers = not any(column.floats for column in columns)
+        floors = [(c.feature, c.floor) for c in columns if c.floor is not None]
+        keeps_integers = not any(column.floats for column in columns if not column.unused)
         return Intake(
             "unknown" if self.absent_is_missing else "zero",
             "unknown" if self.rounds_integers and keeps_integers else "exact",
             tuple(sorted(offsets.items())),
+            floors=tuple(dict(sorted(floors)).items()),
         )
 
     def _rewritten(self, columns: Sequence[Column], domain: Domain) -> Forest:
         routes, seen, routed = [True] * len(domain), [], []
         for index, column in enumerate(columns):
+            if column.unused:  # these come last
+                routes[column.feature] &= column.takes_missing()
+                routed.append(True)
+                continue
             takes_nan = self.forest.routes_missing[index] and (
                 self.sparse_missing or not column.sparse
             )
             value = column.missing_value
             routed.append(takes_nan)
             routes[column.feature] &= value is not None and (takes_nan or not math.isnan(value))
+            if column.floor is not None and not takes_nan:
+                column = column.then(Step(_lowest_if_undefined))
             if column.sparse and self.absent_is_missing:
                 column = column.missing_between(0.0, 0.0)
             if index in self.missing_ranges:
@@ -141,6 +149,11 @@ class Ensemble:
                 f"{len(labels)}. Fit it on data with at least two, and the default objective."
             )
         return replace(self, forest=replace(self.forest, classes=labels))
+
+
+def _lowest_if_undefined(values: np.ndarray) -> np.ndarray:
+    """The model refuses such a row, so no test is spent on it."""
+    return np.where(np.isnan(values), -np.inf, values)
 
 
 def make_domain(n_features: int, names: Any = None) -> Domain:

@@ -34,6 +34,13 @@ _FIELDS = {
         id leaf_child_counts left_children loss_changes parents right_children split_conditions
         split_indices split_type sum_hessian tree_param""",
     "an XGBoost tree's parameters": "num_deleted num_feature num_nodes size_leaf_vector",
+    "CatBoost's model": "features_info model_info oblivious_trees trees scale_and_bias ctr_data",
+    "CatBoost's features": """
+        float_features categorical_features cat_features_hash ctrs text_features embedding_features
+        estimated_features""",
+    "a CatBoost tree": "splits leaf_values leaf_weights split left right value weight",
+    "CatBoost's kinds of split": "FloatFeature OneHotFeature",
+    "CatBoost's ways with NaN": "AsIs AsFalse AsTrue",
     "LightGBM's header": """
         tree version num_class num_tree_per_iteration label_index max_feature_idx objective
         average_output feature_names monotone_constraints feature_infos tree_sizes""",
@@ -46,6 +53,9 @@ _FIELDS = {
 _KNOWN = {place: frozenset(names.split()) for place, names in _FIELDS.items()}
 
 _SCIKIT_LEARN_OPTIONS = """
+    alpha direction encode importance_getter ignore_implicit_zeros k method min_features_to_select
+    mode n_bins n_features_to_select n_quantiles norm_order output_distribution param percentile
+    prefit quantile_method score_func shuffle smooth standardize step target_type threshold
     accept_sparse add_indicator aggressive_elimination bootstrap bootstrap_features
     categorical_features categories ccp_alpha check_inverse class_weight clip constant copy
     criterion cv drop dtype early_stopping encoded_missing_value error_score estimator

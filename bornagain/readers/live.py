@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bornagain.model.arithmetic import Cutoff
+from bornagain.model.dummies import spread
 from bornagain.model.features import Domain, Label, label_array
 from bornagain.model.rows import as_held
 from bornagain.readers.cutoffs import reached
@@ -57,6 +58,7 @@ def as_fitted(model: Any, domain: Domain, columns: pd.DataFrame) -> pd.DataFrame
     if not domain.named:
         return columns.set_axis(range(len(domain)), axis=1)
     columns = columns.set_axis(list(domain.names), axis=1)
+    columns = spread(domain, columns) if domain.intake.dummies else columns
     names = getattr(model, "feature_names_in_", None)
     # A Pipeline may drop some of its columns, which are then no features.
     return columns if names is None else columns.reindex(columns=list(names), fill_value=0)

@@ -10,13 +10,18 @@ from typing import Any
 
 from bornagain.model import tree_file
 from bornagain.model.arithmetic import Cutoff
+from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.origin import Origin
 from bornagain.model.outputs import is_regressor
 from bornagain.model.tree import Tree
-from bornagain.readers.checks import Types, cut_and_checked, linked
+from bornagain.model.unnamed import with_names
+from bornagain.readers.catboost import read_catboost_document
+from bornagain.readers.catboost.binary import MAGIC, binary_document
+from bornagain.readers.checks import Types, cut_and_checked, grouped_and_checked, linked
 from bornagain.readers.cutoffs import chosen_cutoff
+from bornagain.readers.dummies import Declared, as_mapping, declared_in
 from bornagain.readers.lightgbm import read_lightgbm_text
 from bornagain.readers.limits import naming, parse_json, untrusted
 from bornagain.readers.paper import read_paper_forest
@@ -33,8 +38,8 @@ from bornagain.runtime.files import check_size, read_bytes
 _PICKLE = re.compile(rb"\x80|c[\w.]+\n[\w.]+\n[pq(]")
 _HEAD = 10_000  # characters in which a text format has to show itself
 _FORMATS = (
-    "Give a scikit-learn model as .joblib, .pkl or .skops, an XGBoost or LightGBM model from "
-    "save_model, a forest in the paper's text format, or a saved born-again tree."
+    "Give a scikit-learn model as .joblib, .pkl or .skops, an XGBoost, LightGBM or CatBoost model "
+    "from save_model, a forest in the paper's text format, or a saved born-again tree."
 )
 _XGBOOST_DUMP = (
     "This is the output of XGBoost's dump_model, which leaves out the starting score and the "
@@ -54,6 +59,7 @@ def load_forest(
     *,
     threshold: float | None = None,
     bands: Iterable[float] | None = None,
+    dummies: Declared | None = None,
 ) -> Forest:
     """Read a fitted model, or the path of a model file. Reading a file never runs code from it.
 
@@ -63,6 +69,9 @@ def load_forest(
     With `threshold`, the second class is given where its probability is at least that. `bands` are
     edges that cut this probability, or a regressor's prediction, into the classes, lowest first.
     A value on an edge is in the upper band.
+
+    `dummies` names the features that `pandas.get_dummies` spread over 0/1 columns, or maps each to
+    its categories. Each becomes one feature again, and rows may then come in either form.
     """
     cutoff = chosen_cutoff(threshold, bands)
     if isinstance(source, Forest):
@@ -73,6 +82,8 @@ def load_forest(
         forest = read_model_file(read_bytes(source), Path(source).name)
     else:
         forest = linked(read_estimator(source), source, partial(read_estimator, source))
+    if dummies is not None and (declared := as_mapping(dummies)):
+        forest = grouped_and_checked(forest, declared)
     if cutoff is not None:
         forest = cut_and_checked(forest, cutoff)
     elif is_regressor(forest) and forest.cutoff is None:
@@ -96,6 +107,19 @@ def load_as_claimed(source: Any, claim: Claim) -> Forest:
     return load_forest(source, claim.vote, threshold=cutoff.threshold, bands=cutoff.bands or None)
 
 
+def with_features_of(forest: Forest, domain: Domain) -> Forest:
+    """A model with the dummies and the categories' names that a tree or rules were made with."""
+    if domain.intake.spread_names and len(domain.intake.spread_names) == len(forest.domain):
+        forest = load_forest(
+            forest, dummies=None if forest.domain.intake.dummies else declared_in(domain)
+        )
+    own = forest.domain
+    for index, (feature, theirs) in enumerate(zip(own.features, domain.features, strict=False)):
+        if feature.has_unnamed and theirs.categories:
+            own = own.changed([index], categories=with_names(feature.categories, theirs.categories))
+    return forest if own is forest.domain else forest.restated(domain=own)
+
+
 def read_model_file(content: bytes, name: str) -> Forest:
     """Read the bytes of a model file, whose content tells its format. `name` is for messages."""
     check_size(len(content), name)
@@ -105,6 +129,9 @@ def read_model_file(content: bytes, name: str) -> Forest:
         if _PICKLE.match(content) or content.startswith(b"PK"):
             reread = partial(_read_stored, content, name)
             forest = reread({})
+        elif content.startswith(MAGIC):
+            with naming(name):
+                forest = read_catboost_document(binary_document(content)).alone()
         elif is_ubjson(content):
             with naming(name):
                 forest = read_xgboost_document(read_ubjson(content)).alone()
@@ -141,6 +168,8 @@ def _read_json(text: str, name: str) -> Forest:
         document = parse_json(text)
         if isinstance(document, dict) and "learner" in document:
             return read_xgboost_document(document).alone()
+        if isinstance(document, dict) and "features_info" in document:
+            return read_catboost_document(document).alone()
         if isinstance(document, dict) and "tree_info" in document:
             raise BornAgainError(_LIGHTGBM_DUMP)
     if isinstance(document, dict) and document.get("format") == tree_file.FORMAT:

@@ -4,6 +4,7 @@ import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
+from bornagain.model.unnamed import is_unnamed
 
 _MOST_ROWS, _FEWEST_ROWS = 1000, 32
 _MOST_WORK = 200_000  # rows times trees or features, so that a large model costs no more
@@ -25,8 +26,14 @@ def probe_rows(forest: Forest) -> np.ndarray:
     chosen = np.cumsum(counts) - counts + (generator.random(shape) * counts).astype(int)
     cuts = np.where(counts > 0, np.append(flat.threshold[tests], 0.0)[chosen], 0.0)
     rows = _beside(cuts, generator)
+    for index, floor in forest.domain.intake.floors:  # one undefined value would fail them all
+        rows[rows[:, index] <= floor, index] = floor + max(1.0, abs(floor))
     sizes = np.array([feature.n_codes for feature in features])
     rows = np.where(sizes > 0, np.floor(generator.random(shape) * sizes), rows)
+    for index, feature in enumerate(features):
+        if feature.has_unnamed:  # the model cannot be asked about a hash
+            is_named = [not is_unnamed(value) for value in feature.values]
+            rows[:, index] = generator.choice(np.flatnonzero(is_named), n_rows)
     # A Pipeline may know a missing category as None or as NaN, so that is left to users' rows.
     plain = np.array([feature.holds_numbers or bool(feature.held_as) for feature in features])
     gaps = (generator.random(shape) < 0.3) & np.array(forest.routes_missing) & plain

@@ -13,6 +13,8 @@ from bornagain.model.splits import FlatForest
 from bornagain.readers.chains import Tests, chains, moved, on_a_set
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import MOST, Tally
+from bornagain.readers.unfolding import room_left, unfolded
+from bornagain.readers.wobbles import with_wobbles
 from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
 
@@ -47,7 +49,7 @@ def on_features(
             nodes, origin = _turned(member.nodes, tests, plan.start[part], sources)
         else:
             chained = _Chained(member.nodes, tests, plan.start[part], plan.length[part])
-            nodes, origin = chained.tree(sources, len(domain), MOST["nodes"] - n_nodes)
+            nodes, origin = chained.tree(sources, domain, MOST["nodes"] - n_nodes)
         Tally(len(forest.classes)).add(n_nodes := n_nodes + len(nodes))
         members.append(Member(nodes, member.scores[origin]))
     return replace(forest, domain=domain, members=tuple(members), routes_missing=routes_missing)
@@ -74,6 +76,7 @@ class _Plan:
             self._replace_sets(at[has_set], column, feature)
             at = at[~has_set]
         threshold, missing_left = self.flat.threshold[at], self.flat.missing_left[at]
+        column = column if feature.categories else with_wobbles(column, threshold)
         if not feature.categories and len(column.pieces) == 1:
             if column.steps:
                 self.start[at] = self._add(moved(column, threshold, missing_left)) + np.arange(
@@ -88,7 +91,7 @@ class _Plan:
             starts, lengths = np.zeros((2, len(cuts)), np.int64)
             for index, chain in enumerate(chains(column, feature, cuts, np.full(len(cuts), side))):
                 starts[index], lengths[index] = self._add(chain), len(chain.threshold)
-                self.room = _room_left(self.room, (lengths[index] - 1) * uses[index])
+                self.room = room_left(self.room, (lengths[index] - 1) * uses[index])
             self.start[nodes], self.length[nodes] = starts[which], lengths[which]
 
     def _replace_sets(self, at: np.ndarray, column: Column, feature: Feature) -> None:
@@ -146,42 +149,26 @@ class _Chained:
         self.tests = Tests(*(array[start[self.origin] + place] for array in tests))
         left, right = first[nodes.left[self.origin]], first[nodes.right[self.origin]]
         other = np.where(self.tests.exits_left, right, left)
-        self.is_split = ~nodes.is_leaf[self.origin]
         self.left = np.where(self.tests.exits_left, left, right)
         self.right = np.where(place == length[self.origin] - 1, other, links + 1)
 
-    def tree(self, sources: np.ndarray, n_features: int, room: int) -> tuple[Nodes, np.ndarray]:
+    def tree(self, sources: np.ndarray, domain: Domain, room: int) -> tuple[Nodes, np.ndarray]:
         """The tree in which each exit has its own copy, and the old node behind each new one."""
-        copies = self._level_by_level(room)
-        is_split, origin = self.is_split[copies], self.origin[copies]
-        first_child = 2 * np.cumsum(is_split) - 1
+        feature, tests = sources[self.nodes.feature[self.origin]], self.tests
+        numeric = np.array([not each.categories for each in domain.features] + [True])[feature]
+        parts = (tests.threshold, tests.missing_left, self.left, self.right)
+        links = zip(
+            np.where(numeric, feature, np.array(None)), *(p.tolist() for p in parts), strict=True
+        )
+        copies, right = unfolded(list(links), room)
         nodes, order = Nodes.checked(
-            left=np.where(is_split, first_child, LEAF),
-            right=np.where(is_split, first_child + 1, LEAF),
-            feature=sources[self.nodes.feature[origin]],
-            threshold=self.tests.threshold[copies],
-            missing_left=self.tests.missing_left[copies],
-            codes=self.tests.codes[copies] if self.tests.codes.any() else None,
-            n_features=n_features,
+            left=np.where(right == LEAF, LEAF, np.arange(len(copies)) + 1),
+            right=right,
+            feature=feature[copies],
+            threshold=tests.threshold[copies],
+            missing_left=tests.missing_left[copies],
+            codes=tests.codes[copies] if tests.codes.any() else None,
+            n_features=len(domain),
             place="A tree, once it is written in the original columns",
         )
-        return nodes, origin[order]
-
-    def _level_by_level(self, room: int) -> np.ndarray:
-        """The links, each once for every path that leads to it."""
-        levels = [np.array([0])]
-        while len(level := levels[-1]):
-            room = _room_left(room, len(level))
-            splits = level[self.is_split[level]]
-            levels.append(np.column_stack([self.left[splits], self.right[splits]]).ravel())
-        return np.concatenate(levels)
-
-
-def _room_left(room: int, n_nodes: int) -> int:
-    if n_nodes > room:
-        raise BornAgainError(
-            f"Written in the original columns, the model has more than {MOST['nodes']:,} nodes, "
-            "which is the limit. It grows because it treats some number as missing. "
-            "Train shallower trees, or do that to the data beforehand."
-        )
-    return room - n_nodes
+        return nodes, self.origin[copies][order]

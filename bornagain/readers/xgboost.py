@@ -57,7 +57,7 @@ def read_xgboost_document(document: dict[str, Any]) -> Ensemble:
 
 
 def read_xgboost_booster(booster: Record) -> Ensemble:
-    return _ensemble(_document(booster), stop_at_best=False)
+    return _ensemble(booster_document(booster), stop_at_best=False)
 
 
 def read_xgboost_regressor(model: Record) -> Ensemble:
@@ -70,7 +70,7 @@ def read_xgboost_classifier(model: Record) -> Ensemble:
 
 def _estimator(model: Record) -> Ensemble:
     model.require_fitted("_Booster")
-    ensemble = _ensemble(_document(model.part("_Booster")), stop_at_best=True)
+    ensemble = _ensemble(booster_document(model.part("_Booster")), stop_at_best=True)
     labels = model.part("_le")["classes_"] if model.has("_le") else None
     return _wrapped(ensemble, labels, model.number("missing") if model.has("missing") else None)
 
@@ -94,7 +94,7 @@ def _wrapped(ensemble: Ensemble, labels: Any, marker: float | None) -> Ensemble:
     return replace(ensemble, missing_ranges=dict.fromkeys(columns, (low, high)), codings=codings)
 
 
-def _document(booster: Record) -> dict[str, Any]:
+def booster_document(booster: Record) -> dict[str, Any]:
     content = bytes(memoryview(booster["handle"]))
     if not content.startswith(b"{"):
         raise BornAgainError(

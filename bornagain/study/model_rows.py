@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from bornagain.model.dummies import is_dummy
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.matching import Matching, match_columns, prediction_column
 from bornagain.model.rows import class_indices, require_columns
@@ -13,6 +14,10 @@ from bornagain.study.uploads import Sheet
 
 _ROW_NUMBERS = "Unnamed: 0"  # the index that pandas writes
 _PEEK = 1000
+
+
+def _is_feature(domain: Domain, title: str) -> bool:
+    return domain.find(title) is not None or is_dummy(domain, title)
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class ModelRows:
 
     def other_columns(self, domain: Domain) -> list[str]:
         """Those that may hold the true classes. The model's predictions come first."""
-        titles = [title for title in self.sheet.table.frame if domain.find(title) is None]
+        titles = [title for title in self.sheet.table.frame if not _is_feature(domain, title)]
         predictions = prediction_column(domain, self.sheet.table.frame.columns)
         return sorted(titles, key=lambda title: title != predictions)
 
@@ -63,8 +68,9 @@ class ModelRows:
         """The last spare column that holds the model's classes or, failing that, the only one."""
         titles = self._titles(domain)
         predictions = prediction_column(domain, titles)
+        others = [t for t in titles if not _is_feature(domain, t) and t != predictions]
         n_spare = len(titles) - len(domain) - (predictions is not None)
-        others = [title for title in titles if domain.find(title) is None and title != predictions]
+        n_spare = len(others) if domain.intake.dummies and not self.headless else n_spare
         fitting = [title for title in others if self.holds_classes(title, classes)]
         return (fitting or others)[-1] if n_spare == 1 or (n_spare > 1 and fitting) else None
 

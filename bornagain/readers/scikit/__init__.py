@@ -1,6 +1,6 @@
 """Fitted objects with scikit-learn's interface, in memory or as the records of a file.
 
-Nothing here imports scikit-learn, XGBoost or LightGBM, or asks them to predict.
+Nothing here imports scikit-learn, XGBoost, LightGBM or CatBoost, or asks them to predict.
 """
 
 from collections.abc import Callable, Mapping
@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.forest import Forest
-from bornagain.readers import lightgbm, xgboost
+from bornagain.readers import catboost, lightgbm, xgboost
 from bornagain.readers.ensemble import Ensemble
 from bornagain.readers.limits import within_limit
 from bornagain.readers.scikit import boosting, forests, regressors
 from bornagain.readers.scikit.categories import read_codings
-from bornagain.readers.scikit.preprocessing import pipeline_steps, read_preprocessing
+from bornagain.readers.scikit.preprocessing import PIPELINES, pipeline_steps, read_preprocessing
 from bornagain.readers.scikit.voting import read_voting
 from bornagain.readers.scikit.wrappers import (
     WRAPPERS,
@@ -49,6 +49,7 @@ _READERS: dict[str, Callable[[Record], Ensemble]] = {
     "xgboost.XGBRFClassifier": xgboost.read_xgboost_classifier,
     "xgboost.Booster": xgboost.read_xgboost_booster,
     "lightgbm.LGBMClassifier": lightgbm.read_lightgbm_classifier,
+    "catboost.CatBoostClassifier": catboost.read_catboost_classifier,
     "lightgbm.Booster": lightgbm.read_lightgbm_booster,
 }
 _SEARCHES = {
@@ -62,7 +63,7 @@ _SEARCHES = {
 }
 _SUPPORTED = (
     "Give a RandomForest, ExtraTrees, DecisionTree, Bagging, AdaBoost, GradientBoosting, "
-    "HistGradientBoosting, XGBoost or LightGBM classifier, alone or in a Pipeline."
+    "HistGradientBoosting, XGBoost, LightGBM or CatBoost classifier, alone or in a Pipeline."
 )
 
 
@@ -130,7 +131,11 @@ def _unwrap(model: Record) -> tuple[list[Any], list[Record], Record]:
             model = wrapped_model(model)
         elif model.kind == "sklearn.FrozenEstimator":
             model = model.part("estimator")
-        elif model.kind == "sklearn.Pipeline":
+        elif model.kind in ("sklearn.RFE", "sklearn.RFECV"):  # it selects, and then predicts
+            model.require_fitted("estimator_")
+            steps.append(model)
+            model = model.part("estimator_")
+        elif model.kind in PIPELINES:
             steps += pipeline_steps(model)
             within_limit(len(steps), "preprocessing steps over all columns")
             model = as_record(steps.pop())

@@ -34,11 +34,11 @@ class Encodings:
         drops = [None] * len(columns) if drops is None else scalars(drops)
         encoded = []
         for index, (column, drop) in enumerate(zip(columns, drops, strict=True)):
-            categories = self._categories(encoder, index)
+            categories = self.categories(encoder, index)
             groups = _groups(encoder, index) or range(len(categories))
             codes = dict(zip(categories, map(float, groups), strict=True))
             unknown = _one_hot_unknown(encoder, index)
-            column = self._encode(encoder, column, codes, unknown, ordered=False)
+            column = self.encode(encoder, column, codes, unknown, ordered=False)
             column = replace(column, sparse=bool(encoder["sparse_output"]))
             for code in sorted(set(groups) - {drop}):
                 encoded.append(column.then(Step(partial(np.equal, code))))
@@ -51,21 +51,21 @@ class Encodings:
         unknown = None if refuses else held([encoder.number("unknown_value")])[0]
         encoded = []
         for index, column in enumerate(columns):
-            categories = self._categories(encoder, index)
+            categories = self.categories(encoder, index)
             groups = _groups(encoder, index) or range(len(categories))
             codes = dict(zip(categories, held(list(groups)), strict=False))  # NaN has no group
             if math.nan in categories:
                 codes[math.nan] = held([encoder.number("encoded_missing_value")])[0]
-            encoded.append(self._encode(encoder, column, codes, unknown, ordered=True))
+            encoded.append(self.encode(encoder, column, codes, unknown, ordered=True))
         return encoded
 
-    def _categories(self, encoder: Record, index: int) -> list[Any]:
+    def categories(self, encoder: Record, index: int) -> list[Any]:
         categories = plain(encoder["categories_"][index])
         self.n_categories += within_limit(len(categories), "categories in one feature")
         within_limit(self.n_categories, "preprocessing steps over all columns")
         return [as_key(category) for category in scalars(categories)]
 
-    def _encode(
+    def encode(
         self,
         encoder: Record,
         column: Column,
@@ -98,7 +98,7 @@ def _one_hot_unknown(encoder: Record, index: int) -> float | None:
 
 def _output_type(encoder: Record) -> np.dtype:
     """An encoder's `dtype`, which is a name, a class or a dtype, or the record of one."""
-    dtype = encoder["dtype"]
+    dtype = "float64" if encoder.name == "TargetEncoder" else encoder["dtype"]
     if isinstance(dtype, Record):
         dtype = dtype.args[0] if dtype.args else dtype.name
     name = dtype if isinstance(dtype, str) else getattr(dtype, "name", None) or dtype.__name__

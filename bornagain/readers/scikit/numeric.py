@@ -15,13 +15,13 @@ SCALERS = ("StandardScaler", "MinMaxScaler", "MaxAbsScaler", "RobustScaler")
 
 # Stands for a zero that a sparse matrix stores, which XGBoost tells from one that it leaves out.
 # No model tells it from zero in any other way.
-_STORED_ZERO = math.ulp(0.0)
+STORED_ZERO = math.ulp(0.0)
 
 _Operation = tuple[np.ufunc, np.ndarray]  # with one operand per column
 
 
 def scale(scaler: Record, columns: list[Column]) -> list[Column]:
-    operations, dtype = _operations(scaler, len(columns), columns[0].sparse), _float_type(columns)
+    operations, dtype = _operations(scaler, len(columns), columns[0].sparse), float_type(columns)
     if scaler.name == "StandardScaler" and scaler.version >= (1, 8) and not columns[0].sparse:
         operations = [(each, operands.astype(dtype).astype(float)) for each, operands in operations]
     if scaler.name == "StandardScaler":  # the other scalers leave a sparse matrix in its format
@@ -29,7 +29,7 @@ def scale(scaler: Record, columns: list[Column]) -> list[Column]:
     return _calculate(operations, columns, dtype, scaler.title)
 
 
-def _float_type(columns: list[Column]) -> np.dtype:
+def float_type(columns: list[Column]) -> np.dtype:
     """The type that scikit-learn computes in, given these columns as one array."""
     dtype = common_type(columns)
     return dtype if dtype.kind == "f" else np.dtype(np.float64)
@@ -40,7 +40,7 @@ def common_type(columns: list[Column]) -> np.dtype:
 
 
 def weigh(columns: list[Column], weight: float) -> list[Column]:
-    dtype = _float_type(columns)
+    dtype = float_type(columns)
     operations: list[_Operation] = [(np.multiply, np.full(len(columns), float(dtype.type(weight))))]
     return _calculate(operations, columns, dtype, "transformer_weights")
 
@@ -74,12 +74,20 @@ def _calculate(
             raise BornAgainError(
                 f"The Pipeline's {what} lacks one positive, finite factor per column. Fit it again."
             )
+    refuse_narrow(columns, what)
+    return [_scaled(column, operations, index, dtype) for index, column in enumerate(columns)]
+
+
+def refuse_narrow(columns: list[Column], what: str) -> None:
     if any(column.narrow for column in columns):
         raise BornAgainError(
             f"The Pipeline's {what} works on an encoder's float32 output, which cannot be "
             "reproduced exactly. Leave the encoder's dtype at its default."
         )
-    return [_scaled(column, operations, index, dtype) for index, column in enumerate(columns)]
+
+
+def rounded_to(dtype: np.dtype, numbers: np.ndarray) -> np.ndarray:
+    return numbers.astype(dtype, copy=False).astype(np.float64, copy=False)
 
 
 def _scaled(column: Column, operations: list[_Operation], index: int, dtype: np.dtype) -> Column:
@@ -97,15 +105,12 @@ def _scaled(column: Column, operations: list[_Operation], index: int, dtype: np.
 def _apply(
     operations: list[_Operation], index: int, sparse: bool, dtype: np.dtype, values: np.ndarray
 ) -> np.ndarray:
-    def rounded(numbers: np.ndarray) -> np.ndarray:
-        # float64 holds the result of one operation on float32s finely enough to round it once.
-        return numbers.astype(dtype, copy=False).astype(np.float64, copy=False)
-
-    result = values = rounded(values)
+    # float64 holds the result of one operation on float32s finely enough to round it once.
+    result = values = rounded_to(dtype, values)
     for operation, operands in operations:
-        result = rounded(operation(result, operands[index]))
+        result = rounded_to(dtype, operation(result, operands[index]))
     if sparse:
-        return np.where((result == 0) & (values != 0), np.copysign(_STORED_ZERO, values), result)
+        return np.where((result == 0) & (values != 0), np.copysign(STORED_ZERO, values), result)
     return result
 
 
@@ -116,11 +121,11 @@ def impute(imputer: Record, columns: list[Column]) -> list[Column]:
     if isinstance(marker, int | float) and not math.isnan(marker):
         edges = (math.nextafter(marker, -math.inf), float(marker))
     filled, floats = [], imputer.get("strategy") in ("mean", "median")
-    dtype = _float_type(columns) if floats else common_type(columns)
+    dtype = float_type(columns) if floats else common_type(columns)
     columns = [replace(c, dtype=dtype, floats=c.floats or floats, csc=c.sparse) for c in columns]
     for column, fill in zip(columns, _fills(imputer), strict=True):
         if fill == fill or imputer.get("keep_empty_features"):
-            fill = _STORED_ZERO if column.sparse and fill == 0 else fill
+            fill = STORED_ZERO if column.sparse and fill == 0 else fill
             step = Step(partial(_fill, marker, fill), edges)
             filled.append(column.then(step, **_flags(column, marker)))
     if imputer.get("add_indicator"):
@@ -138,7 +143,7 @@ def _fills(imputer: Record) -> list[Any]:
 
 
 def _flags(column: Column, marker: Any) -> dict[str, Any]:
-    if column.encoded or column.scaled:
+    if column.encoded or column.scaled or column.binned:
         return {}
     blank = None if marker is None and not column.steps else column.blank
     return {"blank": blank, "stand_ins": (*column.stand_ins, marker)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,21 +10,47 @@ import numpy as np
 from bornagain.model.features import Domain
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import within_limit
+from bornagain.readers.scikit.bins import binarize, discretize
+from bornagain.readers.scikit.curves import apply_function, power_transform, quantile_transform
 from bornagain.readers.scikit.encoders import Encodings
+from bornagain.readers.scikit.importances import with_width
 from bornagain.readers.scikit.numeric import SCALERS, common_type, impute, scale, weigh
+from bornagain.readers.scikit.selectors import SELECTORS, kept_columns, takes_missing
+from bornagain.readers.scikit.targets import target_encode
 from bornagain.readers.scikit.trees import input_domain
 from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.runtime.errors import BornAgainError
 
+PIPELINES = ("sklearn.Pipeline", "imblearn.Pipeline")
+_SAMPLERS = ("imblearn.over_sampling", "imblearn.under_sampling", "imblearn.combine")
+_ON_NUMBERS = {
+    **dict.fromkeys(SCALERS, scale),
+    "SimpleImputer": impute,
+    "KBinsDiscretizer": discretize,
+    "Binarizer": binarize,
+    "FunctionTransformer": apply_function,
+    "PowerTransformer": power_transform,
+    "QuantileTransformer": quantile_transform,
+}
+_ENCODERS = ("OneHotEncoder", "OrdinalEncoder", "TargetEncoder")
+_STEPS = {f"sklearn.{name}" for name in ("ColumnTransformer", *_ON_NUMBERS, *_ENCODERS, *SELECTORS)}
 _SUPPORTED = (
-    "A Pipeline may hold ColumnTransformer, OneHotEncoder, OrdinalEncoder, SimpleImputer, and the "
-    "Standard, MinMax, MaxAbs and Robust scalers. Train without that step, or convert the model "
-    "alone, pipeline[-1], to get a tree on the transformed columns."
+    "A Pipeline may hold scikit-learn's scalers, encoders, feature selectors and other steps on "
+    "one column at a time. Train without that step, or convert the model alone, pipeline[-1], to "
+    "get a tree on the transformed columns."
 )
 
 
 def pipeline_steps(pipeline: Record) -> list[Any]:
-    return [step for _, step in pipeline["steps"]]
+    """The steps that take part in a prediction, which imbalanced-learn's samplers do not."""
+    steps = [step for _, step in pipeline["steps"]]
+    if pipeline.kind == "imblearn.Pipeline":
+        return [step for step in steps[:-1] if not _is_sampler(as_record(step))] + steps[-1:]
+    return steps
+
+
+def _is_sampler(step: Record) -> bool:
+    return step.module.startswith(_SAMPLERS) or step.kind == "imblearn.FunctionSampler"
 
 
 def read_preprocessing(
@@ -37,7 +64,7 @@ def read_preprocessing(
     columns = walk.through_all(steps, None)
     if columns is None or walk.encodings is None:
         return None
-    domain = walk.encodings.domain()
+    domain, columns = walk.encodings.domain(), columns + walk.unused
     if not domain.named:
         return columns, domain
     # A column that the Pipeline drops, such as a name or an ID, is no feature of the tree.
@@ -53,6 +80,7 @@ class _Walk:
     def __init__(self, types: Mapping[str, np.dtype]) -> None:
         self.types = types
         self.encodings: Encodings | None = None
+        self.unused: list[Column] = []
         self.work = 0
 
     def through_all(self, steps: list[Any], columns: list[Column] | None) -> list[Column] | None:
@@ -65,10 +93,11 @@ class _Walk:
         if value is None or (isinstance(value, str) and value == "passthrough"):
             return columns
         step = as_record(value)
-        if step.kind == "sklearn.Pipeline":
+        if step.kind in PIPELINES:
             return self.through_all(pipeline_steps(step), columns)
         if step.kind == "sklearn.FrozenEstimator":
             return self.through(step["estimator"], columns)
+        step = with_width(step) if step.kind == "sklearn.SelectFromModel" else step
         is_identity = step.kind == "sklearn.FunctionTransformer" and not step.has("func")
         if is_identity and not step.has("n_features_in_"):
             return columns
@@ -104,9 +133,19 @@ class _Walk:
                 return encodings.one_hot(step, columns)
             case "OrdinalEncoder":
                 return encodings.ordinal(step, columns)
-            case "SimpleImputer":
-                return impute(step, columns)
-        return scale(step, columns)
+            case "TargetEncoder":
+                return target_encode(step, columns, encodings)
+            case name if name in SELECTORS:
+                return self._select(step, columns)
+        return _ON_NUMBERS[step.name](step, columns)
+
+    def _select(self, selector: Record, columns: list[Column]) -> list[Column]:
+        """A feature that is dropped here stays one: the steps so far could refuse its value."""
+        kept, dtype = kept_columns(selector, len(columns)), common_type(columns)
+        if not takes_missing(selector):
+            columns = [column.refusing_missing() for column in columns]
+        self.unused += [replace(column, unused=True) for column in compress(columns, ~kept)]
+        return [replace(column, dtype=dtype, csc=False) for column in compress(columns, kept)]
 
     def _side_by_side(self, step: Record, columns: list[Column]) -> list[Column]:
         joined: list[Column] = []
@@ -120,9 +159,3 @@ class _Walk:
                 joined += weigh(part, *scalars([weights[name]])) if name in weights else part
         dtype = common_type(joined)
         return [replace(column, sparse=sparse, csc=False, dtype=dtype) for column in joined]
-
-
-_STEPS = {
-    f"sklearn.{name}"
-    for name in ("ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "SimpleImputer", *SCALERS)
-}

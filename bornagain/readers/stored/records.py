@@ -15,7 +15,7 @@ from bornagain.readers.known import refuse_new_options
 from bornagain.readers.limits import within_limit
 from bornagain.runtime.errors import BornAgainError
 
-_LIBRARIES = ("sklearn", "xgboost", "lightgbm")
+_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "imblearn", "catboost")
 _HARMLESS_OVERRIDES = {"fit", "get_params", "set_params", "score", "_parameter_constraints"}
 _PREDICTING = {
     *("predict", "predict_proba", "decision_function", "transform", "get_booster"),
@@ -119,6 +119,9 @@ def _describe(value: Any) -> Record:
     state = dict(value.__getstate__() or {})
     if _library(base) == "sklearn":
         state["_sklearn_version"] = sys.modules["sklearn"].__version__
+    if base.__name__ == "SelectFromModel" and "estimator_" in state:
+        # It can ask models whose importances no file holds.
+        state |= {"support_": value.get_support(), "n_features_in_": len(value.get_support())}
     return Record(base.__module__, base.__name__, (), state)
 
 
