@@ -100,6 +100,19 @@ def test_a_cut_off_on_each_probability():
             np.testing.assert_array_equal(forest.predict(X), chances >= threshold)
 
 
+@pytest.mark.parametrize(("form", "loss"), [(None, "RMSE"), ("json", "MAE"), ("pkl", "Quantile")])
+def test_a_regressor_in_bands(form, loss, folder):
+    X, y = numbers(0, 9)
+    model = catboost.CatBoostRegressor(**classifier(loss_function=loss).get_params()).fit(X, y)
+    edges, path = np.unique(model.predict(X))[2::4], folder / "regressor"
+    if form == "json":
+        model.save_model(str(path), format=form)
+    elif form:
+        path.write_bytes(WRITERS[form](model))
+    forest = bornagain.load_forest(path if form else model, bands=edges)
+    np.testing.assert_array_equal(forest.decide(X), edges.searchsorted(model.predict(X), "right"))
+
+
 def test_in_a_pipeline():
     X, y = numbers(0, gaps=0.1)
     model = make_pipeline(SimpleImputer(), StandardScaler(), classifier()).fit(X, y)

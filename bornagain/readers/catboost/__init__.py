@@ -1,4 +1,4 @@
-"""CatBoost classifiers on numbers and one-hot categories."""
+"""CatBoost models on numbers and one-hot categories."""
 
 import math
 from typing import Any
@@ -9,6 +9,7 @@ from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.curves import LOGISTIC, Curve, Output
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.forest import Forest, Member
+from bornagain.model.outputs import VALUE
 from bornagain.model.region import LARGEST
 from bornagain.readers.catboost.binary import Document, binary_document
 from bornagain.readers.catboost.trees import TreeReader
@@ -20,9 +21,10 @@ from bornagain.readers.thresholds import last_passing
 from bornagain.runtime.errors import BornAgainError
 
 _BINARY, _MULTICLASS = ("Logloss", "CrossEntropy", "Focal"), ("MultiClass", "MultiClassOneVsAll")
+_REGRESSION = ("RMSE", "MAE", "MAPE", "Quantile", "Huber", "Expectile", "LogCosh")
 
 
-def read_catboost_classifier(model: Record) -> Ensemble:
+def read_catboost_model(model: Record) -> Ensemble:
     model.require_fitted("__model")
     return read_catboost_document(binary_document(bytes(memoryview(model["__model"]))))
 
@@ -81,13 +83,19 @@ def _note(notes: Document, key: str) -> Document:
     return parse_json(value) if isinstance(value, str) else value
 
 
+def _loss(notes: Document) -> str:
+    return str(_note(notes, "params").get("loss_function", {}).get("type", "of its own"))
+
+
 def _classes(notes: Document) -> tuple[tuple[Label, ...], int]:
     """The classes, and how many scores the trees have for them."""
-    loss = str(_note(notes, "params").get("loss_function", {}).get("type", "of its own"))
+    loss = _loss(notes)
+    if loss in _REGRESSION:
+        return VALUE, 1
     if loss not in _BINARY + _MULTICLASS:
         raise BornAgainError(
             f"This CatBoost model has the loss function {loss[:40]}, which cannot be converted. "
-            "Train a CatBoostClassifier with Logloss or MultiClass."
+            "Train it with Logloss, MultiClass or RMSE."
         )
     labels = _note(notes, "class_params") or _note(notes, "multiclass_params")
     places = [0, 1] if loss in _BINARY else [int(each) for each in labels["class_to_label"]]
@@ -108,6 +116,9 @@ def _arithmetic(scale: float, biases: np.ndarray, n_outputs: int, notes: Documen
             "without boost_from_average, and do not call set_scale_and_bias."
         )
     (bias,) = biases.tolist()
+    raw = Curve("linear", (scale, bias))
+    if _loss(notes) in _REGRESSION:
+        return Arithmetic(output=Output((raw,), regression=True))
     probability = float(notes.get("binclass_probability_threshold", 0.5))
     if not 0 < probability < 1:
         raise BornAgainError(
@@ -116,4 +127,4 @@ def _arithmetic(scale: float, biases: np.ndarray, n_outputs: int, notes: Documen
         )
     least = -math.log(1 / probability - 1)
     bar = last_passing(lambda total: scale * total + bias <= least, -LARGEST, LARGEST).item()
-    return Arithmetic((bar, 0.0), output=Output((Curve("linear", (scale, bias)), LOGISTIC)))
+    return Arithmetic((bar, 0.0), output=Output((raw, LOGISTIC)))

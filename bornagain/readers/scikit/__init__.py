@@ -49,8 +49,9 @@ _READERS: dict[str, Callable[[Record], Ensemble]] = {
     "xgboost.XGBRFClassifier": xgboost.read_xgboost_classifier,
     "xgboost.Booster": xgboost.read_xgboost_booster,
     "lightgbm.LGBMClassifier": lightgbm.read_lightgbm_classifier,
-    "catboost.CatBoostClassifier": catboost.read_catboost_classifier,
     "lightgbm.Booster": lightgbm.read_lightgbm_booster,
+    "catboost.CatBoostClassifier": catboost.read_catboost_model,
+    "catboost.CatBoostRegressor": catboost.read_catboost_model,
 }
 _SEARCHES = {
     f"sklearn.{halving}{name}SearchCV"
@@ -158,8 +159,8 @@ def _unsupported(model: Record) -> BornAgainError:
     if model.name.endswith("Regressor") and not model.name.startswith("MultiOutput"):
         return BornAgainError(
             f"The regressor {model.title} cannot be converted. Give a RandomForest, ExtraTrees, "
-            "DecisionTree, Bagging, GradientBoosting, HistGradientBoosting, XGBoost or LightGBM "
-            "regressor."
+            "DecisionTree, Bagging, GradientBoosting, HistGradientBoosting, XGBoost, LightGBM or "
+            "CatBoost regressor."
         )
     if model.name.startswith(("MultiOutput", "ClassifierChain")):
         return BornAgainError(
