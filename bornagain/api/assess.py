@@ -4,10 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from bornagain.api.checks import true_classes
-from bornagain.conversion.inputs import only_seen_categories
 from bornagain.model.forest import Forest
+from bornagain.model.refusals import Refusals
 from bornagain.model.region import Region
-from bornagain.model.rows import as_frame, feature_columns
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment import Assessment
@@ -33,10 +32,11 @@ def assess(forest: Any, tree: Tree, X: Any, y: Any = None) -> Assessment:
     if X is None:
         raise BornAgainError("Agreement is counted on rows, so assess needs X.")
     forest = forest_for(tree, forest)
-    seen = only_seen_categories(forest.domain, feature_columns(forest.domain, X))
+    refusals = Refusals.by(forest, X)
+    seen = refusals.takes
     truth = None if y is None else true_classes(tree.classes, y, seen, ("y", "X"))
-    if seen.any() and not seen.all():
-        X, truth = as_frame(X)[seen], None if truth is None else truth[seen]
+    if refusals.some:
+        X, truth = refusals.kept(X), None if truth is None else truth[seen]
     forest, encoded = forest.with_data(X)
     rows = Rows.of(RowKind.GIVEN, forest, encoded, truth)
     if rows is None or not len(rows := rows.inside(tree.region)):

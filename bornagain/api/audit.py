@@ -6,6 +6,7 @@ from typing import Any
 
 from bornagain.model.features import Label, list_some
 from bornagain.model.forest import Forest
+from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
 from bornagain.model.rows import class_indices
 from bornagain.questions.audit.claims import audit_claims
@@ -45,6 +46,7 @@ def audit(
     budget, rows = Budget(time_limit, progress=progress, cancel=cancel), None
     forest = load_forest(forest)
     if data is not None:
+        data = taken_rows(forest, data)
         forest, rows = forest.with_data(data, budget.part(0.1, most=0.15))
     forest, region = forest.within(within)
     claims = hypotheses(forest, ignores, rises_with, falls_with, toward)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
+from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
 from bornagain.model.rows import feature_columns
 from bornagain.questions.changes.change import Changes, as_changes
@@ -118,7 +119,7 @@ def _read(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True
     """The cases give names and types only, so that no row's answer depends on the other rows."""
     forest, known = load_forest(model), None
     if data is not None:
-        forest, known = forest.with_data(data, budget)
+        forest, known = forest.with_data(taken_rows(forest, data), budget)
     is_flat = isinstance(X, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, X))
     given = [list(X)] if is_flat and len(X) else X
     rows, table = forest.encode(given), feature_columns(forest.domain, given)

@@ -7,6 +7,7 @@ from numpy import isscalar
 
 from bornagain.api.checks import count_or_none, seed_of
 from bornagain.model.features import Label, list_some
+from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
 from bornagain.model.rows import class_indices, decode
 from bornagain.model.rules import Rules
@@ -50,7 +51,8 @@ def find_rules(
     seed = seed_of(random_state)
     if data is None:
         raise BornAgainError("Rules are chosen for the rows that they cover, so they need data.")
-    forest, rows = load_forest(forest).with_data(data, budget.part(0.2))
+    forest = load_forest(forest)
+    forest, rows = forest.with_data(taken_rows(forest, data), budget.part(0.2))
     forest, region = forest.within(within)
     return prove_rules(forest, rows, region, brevity, budget, seed)
 
@@ -73,7 +75,7 @@ def check_rule(
     budget = Budget(time_limit, progress=progress, cancel=cancel)
     forest, rows = load_forest(forest), None
     if data is not None:
-        forest, rows = forest.with_data(data, budget.part(0.2))
+        forest, rows = forest.with_data(taken_rows(forest, data), budget.part(0.2))
     forest, region = forest.within(ranges)
     label = class_indices([prediction], forest.classes)[0] if isscalar(prediction) else -1
     if label < 0:

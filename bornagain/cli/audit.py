@@ -15,6 +15,7 @@ from bornagain.cli.within import feature_index, parse_within
 from bornagain.exports.audit import audit_html
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
+from bornagain.model.refusals import Refusals
 from bornagain.model.shares import RowKind
 from bornagain.questions.audit.claims import audit_claims
 from bornagain.questions.audit.findings import Finding, Relation
@@ -91,7 +92,10 @@ def records(table: pd.DataFrame | None) -> list[dict[str, Any]] | None:
 def _surveyor(options: Namespace) -> Surveyor:
     forest, rows = load_forest(options.model, options.vote, options.trees), None
     if options.data:
-        forest, rows = forest.with_data(load_features(options, forest))
+        features = load_features(options, forest)
+        refusals = Refusals.by(forest, features)
+        tell_notes([f"{Path(options.data).name}: {refusals.note}"] if refusals.some else [])
+        forest, rows = forest.with_data(refusals.kept(features))
     forest = forest.with_missing(_indices(options.missing, forest.domain))
     return Surveyor(*forest.within(parse_within(options.within, forest.domain)), rows)
 

@@ -35,23 +35,24 @@ class Caseload:
             if Path(options.output).suffix.lower() != ".csv":
                 raise BornAgainError(f"{options.output} must end in .csv: a table is written.")
             check_writable(options.output, [options.model, options.table, options.data])
-        # As training rows the cases are all kept, and an unseen category among them is an error.
         self.study = study = load_study(options, options.table, options.data)
         table = study.frame(study.train)
-        assert table is not None
+        assert table is not None and study.train is not None
         self.data = study.frame(study.test or study.train)
-        self.cases = table.set_axis(range(1, len(table) + 1))
+        self.cases = table.set_axis(study.train.numbers.tolist())
         if options.row is not None:
-            if not 1 <= options.row <= len(table):
-                raise BornAgainError(f"--row must be from 1 to {len(table):,}, not {options.row}.")
+            if not 1 <= options.row <= (last := self.cases.index[-1]):
+                raise BornAgainError(f"--row must be from 1 to {last:,}, not {options.row}.")
+            if options.row not in self.cases.index:
+                raise BornAgainError(f"The model refuses row {options.row}. Choose another.")
             self.cases = self.cases.loc[[options.row]]
-        self._kept = pd.DataFrame(index=range(1, len(table) + 1))
+        self._kept = pd.DataFrame(index=self.cases.index)
         if options.keep:
             frame = load_sheet(
                 options.table, options, study.forest.domain, options.keep
             ).table.frame
             require_columns(frame, options.keep)
-            self._kept = frame[list(dict.fromkeys(options.keep))].set_axis(self._kept.index)
+            self._kept = frame[list(dict.fromkeys(options.keep))].set_axis(range(1, len(frame) + 1))
 
     @contextmanager
     def progress(self) -> Iterator[Callable[[Progress], object]]:

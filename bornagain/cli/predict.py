@@ -5,11 +5,15 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from bornagain.cli.outputs import check_writable
 from bornagain.cli.tables import load_sheet, model_rows
 from bornagain.cli.terminal import show_json, tell_notes
 from bornagain.exports.spreadsheet import inert_table
 from bornagain.exports.subject import as_forest
+from bornagain.model.refusals import Refusals
 from bornagain.model.rows import require_columns
 from bornagain.model.rules import Rules
 from bornagain.model.rules_file import load_tree_or_rules
@@ -42,7 +46,7 @@ def run(options: Namespace) -> int:
         if isinstance(saved, Tree):
             replace(as_forest(saved), random_cuts=True).refuse_misfits(features)
         tell_notes([matching_text(matching)])
-    result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: saved.predict(features)})
+    result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: _classes(saved, features)})
     if options.output is not None:
         write_bytes(options.output, inert_table(result).to_csv(index=False).encode())
     if options.json:
@@ -52,3 +56,16 @@ def run(options: Namespace) -> int:
     elif options.output is None:
         inert_table(result).to_csv(sys.stdout.buffer, index=False, lineterminator="\n")
     return 0
+
+
+def _classes(saved: Tree | Rules, features: pd.DataFrame) -> np.ndarray:
+    """A row with a category that the model refuses has none."""
+    refusals = Refusals.among(saved.domain, features, [True] * len(saved.domain))
+    if isinstance(saved, Rules) or not refusals.some:
+        return saved.predict(features)
+    tell_notes([refusals.note])
+    # The first row that is taken stands in for the others, so that errors number rows rightly.
+    rows = np.where(refusals.takes, np.arange(len(features)), refusals.takes.argmax())
+    return np.where(
+        refusals.takes, saved.predict(features.iloc[rows]).astype(object), np.array(None)
+    )

@@ -3,13 +3,11 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from bornagain.conversion.task import Task
-from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
+from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
-from bornagain.model.rows import as_frame, feature_columns
 from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
@@ -36,6 +34,7 @@ def make_task(
     if data is not None:
         budget.report(phase="reading the rows")
         with budget.reading():
+            data = taken_rows(forest, data)
             forest, rows = forest.with_data(data, checking)
         unchecked += [data] if checking.spent() else []
     forest, region = forest.within(within)
@@ -46,25 +45,12 @@ def make_task(
 
 
 def _test_rows(forest: Forest, test_data: Any) -> tuple[Any, np.ndarray]:
-    """The rows as given and encoded, less any with an unseen category, which no tree decides."""
+    """The rows as given and encoded, less any that the model refuses."""
     try:
-        if any(feature.categories for feature in forest.domain.features):
-            seen = only_seen_categories(forest.domain, feature_columns(forest.domain, test_data))
-            test_data = as_frame(test_data)[seen] if seen.any() and not seen.all() else test_data
+        test_data = taken_rows(forest, test_data)
         rows = forest.encode(test_data)
     except BornAgainError as error:
         raise BornAgainError(f"The test rows cannot be used. {error}") from None
     if not len(rows):
         raise BornAgainError("The test data has no rows.")
     return test_data, rows
-
-
-def only_seen_categories(domain: Domain, columns: pd.DataFrame) -> np.ndarray:
-    seen = np.ones(len(columns), bool)
-    for feature, (_, column) in zip(domain.features, columns.items(), strict=True):
-        for category in column.dropna().unique() if feature.categories else ():
-            try:
-                feature.code(category)
-            except BornAgainError:
-                seen &= ~column.isin([category]).to_numpy()
-    return seen

@@ -123,7 +123,7 @@ class Rules(Pickled):
         return places
 
     def encode(self, X: Any) -> np.ndarray:
-        """Encoded rows, in which a category that the forest never saw is UNSEEN."""
+        """Encoded rows, in which a category that the forest refuses is UNSEEN."""
         domain = self.domain
         frame = feature_columns(domain, X).copy(deep=False)
         unseen = np.zeros(frame.shape, bool)

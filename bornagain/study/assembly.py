@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from bornagain.conversion.inputs import only_seen_categories
 from bornagain.model.forest import Forest
 from bornagain.model.matching import prediction_column
-from bornagain.model.rows import decode, feature_columns
+from bornagain.model.refusals import Refusals
+from bornagain.model.rows import decode
 from bornagain.model.shares import RowKind
 from bornagain.runtime.errors import BornAgainError
-from bornagain.runtime.phrases import counted
 from bornagain.study.model_rows import ModelRows
 from bornagain.study.rows import Rows
 from bornagain.study.study import Study
@@ -54,11 +53,9 @@ def _take_in(forest: Forest, kind: RowKind, table: ModelRows) -> tuple[Forest, R
     """The forest on the domain that a table shows, the table's rows, and notes on them."""
     domain, features = forest.domain, table.features(forest.domain)
     y, notes = table.labels(forest.classes)
-    seen = only_seen_categories(domain, feature_columns(domain, features))
-    if kind is RowKind.TEST and seen.any() and not seen.all():  # as `convert` does
-        features, y = features[seen], None if y is None else y[seen]
-        unseen = counted(int((~seen).sum()), "row")
-        notes.append(f"Left out {unseen} with a category that the model has never seen.")
+    if (refusals := Refusals.by(forest, features)).some:
+        features, y = refusals.kept(features), None if y is None else y[refusals.takes]
+        notes.append(refusals.note)
     forest.refuse_misfits(features, y)
     forest, X = replace(forest, checked_rows=0).with_data(features)
     if (column := prediction_column(domain, features.columns)) is not None:

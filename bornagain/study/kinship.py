@@ -60,6 +60,9 @@ def check_alike(tree: Tree, forest: Forest) -> None:
     ours, theirs = tree.domain, forest.domain
     renamed = ours.named and theirs.named and [*map(theirs.find, ours.names)] != [*range(len(ours))]
     recoded = [f.categories for f in ours.features] != [f.categories for f in theirs.features]
+    recoded = recoded or any(
+        a.other > b.other for a, b in zip(ours.features, theirs.features, strict=True)
+    )
     if renamed or recoded or forest.classes != tree.classes:
         raise BornAgainError("The forest has other features or classes than the tree.")
 

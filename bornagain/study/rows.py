@@ -51,7 +51,9 @@ class Rows:
         )
 
     def inside(self, region: Region) -> "Rows":
-        return self.only(region.contains(self.X))
+        # A tree from the first release lacks "any other", even if its forest has it now.
+        sizes = [feature.n_codes or np.inf for feature in region.domain.features]
+        return self.only(region.contains(self.X) & ~(np.array(sizes) <= self.X).any(axis=1))
 
     def scores(self, tree: Tree | None = None) -> Scores:
         """Of a tree that decides all these rows, or else of the forest."""

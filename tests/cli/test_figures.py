@@ -87,7 +87,7 @@ def test_a_test_row_with_an_unseen_category_is_left_out_and_said_to_be(cli):
     TEST.assign(a=["z"] + ["x"] * 129).to_csv("test.csv", index=False)
     outcome = cli("fit train.csv --target kind --trees 2 --test-data test.csv --json")
     assert outcome.json["test"]["rows"] == 129
-    assert "Left out 1 row with a category" in outcome.err
+    assert "Left out 1 row that the model refuses" in outcome.err
 
 
 def test_a_blank_label_leaves_out_only_its_row(cli):

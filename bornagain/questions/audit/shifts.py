@@ -8,11 +8,10 @@ import pandas as pd
 
 from bornagain.approximate.histograms import BinnedRows
 from bornagain.approximate.surrogate import fit_surrogate
-from bornagain.conversion.inputs import only_seen_categories
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Status
+from bornagain.model.refusals import Refusals
 from bornagain.model.region import Region
-from bornagain.model.rows import as_frame, feature_columns
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.runtime.budget import Budget
@@ -43,12 +42,11 @@ class Shifts:
 
 def shared_rows(forest: Forest, data: Any) -> tuple[Any, int]:
     """The rows, as given, without those that a forest does not take, and the number of those."""
-    columns = feature_columns(forest.domain, data)
-    takes = only_seen_categories(forest.domain, columns)
-    takes &= ~columns.isna().to_numpy()[:, ~np.array(forest.routes_missing)].any(axis=1)
+    refusals = Refusals.by(forest, data)
+    takes = refusals.takes
     if len(takes) and not takes.any():
         raise BornAgainError("Every row has a category or a missing value that one model lacks.")
-    return data if takes.all() else as_frame(data)[takes], int((~takes).sum())
+    return refusals.kept(data), int((~takes).sum())
 
 
 def count_shifts(
