@@ -13,6 +13,8 @@ from bornagain.model.intake import Intake
 from bornagain.model.region import Region, Span
 from bornagain.runtime.errors import BornAgainError
 
+MOST_LISTS = 5_000_000  # a tree of a million leaves has up to four million
+
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 Saved = TypeVar("Saved")
 
@@ -32,6 +34,10 @@ def read_document(
 ) -> Saved:
     """Build what a file holds. `what` names it in errors, such as "a saved tree"."""
     try:
+        # Parsed, an empty list takes thirty times its size in the file.
+        content = content.encode() if isinstance(content, str) else content
+        if content.count(b"[") + content.count(b"{") > MOST_LISTS:
+            raise BornAgainError(f"it holds over {MOST_LISTS:,} lists, which is the limit")
         raw = json.loads(content, parse_constant=_refuse_constant)
         found = raw.get("format") if isinstance(raw, dict) else None
         schema = next((each for each in builders if each.format == found), None)
