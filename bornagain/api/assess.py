@@ -10,7 +10,7 @@ from bornagain.model.region import Region
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment import Assessment
-from bornagain.readers.models import load_forest
+from bornagain.readers.models import load_as_claimed, load_forest
 from bornagain.runtime.errors import BornAgainError
 from bornagain.study.assessing import assess_rows
 from bornagain.study.kinship import check_alike
@@ -34,7 +34,7 @@ def assess(forest: Any, tree: Tree, X: Any, y: Any = None) -> Assessment:
     forest = forest_for(tree, forest)
     refusals = Refusals.by(forest, X)
     seen = refusals.takes
-    truth = None if y is None else true_classes(tree.classes, y, seen, ("y", "X"))
+    truth = None if y is None else true_classes(tree, y, seen, ("y", "X"))
     if refusals.some:
         X, truth = refusals.kept(X), None if truth is None else truth[seen]
     forest, encoded = forest.with_data(X)
@@ -53,9 +53,9 @@ def assess(forest: Any, tree: Tree, X: Any, y: Any = None) -> Assessment:
 
 
 def forest_for(tree: Tree, model: Any) -> Forest:
-    """A model with the tree's vote and, if it has none of its own, the tree's feature names."""
-    hard = tree.claim.vote == "hard" and not isinstance(model, Forest | Tree)
-    forest = load_forest(model, "hard" if hard else None)
+    """A model with the tree's vote and cut-off and, if it has none, the tree's feature names."""
+    as_it_is = isinstance(model, Forest | Tree)
+    forest = load_forest(model) if as_it_is else load_as_claimed(model, tree.claim)
     check_alike(tree, forest)
     if tree.domain.named and not forest.domain.named:
         return replace(forest, domain=forest.domain.renamed(tree.feature_names))

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bornagain.model.features import Label, list_some
+from bornagain.model.features import list_some
+from bornagain.model.outputs import in_bands
 from bornagain.model.rows import class_indices
+from bornagain.model.rules import Rules
+from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
 
 
@@ -33,7 +36,7 @@ def seed_of(random_state: Any) -> int:
 
 
 def true_classes(
-    classes: tuple[Label, ...],
+    of: Tree | Rules,
     labels: Any,
     rows: np.ndarray | None,
     names: tuple[str, str] = ("labels", "data"),
@@ -42,7 +45,8 @@ def true_classes(
     given = np.asarray(labels, dtype=object)
     if rows is None or given.shape != (len(rows),):
         raise BornAgainError(f"`{names[0]}` must hold one true class for each row of `{names[1]}`.")
-    indices = class_indices(given, classes)
+    classes = of.classes
+    indices = class_indices(in_bands(given, of.claim.cutoff), classes)
     if (unknown := (indices < 0) & pd.notna(given)).any():  # a blank label is only left out
         raise BornAgainError(
             f"`{names[0]}` holds {given[unknown.argmax()]!r} in row {unknown.argmax() + 1}, "

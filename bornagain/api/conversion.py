@@ -15,7 +15,7 @@ from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict, compare
 from bornagain.questions.audit.versions import compare_models
-from bornagain.readers.models import load_forest
+from bornagain.readers.models import load_as_claimed, load_forest
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.search.driver import MAX_DEPTH_LIMIT
@@ -100,7 +100,8 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
 
     Given rules in place of the tree, it proves each of them again. Given a second model, it
     compares the two, and with `data` also counts and describes the decisions that change.
-    A tree of the hard vote is checked against the model's hard vote. A `Forest` is taken as it is.
+    A tree of the hard vote is checked against the model's hard vote, and one of a cut-off or bands
+    against those. A `Forest` is taken as it is.
     """
     budget = Budget(time_limit)
     if isinstance(tree, Result):
@@ -109,7 +110,7 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
         return compare_models(load_forest(forest), load_forest(tree), data, budget)
     if data is not None:
         raise BornAgainError("verify takes `data` only to compare two models. Leave it out.")
-    vote = None if isinstance(forest, Forest | Tree) else tree.claim.vote
-    forest = load_forest(forest, vote)
+    as_it_is = isinstance(forest, Forest | Tree)
+    forest = load_forest(forest) if as_it_is else load_as_claimed(forest, tree.claim)
     verdict = compare(forest, tree, budget)
     return replace(verdict, vote=None if forest.own_vote else forest.vote)

@@ -28,7 +28,7 @@ def save(
 
 def listing_on(rules: Rules, data: Any, labels: Any) -> Listing:
     rows: np.ndarray | None = None if data is None else rules.encode(data)
-    y = None if labels is None else true_classes(rules.classes, labels, rows)
+    y = None if labels is None else true_classes(rules, labels, rows)
     if rows is None:
         return Listing.recorded(rules)
     return Listing(rules, (Coverage.of(rules, RowKind.GIVEN, rows, y),))

@@ -43,7 +43,7 @@ def save(
     rows = None if data is None else encode(tree.domain, data)
     if rows is not None and len(rows) and Path(path).suffix.lower() != ".json":
         tree = _named_as(tree, data)
-    y = None if labels is None else true_classes(tree.classes, labels, rows)
+    y = None if labels is None else true_classes(tree, labels, rows)
     if rules is not None:
         check_same_forest(tree, rules)
     listing = None if rules is None else listing_on(rules, data, labels)

@@ -6,11 +6,10 @@ from typing import Any
 import pandas as pd
 
 from bornagain.api.assess import assess, forest_for
-from bornagain.cli.tables import load_sheet, model_rows
+from bornagain.cli.tables import load_model, load_sheet, model_rows
 from bornagain.cli.terminal import aligned, show, show_json, tell_notes
 from bornagain.model.tree_file import load_tree
 from bornagain.questions.assessment import Assessment
-from bornagain.readers.models import load_forest
 from bornagain.wording import assessment as words
 from bornagain.wording.columns import matching_text
 
@@ -19,11 +18,10 @@ _LEAVES_SHOWN = 12
 
 def run(options: Namespace) -> int:
     tree = load_tree(options.tree)
-    vote = options.vote or ("hard" if tree.claim.vote == "hard" else None)
-    forest = forest_for(tree, load_forest(options.model, vote, options.trees))
+    forest = forest_for(tree, load_model(options, tree.claim))
     sheet = load_sheet(options.table, options, forest.domain)
     table = model_rows(sheet, options.target, forest.domain, forest.classes)
-    labels, notes = table.labels(forest.classes)
+    labels, notes = table.labels(forest.classes, forest.cutoff)
     tell_notes([f"{table.name}: {matching_text(table.matching(forest.domain))}", *notes])
     y = None if labels is None else [forest.classes[at] if at >= 0 else None for at in labels]
     report = assess(forest, tree, table.features(forest.domain), y)

@@ -9,7 +9,7 @@ import pandas as pd
 from bornagain.api.audit import class_index, hypotheses
 from bornagain.cli.outputs import check_writable
 from bornagain.cli.progress import cancel_on_interrupt, progress_bar
-from bornagain.cli.tables import load_sheet, model_rows
+from bornagain.cli.tables import load_model, load_sheet, model_rows
 from bornagain.cli.terminal import aligned, show, show_json, tell_notes
 from bornagain.cli.within import feature_index, parse_within
 from bornagain.exports.audit import audit_html
@@ -20,7 +20,6 @@ from bornagain.model.shares import RowKind
 from bornagain.questions.audit.claims import audit_claims
 from bornagain.questions.audit.findings import Finding, Relation
 from bornagain.questions.audit.survey import Survey, Surveyor, survey
-from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
@@ -90,7 +89,7 @@ def records(table: pd.DataFrame | None) -> list[dict[str, Any]] | None:
 
 
 def _surveyor(options: Namespace) -> Surveyor:
-    forest, rows = load_forest(options.model, options.vote, options.trees), None
+    forest, rows = load_model(options), None
     if options.data:
         features = load_features(options, forest)
         refusals = Refusals.by(forest, features)

@@ -25,6 +25,8 @@ def run(options: Namespace) -> int:
         seed=options.seed,
         test_share=0 if options.test_data else options.test_share,
         bins=options.bins,
+        threshold=options.threshold,
+        bands=options.bands and tuple(options.bands),
     )
     study = TableSource(sheet, settings).build()
     tell_notes(study.notes)

@@ -72,6 +72,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--depth", type=depth, default=3, metavar="N", help="of each tree, or none (default: 3)")
     add("--bins", type=int, metavar="N", help="cut each number into N bins first")
     add("--vote", choices=("soft", "hard"), default="soft", help="default: soft")
+    _cutoff_flags(parser)
     add = parser.add_argument_group("the test rows").add_mutually_exclusive_group().add_argument
     add("--test-share", type=float, default=0.2, metavar="SHARE", help="of TABLE (default: 0.2)")
     add("--test-data", metavar="FILE", help=_TEST_DATA)
@@ -184,6 +185,19 @@ def _model_flags(parser: argparse.ArgumentParser) -> None:
     add("model", metavar="MODEL", help=_MODEL)
     add("--vote", choices=("soft", "hard"), help="default: the model's own")
     add("--trees", type=int, metavar="N", help="use only the model's first N trees")
+    _cutoff_flags(parser)
+
+
+def _cutoff_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--threshold", type=float, metavar="P", help="give the second class from this probability")
+    add(
+        "--bands",
+        type=float,
+        nargs="+",
+        metavar="EDGE",
+        help="cut the probability, or a predicted number, into ranges at these edges",
+    )
 
 
 def _conversion_flags(parser: argparse.ArgumentParser) -> None:

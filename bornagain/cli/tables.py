@@ -2,12 +2,15 @@
 
 from argparse import Namespace
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
 from bornagain.cli.terminal import tell_notes
 from bornagain.model.features import Domain, Label, list_some
+from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim
 from bornagain.model.shares import RowKind
-from bornagain.readers.models import load_forest
+from bornagain.readers.models import load_as_claimed, load_forest
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
 from bornagain.study.assembly import model_study
@@ -27,9 +30,20 @@ def load_sheet(
     return sheet
 
 
+def load_model(options: Namespace, claim: Claim | None = None) -> Forest:
+    """The command's model. Where a flag is silent, it decides as a saved `claim` says."""
+    vote = options.vote or (claim.vote if claim else None)
+    cut = {"threshold": options.threshold, "bands": options.bands}
+    if claim is None or any(value is not None for value in cut.values()):
+        return load_forest(options.model, vote, options.trees, **cut)
+    return load_forest(
+        load_as_claimed(options.model, replace(claim, vote=vote)), None, options.trees
+    )
+
+
 def load_study(options: Namespace, data: str | None, test_data: str | None = None) -> Study:
     """The command's model with these files' rows. Says how they were matched and checked."""
-    forest = load_forest(options.model, options.vote, options.trees)
+    forest = load_model(options)
     sheets = [path and load_sheet(path, options, forest.domain) for path in (data, test_data)]
     tables: list[ModelRows | None] = []
     # One of two tables may lack the true classes.

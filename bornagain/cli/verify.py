@@ -7,17 +7,18 @@ import pandas as pd
 
 from bornagain.api.conversion import verify
 from bornagain.cli import versions
+from bornagain.cli.tables import load_model
 from bornagain.cli.terminal import show, show_json
 from bornagain.model.forest import Forest
 from bornagain.model.rules import Rules
 from bornagain.model.rules_file import holds_tree_or_rules, load_tree_or_rules
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict
-from bornagain.readers.models import load_forest
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.phrases import counted
 from bornagain.study.study import Study
 from bornagain.wording.conditions import label_text, region_text
+from bornagain.wording.cutoffs import cutoff_text
 from bornagain.wording.guarantee import domain_text
 
 _EXIT_STATUS = {True: 0, False: 1, None: 3}
@@ -29,7 +30,7 @@ def run(options: Namespace) -> int:
     if options.data or options.output:
         raise BornAgainError("--data and --output are for two models. For a tree, see `assess`.")
     tree = load_tree_or_rules(options.tree)
-    forest = load_forest(options.model, options.vote or tree.claim.vote, options.trees)
+    forest = load_model(options, tree.claim)
     verdict = verify(forest, tree, options.time_limit)
     if options.json:
         show_json(
@@ -60,6 +61,8 @@ def _describe(verdict: Verdict, forest: Forest, tree: Tree | Rules) -> list[str]
     lines = []
     if not forest.own_vote:
         lines.append(f"Checked against the {forest.vote} vote, which is not the model's own.")
+    if forest.cutoff:
+        lines.append(f"Checked against the model with {cutoff_text(forest.cutoff)}.")
     if tree.claim.first_trees and forest.n_trees != tree.claim.first_trees[0]:
         flag = f"--trees {tree.claim.first_trees[0] // forest.round_size}"
         lines.append(f"The file was made from a model's first trees. For those, add {flag}.")

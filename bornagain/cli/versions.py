@@ -6,6 +6,7 @@ from typing import Any
 
 from bornagain.cli.audit import EXIT_STATUS, check_output, load_features, records
 from bornagain.cli.progress import cancel_on_interrupt, progress_bar
+from bornagain.cli.tables import load_model
 from bornagain.cli.terminal import aligned, show, show_json
 from bornagain.exports.audit import audit_html
 from bornagain.proof.alignment import align
@@ -19,8 +20,8 @@ from bornagain.wording import versions as words
 
 def run(options: Namespace) -> int:
     check_output(options.output, [options.model, options.tree, options.data])
-    old = load_forest(options.model, options.vote, options.trees)
-    new = load_forest(options.tree)
+    old = load_model(options)
+    new = load_forest(options.tree, threshold=options.threshold, bands=options.bands)
     data = load_features(options, align(old, new).old) if options.data else None
     with cancel_on_interrupt() as cancel, progress_bar(options.time_limit, "") as progress:
         budget = Budget(options.time_limit, progress=progress, cancel=cancel)

@@ -6,7 +6,8 @@ import numpy as np
 
 from bornagain.exports.subject import as_forest
 from bornagain.model.features import Domain
-from bornagain.model.forest import Forest, Member
+from bornagain.model.forest import Forest
+from bornagain.model.member import Member
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
@@ -34,6 +35,8 @@ def check_paper_tree(tree: Tree) -> None:
 
 def check_paper_forest(forest: Forest) -> None:
     _check_domain(forest.domain)
+    if forest.cutoff or forest.arithmetic.voters:
+        raise _refusal("holds only a majority vote, with no cut-off, bands or weights")
     if not _counts_ballots(forest):
         remedy = "" if forest.vote == "boosted" else " Choose the hard vote to export this forest."
         raise BornAgainError(

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from bornagain.exports.listing import Listing
-from bornagain.model.forest import Forest, Member
+from bornagain.model.forest import Forest
+from bornagain.model.member import Member
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment import Assessment

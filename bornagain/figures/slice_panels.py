@@ -66,7 +66,7 @@ def literal(text: str, most: int | None = None) -> str:
 
 def forest_panel(sliced: ForestSlice, wording: Wording, shaded: bool = True) -> SlicePanel:
     forest, plane, drawing = sliced.forest, sliced.plane, sliced.drawing(shaded)
-    boosted, colours = forest.vote == "boosted", class_colours(len(forest.classes))
+    boosted, colours = not forest.shares_votes, class_colours(len(forest.classes))
     support = drawing.support
     strength = None if support is None else conviction(support, len(colours), boosted)
     panel = SlicePanel("Forest", counted(plane.n_cells, "cell"))
@@ -75,8 +75,9 @@ def forest_panel(sliced: ForestSlice, wording: Wording, shaded: bool = True) -> 
     else:
         heads = _class_heads(forest.classes, drawing)
         if support is not None:
+            lead = "score {:.2f} from the nearest cut" if forest.cutoff else "ahead by {:.2f}"
             heads = [
-                f"{head}, ahead by {value:.2f}"
+                f"{head}, {lead.format(value)}"
                 if boosted
                 else f"{head}, {percent(value)} of the vote"
                 for head, value in zip(heads, support.tolist(), strict=True)

@@ -10,6 +10,7 @@ import numpy as np
 from bornagain.figures.palette import NEUTRAL, class_colours
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
+from bornagain.model.outputs import is_regressor
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
@@ -37,10 +38,10 @@ def member_tree(forest: Forest, index: int) -> Tree:
     member, region = forest.members[index], Region.whole(forest.domain)
     nodes, kept = member.nodes.bypass(*member.nodes.reaches(region))
     scores = np.where(nodes.is_leaf[:, None], member.scores[kept], 0.0)
+    shown = slice(int(is_regressor(forest)), None)
+    scores, classes = scores[:, shown], forest.scored[shown]
     labels = np.where(nodes.is_leaf, scores.argmax(axis=1), -1).astype(np.int32)
-    return MemberTree(
-        nodes, labels, forest.classes, region, Claim(), scores=scores, vote=forest.vote
-    )
+    return MemberTree(nodes, labels, classes, region, Claim(), scores=scores, vote=forest.vote)
 
 
 class Card(msgspec.Struct, omit_defaults=True):

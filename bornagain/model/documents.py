@@ -92,6 +92,7 @@ def checked_claim(claim: Claim) -> Claim:
         or not 0 < kept < n_trees
         or (claim.smallest and claim.status is not Status.IDENTICAL)
         or claim.vote not in (None, "soft", "hard")
+        or (claim.cutoff and claim.cutoff.bands and claim.cutoff.threshold is not None)
     ):
         raise BornAgainError("the parts of its claim contradict each other")
     return claim

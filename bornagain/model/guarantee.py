@@ -70,10 +70,11 @@ class Claim:
 
 
 def fingerprint(forest: Forest) -> str:
-    """Tells forests apart by their trees' features and scores.
+    """Tells forests apart by their trees' features and scores, and by their steps.
 
     Thresholds and names are left out, because they depend on the rows that came with the model.
     """
     digest = hashlib.sha256(forest.flat.feature.astype("<i4").data)
     digest.update(np.ascontiguousarray(forest.scoring.scores, "<f4").data)
+    digest.update(forest.scoring.steps.astype("<f4").data)
     return digest.hexdigest()[:16]

@@ -19,8 +19,12 @@ def output_of(forest: Forest) -> Output | None:
     if forest.arithmetic.output is not None:
         return forest.arithmetic.output
     averages = forest.vote != "boosted" and len(forest.scored) == 2
-    is_saved_tree = forest.vote == "hard" and forest.own_vote and forest.n_trees == 1
-    return Output() if averages and not is_saved_tree else None
+    return Output() if averages and not is_lone_tree(forest) else None
+
+
+def is_lone_tree(forest: Forest) -> bool:
+    """Whether it holds nothing but one tree's classes, as a saved born-again tree does."""
+    return forest.vote == "hard" and forest.own_vote and forest.n_trees == 1
 
 
 def is_regressor(forest: Forest) -> bool:

@@ -8,7 +8,8 @@ from itertools import count
 import numpy as np
 
 from bornagain.model.arithmetic import EXACT_SCALE, Arithmetic
-from bornagain.model.forest import Forest, Member
+from bornagain.model.forest import Forest
+from bornagain.model.member import Member
 from bornagain.model.nodes import ONE_LEAF
 from bornagain.model.region import Region, Span
 from bornagain.proof.adversary import Swarm

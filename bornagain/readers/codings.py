@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Member
+from bornagain.model.member import Member
 from bornagain.readers.columns import Column, NoRuleError, Step
 from bornagain.readers.limits import within_limit
 from bornagain.runtime.errors import BornAgainError

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from bornagain.model import tree_file
-from bornagain.model.arithmetic import Cutoff
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.origin import Origin
-from bornagain.model.outputs import is_regressor
+from bornagain.model.outputs import is_lone_tree, is_regressor
 from bornagain.model.tree import Tree
 from bornagain.model.unnamed import with_names
 from bornagain.readers.catboost import read_catboost_document
@@ -74,14 +73,7 @@ def load_forest(
     its categories. Each becomes one feature again, and rows may then come in either form.
     """
     cutoff = chosen_cutoff(threshold, bands)
-    if isinstance(source, Forest):
-        forest = source
-    elif isinstance(source, Tree):
-        forest = tree_as_forest(source)
-    elif isinstance(source, str | os.PathLike):
-        forest = read_model_file(read_bytes(source), Path(source).name)
-    else:
-        forest = linked(read_estimator(source), source, partial(read_estimator, source))
+    forest = _read(source)
     if dummies is not None and (declared := as_mapping(dummies)):
         forest = grouped_and_checked(forest, declared)
     if cutoff is not None:
@@ -103,8 +95,20 @@ def load_forest(
 
 def load_as_claimed(source: Any, claim: Claim) -> Forest:
     """A model with the vote and the cut-off that a tree or rules were made for."""
-    cutoff = claim.cutoff if claim.cutoff and not claim.cutoff.own else Cutoff()
-    return load_forest(source, claim.vote, threshold=cutoff.threshold, bands=cutoff.bands or None)
+    forest, cutoff = _read(source), claim.cutoff
+    if cutoff is None or cutoff.own or cutoff == forest.cutoff or is_lone_tree(forest):
+        return load_forest(forest, claim.vote)
+    return load_forest(forest, claim.vote, threshold=cutoff.threshold, bands=cutoff.bands or None)
+
+
+def _read(source: Any) -> Forest:
+    if isinstance(source, Forest):
+        return source
+    if isinstance(source, Tree):
+        return tree_as_forest(source)
+    if isinstance(source, str | os.PathLike):
+        return read_model_file(read_bytes(source), Path(source).name)
+    return linked(read_estimator(source), source, partial(read_estimator, source))
 
 
 def with_features_of(forest: Forest, domain: Domain) -> Forest:

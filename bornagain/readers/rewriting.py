@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest, Member
+from bornagain.model.forest import Forest
+from bornagain.model.member import Member
 from bornagain.model.nodes import LEAF, Nodes, flatten, joined_codes
 from bornagain.model.region import LARGEST
 from bornagain.model.splits import FlatForest

@@ -8,7 +8,8 @@ import numpy as np
 
 from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.curves import EXP, FLOAT32, LOGISTIC, Output
-from bornagain.model.forest import Forest, Member
+from bornagain.model.forest import Forest
+from bornagain.model.member import Member
 from bornagain.model.nodes import Nodes
 from bornagain.readers.codings import tested_codes
 from bornagain.readers.ensemble import (

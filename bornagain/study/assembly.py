@@ -52,7 +52,7 @@ def model_study(
 def _take_in(forest: Forest, kind: RowKind, table: ModelRows) -> tuple[Forest, Rows, list[str]]:
     """The forest on the domain that a table shows, the table's rows, and notes on them."""
     domain, features = forest.domain, table.features(forest.domain)
-    y, notes = table.labels(forest.classes)
+    y, notes = table.labels(forest.classes, forest.cutoff)
     if (refusals := Refusals.by(forest, features)).some:
         features, y = refusals.kept(features), None if y is None else y[refusals.takes]
         notes.append(refusals.note)

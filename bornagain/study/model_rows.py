@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from bornagain.model.arithmetic import Cutoff
 from bornagain.model.dummies import is_dummy
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.matching import Matching, match_columns, prediction_column
+from bornagain.model.outputs import in_bands
 from bornagain.model.rows import class_indices, require_columns
 from bornagain.runtime.phrases import counted
 from bornagain.study.uploads import Sheet
@@ -74,11 +76,15 @@ class ModelRows:
         fitting = [title for title in others if self.holds_classes(title, classes)]
         return (fitting or others)[-1] if n_spare == 1 or (n_spare > 1 and fitting) else None
 
-    def labels(self, classes: tuple[Label, ...]) -> tuple[np.ndarray | None, list[str]]:
+    def labels(
+        self, classes: tuple[Label, ...], cutoff: Cutoff | None = None
+    ) -> tuple[np.ndarray | None, list[str]]:
         """Each row's class index or -1, and notes on the rows that have none."""
         if self.target is None:
             return None, []
-        column, notes = self.sheet.table.frame[self.target], []
+        if cutoff is not None and cutoff.bands and not cutoff.regression:
+            return None, ["Bands of a probability have no true class, so there is no accuracy."]
+        column, notes = in_bands(self.sheet.table.frame[self.target], cutoff), []
         y, blank = class_indices(column, classes), column.isna().to_numpy()
         if blank.any():
             notes.append(f"{self.target!r} is empty in {counted(int(blank.sum()), 'row')}.")

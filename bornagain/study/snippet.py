@@ -11,6 +11,7 @@ from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.study.sources import ModelSource, PaperSource, SampleSource, Source
 from bornagain.study.study import Study
+from bornagain.training.forests import TrainSettings
 from bornagain.wording.comparison import size_text
 
 _LINE = 88
@@ -56,12 +57,25 @@ def _opening(source: Source, study: Study) -> list[str]:
         table, reading = _Code(f"bornagain.load_sample({source.sample.key!r})"), {}
     else:
         table, reading = source.sheet.reading.upload.name, source.sheet.table.options
+    settings = asdict(source.settings)
+    del settings["threshold"], settings["bands"]
     return [
         "import bornagain",
         "",
-        _call("trained = bornagain.train_forest", table, **asdict(source.settings), **reading),
+        _call(
+            "trained = bornagain.train_forest",
+            table,
+            **(settings | _cut(source.settings)),
+            **reading,
+        ),
         "forest, data, test_data = trained.forest, trained.X_train, trained.X_test",
     ]
+
+
+def _cut(source: ModelSource | TrainSettings) -> dict[str, Any]:
+    if source.bands is not None:
+        return {"bands": list(source.bands)}
+    return {} if source.threshold is None else {"threshold": source.threshold}
 
 
 def _paper(source: PaperSource) -> list[str]:
@@ -79,7 +93,7 @@ def _model(source: ModelSource, study: Study) -> list[str]:
     # Gaps in the test rows are part of the study's domain, but not of `convert`'s.
     missing = np.flatnonzero(domain.missing).tolist() if study.test else None
     options = {"vote": source.vote, "n_trees": source.n_trees, "missing": missing}
-    chosen = {name: value for name, value in options.items() if value}
+    chosen = {name: value for name, value in options.items() if value} | _cut(source)
     lines = [
         *(_READING if study.matchings else ["import bornagain", ""]),
         _call("forest = bornagain.load_forest", source.upload.name, **chosen),

@@ -56,13 +56,17 @@ class ModelSource:
     n_trees: int | None = None
     train: ModelRows | None = None
     test: ModelRows | None = None
+    threshold: float | None = None
+    bands: tuple[float, ...] | None = None
 
     doing = "Preparing the model"
 
     def build(self) -> Study:
         # Read here, since a forest that was sent to a worker cannot be checked against its rows.
         whole = read_model_file(self.upload.content, self.upload.name)
-        forest = load_forest(whole, self.vote, self.n_trees)
+        forest = load_forest(
+            whole, self.vote, self.n_trees, threshold=self.threshold, bands=self.bands
+        )
         return model_study(self.upload.name, forest, self.train, self.test)
 
 

@@ -33,7 +33,7 @@ def target_advice(column: pd.Series) -> str | None:
     if numbers and (distinct > _MANY_CLASSES or (fractions and seldom_repeats and distinct > 2)):
         return (
             f"{column.name!r} looks continuous: it holds {distinct:,} different numbers. The "
-            "target must hold classes, so choose another column or group the numbers into a few."
+            "target must hold classes, so choose another column or cut the numbers into bands."
         )
     if distinct > _MANY_CLASSES and seldom_repeats:
         return (

@@ -11,13 +11,16 @@ import pandas as pd
 
 from bornagain.model.features import Domain, Feature, Label, as_labels, label_array, list_some
 from bornagain.model.forest import Forest
+from bornagain.model.outputs import band_names
 from bornagain.model.rows import as_frame, learn_domain, require_columns
+from bornagain.readers.cutoffs import chosen_cutoff, reached, with_cutoff
 from bornagain.readers.models import load_forest
 from bornagain.readers.tables import read_table_file
 from bornagain.runtime.attached import Pickled
 from bornagain.runtime.errors import BornAgainError
 from bornagain.training.advice import feature_advice, spelling_advice, target_advice
 from bornagain.training.design_matrix import DesignMatrix
+from bornagain.training.targets import amounts, is_amount
 
 MAX_CATEGORIES = 1000
 MAX_CLASSES = 100
@@ -39,6 +42,8 @@ class TrainSettings:
     seed: int = 0
     test_share: float = 0.2
     bins: int | None = None
+    threshold: float | None = None
+    bands: tuple[float, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,8 @@ def train_forest(
     max_depth: int | None = 3,
     vote: str = "soft",
     bins: int | None = None,
+    threshold: float | None = None,
+    bands: Sequence[float] | None = None,
     test_share: float = 0.2,
     seed: int = 0,
     header_row: int | None = None,
@@ -74,6 +81,9 @@ def train_forest(
     `bins` cuts each number into that many bins of equal counts first; thresholds stay in the
     data's units. `header_row`, `sheet`, `decimal` and `encoding` say how to read a file. The
     result has `forest`, `X_train`, `y_train`, `X_test`, `y_test` and `notes`.
+
+    `threshold` and `bands` are as in `load_forest`. With `bands`, a numeric target of more than two
+    values trains a regressor, and `y_train` and `y_test` hold the true values' bands.
     """
     notes: tuple[str, ...] = ()
     if isinstance(table, str | os.PathLike):
@@ -84,6 +94,8 @@ def train_forest(
     if features is not None:
         features = (features,) if isinstance(features, str) else tuple(features)
     settings = TrainSettings(target, features, n_trees, max_depth, vote, seed, test_share, bins)
+    if cutoff := chosen_cutoff(threshold, bands):
+        settings = replace(settings, threshold=cutoff.threshold, bands=cutoff.bands or None)
     trained = train(as_frame(table), settings)
     return replace(trained, notes=notes + trained.notes)
 
@@ -91,23 +103,34 @@ def train_forest(
 def train(frame: pd.DataFrame, settings: TrainSettings) -> Trained:
     """Split off the test rows, and fit scikit-learn's random forest to the others."""
     # Imported here because it takes a second, and the app reads the settings long before.
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     _check(settings)
     X, y, notes = _choose(frame.rename(columns=str), settings)
-    classes = _classes(y)
-    labels = y.map({label: index for index, label in enumerate(classes)}).to_numpy(int)
+    cutoff = chosen_cutoff(settings.threshold, settings.bands)
+    regression = cutoff is not None and bool(cutoff.bands) and is_amount(y)
+    classes: tuple[Label, ...]
+    if cutoff is not None and regression:
+        classes, taught = band_names(cutoff.bands), amounts(y)
+        labels = reached(taught, cutoff)
+    else:
+        classes = _classes(y)
+        labels = taught = y.map({label: at for at, label in enumerate(classes)}).to_numpy(int)
     y = pd.Series(label_array(classes)[labels], y.index, name=y.name)
     kinds = Domain(tuple(_feature(X[name]) for name in X.columns))
     notes += tuple(filter(None, map(spelling_advice, [y, *(X[name] for name in X.columns)])))
     domain, rows = learn_domain(kinds, X, np.ones(len(kinds), bool))
     test = _test_rows(labels, settings.test_share, settings.seed)
     matrix = DesignMatrix.fit(domain, rows[~test], settings.bins)
-    model = RandomForestClassifier(
+    model = (RandomForestRegressor if regression else RandomForestClassifier)(
         settings.n_trees, max_depth=settings.max_depth, random_state=settings.seed
-    ).fit(matrix.of(rows[~test]), labels[~test])
-    forest = replace(matrix.raw_forest(load_forest(model, settings.vote)), classes=classes)
-    return Trained(forest, X[~test], y[~test], X[test], y[test], notes)
+    ).fit(matrix.of(rows[~test]), taught[~test])
+    if regression:  # which has no vote to choose
+        forest = load_forest(model, bands=settings.bands)
+    else:
+        forest = replace(load_forest(model, settings.vote), classes=classes)
+        forest = forest if cutoff is None else with_cutoff(forest, cutoff)
+    return Trained(matrix.raw_forest(forest), X[~test], y[~test], X[test], y[test], notes)
 
 
 def _check(settings: TrainSettings) -> None:
@@ -205,5 +228,5 @@ def _test_rows(labels: np.ndarray, share: float, seed: int) -> np.ndarray:
     test = np.zeros(len(labels), bool)
     for label in range(labels.max() + 1):
         rows = generator.permutation(np.flatnonzero(labels == label))
-        test[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+        test[rows[: min(round(share * len(rows)), max(0, len(rows) - 1))]] = True
     return test

@@ -6,6 +6,7 @@ from bornagain.model.shares import RowKind, Share
 from bornagain.model.tree import Tree
 from bornagain.questions.comparison import Comparison, ScoredTree, Scores
 from bornagain.runtime.phrases import counted, percent
+from bornagain.wording.cutoffs import cutoff_text
 from bornagain.wording.guarantee import label, scope
 from bornagain.wording.shares import rows_text
 
@@ -66,6 +67,7 @@ def _rows(share: Share | None) -> str:
 def _forest_line(comparison: Comparison) -> dict[str, str | None]:
     forest = comparison.forest
     changes = [] if forest.own_vote else [f"{forest.vote} vote"]
+    changes += [cutoff_text(forest.cutoff)] if forest.cutoff else []
     changes += (
         [f"first {forest.n_trees:,} of {forest.all_trees:,} trees"] if forest.all_trees else []
     )

@@ -5,6 +5,7 @@ from bornagain.model.region import Region
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import percent
+from bornagain.wording.cutoffs import cutoff_text
 from bornagain.wording.shares import rows_text
 
 _SMALLER = {
@@ -19,6 +20,7 @@ def label(tree: Tree, *, with_scope: bool = True) -> str:
     claim = tree.claim
     text = claim.status.capitalize()
     notes = [f"{claim.vote} vote"] if claim.vote else []
+    notes += [cutoff_text(claim.cutoff)] if claim.cutoff else []
     if claim.first_trees:
         notes.append("first {:,} of {:,} trees".format(*claim.first_trees))
     if claim.status is Status.IDENTICAL:
@@ -57,6 +59,7 @@ def forest_text(claim: Claim) -> str:
     if claim.first_trees:
         trees = "the first {:,} of the forest's {:,} trees".format(*claim.first_trees)
         text = f"the {claim.vote} vote of {trees}" if claim.vote else trees
+    text += f" with {cutoff_text(claim.cutoff)}" if claim.cutoff else ""
     return f"{text} {reading_text(claim)}".rstrip()
 
 

@@ -16,6 +16,7 @@ from bornagain.conversion.result import Result
 from bornagain.model.features import list_some
 from bornagain.model.guarantee import Status
 from bornagain.runtime.phrases import counted
+from bornagain.wording.cutoffs import cutoff_text
 from bornagain.wording.guarantee import reading_text, scope
 from bornagain.wording.shares import share_text
 
@@ -109,6 +110,8 @@ def _outcome(result: Result) -> str:
     identical = ", with identical decisions"
     if tree.claim.vote:
         identical += f" by their {tree.claim.vote} vote"
+    if tree.claim.cutoff:
+        identical += f" ({cutoff_text(tree.claim.cutoff)})"
     if tree.region.narrowed:
         identical += " within the region"
     if result.optimal:

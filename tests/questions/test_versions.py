@@ -16,7 +16,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 import bornagain
 from bornagain.model.features import Feature
-from bornagain.model.forest import Member
+from bornagain.model.member import Member
 from bornagain.model.region import Region
 from bornagain.proof import pair_prover
 from bornagain.questions.audit import versions

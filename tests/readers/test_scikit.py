@@ -192,7 +192,7 @@ def test_columns_are_matched_by_name():
 
 X, y = numbers(0)
 REFUSED = {
-    "RandomForestRegressor is a regressor": RandomForestRegressor(2).fit(X, y),
+    "is a regressor": RandomForestRegressor(2).fit(X, y),
     "multi-output: it predicts several": RandomForestClassifier(2).fit(X, np.c_[y, y]),
     "MultiOutputClassifier is multi-output": MultiOutputClassifier(DecisionTreeClassifier()),
     "RandomForestClassifier is not fitted": RandomForestClassifier(),

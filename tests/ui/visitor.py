@@ -29,6 +29,7 @@ _WIDGETS = (
     "select_slider",
     "slider",
     "number_input",
+    "text_input",
     "checkbox",
     "file_uploader",
 )

@@ -9,6 +9,7 @@ import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
+from bornagain.model.origin import Origin
 from bornagain.model.region import Region, Span
 from bornagain.model.shares import RowKind
 from bornagain.proof.alignment import moved
@@ -46,7 +47,8 @@ def audit_claims(
 
 
 def is_whole(forest: Forest) -> bool:
-    return forest.own_vote and forest.all_trees is None
+    checks_cutoff = forest.cutoff is None or forest.cutoff.own or forest.origin is Origin.MODEL
+    return forest.own_vote and forest.all_trees is None and checks_cutoff
 
 
 def limit_reached(budget: Budget) -> Literal["time", "memory", "cancelled"]:

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from bornagain.model.features import Label
-from bornagain.model.forest import Forest, Member
+from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
+from bornagain.model.member import Member
 from bornagain.model.region import Region
 from bornagain.model.rows import decode
 from bornagain.model.shares import RowKind

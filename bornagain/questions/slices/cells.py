@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.forest import Forest
+from bornagain.model.outputs import cut_values
 from bornagain.model.region import Region, Span
 from bornagain.questions.changes.moves import shortest_in
 from bornagain.questions.scales import Scale, typical_case
@@ -22,12 +23,14 @@ _CLOSE_CALLS = 0.1  # the share of rows that count as such
 class Ballots:
     """How a forest decides one row: `scores` is (trees, classes), and `totals` their outcome.
 
-    Totals are shares of the vote, except for a boosted model, whose totals are its scores.
+    Totals are shares of the vote, except for a boosted model, whose totals are its scores. With a
+    cut-off or bands, `value` is what is cut, and `scores` are for the classes in `forest.scored`.
     """
 
     label: int
     totals: np.ndarray
     scores: np.ndarray
+    value: float | None = None
 
     @property
     def votes(self) -> np.ndarray:
@@ -42,7 +45,10 @@ class Ballots:
 
 def ballots(forest: Forest, row: np.ndarray) -> Ballots:
     labels, totals = forest.evaluate(row[None])
-    scores = forest.scoring.scores[forest.leaves(row[None])[0]]
+    reached = forest.leaves(row[None])[0] - forest.flat.roots
+    scores = np.array([each.scores[at] for each, at in zip(forest.members, reached, strict=True)])
+    if forest.cutoff:
+        return Ballots(int(labels[0]), totals[0], scores, cut_values(forest, row[None]).item())
     if forest.scoring.softmax:
         totals[0] = (forest.scoring.base + scores.sum(axis=0)) / forest.scoring.divisor
     return Ballots(int(labels[0]), totals[0], scores)

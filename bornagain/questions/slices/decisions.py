@@ -146,7 +146,7 @@ def _elect(forest: Forest, grid: Plane) -> tuple[np.ndarray, np.ndarray]:
         for start in range(0, len(x), _REPLAYED_AT_ONCE):
             part = slice(start, start + _REPLAYED_AT_ONCE)
             label[y[part], x[part]] = forest.decide(grid.rows(x[part], y[part]))
-    support = lead if forest.vote == "boosted" and len(forest.classes) > 1 else best
+    support = lead if not forest.shares_votes and len(forest.classes) > 1 else best
     hundredths = np.clip(support * (100 / unit / scoring.divisor), 0, 1e12)
     return label, np.rint(hundredths, out=hundredths).astype(np.int64)
 

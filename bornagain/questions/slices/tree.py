@@ -11,8 +11,9 @@ from bornagain.conversion.methods import convert_task
 from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task
 from bornagain.model.arithmetic import Arithmetic
-from bornagain.model.forest import Forest, Member
+from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Objective, Status
+from bornagain.model.member import Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import LARGEST, Region
 from bornagain.questions.slices.cells import within

@@ -17,6 +17,8 @@ from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.readers.tabulating import MOST_LEAVES, tabulated
 from bornagain.runtime.errors import BornAgainError
 
+_MOST_VOTERS = 100
+
 
 def read_voting(model: Record, read: Callable[[Record], Forest]) -> Forest:
     """`read` gives a voter's forest on the user's columns."""
@@ -26,6 +28,8 @@ def read_voting(model: Record, read: Callable[[Record], Forest]) -> Forest:
             f"This {model.title} counts its models' classes, which is no sum over their trees. "
             "Call set_params(voting='soft'), or convert each model on its own."
         )
+    if len(model["estimators_"]) > _MOST_VOTERS:
+        raise BornAgainError(f"This {model.title} has more than {_MOST_VOTERS} models, the limit.")
     classes = tuple(scalars(model["classes_"]))
     parts, forests, tally = list(map(as_record, model["estimators_"])), [], Tally(len(classes))
     narrow = not model.has("weights")  # NumPy averages in float32 if all that it is given is

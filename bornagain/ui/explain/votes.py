@@ -13,6 +13,7 @@ from bornagain.questions.slices.cells import Ballots
 from bornagain.runtime.phrases import percent
 from bornagain.ui.text import escape
 from bornagain.wording.conditions import label_text
+from bornagain.wording.cutoffs import value_text
 
 _TEMPLATE = Template(Path(__file__).with_name("votes.html").read_text("utf-8"), autoescape=True)
 _MOST_CHIPS = 200
@@ -32,6 +33,9 @@ def class_text(forest: Forest, label: int) -> str:
 
 
 def show_votes(forest: Forest, cast: Ballots) -> None:
+    if cast.value is not None:
+        _show_value(forest, cast, cast.value)
+        return
     names = [label_text(label) for label in forest.classes]
     colours, boosted = [*class_colours(len(names)), NEUTRAL], forest.vote == "boosted"
     floor = min(0.0, cast.totals.min())
@@ -56,6 +60,15 @@ def show_votes(forest: Forest, cast: Ballots) -> None:
         with st.expander(f"These are the first {_MOST_CHIPS}. All {forest.n_trees:,} trees"):
             numbers = pd.RangeIndex(1, forest.n_trees + 1, name="tree")
             st.dataframe(pd.DataFrame(cast.scores, numbers, names), height=240)
+
+
+def _show_value(forest: Forest, cast: Ballots, value: float) -> None:
+    """Under a cut-off a tree has no class of its own, so the number that is cut is shown."""
+    st.markdown(escape(value_text(forest, value)))
+    with st.expander("What each tree gives"):
+        numbers = pd.RangeIndex(1, forest.n_trees + 1, name="tree")
+        table = pd.DataFrame(cast.scores, numbers, list(map(label_text, forest.scored)))
+        st.dataframe(table.iloc[:, int(forest.vote == "boosted") :], height=240)
 
 
 def _leading(scores: np.ndarray, boosted: bool) -> list[tuple[int, str]]:

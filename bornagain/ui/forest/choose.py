@@ -36,8 +36,8 @@ def _sample(workspace: Workspace) -> Source | None:
     name = st.sidebar.selectbox("Sample", list(samples), key="sample", persist_state="session")
     sample = samples[name]
     st.markdown(f"**{escape(name)}.** {escape(sample.description)}", help=escape(sample.credit))
-    columns = workspace.memo("columns", name, lambda: list(sample.load().columns))
-    return SampleSource(sample, training_settings(sample.key, columns, sample.preset))
+    table = workspace.memo("sample", name, sample.load)
+    return SampleSource(sample, training_settings(sample.key, table, sample.preset))
 
 
 def _own_table(workspace: Workspace) -> Source | None:
@@ -51,13 +51,13 @@ def _own_table(workspace: Workspace) -> Source | None:
         usable = tuple(name for name in columns if name not in sheet.poor_features)
         preset = TrainSettings(target, usable)
         scope = f"{sheet.reading.upload.key}{hash(tuple(columns))}"
-        settings = training_settings(scope, columns, preset)
+        settings = training_settings(scope, sheet.table.frame, preset)
         for name, warning in sheet.poor_features.items():
             if name in (settings.features or ()):
                 st.warning(escape(warning))
             elif name != settings.target:
                 st.caption(f"{escape(warning)} It is left out of the features.")
-        if settings.target in sheet.poor_targets:
+        if settings.target in sheet.poor_targets and settings.bands is None:
             st.warning(escape(sheet.poor_targets[settings.target]))
     return TableSource(sheet, settings)
 

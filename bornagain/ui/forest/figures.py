@@ -5,6 +5,7 @@ import streamlit as st
 
 from bornagain.model.forest import Forest
 from bornagain.model.matching import Matching
+from bornagain.model.outputs import is_regressor
 from bornagain.model.shares import RowKind
 from bornagain.questions.comparison import Comparison
 from bornagain.runtime.phrases import counted, percent
@@ -20,9 +21,10 @@ def show_figures(workspace: Workspace, comparison: Comparison, title: str) -> No
     """The forest's size, and the accuracy of the tree that is drawn, which has this `title`."""
     forest = comparison.forest
     hyperplanes, cells = workspace.memo("size", forest, lambda: _size(forest))
+    how = "boosted" if forest.vote == "boosted" else f"{forest.vote} vote"
     first, second, third, fourth = st.columns(4)
     first.metric(
-        f"Trees ({forest.vote} vote)" if forest.vote != "boosted" else "Trees (boosted)",
+        f"Trees ({'regression' if is_regressor(forest) else how})",
         f"{forest.n_trees:,}",
         help=f"They have {counted(comparison.n_leaves, 'leaf', 'leaves')} between them.",
     )

@@ -4,17 +4,20 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.model.forest import Forest
+from bornagain.model.outputs import is_regressor, output_of
 from bornagain.readers.models import read_model_file
 from bornagain.study.model_rows import ModelRows
 from bornagain.study.sources import ModelSource, Source
 from bornagain.study.uploads import Upload
+from bornagain.ui.forest.cutoff import BANDS, cutoff_settings
 from bornagain.ui.forest.settings import VOTE_HELP
 from bornagain.ui.forest.uploads import kept_upload, read_upload
 from bornagain.ui.progress import show_job
 from bornagain.ui.workspace import READING, Workspace
+from bornagain.wording.cutoffs import cutoff_text
 
 _FORMATS = (
-    "A scikit-learn classifier made of trees (.joblib, .pkl or .skops, also in a Pipeline), "
+    "A scikit-learn model made of trees (.joblib, .pkl or .skops, also in a Pipeline), "
     "XGBoost's JSON, LightGBM's text, the paper's text format or a saved born-again tree. "
     "The file is only read: no code in it is run."
 )
@@ -43,6 +46,10 @@ def own_model(workspace: Workspace) -> Source | None:
         if forest is None:
             return None
         vote, n_trees = _model_settings(upload, forest)
+        threshold, bands = _decision(upload, forest)
+        if bands == ():
+            st.info("Give the edges of the bands in the sidebar, such as 100, 200.")
+            return None
         with st.expander("Add data: for pruning, accuracy and an approximate tree"):
             st.caption(f"Give either or both. {_MATCHING[forest.domain.named]} {_PREDICTIONS}")
             train, test = (
@@ -54,7 +61,17 @@ def own_model(workspace: Workspace) -> Source | None:
                 if f"{READING}{role}" in workspace.jobs.active():
                     return None
                 st.warning(f"The {role} rows have not been read, and are not used. See above.")
-    return ModelSource(upload, vote, n_trees, train, test)
+    return ModelSource(upload, vote, n_trees, train, test, threshold, bands)
+
+
+def _decision(upload: Upload, forest: Forest) -> tuple[float | None, tuple[float, ...] | None]:
+    """The threshold and the bands, where the model has one output to cut."""
+    with st.sidebar:
+        if is_regressor(forest):
+            return cutoff_settings(upload.key, "", [BANDS])
+        if forest.cutoff:
+            st.caption(f"By default it decides with its own {cutoff_text(forest.cutoff)}.")
+        return cutoff_settings(upload.key) if output_of(forest) else (None, None)
 
 
 def _model_settings(upload: Upload, forest: Forest) -> tuple[str | None, int | None]:
@@ -62,7 +79,7 @@ def _model_settings(upload: Upload, forest: Forest) -> tuple[str | None, int | N
     vote: str | None = forest.vote
     n_trees = rounds = forest.n_trees // forest.round_size
     with st.sidebar:
-        if rounds > 1:
+        if rounds > 1 and not forest.arithmetic.voters:
             n_trees = st.slider(
                 "Rounds to keep" if forest.vote == "boosted" else "Trees to keep",
                 1,
@@ -72,7 +89,7 @@ def _model_settings(upload: Upload, forest: Forest) -> tuple[str | None, int | N
                 key=f"{upload.key}:n_trees",
                 persist_state="session",
             )
-        if forest.vote == "soft":
+        if forest.vote == "soft" and not (forest.arithmetic.voters or forest.arithmetic.output):
             vote = st.segmented_control(
                 "Vote",
                 ["soft", "hard"],

@@ -3,9 +3,13 @@
 from dataclasses import asdict, replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from bornagain.training.forests import PAPER_SETTINGS, TrainSettings
+from bornagain.training.targets import is_amount, likely_edges
+from bornagain.ui.forest.cutoff import OWN, PROBABILITY_EDGES, cutoff_settings
+from bornagain.wording.cutoffs import edges_text
 
 SCIKIT_DEFAULTS: dict[str, Any] = {"n_trees": 100, "max_depth": None, "vote": "soft", "bins": None}
 VOTE_HELP = (
@@ -17,8 +21,9 @@ _DEPTHS = [*range(1, 13), 15, 20, "no limit"]
 _BINS = [*range(2, 11), 12, 15, 20, 30, 50, "off"]
 
 
-def training_settings(scope: str, columns: list[str], preset: TrainSettings) -> TrainSettings:
+def training_settings(scope: str, table: pd.DataFrame, preset: TrainSettings) -> TrainSettings:
     """The settings as chosen, starting from `preset`. Each `scope` remembers its own."""
+    columns = list(table.columns)
     for name, value in _as_widgets(preset).items():
         st.session_state.setdefault(f"{scope}:{name}", value)
 
@@ -40,6 +45,9 @@ def training_settings(scope: str, columns: list[str], preset: TrainSettings) -> 
         )
         _preset_buttons(scope, preset)
         target = st.selectbox("Target", columns, **kept("target"))
+        numeric = is_amount(table[target])
+        edges = edges_text(likely_edges(table[target])) if numeric else PROBABILITY_EDGES
+        threshold, bands = cutoff_settings(scope, edges)
         chosen = st.multiselect("Features (never the target)", columns, **kept("features"))
         share = st.slider("Test share", 0, 50, step=5, format="%d%%", **kept("test_share"))
         seed = st.number_input("Seed", 0, 2**31 - 1, **kept("seed"))
@@ -52,6 +60,8 @@ def training_settings(scope: str, columns: list[str], preset: TrainSettings) -> 
         seed,
         share / 100,
         bins if isinstance(bins, int) else None,
+        threshold,
+        bands,
     )
 
 
@@ -64,7 +74,9 @@ def _preset_buttons(scope: str, preset: TrainSettings) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         paper, default = replace(preset, **PAPER_SETTINGS), replace(preset, **SCIKIT_DEFAULTS)
         button("Paper's settings", "10 bins, 10 trees, depth 3, hard vote", paper, PAPER_SETTINGS)
-        button("Reset", "Back to the settings that this data opened with", preset, asdict(preset))
+        button(
+            "Reset", "Back to the settings that this data opened with", preset, _as_widgets(preset)
+        )
         button(
             "scikit-learn's defaults", "100 trees of any depth, soft vote", default, SCIKIT_DEFAULTS
         )
@@ -72,6 +84,7 @@ def _preset_buttons(scope: str, preset: TrainSettings) -> None:
 
 def _as_widgets(settings: TrainSettings) -> dict[str, Any]:
     return asdict(settings) | {
+        "decision": OWN,
         "features": list(settings.features or ()),
         "max_depth": settings.max_depth or _DEPTHS[-1],
         "bins": settings.bins or _BINS[-1],

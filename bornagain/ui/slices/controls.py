@@ -23,7 +23,7 @@ def axis_pickers(view: View) -> None:
 
 def drawing_options(view: View, titles: dict[str, str]) -> None:
     """`titles` names the trees that can have a panel."""
-    shading = "the winner's lead" if view.case.forest.vote == "boosted" else "vote share"
+    shading = "vote share" if view.case.forest.shares_votes else "the winner's lead"
     bound_toggle("shaded", f"Shade by {shading}", view.shaded, partial(setattr, view, "shaded"))
     if view.case.data is not None:
         bound_toggle("points", "Data rows", view.points, partial(setattr, view, "points"))
