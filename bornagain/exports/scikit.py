@@ -40,6 +40,7 @@ def to_classifier(tree: Tree, exact: bool) -> DecisionTreeClassifier:
     changes = _changes(tree)
     if changes and exact:
         raise BornAgainError(f"{' '.join(changes)} Pass exact=False to accept that.")
+    guarantee = " ".join(guarantee_lines(tree) + changes)
     tree, names = with_sets_in_short(tree), _column_names(tree.domain)
     rows, weights = _rows_and_weights(tree)
     shares = weights / weights.sum(axis=1, keepdims=True)
@@ -59,7 +60,7 @@ def to_classifier(tree: Tree, exact: bool) -> DecisionTreeClassifier:
     model.tree_ = _empty_table(len(names), len(tree.classes))
     state = {"nodes": table, "values": np.ascontiguousarray(shares[:, None, :])}
     model.tree_.__setstate__(state | {"max_depth": tree.depth, "node_count": len(table)})
-    model.guarantee_ = " ".join(guarantee_lines(tree) + changes)
+    model.guarantee_ = guarantee
     return model
 
 
@@ -89,8 +90,9 @@ def _changes(tree: Tree) -> list[str]:
 def _column_names(domain: Domain) -> list[str]:
     names = []
     for feature in domain.features:
-        one_hot = [f"{feature.name}_{category}" for category in feature.categories]
-        one_hot += [f"{feature.name}_{ANY_OTHER}"] * feature.other
+        by_number = feature.other and feature.holds_numbers
+        values = (*feature.categories, ANY_OTHER) if by_number else feature.values
+        one_hot = [f"{feature.name}_{value}" for value in values]
         names += one_hot if feature.unordered else [feature.name]
     if len(set(names)) < len(names):
         raise BornAgainError(

@@ -89,8 +89,8 @@ def test_native_models_confirm_changes_and_pairs(make):
     found = [change for change in changes if change.row is not None]
     rows = as_held(bornagain.load_forest(model).domain, pd.DataFrame([c.row for c in found]))
     assert found and model.predict(rows).tolist() == [change.prediction for change in found]
-    (finding,) = bornagain.audit(model, ignores="town", data=X)
-    assert len(set(model.predict(finding.pair))) == 2
+    findings = bornagain.audit(model, ignores=["town", "line"], data=X)
+    assert {len(set(model.predict(each.pair))) for each in findings if not each.holds} == {2}
 
 
 def test_rows_that_the_model_refuses_are_named_and_left_out():
