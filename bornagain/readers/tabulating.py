@@ -1,6 +1,7 @@
 """A small model as one tree, whose leaves hold the model's two probabilities."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -41,6 +42,11 @@ def _grafted(forest: Forest) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None
     the leaf that it reaches in every tree.
     """
     domain = forest.with_missing(np.flatnonzero(forest.routes_missing).tolist()).domain
+
+    @cache
+    def sides_of(tree: int, node: int, span: Span) -> tuple[Span, Span]:
+        return forest.members[tree].nodes.test(node, domain).sides(span)
+
     roots = forest.flat.roots.tolist()
     copied: list[int] = []
     right: list[int] = []
@@ -58,7 +64,7 @@ def _grafted(forest: Forest) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None
                 continue
             leaves.append((*path, at))
         else:
-            sides = nodes.test(node, domain).sides(spans[feature])
+            sides = sides_of(len(path), node, spans[feature])
             children = node + 1, int(nodes.right[node])
             if sides[0].empty or sides[1].empty:
                 waiting.append((parent, children[sides[0].empty], path, spans))
