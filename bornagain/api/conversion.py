@@ -10,6 +10,7 @@ from bornagain.conversion.methods import convert_task
 from bornagain.conversion.result import Result
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Objective
+from bornagain.model.record import Record
 from bornagain.model.region import Within
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
@@ -75,7 +76,12 @@ def convert(
         max_leaves=int(max_leaves),
         seed=seed,
     )
-    return _summarised(convert_task(method, task, budget))
+    settings: dict[str, Any] = {"method": method, "objective": objective, "within": within or None}
+    settings |= {"time_limit": time_limit, "max_depth": max_depth, "max_leaves": max_leaves}
+    record = Record.of(task.forest, task.rows, task.test_rows, settings | {"random_state": seed})
+    result = convert_task(method, task, budget)
+    tree = replace(result.tree, claim=replace(result.tree.claim, record=record))
+    return _summarised(replace(result, tree=tree))
 
 
 def _summarised(result: Result) -> Result:

@@ -1,12 +1,14 @@
 """The public calls `find_rules` and `check_rule`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from numpy import isscalar
 
 from bornagain.api.checks import count_or_none, seed_of
 from bornagain.model.features import Label, list_some
+from bornagain.model.record import Record
 from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
 from bornagain.model.rows import class_indices, decode
@@ -54,7 +56,12 @@ def find_rules(
     forest = load_forest(forest)
     forest, rows = forest.with_data(taken_rows(forest, data), budget.part(0.2))
     forest, region = forest.within(within)
-    return prove_rules(forest, rows, region, brevity, budget, seed)
+    settings = {"max_rules": max_rules, "max_features": max_features, "within": within or None}
+    record = Record.of(
+        forest, rows, None, settings | {"time_limit": time_limit, "random_state": seed}
+    )
+    rules = prove_rules(forest, rows, region, brevity, budget, seed)
+    return replace(rules, claim=replace(rules.claim, record=record))
 
 
 def check_rule(

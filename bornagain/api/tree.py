@@ -34,8 +34,9 @@ def save(
 ) -> None:
     """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
 
-    The others are .html (a report), .txt and .csv (rules), .svg, .dot, .py, .sql and .tree (the
-    paper's format). `data` and its true `labels` give column names, and rows and purity per rule.
+    The others are .html (a report), .txt and .csv (rules), .svg, .png, .pdf, .dot, .py, .sql and
+    .tree (the paper's format).
+    `data` and its true `labels` give column names, and rows and purity per rule.
     `forest` gives the report its comparison, and must be the one that the tree was made from.
     `rules` of the same forest, from `find_rules`, get a section of the report, as does its `audit`.
     """

@@ -11,6 +11,7 @@ from bornagain.exports.python import python_module
 from bornagain.exports.report import report_html
 from bornagain.exports.sql import check_sql, sql_expression
 from bornagain.exports.subject import Subject, check_leaves
+from bornagain.figures.pictures import pdf, png
 from bornagain.figures.tree import draw
 from bornagain.figures.tree_dot import tree_dot
 from bornagain.figures.tree_svg import tree_svg
@@ -30,6 +31,10 @@ class Format:
     mime: str
     text: Callable[[Subject], str]
     check: Callable[[Subject], object] = lambda _: None
+    encode: Callable[[str], bytes] = str.encode
+
+    def content(self, subject: Subject) -> bytes:
+        return self.encode(self.text(subject))
 
     def refusal(self, subject: Subject) -> str | None:
         try:
@@ -66,6 +71,8 @@ FORMATS = {
         "Rules as CSV", "With rows and purity per rule.", "text/csv", rules_csv, _check_leaves
     ),
     ".svg": Format("SVG", "A picture for slides and documents.", "image/svg+xml", _svg),
+    ".png": Format("PNG", "The same picture, in pixels.", "image/png", _svg, encode=png),
+    ".pdf": Format("PDF", "The same picture, to print.", "application/pdf", _svg, encode=pdf),
     ".dot": Format("DOT", "A picture to restyle with Graphviz.", "text/vnd.graphviz", _dot),
     ".py": Format(
         "Python",
@@ -112,4 +119,4 @@ def check_ending(path: str | os.PathLike[str]) -> Format:
 
 def write(subject: Subject, path: str | os.PathLike[str]) -> None:
     """After a refusal, an existing file is left as it was."""
-    write_bytes(path, check_ending(path).text(subject).encode())
+    write_bytes(path, check_ending(path).content(subject))

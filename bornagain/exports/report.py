@@ -3,6 +3,7 @@
 from bornagain.exports.assessment import assessment_html
 from bornagain.exports.audit import report_section
 from bornagain.exports.leaves import rounding_note, rules
+from bornagain.exports.record import record_section
 from bornagain.exports.report_slice import slice_pictures
 from bornagain.exports.rules.html import rules_section
 from bornagain.exports.subject import Subject
@@ -61,6 +62,7 @@ def report_html(subject: Subject) -> str:
         audit=report_section(subject),
         counts=counts_text(tree),
         notes=subject.notes,
+        record=record_section(tree.claim.record, "the tree"),
         proven_rules=subject.listing and rules_section(subject.listing),
         viewer=viewer_html(draw(tree, subject.wording), "viewer", still, height=560),
         still=still,

@@ -1,7 +1,7 @@
 """What is known about a tree's agreement with its forest. `wording.guarantee` has the words."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal
 
@@ -10,6 +10,7 @@ import numpy as np
 from bornagain.model.arithmetic import Cutoff
 from bornagain.model.forest import Forest
 from bornagain.model.origin import Origin
+from bornagain.model.record import Record
 from bornagain.model.shares import Share
 
 Objective = Literal["depth", "leaves", "depth-leaves"]
@@ -49,6 +50,7 @@ class Claim:
     fingerprint: str | None = None
     cutoff: Cutoff | None = None
     orders: Orders = ()
+    record: Record | None = field(default=None, compare=False)  # what it was made from, and when
 
     @classmethod
     def about(cls, forest: Forest) -> "Claim":

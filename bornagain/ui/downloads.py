@@ -18,13 +18,14 @@ def file_stem(study: Study, title: str) -> str:
     return "-".join(re.findall(r"\w+", f"{study.name[:40]} {title}".lower()))
 
 
-def held(text: Callable[[], str], mime: str, name: str) -> bytes:
+def held(make: Callable[[], str | bytes], mime: str, name: str) -> bytes:
     """Make a file, and hold it on the server for long enough to be fetched.
 
     Streamlit drops a file made on demand after any two script runs of any visitor. While a progress
     bar is polling, that comes before the browser's request. A file that is also registered stays.
     """
-    content = text().encode()
+    made = make()
+    content = made.encode() if isinstance(made, str) else made
     hold = partial(
         runtime.get_instance().media_file_mgr.add,
         mimetype=mime,

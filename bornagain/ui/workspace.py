@@ -1,4 +1,4 @@
-"""What one visitor is working on. It lives in their session, and outlasts page changes."""
+"""What one visitor is working on. It outlasts page changes and reloads."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,8 +6,6 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bornagain.questions.comparison import Comparison
 from bornagain.study.sources import SampleSource, Source
@@ -19,6 +17,7 @@ from bornagain.ui.jobs.job import Value
 from bornagain.ui.jobs.scheduler import Jobs, shared_scheduler
 from bornagain.ui.panels import Options, Panel, Request, Role, convert_study, pruned_panel
 from bornagain.ui.progress import show_job
+from bornagain.ui.returning import current_visit, leave_token
 
 READING = "read "  # starts the name of each job that reads an upload
 
@@ -38,9 +37,16 @@ class Workspace:
 
     @classmethod
     def current(cls) -> "Workspace":
-        if "workspace" not in st.session_state:
-            st.session_state.workspace = cls(Jobs(shared_scheduler(), _presence()))
-        return st.session_state.workspace
+        visit = current_visit(lambda: cls(Jobs(shared_scheduler())))
+        leave_token(visit)
+        workspace = st.session_state.workspace = visit.work
+        workspace.jobs.present = visit.present
+        return workspace
+
+    def close(self) -> None:
+        """Let go of everything, even though a session that has ended may still point here."""
+        self.uploads.clear()
+        self.remove_upload("")
 
     def study(self) -> Study:
         """The current forest and rows. Until they are ready, shows why not and ends the page."""
@@ -132,10 +138,3 @@ class Workspace:
 
 def _columns(study: Study) -> list[tuple[str, tuple[object, ...]]]:
     return [(feature.name, feature.categories) for feature in study.forest.domain.features]
-
-
-def _presence() -> Callable[[], bool]:
-    """A test, for any thread, of whether this visitor's browser is still connected."""
-    context = get_script_run_ctx()
-    assert context is not None
-    return partial(runtime.get_instance().is_active_session, context.session_id)

@@ -3,6 +3,7 @@
 from markupsafe import Markup
 
 from bornagain.exports.listing import Listing
+from bornagain.exports.record import record_section
 from bornagain.figures.palette import class_colours
 from bornagain.figures.templates import templates
 from bornagain.model.rules import Rule
@@ -32,9 +33,9 @@ def rules_section(listing: Listing) -> Markup:
 
 def rules_report(listing: Listing) -> str:
     section = rules_section(listing)
-    return str(
-        _rendered("rules_report.html", source=listing.source, notes=listing.notes, section=section)
-    )
+    facts = {"source": listing.source, "notes": listing.notes}
+    record = record_section(listing.rules.claim.record, "the rules")
+    return str(_rendered("rules_report.html", section=section, record=record, **facts))
 
 
 def rules_in_notebook(listing: Listing) -> str:

@@ -17,7 +17,7 @@ from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
 
 _GROUPS = {
-    "To read": (".html", ".txt", ".csv", ".svg", ".dot"),
+    "To read": (".html", ".txt", ".csv", ".svg", ".png", ".pdf", ".dot"),
     "To run or reload": (".py", ".sql", ".json", ".tree", ".forest"),
 }
 
@@ -55,7 +55,7 @@ def _button(subject: Subject, ending: str, stem: str) -> None:
     refusal = form.refusal(subject)
     st.download_button(
         form.name,
-        "" if refusal else partial(held, partial(form.text, subject), form.mime, stem + ending),
+        "" if refusal else partial(held, partial(form.content, subject), form.mime, stem + ending),
         file_name=stem + ending,
         mime=form.mime,
         key=f"downloads-as-{ending[1:]}",

@@ -15,12 +15,17 @@ _SHARE_OF_MEMORY = 0.6
 
 @dataclass(frozen=True)
 class Host:
-    """Limits for each job, in seconds and bytes. Jobs outlive their visitor by `abandon_after`."""
+    """Limits for each job, in seconds and bytes. Jobs outlive their visitor by `abandon_after`.
+
+    The work of at most `keep_most` absent visitors is kept, each for `keep_for` seconds.
+    """
 
     workers: int
     time_limit: float
     memory_limit: float
     abandon_after: float
+    keep_for: float = 3600
+    keep_most: int = 30
 
 
 @cache
@@ -33,6 +38,8 @@ def host() -> Host:
         time_limit=_setting("BORNAGAIN_TIME_LIMIT", 600),
         memory_limit=_setting("BORNAGAIN_MEMORY_MB", memory / 10**6) * 10**6,
         abandon_after=_setting("BORNAGAIN_ABANDON_AFTER", 20),
+        keep_for=_setting("BORNAGAIN_KEEP_FOR", Host.keep_for),
+        keep_most=int(_setting("BORNAGAIN_KEEP_MOST", Host.keep_most)),
     )
 
 

@@ -1,0 +1,14 @@
+"""The section of a report that says what its results were made from."""
+
+from markupsafe import Markup
+
+from bornagain.figures.templates import templates
+from bornagain.model.record import Record
+from bornagain.wording.record import record_lines
+
+
+def record_section(record: Record | None, of: str) -> Markup:
+    if record is None:
+        return Markup()
+    template = templates("bornagain.exports", "templates").get_template("record.html")
+    return Markup(template.render(lines=record_lines(record), of=of))
