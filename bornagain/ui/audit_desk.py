@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from bornagain.model.influence import by_influence
 from bornagain.questions.audit.findings import Finding, Hypothesis, Relation, has_order
+from bornagain.study.options import WithinItems
 from bornagain.study.study import Study
-from bornagain.ui.panels import WithinItems
 from bornagain.ui.workspace import Workspace
 
 

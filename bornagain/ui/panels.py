@@ -1,60 +1,23 @@
 """The three trees that a study is compared with: how each is made, and what it may be called."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
 
 import numpy as np
 
 from bornagain.api.conversion import convert
 from bornagain.conversion.attempts import Limit
 from bornagain.conversion.result import READABLE_LEAVES, Result
-from bornagain.model.guarantee import Objective, Status
+from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
 from bornagain.runtime.budget import Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
+from bornagain.study.options import Request, Role
 from bornagain.study.study import Study
 from bornagain.ui.jobs.job import Job
 
-Role = Literal["main", "pruned", "heuristic"]
-WithinItems = tuple[tuple[str, Any], ...]  # the items of `within`
-
 NEEDS_TRAINING_ROWS = "Pruning needs data: add the model's training rows on the Forest page."
-
-
-@dataclass(frozen=True)
-class Options:
-    """The visitor's choices for converting. `prune` names the tree that is pruned."""
-
-    objective: Objective = "depth"
-    heuristic: str = "sampling"
-    prune: Role = "main"
-    time_limit: float = 30
-    max_leaves: int = 32
-    within: WithinItems = ()
-
-    @property
-    def bounds_of(self) -> str:
-        """What a search's live bounds count."""
-        return "leaves" if self.objective == "leaves" else "depth"
-
-
-@dataclass(frozen=True)
-class Request:
-    """All that one conversion of a study depends on."""
-
-    method: str
-    objective: Objective
-    time_limit: float
-    within: WithinItems
-    max_leaves: int = Options.max_leaves
-
-    def arguments(self) -> dict[str, Any]:
-        """As `convert` takes them."""
-        arguments = asdict(self)
-        within = arguments.pop("within")
-        return arguments | ({"within": dict(within)} if within else {})
 
 
 @dataclass(frozen=True, eq=False)

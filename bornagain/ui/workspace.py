@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from bornagain.questions.comparison import Comparison
+from bornagain.study.options import Options
 from bornagain.study.sources import SampleSource, Source
 from bornagain.study.study import Study
 from bornagain.study.uploads import Upload
@@ -15,7 +16,7 @@ from bornagain.ui.ending import EndOfPage
 from bornagain.ui.jobs.host import host
 from bornagain.ui.jobs.job import Value
 from bornagain.ui.jobs.scheduler import Jobs, shared_scheduler
-from bornagain.ui.panels import Options, Panel, Request, Role, convert_study, pruned_panel
+from bornagain.ui.panels import Panel, Request, Role, convert_study, pruned_panel
 from bornagain.ui.progress import show_job
 from bornagain.ui.returning import current_visit, leave_token
 

@@ -8,11 +8,11 @@ from bornagain.figures.line import line_svg
 from bornagain.questions.audit.findings import Finding, Relation
 from bornagain.questions.audit.survey import Survey
 from bornagain.study.audits import audit_study, survey_study
+from bornagain.study.options import WithinItems
 from bornagain.study.study import Study
 from bornagain.ui.audit_desk import Desk
 from bornagain.ui.controls import bound, bound_select
 from bornagain.ui.explain.case import Case
-from bornagain.ui.panels import WithinItems
 from bornagain.ui.progress import show_job
 from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape

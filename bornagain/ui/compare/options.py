@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from bornagain.study.options import Options
 from bornagain.study.study import Study
 from bornagain.ui.compare.region import region_editor
 from bornagain.ui.controls import bound
 from bornagain.ui.jobs.host import host
-from bornagain.ui.panels import Options
 from bornagain.ui.workspace import Workspace
 
 _OBJECTIVES = {

@@ -5,9 +5,9 @@ from typing import Any
 import streamlit as st
 
 from bornagain.questions.scales import measure
+from bornagain.study.options import WithinItems
 from bornagain.study.study import Study
 from bornagain.ui.limit_input import limit_input
-from bornagain.ui.panels import WithinItems
 from bornagain.ui.workspace import Workspace
 
 _PURPOSE = (
