@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bornagain.model.intake import Intake
-from bornagain.model.unnamed import is_unnamed, stand_in_for
+from bornagain.model.unnamed import is_unnamed, stand_in_for, with_names
 from bornagain.runtime.errors import BornAgainError
 
 Label = str | int | float | bool
@@ -248,6 +248,16 @@ class Domain:
     def renamed(self, names: Iterable[str]) -> "Domain":
         features = (replace(f, name=name) for f, name in zip(self.features, names, strict=True))
         return replace(self, features=tuple(features), named=True)
+
+    def named_like(self, other: "Domain") -> "Domain":
+        """This domain, with the names that another has for the categories known here by a hash."""
+        domain = self
+        for index, feature in enumerate(self.features):
+            at = other.find(feature.name) if self.named and other.named else index
+            if feature.has_unnamed and at is not None and at < len(other):
+                names = with_names(feature.categories, other.features[at].categories)
+                domain = domain.changed([index], categories=names)
+        return domain
 
     def changed(self, indices: Iterable[int], **changes: Any) -> "Domain":
         """This domain with the same fields changed on some features."""

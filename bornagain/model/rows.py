@@ -197,6 +197,12 @@ def refuse_doubtful(domain: Domain, data: Any, feature: np.ndarray, threshold: n
         values = frame.iloc[:, index].to_numpy()
         if values.dtype.kind != "f" or values.dtype.itemsize >= 8:
             continue
+        if index in dict(domain.intake.floors) and (feature == index).any():
+            raise BornAgainError(
+                f"{domain.names[index]!r} is {values.dtype}, in which the model's Pipeline rounds "
+                "its curve differently. Convert with such rows as data, or give float64 rows to "
+                "both model and tree."
+            )
         cuts, exact = np.sort(threshold[feature == index]), values.astype(np.float64)
         slack = _ROUNDINGS * float(np.finfo(values.dtype).eps) * (np.abs(exact) + offset)
         if (near := cuts.searchsorted(exact - slack) < cuts.searchsorted(exact + slack)).any():

@@ -32,6 +32,8 @@ def align(old: Forest, new: Forest) -> Alignment:
             f"The two models have no class in common: the old one has {list_some(old.classes)} "
             f"and the new one {list_some(new.classes)}. Fit them with the same labels."
         )
+    old = old.restated(domain=old.domain.named_like(new.domain))
+    new = new.restated(domain=new.domain.named_like(old.domain))
     features, routes = list(old.domain.features), list(old.routes_missing)
     places, unshared = _places(old.domain, new.domain), []
     for feature, routed, place in zip(new.domain.features, new.routes_missing, places, strict=True):

@@ -15,7 +15,6 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.origin import Origin
 from bornagain.model.outputs import is_lone_tree, is_regressor
 from bornagain.model.tree import Tree
-from bornagain.model.unnamed import with_names
 from bornagain.readers.catboost import read_catboost_document
 from bornagain.readers.catboost.binary import MAGIC, binary_document
 from bornagain.readers.checks import Types, cut_and_checked, grouped_and_checked, linked
@@ -113,15 +112,10 @@ def _read(source: Any) -> Forest:
 
 def with_features_of(forest: Forest, domain: Domain) -> Forest:
     """A model with the dummies and the categories' names that a tree or rules were made with."""
-    if domain.intake.spread_names and len(domain.intake.spread_names) == len(forest.domain):
-        forest = load_forest(
-            forest, dummies=None if forest.domain.intake.dummies else declared_in(domain)
-        )
     own = forest.domain
-    for index, (feature, theirs) in enumerate(zip(own.features, domain.features, strict=False)):
-        if feature.has_unnamed and theirs.categories:
-            own = own.changed([index], categories=with_names(feature.categories, theirs.categories))
-    return forest if own is forest.domain else forest.restated(domain=own)
+    if own.named and not own.intake.dummies and len(own) == len(domain.intake.spread_names):
+        forest = load_forest(forest, dummies=declared_in(domain))
+    return forest.restated(domain=forest.domain.named_like(domain))
 
 
 def read_model_file(content: bytes, name: str) -> Forest:

@@ -163,6 +163,13 @@ def test_names_come_from_the_data_or_from_the_file(folder):
     np.testing.assert_array_equal(forest.predict(X), model.predict(X))
 
 
+def test_two_versions_agree_whichever_knows_the_names():
+    model, X = with_categories(0)
+    named = bornagain.load_forest(model).with_data(X)[0]
+    assert bornagain.verify(model, named).equivalent
+    assert bornagain.verify(named, model).equivalent
+
+
 @pytest.mark.parametrize("form", [None, "json", "cbm"])
 def test_category_statistics_are_refused_by_name(form, folder):
     model, _ = with_categories(0, one_hot_max_size=2, iterations=20)

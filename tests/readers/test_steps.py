@@ -258,6 +258,13 @@ def test_the_logarithm_of_small_integers_is_a_small_float():
     np.testing.assert_array_equal(bornagain.load_forest(model).predict(X), model.predict(X))
 
 
+def test_a_tree_for_float64_refuses_float32_behind_a_curve():
+    X, y = numbers(0)
+    tree = bornagain.convert(fitted(X, y, PowerTransformer(), tree_model())).tree
+    with pytest.raises(BornAgainError, match="float32, in which"):
+        tree.predict(X.astype(np.float32))
+
+
 def test_a_step_back_across_a_threshold_becomes_an_edge():
     dip = 1 + 3 * np.spacing(1.0)
     curve = Step(lambda values: np.where(values == dip, 1.0, values), suspects=np.array([]))

@@ -24,8 +24,6 @@ _FUNCTIONS: dict[str, tuple[float, float] | None] = {
 }
 _NUMPY = ("numpy", "numpy.core._multiarray_umath", "numpy._core._multiarray_umath")
 _QUANTILE_MARGIN = 1e-7  # scikit-learn's BOUNDS_THRESHOLD
-# A curve can stretch a rounding without bound, so no float32 row is safely far from a threshold.
-_ANY_DISTANCE = 1e38
 
 _Curve = Callable[[np.ndarray], np.ndarray]
 
@@ -146,7 +144,7 @@ def _bent(
         column = replace(column, floor=last if column.floor is None else max(last, column.floor))
     suspects = np.array([] if knots is None else knots).astype(dtype)
     step = Step(partial(_apply, curve, dtype), edges, suspects)
-    return column.then(step, scaled=True, floats=True, dtype=dtype, offset=_ANY_DISTANCE)
+    return column.then(step, scaled=True, floats=True, dtype=dtype)
 
 
 def _apply(curve: _Curve, dtype: np.dtype, values: np.ndarray) -> np.ndarray:
