@@ -85,6 +85,9 @@ def _last_left(
     def passes(raw: np.ndarray) -> np.ndarray:
         return _goes_left(column.values(raw), threshold, missing_left)
 
+    first, last = (passes(np.array([end])) for end in (low, high))
+    if (first == last).all():  # as within one bin, which spares the bisection
+        return np.where(last, high, math.nextafter(low, -math.inf))
     return last_passing(passes, low, high, len(threshold))
 
 
