@@ -10,7 +10,7 @@ from bornagain.model.region import Region
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment import Assessment
-from bornagain.readers.models import load_as_claimed, load_forest
+from bornagain.readers.models import load_as_claimed, load_forest, with_features_of
 from bornagain.runtime.errors import BornAgainError
 from bornagain.study.assessing import assess_rows
 from bornagain.study.kinship import check_alike
@@ -56,6 +56,7 @@ def forest_for(tree: Tree, model: Any) -> Forest:
     """A model with the tree's vote and cut-off and, if it has none, the tree's feature names."""
     as_it_is = isinstance(model, Forest | Tree)
     forest = load_forest(model) if as_it_is else load_as_claimed(model, tree.claim)
+    forest = with_features_of(forest, tree.domain)
     check_alike(tree, forest)
     if tree.domain.named and not forest.domain.named:
         return replace(forest, domain=forest.domain.renamed(tree.feature_names))

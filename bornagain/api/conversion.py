@@ -16,7 +16,7 @@ from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict, compare
 from bornagain.questions.audit.versions import compare_models
-from bornagain.readers.models import load_as_claimed, load_forest
+from bornagain.readers.models import load_as_claimed, load_forest, with_features_of
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.search.driver import MAX_DEPTH_LIMIT
@@ -118,5 +118,5 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
         raise BornAgainError("verify takes `data` only to compare two models. Leave it out.")
     as_it_is = isinstance(forest, Forest | Tree)
     forest = load_forest(forest) if as_it_is else load_as_claimed(forest, tree.claim)
-    verdict = compare(forest, tree, budget)
+    verdict = compare(with_features_of(forest, tree.domain), tree, budget)
     return replace(verdict, vote=None if forest.own_vote else forest.vote)

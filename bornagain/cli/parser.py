@@ -185,6 +185,13 @@ def _model_flags(parser: argparse.ArgumentParser) -> None:
     add("model", metavar="MODEL", help=_MODEL)
     add("--vote", choices=("soft", "hard"), help="default: the model's own")
     add("--trees", type=int, metavar="N", help="use only the model's first N trees")
+    add(
+        "--dummies",
+        action="append",
+        default=[],
+        metavar="NAME[=A,B]",
+        help="the 0/1 columns NAME_... are one feature, with these categories; may be repeated",
+    )
     _cutoff_flags(parser)
 
 

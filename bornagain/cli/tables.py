@@ -35,10 +35,16 @@ def load_model(options: Namespace, claim: Claim | None = None) -> Forest:
     vote = options.vote or (claim.vote if claim else None)
     cut = {"threshold": options.threshold, "bands": options.bands}
     if claim is None or any(value is not None for value in cut.values()):
-        return load_forest(options.model, vote, options.trees, **cut)
-    return load_forest(
-        load_as_claimed(options.model, replace(claim, vote=vote)), None, options.trees
-    )
+        return load_forest(
+            options.model, vote, options.trees, **cut, dummies=declared_dummies(options)
+        )
+    forest = load_as_claimed(options.model, replace(claim, vote=vote))
+    return load_forest(forest, None, options.trees, dummies=declared_dummies(options))
+
+
+def declared_dummies(options: Namespace) -> dict[str, list[str] | None]:
+    parts = (text.partition("=") for text in options.dummies)
+    return {name: listed.split(",") if listed else None for name, _, listed in parts}
 
 
 def load_study(options: Namespace, data: str | None, test_data: str | None = None) -> Study:

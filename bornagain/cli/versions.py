@@ -6,7 +6,7 @@ from typing import Any
 
 from bornagain.cli.audit import EXIT_STATUS, check_output, load_features, records
 from bornagain.cli.progress import cancel_on_interrupt, progress_bar
-from bornagain.cli.tables import load_model
+from bornagain.cli.tables import declared_dummies, load_model
 from bornagain.cli.terminal import aligned, show, show_json
 from bornagain.exports.audit import audit_html
 from bornagain.proof.alignment import align
@@ -21,7 +21,12 @@ from bornagain.wording import versions as words
 def run(options: Namespace) -> int:
     check_output(options.output, [options.model, options.tree, options.data])
     old = load_model(options)
-    new = load_forest(options.tree, threshold=options.threshold, bands=options.bands)
+    new = load_forest(
+        options.tree,
+        threshold=options.threshold,
+        bands=options.bands,
+        dummies=declared_dummies(options),
+    )
     data = load_features(options, align(old, new).old) if options.data else None
     with cancel_on_interrupt() as cancel, progress_bar(options.time_limit, "") as progress:
         budget = Budget(options.time_limit, progress=progress, cancel=cancel)

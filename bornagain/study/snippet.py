@@ -92,20 +92,27 @@ def _model(source: ModelSource, study: Study) -> list[str]:
     domain = study.forest.domain
     # Gaps in the test rows are part of the study's domain, but not of `convert`'s.
     missing = np.flatnonzero(domain.missing).tolist() if study.test else None
-    options = {"vote": source.vote, "n_trees": source.n_trees, "missing": missing}
+    options: dict[str, Any] = {"vote": source.vote, "n_trees": source.n_trees, "missing": missing}
+    options["dummies"] = list(source.dummies)
     chosen = {name: value for name, value in options.items() if value} | _cut(source)
     lines = [
         *(_READING if study.matchings else ["import bornagain", ""]),
         _call("forest = bornagain.load_forest", source.upload.name, **chosen),
     ]
-    lines += [f"features = {_literal(list(domain.names))}"] if study.matchings else []
+    lines += (
+        [f"features = {_literal(list(domain.names))}"]
+        if study.matchings and not source.dummies
+        else []
+    )
     for kind, table in ((RowKind.TRAINING, source.train), (RowKind.TEST, source.test)):
         if table is None:
             continue
         variable, columns = _VARIABLES[kind], study.matchings[kind].columns
         reading = {**table.sheet.table.options, "domain": _Code("forest.domain")}
         lines.append(_call("table = read_table_file", table.name, **reading))
-        if columns == domain.names:
+        if source.dummies:  # which may be in either form
+            lines.append(f"{variable} = table.frame")
+        elif columns == domain.names:
             lines.append(f"{variable} = table.frame[features]")
         else:
             chosen_columns = f"table.frame[{_literal(list(columns))}]"

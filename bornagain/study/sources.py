@@ -58,6 +58,7 @@ class ModelSource:
     test: ModelRows | None = None
     threshold: float | None = None
     bands: tuple[float, ...] | None = None
+    dummies: tuple[str, ...] = ()
 
     doing = "Preparing the model"
 
@@ -65,7 +66,12 @@ class ModelSource:
         # Read here, since a forest that was sent to a worker cannot be checked against its rows.
         whole = read_model_file(self.upload.content, self.upload.name)
         forest = load_forest(
-            whole, self.vote, self.n_trees, threshold=self.threshold, bands=self.bands
+            whole,
+            self.vote,
+            self.n_trees,
+            threshold=self.threshold,
+            bands=self.bands,
+            dummies=self.dummies,
         )
         return model_study(self.upload.name, forest, self.train, self.test)
 

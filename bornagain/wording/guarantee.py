@@ -1,7 +1,7 @@
 """A tree's guarantee, in the words that every part of the product uses."""
 
 from bornagain.model.guarantee import Claim, Status
-from bornagain.model.region import Region
+from bornagain.model.region import LARGEST, Region
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import percent
@@ -50,6 +50,12 @@ def meaning(tree: Tree) -> str:
     text = f"An independent check proved that the tree matches {forest} on {domain_text(tree)}."
     if claim.smallest:
         text += f" The search proved that no such tree {_SMALLER[claim.smallest]}{scope(tree)}."
+    floors = tree.domain.intake.floors
+    if partial := [tree.feature_names[index] for index, floor in floors if floor > -LARGEST]:
+        text += (
+            f" A step of the Pipeline is undefined for low values of {_some(partial)}. Where the "
+            "model refuses a row for that, the tree's class means nothing."
+        )
     return text
 
 

@@ -157,7 +157,7 @@ def test_names_come_from_the_data_or_from_the_file(folder):
         blind.save(folder / "tree.sql")
     tree = bornagain.convert(model, data=X, method="heuristic").tree
     tree.save(folder / "tree.sql")
-    assert bornagain.verify(model, tree).faithful
+    assert bornagain.verify(model, tree).equivalent
     forest = read(model, "json", folder, pool=catboost.Pool(X, cat_features=[0, 2]))
     assert set(forest.domain.features[0].categories) <= set(X.island)
     np.testing.assert_array_equal(forest.predict(X), model.predict(X))

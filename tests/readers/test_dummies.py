@@ -53,7 +53,7 @@ def test_a_saved_tree_keeps_them_and_is_verified_with_them(tmp_path):
     tree.save(tmp_path / "tree.json")
     for back in (bornagain.load_tree(tmp_path / "tree.json"), pickle.loads(pickle.dumps(tree))):
         np.testing.assert_array_equal(back.predict(wide), model.predict(wide))
-        assert bornagain.verify(model, back).faithful
+        assert bornagain.verify(model, back).equivalent
 
 
 def test_with_a_cut_off_and_rules():

@@ -30,6 +30,7 @@ from bornagain import BornAgainError
 from bornagain.model.origin import Origin
 from bornagain.readers.columns import Column, Step
 from bornagain.readers.wobbles import with_wobbles
+from bornagain.wording.guarantee import meaning
 from tests.readers.sources import (
     WRITERS,
     assert_reproduces,
@@ -134,7 +135,7 @@ def test_importances_that_only_the_object_can_give():
 
 @pytest.mark.parametrize("container", [None, *WRITERS])
 def test_samplers_take_no_part(container):
-    pytest.importorskip("imblearn", reason="imbalanced-learn does not support this scikit-learn")
+    pytest.importorskip("imblearn", reason="imbalanced-learn lags behind the newest scikit-learn")
     from imblearn import FunctionSampler, combine, over_sampling, pipeline, under_sampling
 
     X, y = numbers(0, 3, gaps=0.1)
@@ -250,6 +251,7 @@ def test_no_test_is_spent_on_values_that_the_model_refuses():
     boosting = GradientBoostingClassifier(n_estimators=3)
     model = fitted(np.abs(X), y, FunctionTransformer(np.log1p), boosting)
     assert min(cuts.min(initial=1) for cuts in checked(model, None).hyperplanes()) > 0
+    assert "undefined for low values of feature 0" in meaning(bornagain.convert(model).tree)
 
 
 def test_the_logarithm_of_small_integers_is_a_small_float():

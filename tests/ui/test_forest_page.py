@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
@@ -140,6 +141,20 @@ def test_a_model_without_data_converts_and_says_what_needs_data(with_model, mode
     text = with_model.go("compare").text
     assert "Pruning needs data" in text
     assert "Accuracy, F1 and agreement need data" in text
+
+
+def test_dummies_become_one_feature_and_rows_come_in_either_form(visit):
+    rows = TRAIN[FEATURES[:1]].assign(bed=np.array(["north", "south", "west"])[TRAIN.index % 3])
+    wide = pd.get_dummies(rows)
+    model = RandomForestClassifier(3, max_depth=2, random_state=0).fit(wide, rows.bed == "south")
+    joblib.dump(model, file := io.BytesIO())
+    visitor = start_from(visit, MODEL).upload("A trained model", "model.joblib", file.getvalue())
+    visitor.widget("Columns that are one feature").set_value(["bed"])
+    visitor.run().upload("Training rows", "raw.csv", csv(rows))
+    visitor.upload("Test rows", "wide.csv", csv(wide.assign(truth=model.predict(wide))))
+    assert visitor.study.forest.feature_names == (FEATURES[0], "bed")
+    assert np.array_equal(visitor.study.train.X, visitor.study.test.X)
+    assert visitor.metrics["Test accuracy"] == "100.0%"
 
 
 def test_test_rows_measure_and_never_prune(with_model, model):

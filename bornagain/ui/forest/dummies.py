@@ -1,14 +1,17 @@
 """The control that declares 0/1 columns of an uploaded model to be one feature."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from bornagain.model.forest import Forest
-from bornagain.readers.dummies import likely_dummies
+from bornagain.readers.dummies import likely_dummies, with_dummies
 
 
-def dummies_setting(key: str, forest: Forest) -> tuple[str, ...]:
+def dummies_setting(key: str, forest: Forest) -> tuple[Forest, tuple[str, ...]]:
+    """The names that were chosen, and a forest with the features that rows are then read for."""
     if not (forest.domain.named and (likely := likely_dummies(forest))):
-        return ()
+        return forest, ()
     chosen = st.sidebar.multiselect(
         "Columns that are one feature",
         likely,
@@ -18,4 +21,5 @@ def dummies_setting(key: str, forest: Forest) -> tuple[str, ...]:
         key=f"{key}:dummies",
         persist_state="session",
     )
-    return tuple(chosen)
+    one_tree = replace(forest, members=forest.members[:1])  # quick, and enough for its features
+    return with_dummies(one_tree, dict.fromkeys(chosen)) if chosen else forest, tuple(chosen)

@@ -10,6 +10,7 @@ from bornagain.study.model_rows import ModelRows
 from bornagain.study.sources import ModelSource, Source
 from bornagain.study.uploads import Upload
 from bornagain.ui.forest.cutoff import BANDS, cutoff_settings
+from bornagain.ui.forest.dummies import dummies_setting
 from bornagain.ui.forest.settings import VOTE_HELP
 from bornagain.ui.forest.uploads import kept_upload, read_upload
 from bornagain.ui.progress import show_job
@@ -18,7 +19,8 @@ from bornagain.wording.cutoffs import cutoff_text
 
 _FORMATS = (
     "A scikit-learn model made of trees (.joblib, .pkl or .skops, also in a Pipeline), "
-    "XGBoost's JSON, LightGBM's text, the paper's text format or a saved born-again tree. "
+    "XGBoost's JSON, LightGBM's text, CatBoost's JSON or .cbm, "
+    "the paper's text format or a saved born-again tree. "
     "The file is only read: no code in it is run."
 )
 _MATCHING = {
@@ -47,6 +49,7 @@ def own_model(workspace: Workspace) -> Source | None:
             return None
         vote, n_trees = _model_settings(upload, forest)
         threshold, bands = _decision(upload, forest)
+        forest, dummies = dummies_setting(upload.key, forest)
         if bands == ():
             st.info("Give the edges of the bands in the sidebar, such as 100, 200.")
             return None
@@ -61,7 +64,7 @@ def own_model(workspace: Workspace) -> Source | None:
                 if f"{READING}{role}" in workspace.jobs.active():
                     return None
                 st.warning(f"The {role} rows have not been read, and are not used. See above.")
-    return ModelSource(upload, vote, n_trees, train, test, threshold, bands)
+    return ModelSource(upload, vote, n_trees, train, test, threshold, bands, dummies)
 
 
 def _decision(upload: Upload, forest: Forest) -> tuple[float | None, tuple[float, ...] | None]:
