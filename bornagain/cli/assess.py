@@ -8,6 +8,7 @@ import pandas as pd
 from bornagain.api.assess import assess, forest_for
 from bornagain.cli.tables import load_model, load_sheet, model_rows
 from bornagain.cli.terminal import aligned, show, show_json, tell_notes
+from bornagain.model.refusals import Refusals
 from bornagain.model.tree_file import load_tree
 from bornagain.questions.assessment import Assessment
 from bornagain.wording import assessment as words
@@ -24,7 +25,10 @@ def run(options: Namespace) -> int:
     labels, notes = table.labels(forest.classes, forest.cutoff)
     tell_notes([f"{table.name}: {matching_text(table.matching(forest.domain))}", *notes])
     y = None if labels is None else [forest.classes[at] if at >= 0 else None for at in labels]
-    report = assess(forest, tree, table.features(forest.domain), y)
+    features = table.features(forest.domain)
+    if (refusals := Refusals.by(forest, features)).some:
+        tell_notes([f"{table.name}: {refusals.note}"])
+    report = assess(forest, tree, features, y)
     if options.json:
         show_json(_facts(report))
     else:

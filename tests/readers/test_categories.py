@@ -296,3 +296,25 @@ def test_xgboost_names_beyond_ascii_are_right_or_refused():
             bornagain.load_forest(model)
     else:
         assert_decides_alike(model, bornagain.load_forest(model), X)
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost", "histogram"])
+def test_regressors_in_bands(library):
+    X, y = trips(6, 3, 0.1)
+    model = {
+        "lightgbm": lightgbm.LGBMRegressor(**light().get_params()),
+        "xgboost": xgboost.XGBRegressor(n_estimators=3, max_depth=2, enable_categorical=True),
+        "histogram": ensemble.HistGradientBoostingRegressor(max_iter=3, max_depth=2),
+    }[library].fit(X, y)
+    rows = every_trip(unseen=library != "xgboost")
+    edges = np.quantile(model.predict(rows), [0.3, 0.7], method="lower").tolist()
+    forest = bornagain.load_forest(model, bands=edges)
+    expected = np.searchsorted(edges, model.predict(rows), "right")
+    np.testing.assert_array_equal(forest.decide(forest.encode(rows)), expected)
+
+
+def test_a_soft_vote_of_models_with_native_categories():
+    X, y = trips(6, 2, 0.1)
+    members = [("a", light()), ("b", light(max_depth=1))]
+    model = ensemble.VotingClassifier(members, voting="soft").fit(X, y)
+    assert_decides_alike(model, bornagain.load_forest(model), every_trip())
