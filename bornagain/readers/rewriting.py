@@ -97,7 +97,10 @@ class _Plan:
 
     def _replace_sets(self, at: np.ndarray, column: Column, feature: Feature) -> None:
         if not feature.categories:
-            raise BornAgainError(f"The model tests {feature.name!r} with a set of no categories.")
+            raise BornAgainError(
+                f"The model takes a column that is made from the number {feature.name!r} for a "
+                "category, which cannot be converted. Do not mark that column as categorical."
+            )
         values, starts = column.values(np.array(feature.values, object)), {}
         for node in at.tolist():
             test = self.tests[0].codes[node], bool(self.flat.missing_left[node])

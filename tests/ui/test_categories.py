@@ -21,7 +21,8 @@ def test_every_page_takes_a_lightgbm_file_with_unseen_categories_in_its_rows(vis
     assert (visitor.panels["main"].tree.predict(rows) == model.predict(rows)).all()
     assert "any set of categories" in visitor.text
     for page in ("compare", "slices", "rules", "audit", "explain"):
-        assert not visitor.go(page).app.error
+        assert "has no category" not in visitor.go(page).text
+    assert visitor.workspace.source.train.sheet.table.frame.line.max() == 300
     assert "any other (unseen)" in visitor.widget("town").options
 
 

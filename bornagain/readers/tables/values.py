@@ -129,7 +129,7 @@ def folded(text: str) -> str:
 
 
 def _categories(column: TextColumn, feature: Feature) -> pd.Series:
-    """The model's own categories. Any other value stays as it is, to be refused by name."""
+    """The model's own categories. Any other value stays as it is, or is a number as they are."""
     spelled = {folded(str(category)): category for category in feature.categories}
     plain = {category: category for category in feature.categories}
     column.note_missing(missing := column.markers - set(spelled))
@@ -137,7 +137,13 @@ def _categories(column: TextColumn, feature: Feature) -> pd.Series:
     def category(text: str) -> Any:
         if text in plain:
             return text
-        return spelled.get(folded(text), plain.get(_plain_value(text), text))
+        value = _plain_value(text)
+        if folded(text) in spelled or value in plain:
+            return spelled.get(folded(text), plain.get(value))
+        is_number = feature.other and feature.holds_numbers and feature.find(text) is not None
+        if not (is_number and isinstance(value, float)):
+            return text
+        return int(value) if feature.holds_whole_numbers else value
 
     positions, texts = pd.factorize(column.cells.to_pandas())
     values = [np.nan if text in missing else category(text) for text in texts]
