@@ -10,7 +10,7 @@ from bornagain.runtime.errors import BornAgainError
 METHODS = ("auto", "exact", "heuristic", "sampling", "approximate")
 OBJECTIVES = ("depth", "leaves", "depth-leaves")
 
-_MODEL = "a model file: joblib, pickle, skops, XGBoost JSON, LightGBM text or the paper's format"
+_MODEL = "a model file: joblib, pickle, skops, XGBoost, LightGBM, CatBoost or the paper's format"
 _TABLE = "a CSV, TSV, xlsx or Parquet file"
 _TEST_DATA = "rows that the forest was not trained on, to count agreement and accuracy"
 _TREE = "a tree saved as .json"

@@ -157,8 +157,9 @@ def feature_columns(domain: Domain, data: Any) -> pd.DataFrame:
 def _taken_in(intake: Intake, data: Any) -> Any:
     if sparse.issparse(data) and intake.absent == "unknown":
         raise BornAgainError(
-            "XGBoost takes what a sparse matrix leaves out for missing, and a sparse matrix cannot "
-            "be followed through this Pipeline. Fit it on dense rows, and give those."
+            "XGBoost and QuantileTransformer do not take what a sparse matrix leaves out for zero, "
+            "and a sparse matrix cannot be followed through this Pipeline. Fit it on dense rows, "
+            "and give those."
         )
     if sparse.issparse(data) and intake.absent == "missing":
         stored = sparse.coo_array(data.tocsr())

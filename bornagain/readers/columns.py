@@ -55,6 +55,7 @@ class Column:
     offset: float = 0.0  # the size of all that was added to it, in the feature's units
     stand_ins: tuple[Any, ...] = ()  # values that an imputer takes for missing
     binned: bool = False
+    skips_absent: bool = False  # a step would leave alone what a sparse matrix leaves out
     floor: float | None = None  # behind a curve: it has no finite value up to this one
     unused: bool = False  # a selector drops it, but the steps before that still have their say
 

@@ -80,7 +80,7 @@ class Ensemble:
         floors = [(c.feature, c.floor) for c in columns if c.floor is not None]
         keeps_integers = not any(column.floats for column in columns if not column.unused)
         return Intake(
-            "unknown" if self.absent_is_missing else "zero",
+            "unknown" if self.absent_is_missing or any(c.skips_absent for c in columns) else "zero",
             "unknown" if self.rounds_integers and keeps_integers else "exact",
             tuple(sorted(offsets.items())),
             floors=tuple(dict(sorted(floors)).items()),

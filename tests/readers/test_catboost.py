@@ -59,6 +59,7 @@ def test_numbers(form, folder, seed, n_classes, gaps, nan_mode, policy, data):
     ("options", "n_classes"),
     [
         ({"loss_function": "CrossEntropy"}, 2),
+        ({"loss_function": "Focal:focal_alpha=0.3;focal_gamma=2"}, 2),
         ({"loss_function": "MultiClass"}, 2),
         ({"loss_function": "MultiClassOneVsAll"}, 3),
         ({"loss_function": "MultiClass", "classes_count": 5}, 3),
@@ -100,7 +101,18 @@ def test_a_cut_off_on_each_probability():
             np.testing.assert_array_equal(forest.predict(X), chances >= threshold)
 
 
-@pytest.mark.parametrize(("form", "loss"), [(None, "RMSE"), ("json", "MAE"), ("pkl", "Quantile")])
+@pytest.mark.parametrize(
+    ("form", "loss"),
+    [
+        (None, "RMSE"),
+        ("json", "MAE"),
+        ("pkl", "Quantile"),
+        (None, "MAPE"),
+        (None, "LogCosh"),
+        (None, "Huber:delta=1"),
+        (None, "Expectile:alpha=0.3"),
+    ],
+)
 def test_a_regressor_in_bands(form, loss, folder):
     X, y = numbers(0, 9)
     model = catboost.CatBoostRegressor(**classifier(loss_function=loss).get_params()).fit(X, y)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_matrix
 from sklearn import feature_selection as selection
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
@@ -265,6 +266,13 @@ def test_a_tree_for_float64_refuses_float32_behind_a_curve():
     tree = bornagain.convert(fitted(X, y, PowerTransformer(), tree_model())).tree
     with pytest.raises(BornAgainError, match="float32, in which"):
         tree.predict(X.astype(np.float32))
+
+
+def test_sparse_rows_are_refused_behind_quantiles():
+    X, y = numbers(0)
+    forest = bornagain.load_forest(fitted(X, y, QuantileTransformer(), tree_model()))
+    with pytest.raises(BornAgainError, match="QuantileTransformer"):
+        forest.predict(csr_matrix(X))
 
 
 def test_a_step_back_across_a_threshold_becomes_an_edge():

@@ -105,6 +105,7 @@ def quantile_transform(step: Record, columns: list[Column]) -> list[Column]:
     for column, quantiles in zip(columns, step["quantiles_"].T, strict=True):
         if quantiles.shape != ranks.shape:
             raise ValueError("a column lacks one quantile per rank")
+        column = replace(column, skips_absent=True)
         column = _bent(column, partial(_rank, quantiles, ranks, normal), dtype, knots=quantiles)
         bent.append(_bent(column, _normal_score, dtype) if normal else column)
     return bent
