@@ -132,7 +132,7 @@ class _Growth:
     @property
     def features(self) -> list[int]:
         narrower = np.logical_or.reduceat(self.mask != self._whole, self._levels.start[:-1])
-        return np.flatnonzero(narrower).tolist()  # type: ignore[no-any-return]
+        return np.flatnonzero(narrower).tolist()
 
     def drop(self, index: int, steps: int, budget: Budget) -> None:
         if not budget.spent():
