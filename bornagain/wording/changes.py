@@ -58,8 +58,8 @@ def standing(change: Change) -> str:
     return f"This is the best so far: {why}, and a cheaper change may exist."
 
 
-def confirmation(change: Change) -> str:
-    return f"Confirmed by {'the fitted model' if change.confirmed else 'the forest'}."
+def confirmation(change: Change, forest: str) -> str:
+    return f"Confirmed by {'the fitted model' if change.confirmed else forest}."
 
 
 def limits_text(terms: Terms, costed: list[int]) -> str:
@@ -73,9 +73,9 @@ def limits_text(terms: Terms, costed: list[int]) -> str:
 
 
 def option_title(options: list[Change], place: int) -> str:
-    """Of one among a case's changes, such as "Alternative 1 (cost 2.5)"."""
+    """Of one among a case's changes, such as "Option 2 (cost 2.5)"."""
     first = "Cheapest" if options[0].proven else "Best so far"
-    title = f"Alternative {place}" if place else first
+    title = f"Option {place + 1}" if place else first
     return f"{title} (cost {cost_text(options[place].cost or 0)})"
 
 

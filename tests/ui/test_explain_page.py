@@ -58,7 +58,7 @@ def test_the_path_is_merged_and_counts_its_rows(loans):
 
 
 def test_the_cheapest_change_respects_integers_digits_and_locks(loans):
-    assert [tab.label for tab in loans.app.tabs] == ["Cheapest (cost 1)", "Alternative 1 (cost 4)"]
+    assert [tab.label for tab in loans.app.tabs] == ["Cheapest (cost 1)", "Option 2 (cost 4)"]
     assert "rooms: 1 → **3**" in loans.text and "island: Biscoe → **Dream**" in loans.text
     assert "no cheaper change exists at the data's precision." in loans.text
     assert "The other features alone cannot do it." in loans.text

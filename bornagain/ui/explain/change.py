@@ -47,7 +47,8 @@ def _show_options(case: Case, found: list[Attainment], changes: list[Change]) ->
         with tab:
             _show_steps(case, change)
             with st.container(horizontal=True, vertical_alignment="center"):
-                note = f"{words.confirmation(change)} {words.option_standing(changes, place)}"
+                confirmed = words.confirmation(change, case.study.forest_text)
+                note = f"{confirmed} {words.option_standing(changes, place)}"
                 st.caption(note, help=f"{words.COSTS} {words.CAUTION}", width="stretch")
                 row = found[place].row
                 st.button("Try it", key=f"try-change-{place}", on_click=case.move_to, args=(row,))
