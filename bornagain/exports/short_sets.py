@@ -17,7 +17,7 @@ def other_comes_first(tree: Tree) -> list[int]:
     nodes, found = tree.nodes, []
     for index, feature in enumerate(tree.domain.features):
         if feature.ordered and feature.other:
-            at = np.flatnonzero(nodes.feature == index)
+            at = np.flatnonzero(nodes.feature == index).tolist()
             sets = {nodes.test(node, tree.domain).codes or frozenset() for node in at}
             found += [index] * all((0 in each) == (feature.other_code in each) for each in sets)
     return found

@@ -90,8 +90,8 @@ def coded(column: Column, feature: Feature, coding: Coding, title: str) -> tuple
     if not column.encoded:
         if column.scaled:
             raise BornAgainError(
-                f"The Pipeline scales {feature.name!r} before its "
-                f"{title}, which cannot be reproduced exactly. Leave out one of the two."
+                f"The Pipeline scales {feature.name!r} before its {title}, which cannot be "
+                "reproduced exactly. Leave out one of the two."
             )
         known = _categories(feature.name, coding, column.stand_ins)
         if not feature.categories:

@@ -116,7 +116,8 @@ class _Store:
         feature, threshold, missing_left, codes, left, _, _ = zip(
             *self._preorder(root), strict=True
         )
-        is_leaf, right, open_splits = np.equal(feature, LEAF), np.full(len(feature), LEAF), []
+        is_leaf, right = np.equal(feature, LEAF), np.full(len(feature), LEAF)
+        open_splits: list[int] = []
         for node in range(len(feature) - 1):  # a right child comes just after a leaf
             if is_leaf[node]:
                 right[open_splits.pop()] = node + 1

@@ -77,8 +77,8 @@ class Encodings:
         column, self.features[index] = coded(column, self.features[index], coding, encoder.title)
         dtype = _output_type(encoder)
         floats = dtype.kind == "f"
-        types = {"dtype": dtype, "floats": floats, "narrow": floats and dtype.itemsize < 8}
-        return replace(column, sparse=False, **types)
+        narrow = floats and dtype.itemsize < 8
+        return replace(column, sparse=False, dtype=dtype, floats=floats, narrow=narrow)
 
 
 def _groups(encoder: Record, index: int) -> list[int] | None:
