@@ -72,7 +72,7 @@ def _refuse_hopeless(task: Task, grid: Grid, budget: Budget) -> None:
 def by_diagram(
     task: Task, method: str, search: Search, budget: Budget, first_by: Budget | None = None
 ) -> Result:
-    """The exact search or the heuristic. A first tree is verified before the search goes on.
+    """The exact search or the heuristic. A first tree is verified before a long search.
 
     Without a verified tree, the work ends when `first_by` does.
     """
@@ -80,16 +80,19 @@ def by_diagram(
     budget.report(phase="finding a first tree")
     search.start(early.part(0.5))
     _fit_max_depth(search, early)
+    budget.report(phase="searching")
+    settled = method == "exact" and search.settled_at_once(early.part(0.5))
     began = budget.elapsed
-    best = best_verified(task, search, None, early)
+    best, stopped = best_verified(task, search, None, early), None
     searching = budget.part(keep=0.02 + 2 * (budget.elapsed - began))
     if best is None or best.claim.status is not Status.IDENTICAL:
-        budget, searching = early, early.part(0.5)
+        budget, searching, settled = early, early.part(0.5), False
 
-    budget.report(phase="searching")
-    (search.exact if method == "exact" else search.heuristic)(searching)
-    stopped = _limit_reached(search, searching)
-    best = best_verified(task, search, best, budget)
+    if not (settled or (best and _cannot_be_bettered(best, search))):
+        budget.report(phase="searching")
+        (search.exact if method == "exact" else search.heuristic)(searching)
+        stopped = _limit_reached(search, searching)
+        best = best_verified(task, search, best, budget)
     stopped = stopped or _limit_reached(search, budget)
     if best is None:
         raise _no_tree(Stage.READOUT, budget, Obstacle.TOO_LARGE, leaf_limit(budget))
@@ -165,6 +168,11 @@ def _least_size(search: Search) -> tuple[int, ...]:
     if search.objective == "depth-leaves":
         return search.depth_bounds[0], search.leaf_bounds[0]
     return (search.bounds[0],)
+
+
+def _cannot_be_bettered(tree: Tree, search: Search) -> bool:
+    least = search.depth_bounds[0], search.leaf_bounds[0]
+    return tree.claim.status is Status.IDENTICAL and (tree.depth, tree.n_leaves) == least
 
 
 def _least_for_classes(tree: Tree, objective: Objective) -> tuple[int, ...]:

@@ -200,8 +200,8 @@ class Forest(Pickled):
 
     def with_missing(self, features: Iterable[str | int]) -> "Forest":
         """This forest with the missing values of some features added to its domain."""
-        indices = map(self.domain.index, features)
-        return self.restated(domain=self.domain.changed(indices, missing=True))
+        indices = list(map(self.domain.index, features))
+        return self.restated(domain=self.domain.changed(indices, missing=True)) if indices else self
 
     def with_data(self, data: Any, budget: Budget | None = None) -> tuple["Forest", np.ndarray]:
         """This forest on the domain that reference rows show, and those rows encoded.

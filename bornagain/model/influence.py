@@ -3,7 +3,7 @@
 import numpy as np
 
 from bornagain.model.forest import Forest
-from bornagain.model.nodes import LEAF
+from bornagain.model.nodes import LEAF, Nodes
 
 
 def tested_features(forest: Forest) -> list[int]:
@@ -12,7 +12,7 @@ def tested_features(forest: Forest) -> list[int]:
     A test counts by how far apart its sides' mean scores are, halved for each level above it.
     """
     flat, means = forest.flat, forest.scoring.scores.copy()
-    depths = np.concatenate([member.nodes.depths for member in forest.members])
+    depths = Nodes(flat.feature, flat.threshold, flat.missing_left, flat.right).depths
     splits = np.flatnonzero(flat.feature != LEAF)
     splits = splits[np.argsort(-depths[splits], kind="stable")]
     influence = np.zeros(len(forest.domain))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -173,8 +174,8 @@ class Nodes:
         """Whether each test, taken alone, sends some row of `region` left, and some right."""
         flat = flatten([self], region.domain)
         left, right = np.ones((2, len(self)), bool)
-        for index in np.unique(self.feature[~self.is_leaf]):
-            at = np.flatnonzero(self.feature == index)
+        for index in np.unique(self.feature[~self.is_leaf]).tolist():
+            at = (self.feature == index).nonzero()[0]
             left[at], right[at] = flat.reaches(at, region.spans[index])
         return left, right
 
@@ -184,6 +185,8 @@ class Nodes:
         Returns the new nodes and, for each, its index here.
         """
         bypassed = np.flatnonzero(~self.is_leaf & ~(keep_left & keep_right))
+        if not len(bypassed):
+            return self, np.arange(len(self))
         dropped = np.where(keep_right[bypassed], bypassed + 1, self.right[bypassed])
         opened = np.bincount(dropped, minlength=len(self) + 1)
         closed = np.bincount(self.end[dropped], minlength=len(self) + 1)
@@ -200,6 +203,13 @@ class Nodes:
             _codes_at(self.codes, kept),
         )
         return nodes, kept
+
+    def subtree(self, root: int, end: int) -> "Nodes":
+        """The nodes from `root` to its `end`, as a tree of their own."""
+        part = slice(root, end)
+        right = np.maximum(self.right[part] - root, LEAF)
+        tests = self.feature[part], self.threshold[part], self.missing_left[part]
+        return Nodes(*tests, right, _codes_at(self.codes, part))
 
     def uniform(self, says: np.ndarray) -> np.ndarray:
         """Whether all leaves under each node say the same. `says` has one row per node."""
@@ -218,15 +228,28 @@ ONE_LEAF = Nodes(*(np.array([value]) for value in (np.int32(LEAF), 0.0, False, n
 
 
 def flatten(trees: Sequence[Nodes], domain: Domain) -> FlatForest:
-    sizes = [len(nodes) for nodes in trees]
-    roots = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
-    feature = np.concatenate([nodes.feature for nodes in trees])
-    threshold = np.concatenate([nodes.threshold for nodes in trees])
-    missing_left = np.concatenate([nodes.missing_left for nodes in trees])
+    nodes = end_to_end(trees)
+    sets = number_sets(domain, nodes.feature, nodes.threshold, nodes.codes)
+    return FlatForest(
+        nodes.feature, nodes.threshold, nodes.missing_left, nodes.right, _roots(trees), *sets
+    )
+
+
+def end_to_end(trees: Sequence[Nodes]) -> Nodes:
+    """A copy of trees in one preorder. What does not start from node 0 works on all at once."""
     right = np.concatenate([nodes.right for nodes in trees])
-    right = np.where(right == LEAF, right, right + np.repeat(roots, sizes))
-    sets = number_sets(domain, feature, threshold, joined_codes(trees))
-    return FlatForest(feature, threshold, missing_left, right, roots, *sets)
+    shift = np.repeat(_roots(trees), [len(nodes) for nodes in trees])
+    return Nodes(
+        np.concatenate([nodes.feature for nodes in trees]),
+        np.concatenate([nodes.threshold for nodes in trees]),
+        np.concatenate([nodes.missing_left for nodes in trees]),
+        np.where(right == LEAF, right, right + shift),
+        joined_codes(trees),
+    )
+
+
+def _roots(trees: Sequence[Nodes]) -> np.ndarray:
+    return np.array([0, *accumulate(map(len, trees[:-1]))], np.int32)
 
 
 def joined_codes(trees: Sequence[Nodes]) -> np.ndarray | None:
@@ -236,7 +259,7 @@ def joined_codes(trees: Sequence[Nodes]) -> np.ndarray | None:
     return np.concatenate([np.full(len(n), None) if n.codes is None else n.codes for n in trees])
 
 
-def _codes_at(codes: np.ndarray | None, nodes: np.ndarray) -> np.ndarray | None:
+def _codes_at(codes: np.ndarray | None, nodes: np.ndarray | slice) -> np.ndarray | None:
     return codes[nodes] if codes is not None and any(codes[nodes]) else None
 
 

@@ -15,6 +15,7 @@ from bornagain.model.unnamed import with_names
 from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
 
+_ROWS_AT_ONCE = 20_000
 _ROUNDINGS = 8  # epsilons, a generous bound on what a few scalers lose
 
 
@@ -34,7 +35,7 @@ def encode(domain: Domain, data: Any, allow_missing: np.ndarray | None = None) -
         convert = _codes if feature.kind == "categorical" else _numbers
         rows[:, index] = convert(feature, frame.iloc[:, index])
     allowed = domain.missing if allow_missing is None else allow_missing
-    for index in np.flatnonzero(np.isnan(rows).any(axis=0) & ~allowed).tolist():
+    for index in np.flatnonzero(np.isnan(rows.max(axis=0, initial=0.0)) & ~allowed).tolist():
         name, row = domain.names[index], np.isnan(rows[:, index]).argmax() + 1
         remedy = (
             f"Fill it in, or convert again with missing=[{name!r}] or with data that has such rows."
@@ -87,10 +88,14 @@ def learn_domain(
             values = frame.iloc[:, index].dropna().unique().tolist()
             domain = domain.changed([index], categories=with_names(feature.categories, values))
             rows[:, index] = _codes(domain.features[index], frame.iloc[:, index])
-    gaps = np.isnan(rows)
+    gaps, fractions = np.zeros((2, len(domain)), bool)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):  # a copy of all rows may be too large
+        part = rows[start : start + _ROWS_AT_ONCE]
+        gaps |= np.isnan(part).any(axis=0)
+        fractions |= (part > np.floor(part)).any(axis=0)
     numeric = np.array([feature.kind == "numeric" for feature in domain.features])
-    whole = ((rows == np.floor(rows)) | gaps).all(axis=0) & ~gaps.all(axis=0)
-    domain = domain.changed(np.flatnonzero(gaps.any(axis=0)), missing=True)
+    whole = ~fractions & ~np.isnan(np.fmax.reduce(rows))
+    domain = domain.changed(np.flatnonzero(gaps), missing=True)
     truths = [pd.api.types.infer_dtype(column) == "boolean" for _, column in frame.items()]
     domain = domain.changed(np.flatnonzero(numeric & truths), boolean=True)
     return domain.changed(np.flatnonzero(numeric & whole), kind="integer"), rows

@@ -95,7 +95,7 @@ class Tree(Pickled):
     ) -> "Tree":
         """This tree with counts of the encoded rows in its region, by `labels` or its own class."""
         inside = self.region.contains(rows)
-        leaves = self.apply(rows[inside])
+        leaves = self.apply(rows if inside.all() else rows[inside])
         counts = np.zeros((len(self.nodes), len(self.classes)), np.int64)
         np.add.at(counts, (leaves, self.labels[leaves] if labels is None else labels[inside]), 1)
         counting = Counting(kind, true_labels=labels is not None)

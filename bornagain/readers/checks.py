@@ -138,17 +138,17 @@ class _Link:
         else:
             answers = listed
         start, size, checked = 0, _FIRST_ROWS, 0
-        rows = forest.encode(columns)
-        while start < len(rows) and not (start and budget is not None and budget.spent()):
+        while start < len(columns) and not (start and budget is not None and budget.spent()):
             part = slice(start, start + size)
             if (theirs := answers(part)) is None:
                 break
-            if (at := _first_difference(forest, rows[part], theirs)) is not None:
+            rows = forest.encode(columns.iloc[part])
+            if (at := _first_difference(forest, rows, theirs)) is not None:
                 if self._changed():
                     return 0
                 if self.model is None:
-                    raise _not_as_listed(forest, data, start + at, rows[start + at], theirs[at])
-                raise _misread(forest, rows[start + at], theirs[at], f"row {start + at + 1}")
+                    raise _not_as_listed(forest, data, start + at, rows[at], theirs[at])
+                raise _misread(forest, rows[at], theirs[at], f"row {start + at + 1}")
             checked += int(pd.notna(theirs).sum())
             start, size = start + size, max(size, min(4 * size, _MOST_WORK // forest.n_trees))
         return checked

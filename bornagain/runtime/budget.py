@@ -14,11 +14,11 @@ from typing import Any, Protocol, TypeVar
 
 import numba
 import numpy as np
-import psutil
 from numba.core import event
 
 from bornagain.runtime.attached import Pickled
 from bornagain.runtime.errors import BornAgainError, CancelledError, LimitError
+from bornagain.runtime.memory import STACK_BYTES, most_memory
 
 DEFAULT_MEMORY = 2_000_000_000
 LEAST_MEMORY = 1_000_000
@@ -26,7 +26,6 @@ _POLL_SECONDS = 0.02
 _REPORT_SECONDS = 0.1
 _CANCEL_GRACE = 0.5  # seconds, as is the most that a time limit gets
 _LEAST_GRACE = 0.1
-_STACK_BYTES = 255 * 2**20  # kernels recurse once per hyperplane; Windows allows under 256 MB
 _STACK_LOCK = threading.Lock()
 
 Value = TypeVar("Value")
@@ -95,7 +94,12 @@ class Budget:
                 f"The memory limit is in bytes and must be at least {LEAST_MEMORY:,}, "
                 f"not {memory_limit!r}."
             )
-        self.memory = int(min(memory_limit or math.inf, psutil.virtual_memory().total * 0.9))
+        self.memory = int(min(memory_limit or math.inf, most_memory()))
+        if self.memory < LEAST_MEMORY:
+            raise LimitError(
+                "This process has too little address space left. "
+                "Raise its limit (ulimit -v or -d) by 1 GB or more."
+            )
         self.stop = np.zeros(1, np.int64)
         self._deadline = time_limit or math.inf
         self._grace = self._cancel_grace = 0.0
@@ -184,13 +188,20 @@ class Budget:
         kernel: Callable[..., Value],
         *arguments: Any,
         watch: Callable[[], object] | None = None,
+        brief: bool = False,
     ) -> Value:
         """Call a kernel on a thread with a deep stack, and ask it to stop at the limits.
 
-        `watch` is called now and then while it runs.
+        `watch` is called now and then while it runs. A `brief` call, which takes some milliseconds
+        and little stack, is spared the thread.
         """
         self.prepare(kernel, *arguments)
         self.stop[0] = self.spent()
+        if brief:
+            try:
+                return kernel(*arguments)
+            finally:
+                self.stop[0] = 0
         future = _start(kernel, arguments)
         try:
             while not wait([future], _POLL_SECONDS).done:
@@ -229,7 +240,7 @@ def _start(kernel: Callable[..., Value], arguments: tuple[Any, ...]) -> "Future[
             future.set_exception(error)
 
     with _STACK_LOCK:
-        previous = threading.stack_size(_STACK_BYTES)
+        previous = threading.stack_size(STACK_BYTES)
         try:
             threading.Thread(target=call, daemon=True).start()
         finally:

@@ -20,6 +20,12 @@ def cuts_lost(whole: Any, part: Any) -> int:
 
 
 @inner
+def bulk(record: Any) -> int:
+    """A guess at how hard a node is, to compare it with others."""
+    return record.leaves_upper * popcount(record.support)
+
+
+@inner
 def inherit(whole: Any, part: Any) -> None:
     """A region costs at least what a part of it does, and a leaf more per cut that the part lacks.
 

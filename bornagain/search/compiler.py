@@ -12,6 +12,7 @@ import numpy as np
 from bornagain.model.scoring import Scoring, decide
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.memory import reserve
 from bornagain.runtime.reference import ref
 from bornagain.search.choices import FAILED, merge_choices
 from bornagain.search.diagram import (
@@ -23,8 +24,9 @@ from bornagain.search.diagram import (
     new_diagram,
 )
 from bornagain.search.grid import MAX_CUTS, Ballot, Grid, GridForest, sure_winner
-from bornagain.search.machine import reserve, scramble
+from bornagain.search.machine import scramble
 from bornagain.search.residuals import FULL, SETTLED, Residuals, load, new_residuals, restrict
+from bornagain.search.runs import LONG_RUN, halve_runs
 
 _SECOND_HASH = 0x6A09E667F3BCC909
 
@@ -98,6 +100,8 @@ def compile_diagram(
     state["memory"] = memory
     if root != FAILED and grid.choices:
         root = budget.run(merge_choices, diagram, np.zeros(state["n_nodes"], np.int32), root)
+    if root != FAILED and np.bincount(trees.axis).max(initial=0) >= LONG_RUN:
+        budget.run(halve_runs, diagram, *np.zeros((2, root + 1), np.int32))
     return None if root == FAILED else (diagram, root)
 
 
@@ -145,7 +149,7 @@ def _start(
     for label in range(len(ballot.base)):
         descent.least[0, label] = descent.most[0, label] = ballot.base[label]
     for tree in range(len(trees.roots)):
-        residual = load(store, trees, ballot, twin, made, i64(trees.roots[tree]))
+        residual = load(store, trees, ballot, twin, made, i64(trees.roots[tree]), i64(0), i64(0))
         if residual == FULL or halted(diagram):
             return FAILED
         # Record 0 has bounds of zero, so a tree that was not counted yet "was" record 0.

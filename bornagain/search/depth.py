@@ -1,16 +1,18 @@
 """The exact search for least depth."""
 
-from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.jit import inner, kernel
 from bornagain.runtime.reference import ref
-from bornagain.search.bounds import peel
+from bornagain.search.bounds import bulk, peel
 from bornagain.search.diagram import Diagram, halted
 from bornagain.search.expansion import (
     axis_of,
+    children_of,
     expand,
     peels_a_leaf,
     share_bounds,
     sides_of,
     splits_of,
+    spread_bounds,
 )
 
 
@@ -36,33 +38,34 @@ def fits_depth(diagram: Diagram, node: int, depth: int) -> bool:
     if record.depth_upper <= depth or record.depth_lower > depth or halted(diagram):
         return record.depth_upper <= depth
     # The node's own children cost nothing to make, and are often what is too deep.
-    for child in (i64(record.low), i64(record.high)):
+    for child in children_of(diagram, node):
         if not fits_depth(diagram, child, depth):
             record.depth_lower = max(record.depth_lower, nodes[child].depth_lower)
             return False
     if not expand(diagram, node):
         return False
-    rest = _peelable_rest(diagram, node)
-    if rest >= 0:
+    split = _peeling_split(diagram, node)
+    if split >= 0:
+        rest = max(sides_of(diagram, split))
         fits_depth(diagram, rest, depth - 1)
-        share_bounds(diagram, node)
+        spread_bounds(diagram, node, split)
         peel(record, nodes[rest])
         return record.depth_upper <= depth
-    while not halted(diagram):
-        share_bounds(diagram, node)
-        if record.depth_upper <= depth or record.depth_lower > depth:
-            break
-        harder, easier = _most_even_split(diagram, node, depth)
-        if harder < 0:
+    share_bounds(diagram, node)
+    while record.depth_lower <= depth < record.depth_upper and not halted(diagram):
+        split, harder, easier = _most_even_split(diagram, node, depth)
+        if split < 0:
             record.depth_lower = depth + 1
-        elif fits_depth(diagram, harder, depth - 1):
+            break
+        if fits_depth(diagram, harder, depth - 1):
             fits_depth(diagram, easier, depth - 1)
+        spread_bounds(diagram, node, split)
     return record.depth_upper <= depth
 
 
 @inner
-def _peelable_rest(diagram: Diagram, node: int) -> int:
-    """The other side of a split to which `peel` applies, and which is therefore best. Or -1."""
+def _peeling_split(diagram: Diagram, node: int) -> int:
+    """A split to which `peel` applies, and which is therefore best. Or -1."""
     first, end = splits_of(diagram, node)
     for split in range(first, end):
         left, right = sides_of(diagram, split)
@@ -70,27 +73,28 @@ def _peelable_rest(diagram: Diagram, node: int) -> int:
             axis = axis_of(diagram, split)
             before = split > first and axis_of(diagram, split - 1) == axis
             if not (before or (split + 1 < end and axis_of(diagram, split + 1) == axis)):
-                return max(left, right)
+                return split
     return -1
 
 
 @inner
-def _most_even_split(diagram: Diagram, node: int, depth: int) -> tuple[int, int]:
-    """The larger and smaller side of the best split not yet ruled out, or -1 twice."""
+def _most_even_split(diagram: Diagram, node: int, depth: int) -> tuple[int, int, int]:
+    """The best split not yet ruled out, or -1, with its larger and its smaller side."""
     nodes = diagram.nodes
-    harder = easier = -1
+    best = harder = easier = -1
     least = 2**62
     first, end = splits_of(diagram, node)
+    diagram.state[0].effort += (end - first) // 2
     for split in range(first, end):
         one, other = sides_of(diagram, split)
         if max(nodes[one].depth_lower, nodes[other].depth_lower) >= depth:
             continue
-        if nodes[one].leaves_upper < nodes[other].leaves_upper:
+        if bulk(nodes[one]) < bulk(nodes[other]):
             one, other = other, one
-        size = 2 * nodes[one].leaves_upper + nodes[other].leaves_upper
+        size = 64 * bulk(nodes[one]) + bulk(nodes[other])
         if size < least:
-            harder, easier, least = one, other, size
-    return harder, easier
+            best, harder, easier, least = split, one, other, size
+    return best, harder, easier
 
 
 @kernel

@@ -14,10 +14,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bornagain.runtime.jit import inner
+from bornagain.runtime.memory import reserve
 from bornagain.search.bounds import MANY, UNLIMITED, cuts_lost, learn_from_split, peel
 from bornagain.search.grid import Grid
 from bornagain.search.labels import make_labels
-from bornagain.search.machine import hash_node, prefetch, reserve
+from bornagain.search.machine import hash_node, prefetch
 
 RUNNING, STOPPED, OUT_OF_MEMORY, OUT_OF_EFFORT = range(4)
 
@@ -44,12 +45,14 @@ ENTRY = np.dtype(
         ("width", np.uint16),  # how many splits the heuristic has tried here
     ]
 )
+# A side that `expand` is about to make: its children, their hash, and the node.
+_PENDING = np.dtype([(name, np.uint32) for name in ("low", "high", "code", "node")])
 _STATE_FIELDS = "n_classes n_nodes n_words n_entries table_size id_bits memory effort effort_limit"
 STATE = np.dtype([(name, np.int64) for name in [*_STATE_FIELDS.split(), "halt"]])
 
 _NODE_BYTES, _ENTRY_BYTES = NODE.itemsize, ENTRY.itemsize
 _FIRST_TABLE = 2**10
-HEADER = 2  # a block's words before its splits: their number, and the node's first entry
+HEADER = 1  # a block's word before its splits: their number, and above it the node's first entry
 
 
 class Diagram(NamedTuple):
@@ -63,8 +66,8 @@ class Diagram(NamedTuple):
     entries: np.ndarray
     table: np.ndarray
     labels: np.ndarray
-    axis: np.ndarray  # per label
-    pending: np.ndarray  # scratch for `expand`: the children of each side that is to be made
+    axis: np.ndarray  # per label, and last of all -1
+    pending: np.ndarray  # scratch for `expand`
     state: np.ndarray  # one STATE
     stop: np.ndarray
 
@@ -77,10 +80,10 @@ def new_diagram(grid: Grid, memory: int, stop: np.ndarray) -> Diagram:
     diagram = Diagram(
         reserve(n_nodes, NODE),
         reserve(min(memory // 8, 2**32 - 1), np.int64),
-        reserve(min(memory // _ENTRY_BYTES, 2**32 - 1), ENTRY),
+        reserve(min(memory // _ENTRY_BYTES, 2**31 - 1), ENTRY),
         reserve(max(_FIRST_TABLE, 2 ** (2 * n_nodes).bit_length()), np.uint32),
         *make_labels(grid),
-        np.zeros((2 * grid.n_cuts + 2, 2), np.int64),
+        np.zeros(2 * grid.n_cuts + 2, _PENDING),
         np.zeros(1, STATE),
         stop,
     )
@@ -144,6 +147,16 @@ def _rehash(diagram: Diagram, table_size: int) -> None:
         while table[slot]:
             slot = (slot + 1) & mask
         table[slot] = (code & ~mask) | node
+
+
+@inner
+def likely_node(diagram: Diagram, code: int) -> int:
+    """The first node whose spare hash bits are those of `code`, or 0. No node is read for this."""
+    table, mask = diagram.table, diagram.state[0].table_size - 1
+    slot = code & mask
+    while table[slot] and table[slot] ^ code > mask:
+        slot = (slot + 1) & mask
+    return table[slot] & mask
 
 
 @inner

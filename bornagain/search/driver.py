@@ -7,6 +7,7 @@ import numpy as np
 
 from bornagain.model.guarantee import Objective
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.memory import reserve
 from bornagain.search.bounds import MANY, UNLIMITED
 from bornagain.search.depth import settle_depth
 from bornagain.search.diagram import OUT_OF_MEMORY, RUNNING, Diagram
@@ -21,6 +22,8 @@ _FIRST_EFFORT = 60_000_000
 _HEURISTIC_EFFORT = 4_000_000
 _LEAST_TIDYING_EFFORT = 150_000
 _ROUND_EFFORT = 30_000_000
+_BRIEF_EFFORT = 400_000
+_FEW_LABELS = 100  # with so few, no kernel recurses deeply
 _WIDTHS = (1, 2, 3, 4)
 
 MAX_DEPTH_LIMIT = UNLIMITED - 1
@@ -43,6 +46,8 @@ class Search:
         self.max_depth = UNLIMITED if max_depth is None else max_depth
         self.out_of_memory = False
         self._node, self._state = diagram.nodes[root], diagram.state[0]
+        self._shallow = len(diagram.labels) <= _FEW_LABELS
+        self._most_effort = math.inf
 
     @property
     def depth_bounds(self) -> tuple[int, int]:
@@ -77,7 +82,9 @@ class Search:
         """Find a first tree in one greedy pass."""
         if self.objective != "depth":
             budget.prepare(known_leaves, self.diagram, self.root, UNLIMITED)
-        self._run(budget, self._effort_in(_FIRST_EFFORT), improve, UNLIMITED, 1)
+        for effort in (_BRIEF_EFFORT, _FIRST_EFFORT):
+            if self._run(budget, self._effort_in(effort), improve, UNLIMITED, 1):
+                break
 
     def fit_max_depth(self, budget: Budget) -> bool | None:
         """Whether a tree fits `max_depth`, or None if a limit was reached first."""
@@ -101,16 +108,28 @@ class Search:
         if self.objective == "depth":
             effort = max(_LEAST_TIDYING_EFFORT, int(self._state["effort"]) // 10)
             self._widen(budget, self._effort_in(effort))
-        else:
+            return
+        # A wide pass pays only where the exact search is long.
+        self._widen(budget, self._effort_in(_FIRST_EFFORT), _WIDTHS[:2])
+        if not self._lower_leaves(budget, self._effort_in(_ROUND_EFFORT // 3)):
             self._widen(budget, self._effort_in(_FIRST_EFFORT))
             self._close_in(budget, self._lower_leaves, self._raise_leaf_bound)
+
+    def settled_at_once(self, budget: Budget) -> bool:
+        """Whether `exact` ends within some milliseconds' effort. If not, that work is kept."""
+        self._most_effort = self._effort_in(_BRIEF_EFFORT)
+        self.exact(budget)
+        settled = not self._must_stop(budget)
+        self._most_effort = math.inf
+        return settled
 
     def splits(self, max_leaves: int, budget: Budget) -> Splits | None:
         """The best tree so far, or None if it has more than `max_leaves` leaves."""
         if self.fewest_leaves > max_leaves:
             return None
-        tree = Splits(*np.empty((2, 2 * max_leaves - 1), np.int32))
-        size = budget.run(unfold, self.diagram, self.root, self.depth_allowed, tree)
+        tree = Splits(*reserve(4 * max_leaves - 2, np.int32).reshape(2, -1))
+        brief = self._shallow and self.fewest_leaves <= _BRIEF_EFFORT // 100
+        size = budget.run(unfold, self.diagram, self.root, self.depth_allowed, tree, brief=brief)
         return None if size == TOO_LARGE else Splits(tree.cut[:size], tree.right[:size])
 
     def _close_in(self, budget: Budget, from_above: _Step, from_below: _Step) -> None:
@@ -118,7 +137,7 @@ class Search:
         ends. A share of the effort raises the lower bound, for a search that is stopped first."""
         effort = _ROUND_EFFORT
         while not from_above(budget, self._effort_in(effort)):
-            if self.out_of_memory or budget.spent():
+            if self._must_stop(budget):
                 return
             from_below(budget, self._effort_in(effort // 8))
             effort *= 2
@@ -148,19 +167,22 @@ class Search:
                 return False
         return True
 
-    def _widen(self, budget: Budget, until: float) -> None:
-        for width in _WIDTHS:
+    def _widen(self, budget: Budget, until: float, widths: tuple[int, ...] = _WIDTHS) -> None:
+        for width in widths:
             if not self._run(budget, until, improve, self.depth_allowed, width):
                 return
 
     def _effort_in(self, effort: int) -> int:
         return int(self._state["effort"]) + effort
 
+    def _must_stop(self, budget: Budget) -> bool:
+        return self.out_of_memory or self._effort_in(0) >= self._most_effort or budget.spent()
+
     def _run(
         self, budget: Budget, until: float, kernel: Callable[..., None], *arguments: int
     ) -> bool:
         """Run a kernel on the root until the effort spent is `until`. True if it finished."""
-        if self.out_of_memory or budget.spent():
+        if self._must_stop(budget):
             return False
 
         def report() -> None:
@@ -170,8 +192,10 @@ class Search:
                 lower_bound=lower if self.proves else None, upper_bound=upper if known else None
             )
 
-        self._state["halt"], self._state["effort_limit"] = RUNNING, min(until, 2**62)
-        budget.run(kernel, self.diagram, self.root, *arguments, watch=report)
+        until = min(until, self._most_effort, 2**62)
+        brief = self._shallow and until <= self._effort_in(_BRIEF_EFFORT)
+        self._state["halt"], self._state["effort_limit"] = RUNNING, until
+        budget.run(kernel, self.diagram, self.root, *arguments, watch=report, brief=brief)
         report()
         self.out_of_memory = self._state["halt"] == OUT_OF_MEMORY
         return bool(self._state["halt"] == RUNNING)

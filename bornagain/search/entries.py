@@ -16,9 +16,13 @@ def one_less(depth: int) -> int:
 
 
 @inner
+def _first_entry(diagram: Diagram, node: int) -> int:
+    return diagram.blocks[diagram.nodes[node].block] >> 32  # word 0 is zero
+
+
+@inner
 def _find(diagram: Diagram, node: int, depth: int) -> int:
-    block = diagram.nodes[node].block
-    entry = diagram.blocks[block + 1] if block else 0
+    entry = _first_entry(diagram, node)
     while entry and diagram.entries[entry].depth != depth:
         entry = diagram.entries[entry].next
     return entry
@@ -30,12 +34,12 @@ def open_entry(diagram: Diagram, node: int, depth: int) -> int:
     entry = _find(diagram, node, depth)
     if entry or not make_room(diagram, entry):
         return entry
-    state, head = diagram.state[0], diagram.nodes[node].block + 1
+    state, block = diagram.state[0], diagram.nodes[node].block
     entry = state.n_entries
     state.n_entries += 1
     record = diagram.entries[entry]
-    record.next, record.depth, record.upper = diagram.blocks[head], depth, MANY
-    diagram.blocks[head] = entry
+    record.next, record.depth, record.upper = _first_entry(diagram, node), depth, MANY
+    diagram.blocks[block] = entry << 32 | diagram.blocks[block] & 0xFFFFFFFF
     return entry
 
 
@@ -60,8 +64,7 @@ def leaf_bounds(diagram: Diagram, node: int, depth: int) -> tuple[int, int]:
         return MANY, MANY
     if upper > depth + 1 or record.depth_upper > depth:  # so few leaves cannot lie too deep
         upper = MANY
-    block = record.block
-    entry = diagram.blocks[block + 1] if block else 0
+    entry = _first_entry(diagram, node)
     while entry:
         known = diagram.entries[entry]
         if known.depth >= depth:

@@ -2,8 +2,7 @@
 
 from bornagain.runtime.jit import i64, inner
 from bornagain.search.bounds import cuts_lost, inherit, learn_from_split
-from bornagain.search.diagram import HEADER, Diagram, halted, make_node, make_room
-from bornagain.search.grid import MAX_CUTS
+from bornagain.search.diagram import HEADER, Diagram, halted, likely_node, make_node, make_room
 from bornagain.search.machine import hash_node, popcount, prefetch
 
 
@@ -11,7 +10,7 @@ from bornagain.search.machine import hash_node, popcount, prefetch
 def splits_of(diagram: Diagram, node: int) -> tuple[int, int]:
     """The first of an expanded node's splits, and one past its last."""
     block = diagram.nodes[node].block
-    return block + HEADER, block + HEADER + diagram.blocks[block]
+    return block + HEADER, block + HEADER + (diagram.blocks[block] & 0xFFFFFFFF)
 
 
 @inner
@@ -32,27 +31,18 @@ def axis_of(diagram: Diagram, split: int) -> int:
 
 
 @inner
+def children_of(diagram: Diagram, node: int) -> tuple[int, int]:
+    """The larger child first: it is the likelier to show that the node is too large."""
+    nodes = diagram.nodes
+    low, high = i64(nodes[node].low), i64(nodes[node].high)
+    return (high, low) if nodes[low].leaves_upper < nodes[high].leaves_upper else (low, high)
+
+
+@inner
 def peels_a_leaf(diagram: Diagram, node: int, left: int, right: int) -> bool:
     """Whether one side has one class, and the other is rid of the split's cut or feature."""
     is_leaf = min(left, right) < diagram.state[0].n_classes
     return is_leaf and cuts_lost(diagram.nodes[node], diagram.nodes[max(left, right)]) > 0
-
-
-@inner
-def _sides_at(diagram: Diagram, node: int, split: int, cut: int) -> tuple[int, int]:
-    """A node's sides at any cut, given its first split that is not before that cut.
-
-    If it does not depend on the cut, each side reaches on to the nearest cut that it depends on.
-    """
-    first, end = splits_of(diagram, node)
-    left = right = node
-    if split < end and axis_of(diagram, split) == diagram.axis[cut]:
-        if cut_of(diagram, split) == cut:
-            return sides_of(diagram, split)
-        left = sides_of(diagram, split)[0]
-    if split > first and axis_of(diagram, split - 1) == diagram.axis[cut]:
-        right = sides_of(diagram, split - 1)[1]
-    return left, right
 
 
 @inner
@@ -77,7 +67,8 @@ def expand(diagram: Diagram, node: int) -> bool:
     low, high = i64(record.low), i64(record.high)
     if halted(diagram) or not expand(diagram, low) or not expand(diagram, high):
         return False
-    n_splits = diagram.blocks[diagram.nodes[low].block] + diagram.blocks[diagram.nodes[high].block]
+    n_splits = diagram.blocks[diagram.nodes[low].block] & 0xFFFFFFFF
+    n_splits += diagram.blocks[diagram.nodes[high].block] & 0xFFFFFFFF
     label = diagram.labels[record.cut]
     n_values = 1 << popcount(i64(label.tested)) - 1 if label.any_set else i64(label.n_tested)
     if not make_room(diagram, 2 * n_splits + 1 + n_values):
@@ -157,29 +148,34 @@ def _split_other_sets(diagram: Diagram, node: int, first: int) -> int:
 
 @inner
 def _plan_sides(diagram: Diagram, top: int, low: int, high: int, first: int) -> int:
-    """Merge the children's splits: write each cut, and put its sides' children in `pending`."""
-    pending = diagram.pending
+    """Merge the children's splits: write each cut, and put its sides' children in `pending`.
+
+    Where a child does not depend on a cut, its sides reach on to its nearest cuts on that axis.
+    """
+    pending, axes, no_cut = diagram.pending, diagram.axis, len(diagram.axis) - 1
     at_low, low_end = splits_of(diagram, low)
     at_high, high_end = splits_of(diagram, high)
-    while (
-        at_high < high_end and cut_of(diagram, at_high) < top
-    ):  # other values of a one-hot feature
+    while at_high < high_end and cut_of(diagram, at_high) < top:  # of a one-hot feature's values
         at_high += 1
     diagram.blocks[first] = top
-    pending[0, 0] = pending[0, 1] = low
-    pending[1, 0] = pending[1, 1] = high
-    count = 1
+    pending[0].low = pending[0].high = low_right = low
+    pending[1].low = pending[1].high = high_right = high
+    count, axis = 1, axes[top]
     while at_low < low_end or at_high < high_end:
-        low_cut = cut_of(diagram, at_low) if at_low < low_end else MAX_CUTS
-        high_cut = cut_of(diagram, at_high) if at_high < high_end else MAX_CUTS
+        low_cut = cut_of(diagram, at_low) if at_low < low_end else no_cut
+        high_cut = cut_of(diagram, at_high) if at_high < high_end else no_cut
+        low_sides, high_sides = sides_of(diagram, at_low), sides_of(diagram, at_high)
         cut = min(low_cut, high_cut)
-        low_left, low_right = _sides_at(diagram, low, at_low, cut)
-        high_left, high_right = _sides_at(diagram, high, at_high, cut)
-        if diagram.axis[cut] == diagram.axis[top]:
-            low_right = high_right  # right of a later cut on its own axis, the top test is gone
+        if axes[cut] != axis:
+            axis, low_right, high_right = axes[cut], low, high
+        low_right = low_sides[1] if low_cut == cut else low_right
+        high_right = high_sides[1] if high_cut == cut else high_right
+        left, right = pending[2 * count], pending[2 * count + 1]
+        left.low = low_sides[0] if axes[low_cut] == axis else low
+        left.high = high_sides[0] if axes[high_cut] == axis else high
+        # Right of a later cut on its own axis, the top test is gone.
+        right.low, right.high = high_right if axis == axes[top] else low_right, high_right
         diagram.blocks[first + count] = cut
-        pending[2 * count, 0], pending[2 * count, 1] = low_left, high_left
-        pending[2 * count + 1, 0], pending[2 * count + 1, 1] = low_right, high_right
         at_low += low_cut == cut
         at_high += high_cut == cut
         count += 1
@@ -188,20 +184,37 @@ def _plan_sides(diagram: Diagram, top: int, low: int, high: int, first: int) -> 
 
 @inner
 def _make_sides(diagram: Diagram, node: int, first: int, n_splits: int) -> None:
-    nodes, pending, state = diagram.nodes, diagram.pending, diagram.state[0]
-    top, mask = i64(nodes[node].cut), state.table_size - 1
-    # Nearly all the time goes on cache misses, so ask for everything before waiting for anything.
-    for side in range(2 * n_splits):
-        prefetch(diagram.table, hash_node(top, pending[side, 0], pending[side, 1]) & mask)
-        prefetch(nodes, pending[side, 0])
-        prefetch(nodes, pending[side, 1])
-    for side in range(2 * n_splits):
-        slot = hash_node(top, pending[side, 0], pending[side, 1]) & mask
-        prefetch(nodes, diagram.table[slot] & mask)
+    """Cache misses take most of the time, so ask for everything before waiting for anything."""
+    nodes, pending, table = diagram.nodes, diagram.pending, diagram.table
+    top, mask = i64(nodes[node].cut), diagram.state[0].table_size - 1
+    for index in range(2 * n_splits):
+        side = pending[index]
+        side.code = hash_node(top, side.low, side.high)
+        prefetch(table, side.code & mask)
+    for index in range(2 * n_splits):
+        side = pending[index]
+        side.node = side.low if side.low == side.high else likely_node(diagram, i64(side.code))
+        prefetch(nodes, i64(side.node if side.node else side.low))
+        prefetch(nodes, i64(side.node if side.node else side.high))
+    for index in range(2 * n_splits):
+        side = pending[index]
+        found = nodes[side.node]
+        differs = (found.low ^ side.low) | (found.high ^ side.high) | (found.cut ^ nodes[node].cut)
+        if differs and side.low != side.high:
+            side.node = make_node(diagram, top, i64(side.low), i64(side.high))
     for split in range(n_splits):
-        left = make_node(diagram, top, pending[2 * split, 0], pending[2 * split, 1])
-        right = make_node(diagram, top, pending[2 * split + 1, 0], pending[2 * split + 1, 1])
+        left, right = i64(pending[2 * split].node), i64(pending[2 * split + 1].node)
         _enter_split(diagram, node, first + split, diagram.blocks[first + split], left, right)
+
+
+@inner
+def fetch_sides(diagram: Diagram, node: int) -> None:
+    """Start loading the sides of all of a node's splits into the CPU's cache."""
+    first, end = splits_of(diagram, node)
+    for split in range(first, end):
+        left, right = sides_of(diagram, split)
+        prefetch(diagram.nodes, left)
+        prefetch(diagram.nodes, right)
 
 
 @inner
@@ -210,17 +223,19 @@ def share_bounds(diagram: Diagram, node: int) -> None:
     nodes = diagram.nodes
     first, end = splits_of(diagram, node)
     diagram.state[0].effort += end - first
+    fetch_sides(diagram, node)
+    axis = part = -1
     for split in range(first, end):
-        left, right = sides_of(diagram, split)
-        prefetch(nodes, left)
-        prefetch(nodes, right)
-    for split in range(first + 1, end):
-        if axis_of(diagram, split) == axis_of(diagram, split - 1):
-            inherit(nodes[sides_of(diagram, split)[0]], nodes[sides_of(diagram, split - 1)[0]])
+        left, own_axis = sides_of(diagram, split)[0], axis_of(diagram, split)
+        if own_axis == axis:
+            inherit(nodes[left], nodes[part])
+        axis, part = own_axis, left
+    axis = -1
     for split in range(end - 1, first - 1, -1):
-        left, right = sides_of(diagram, split)
-        if split + 1 < end and axis_of(diagram, split) == axis_of(diagram, split + 1):
-            inherit(nodes[right], nodes[sides_of(diagram, split + 1)[1]])
+        (left, right), own_axis = sides_of(diagram, split), axis_of(diagram, split)
+        if own_axis == axis:
+            inherit(nodes[right], nodes[part])
+        axis, part = own_axis, right
         learn_from_split(nodes[node], nodes[left], nodes[right])
 
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from bornagain.model.splits import Codes, FlatForest, as_chain, number_sets
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.jit import inner
 from bornagain.search.groups import Groups, grouped
+from bornagain.search.simplifying import simplified
 
 MAX_CUTS = 2**16 - 1
 _MOST_SETS = 2**13  # of one feature's values. The search may visit every one.
@@ -118,7 +120,7 @@ class Grid:
         """The nodes, with their cuts' tests, and the leaves' classes."""
         is_leaf = splits.cut < 0
         cut = np.where(is_leaf, self.n_cuts, splits.cut)
-        on_sets = np.isin(cut, list(self.codes)).any()
+        on_sets = self.codes and np.isin(cut, list(self.codes)).any()
         nodes = Nodes(
             np.append(self.feature, LEAF).astype(np.int32)[cut],
             np.append(self.threshold, 0.0)[cut],
@@ -134,7 +136,7 @@ def make_grid(forest: Forest, region: Region, budget: Budget) -> Grid | None:
 
     The features that move the scores most come first, because they settle the vote soonest.
     """
-    members = tuple(member.simplified(region) for member in forest.members if not budget.spent())
+    members = tuple(takewhile(lambda _: not budget.spent(), simplified(forest.members, region)))
     if len(members) < forest.n_trees:
         return None
     forest, groups = grouped(replace(forest, members=members), region)
@@ -198,7 +200,8 @@ class _Builder:
         parts_values = np.logical_and(*flat.reaches(nodes, values))
         if span.codes is not None:
             threshold = self._canonical(nodes, threshold, sorted(span.codes), index, span.missing)
-        thresholds, rank = np.unique(threshold[parts_values], return_inverse=True)
+        thresholds = np.unique(threshold[parts_values])
+        rank = thresholds.searchsorted(threshold[parts_values])
 
         # On the grid a missing value lies below all numbers, and equals no category.
         missing_low = not feature.unordered
@@ -218,8 +221,9 @@ class _Builder:
             self.cuts.append((index, value, missing_low, axis))
 
         self.cut[nodes[~parts_values]] = missing_cut
-        self._swap(nodes[~parts_values & ~missing_left])
-        self._ask_missing_first(nodes[detour], missing_cut, missing_left[detour])
+        if asks_missing:
+            self._swap(nodes[~parts_values & ~missing_left])
+            self._ask_missing_first(nodes[detour], missing_cut, missing_left[detour])
 
     @property
     def _next_axis(self) -> int:

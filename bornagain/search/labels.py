@@ -27,7 +27,7 @@ LABEL = np.dtype(
 
 
 def make_labels(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
-    """The labels, and the axis of each. Every set has an axis to itself."""
+    """The labels, and the axis of each. Every set has an axis to itself, and -1 ends them."""
     labels = np.zeros(grid.n_labels, LABEL)
     labels["cut"] = np.arange(len(labels))
     labels["support"] = 1 << labels["cut"].astype(np.int64) % 63
@@ -43,4 +43,5 @@ def make_labels(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
         sets["any_set"] = any_set
         sets["support"] = ON_A_CHOICE | 1 << first % 63
         start += len(sets)
-    return labels, np.append(grid.trees.axis, np.arange(grid.n_cuts, start)).astype(np.int32)
+    axes = grid.trees.axis, np.arange(grid.n_cuts, start), [-1]
+    return labels, np.concatenate(axes, dtype=np.int32)

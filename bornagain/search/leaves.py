@@ -7,7 +7,9 @@ from bornagain.search.depth import fits_depth
 from bornagain.search.diagram import Diagram, halted
 from bornagain.search.entries import leaf_bounds, note_bounds, one_less
 from bornagain.search.expansion import (
+    children_of,
     expand,
+    fetch_sides,
     peels_a_leaf,
     share_bounds,
     sides_of,
@@ -41,15 +43,17 @@ def settle(diagram: Diagram, node: int, depth: int, leaves: int) -> None:
         return
     # The node's own children cost nothing to make, and often need too many leaves by themselves.
     record = diagram.nodes[node]
-    for child in (i64(record.low), i64(record.high)):
-        if depth == UNLIMITED:
-            settle(diagram, child, depth, leaves - cuts_lost(record, diagram.nodes[child]))
-            inherit(record, diagram.nodes[child])
-            if record.leaves_lower > leaves:
-                return
-    if not expand(diagram, node):
+    for child in children_of(diagram, node):
+        settle(diagram, child, i64(UNLIMITED), leaves - cuts_lost(record, diagram.nodes[child]))
+        inherit(record, diagram.nodes[child])
+        if record.leaves_lower > leaves:
+            return
+    if record.block:
+        fetch_sides(diagram, node)
+    elif expand(diagram, node):
+        share_bounds(diagram, node)
+    else:
         return
-    share_bounds(diagram, node)
     below = one_less(depth)
     while not halted(diagram):
         split = _most_hopeful_split(diagram, node, depth, leaves)
@@ -74,11 +78,11 @@ def settle(diagram: Diagram, node: int, depth: int, leaves: int) -> None:
 
 
 @inner
-def _gap(diagram: Diagram, node: int, lower: int, upper: int) -> int:
-    """How far apart the bounds are, or a guess at it while no tree is known."""
-    if upper < MANY:
-        return upper - lower
-    return max(diagram.nodes[node].leaves_upper - lower, 0) + 1 + lower // 4
+def _gap(diagram: Diagram, node: int, lower: int, upper: int) -> float:
+    """How far apart the bounds are, for the node's size: a leaf more costs less to prove in a
+    small node. It is a guess while no tree is known."""
+    size = diagram.nodes[node].leaves_upper
+    return (upper - lower if upper < MANY else max(size - lower, 0) + 1 + lower // 4) / size
 
 
 @inner
@@ -89,7 +93,7 @@ def _most_hopeful_split(diagram: Diagram, node: int, depth: int, leaves: int) ->
     lower = upper = i64(MANY)
     least = 2**62
     first, end = splits_of(diagram, node)
-    diagram.state[0].effort += (end - first) // 4
+    diagram.state[0].effort += (end - first) // 2
     for split in range(first, end):
         one, other = sides_of(diagram, split)
         one_lower, one_upper = leaf_bounds(diagram, one, below)
@@ -100,7 +104,8 @@ def _most_hopeful_split(diagram: Diagram, node: int, depth: int, leaves: int) ->
             lower, best = one_lower + other_lower, split
             break
         lower = min(lower, one_lower + other_lower)
-        size = diagram.nodes[one].leaves_upper + diagram.nodes[other].leaves_upper
+        sizes = diagram.nodes[one].leaves_upper, diagram.nodes[other].leaves_upper
+        size = 2 * max(sizes) + min(sizes)
         if one_lower + other_lower <= leaves and size < least:
             best, least = split, size
     note_bounds(diagram, node, depth, lower, upper)

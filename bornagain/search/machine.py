@@ -1,23 +1,12 @@
-"""Machine instructions that numba lacks, and memory laid out for the CPU's cache."""
+"""Machine instructions that numba lacks, and hashes."""
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
 from bornagain.runtime.jit import i64, inner, instruction
-
-_CACHE_LINE = 64
-
-
-def reserve(count: int, dtype: Any) -> np.ndarray:
-    """Zeros that start on a cache line. Pages take up memory only once they are written."""
-    size = count * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _CACHE_LINE, np.uint8)
-    start = -raw.ctypes.data % _CACHE_LINE
-    return raw[start : start + size].view(dtype)
 
 
 @instruction(lambda word: i64((int(word) % 2**64).bit_count()))

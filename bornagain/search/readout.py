@@ -7,18 +7,26 @@ from bornagain.search.diagram import Diagram
 from bornagain.search.entries import leaf_bounds, one_less
 from bornagain.search.expansion import cut_of, sides_of, splits_of
 from bornagain.search.grid import Splits
+from bornagain.search.runs import run_goes_on
 
 TOO_LARGE = -1
+_IN_HALVES = -1
 
 
 @inner
 def _best_split(diagram: Diagram, node: int, depth: int) -> tuple[int, int, int]:
-    """The cut and sides that are known to fit `depth`, with the fewest leaves, then levels."""
+    """The cut and sides that are known to fit `depth`, with the fewest leaves, then levels.
+
+    The cut is _IN_HALVES if the node owes its bound on depth to `halve_runs`.
+    """
     nodes, below = diagram.nodes, one_less(depth)
     record = nodes[node]
-    best = (i64(diagram.labels[record.cut].cut), i64(record.low), i64(record.high))
+    best = (i64(_IN_HALVES), node, node)
     if not record.block:
-        return best
+        low, high = i64(record.low), i64(record.high)
+        levels = min(1 + max(nodes[low].depth_upper, nodes[high].depth_upper), UNLIMITED)
+        own = (i64(diagram.labels[record.cut].cut), low, high)
+        return own if levels <= record.depth_upper else best
     least = (2**62, 0, 0)
     first, end = splits_of(diagram, node)
     for split in range(first, end):
@@ -34,15 +42,33 @@ def _best_split(diagram: Diagram, node: int, depth: int) -> tuple[int, int, int]
 
 
 @inner
-def _unfold(diagram: Diagram, node: int, depth: int, tree: Splits, at: int) -> int:
+def _unfold(
+    diagram: Diagram, node: int, depth: int, tree: Splits, at: int, run: int, n_tests: int
+) -> int:
+    """Write the first `n_tests` tests of a `run`, in halves, with `node` as their last piece."""
     if at == TOO_LARGE or at == len(tree.cut):
         return TOO_LARGE
-    if node < diagram.state[0].n_classes:
+    if node < diagram.state[0].n_classes and not n_tests:
         tree.cut[at] = ~node
         return at + 1
-    tree.cut[at], left, right = _best_split(diagram, node, depth)
-    after_left = tree.right[at] = _unfold(diagram, left, one_less(depth), tree, at + 1)
-    return _unfold(diagram, right, one_less(depth), tree, after_left)
+    nodes, cut, left, rest = diagram.nodes, i64(_IN_HALVES), node, run
+    if not n_tests:
+        run = node
+        cut, left, node = _best_split(diagram, node, depth)
+        n_tests = 1
+        if cut == _IN_HALVES:
+            while run_goes_on(diagram, node):
+                node, n_tests = i64(nodes[node].high), n_tests + 1
+            node = i64(nodes[node].high)
+    before = n_tests // 2
+    if cut == _IN_HALVES:
+        middle = nodes[run]
+        for _ in range(before):
+            middle = nodes[middle.high]
+        cut, left, rest = i64(diagram.labels[middle.cut].cut), i64(middle.low), i64(middle.high)
+    tree.cut[at], depth = cut, one_less(depth)
+    after_left = tree.right[at] = _unfold(diagram, left, depth, tree, at + 1, run, before)
+    return _unfold(diagram, node, depth, tree, after_left, rest, n_tests - 1 - before)
 
 
 @kernel
@@ -56,4 +82,4 @@ def unfold(diagram: Diagram, node: int, depth: int, tree: Splits) -> int:
     >>> unfold(diagram, root, UNLIMITED, tree), tree.cut.tolist(), tree.right.tolist()
     (5, [0, -1, 1, -2, -3], [2, 0, 4, 0, 0])
     """
-    return _unfold(ref(diagram), node, depth, ref(tree), i64(0))
+    return _unfold(ref(diagram), node, depth, ref(tree), i64(0), node, i64(0))

@@ -1,7 +1,7 @@
 """What is left of each tree once the first cuts are decided, with bounds on its scores.
 
-Residual trees are shared and made on demand. Unlike diagram nodes they keep the order of tests
-that the forest gave them, so none is ever larger than the tree it came from.
+Residual trees are shared and made on demand. Unlike diagram nodes they keep the order of
+features that the forest gave them, so none is ever larger than the tree it came from.
 """
 
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bornagain.runtime.jit import i64, inner
+from bornagain.runtime.memory import reserve
 from bornagain.search.grid import Ballot, GridForest
-from bornagain.search.machine import hash_node, reserve
+from bornagain.search.machine import hash_node
 
 SETTLED = 2**31 - 1  # the first cut of a residual that is one leaf
 FULL = -1
@@ -44,8 +45,7 @@ def new_residuals(trees: GridForest, n_classes: int, memory: int) -> Residuals:
     n_buckets = 2 ** min(capacity, 64 * len(trees.cut)).bit_length()
     return Residuals(
         reserve(capacity, RESIDUAL),
-        np.zeros((capacity, n_classes), np.int64),
-        np.zeros((capacity, n_classes), np.int64),
+        *reserve(2 * capacity * n_classes, np.int64).reshape(2, capacity, n_classes),
         np.zeros(n_buckets, np.int32),
         trees.axis,
         np.ones(1, np.int64),
@@ -87,16 +87,27 @@ def load(
     twin: np.ndarray,
     made: np.ndarray,
     node: int,
+    end: int,
+    rest: int,
 ) -> int:
-    """The residual for a node of the forest. `twin` gives leaves of equal scores one stand-in."""
-    if trees.cut[node] < 0:
+    """The residual for a node of the forest or, unless `rest` is 0, for `end ? node : rest`.
+
+    Adjoining tests on one axis are put in rising order, in which deciding the first rebuilds
+    nothing. `twin` gives leaves of equal scores one stand-in.
+    """
+    cut = i64(trees.cut[node])
+    if rest and not (0 <= cut < end and trees.axis[cut] == trees.axis[end]):
+        return _make(store, end, load(store, trees, ballot, twin, made, node, end, i64(0)), rest)
+    if cut < 0:
         node = twin[node]
-    if made[node]:
+    if made[node] and not rest:
         return made[node]
-    if trees.cut[node] >= 0:
-        low = load(store, trees, ballot, twin, made, i64(trees.low[node]))
-        high = load(store, trees, ballot, twin, made, i64(trees.high[node]))
-        made[node] = _make(store, i64(trees.cut[node]), low, high)
+    if cut >= 0:
+        high = load(store, trees, ballot, twin, made, i64(trees.high[node]), end, rest)
+        whole = load(store, trees, ballot, twin, made, i64(trees.low[node]), cut, high)
+        if rest:
+            return whole
+        made[node] = whole
     elif store.size[0] == len(store.records):
         made[node] = FULL
     else:
@@ -117,8 +128,8 @@ def restrict(store: Residuals, residual: int, cut: int, above: bool) -> int:
 
     >>> grid = grid_of("A if x <= 3 else B", "A if x <= 1 else B")
     >>> trees, n_nodes = grid.trees, len(grid.trees.cut)
-    >>> store = new_residuals(trees, 2, 10_000)
-    >>> tree = load(store, trees, grid.ballot(), np.arange(n_nodes), np.zeros(n_nodes, int), 0)
+    >>> store, made = new_residuals(trees, 2, 10_000), np.zeros(n_nodes, int)
+    >>> tree = load(store, trees, grid.ballot(), np.arange(n_nodes), made, 0, 0, 0)
     >>> [(store.most[restrict(store, tree, 0, above)] > 0).tolist() for above in (False, True)]
     [[True, False], [True, True]]
     """

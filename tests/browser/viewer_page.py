@@ -2,9 +2,9 @@
 
 import numpy as np
 import streamlit as st
-from bornagain.ui.downloads import download_panel
 
 from bornagain.exports.subject import as_forest
+from bornagain.ui.downloads import download_panel
 from bornagain.ui.viewer import tree_viewer
 from tests.exports import trees
 

@@ -21,7 +21,7 @@ from bornagain.questions.changes import cheapest
 from bornagain.questions.rules import finding, search
 from bornagain.readers import xgboost
 from bornagain.runtime.budget import Budget
-from bornagain.search import diagram, survey
+from bornagain.search import compiler, diagram, survey
 from bornagain.search.estimate import estimate_leaves
 from bornagain.search.grid import make_grid
 from tests.strategies import build_forest, numbers, random_forest
@@ -117,6 +117,7 @@ def polled_in_bands():
 
 # The table of nodes starts so small that it has to grow.
 small_table = patch.object(diagram, "_FIRST_TABLE", 4)
+short_runs = patch.object(compiler, "LONG_RUN", 2)
 few_rows = patch.object(approximate, "_MOST_SYNTHETIC", 200)
 
 CASES = {
@@ -126,6 +127,7 @@ CASES = {
     "leaves": small_table(lambda: converted(numeric_forest, "exact", "leaves")),
     "categories": partial(converted, mixed_forest, "exact", "depth-leaves"),
     "sets": partial(converted, native_forest, "exact", "depth-leaves"),
+    "runs": short_runs(lambda: converted(numeric_forest, "exact", "depth-leaves")),
     "sampling": partial(converted, numeric_forest, "sampling"),
     "odd cell": odd_cell,
     "estimate": estimated,
