@@ -8,11 +8,21 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy import special
 
 from bornagain.runtime.jit import kernel
 
 Shape = Literal[
-    "linear", "float32", "float64", "exp", "numpy exp", "logistic", "softmax", "square", "isotonic"
+    "linear",
+    "float32",
+    "float64",
+    "exp",
+    "numpy exp",
+    "logistic",
+    "logit",
+    "softmax",
+    "square",
+    "isotonic",
 ]
 
 
@@ -36,6 +46,9 @@ class Curve:
                 return np.exp(x)
             case "logistic":
                 return 1 / (1 + _exp(-x))
+            case "logit":  # of a probability that is first kept away from 0 and 1
+                least = np.finfo(x.dtype).eps
+                return special.logit(np.clip(x, least, 1 - least))
             case "softmax":  # of -x and x
                 first, second = np.exp(-x - np.abs(x)), np.exp(x - np.abs(x))
                 return second / (first + second)
@@ -53,7 +66,8 @@ class Curve:
 
 
 Curves = tuple[Curve, ...]
-FLOAT32, FLOAT64, LOGISTIC, EXP = map(Curve, ("float32", "float64", "logistic", "exp"))
+FLOAT32, FLOAT64 = Curve("float32"), Curve("float64")
+LOGISTIC, EXP = Curve("logistic"), Curve("exp")
 COMPLEMENT = Curve("linear", (-1.0, 1.0))
 
 

@@ -183,11 +183,14 @@ class Forest(Pickled):
             raise BornAgainError(f"n_trees must be from 1 to {rounds}, not {n_trees!r}.")
         if self.arithmetic.voters and n_trees < rounds:
             raise BornAgainError("A voting model has no first trees. Convert one of its models.")
-        averaged = self.arithmetic.divisor == rounds and not self.arithmetic.voters
-        arithmetic = (
-            replace(self.arithmetic, divisor=float(n_trees)) if averaged else self.arithmetic
-        )
-        members = self.members[: n_trees * self.round_size]
+        members, divisor = self.members[: n_trees * self.round_size], self.arithmetic.divisor
+        if divisor == rounds and not self.arithmetic.voters:
+            divisor = float(n_trees)
+        elif (
+            divisor != 1 and n_trees < rounds and self.arithmetic.output and self.vote == "boosted"
+        ):
+            divisor = float(sum(member.scores.max() for member in members))  # AdaBoost's weights
+        arithmetic = replace(self.arithmetic, divisor=divisor)
         all_trees = self.all_trees or (self.n_trees if n_trees < rounds else None)
         return replace(self, members=members, arithmetic=arithmetic, all_trees=all_trees)
 

@@ -4,7 +4,7 @@ Each step is found by bisection through the library's own arithmetic. That arith
 may waver in the last bit: the result is checked where it could, and refused if it does.
 """
 
-import math
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from numbers import Real
@@ -48,7 +48,8 @@ def chosen_cutoff(threshold: Any, bands: Any) -> Cutoff | None:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) < math.inf
+    is_real: bool = isinstance(value, Real) and not isinstance(value, bool)
+    return is_real and bool(abs(value) <= sys.float_info.max)
 
 
 def reached(values: np.ndarray, cutoff: Cutoff) -> np.ndarray:
@@ -106,11 +107,13 @@ def _steps(
     below = last_passing(lambda x: rank(through(curves, sign * x)) < wanted, -far, far, len(wanted))
     edges = np.nextafter(below, np.inf)
     near = np.concatenate([_around(edges), _around(edges.astype(np.float32))], dtype=np.float64)
+    near = near.clip(-far, far)  # a class that is never reached has its step beyond
     steady = np.array_equal(rank(through(curves, sign * near)), np.digitize(near, edges))
     for at, curve in enumerate(curves):
         if curve.shape == "isotonic":
             knots = np.array(curve.numbers, through(curves[:at], np.zeros(1)).dtype)
-            moves = np.diff(rank(through(curves[at:], np.sort(_around(knots)))))
+            between = np.linspace(knots[:-1], knots[1:], 101, dtype=knots.dtype)
+            moves = np.diff(rank(through(curves[at:], np.union1d(_around(knots), between))))
             steady &= bool((moves >= 0).all() or (moves <= 0).all())
     if not steady:
         raise BornAgainError(

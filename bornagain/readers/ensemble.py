@@ -133,11 +133,11 @@ class Ensemble:
         arithmetic = replace(arithmetic, output=replace(arithmetic.output, regression=True))
         return replace(self, forest=replace(self.forest, classes=VALUE, arithmetic=arithmetic))
 
-    def as_classifier(self) -> "Ensemble":
+    def as_classifier(self, objective: str) -> "Ensemble":
         if is_regressor(self.forest):
             raise BornAgainError(
-                "This classifier has the objective of a regressor. Train it with the default one, "
-                "or train a regressor and cut it in bands."
+                f"This classifier has the objective {objective[:40]}, which is a regressor's. "
+                "Train it with the default one, or train a regressor and cut it in bands."
             )
         return self
 

@@ -46,7 +46,8 @@ def read_lightgbm_classifier(model: Record) -> Ensemble:
             "This LGBMClassifier has pred_early_stop, which cannot be reproduced. "
             "Call set_params(pred_early_stop=False)."
         )
-    ensemble = read_lightgbm_booster(model.part("_Booster")).as_classifier()
+    ensemble = read_lightgbm_booster(model.part("_Booster"))
+    ensemble = ensemble.as_classifier(str(model.get("objective")))
     arithmetic = ensemble.forest.arithmetic
     # This attribute came with `decision_function`, in version 4.7.
     if arithmetic.output and model.has("_fitted_with_feature_names"):

@@ -66,7 +66,7 @@ def read_xgboost_regressor(model: Record) -> Ensemble:
 
 
 def read_xgboost_classifier(model: Record) -> Ensemble:
-    return _estimator(model).as_classifier()
+    return _estimator(model).as_classifier(str(model.get("objective")))
 
 
 def _estimator(model: Record) -> Ensemble:

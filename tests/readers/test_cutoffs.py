@@ -1,5 +1,6 @@
 """Cut-offs, calibration, bands, regressors and voting, against each library's own answers."""
 
+from dataclasses import replace
 from functools import cache
 
 import joblib
@@ -19,6 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from bornagain import BornAgainError, load_forest
+from bornagain.model.curves import Curve, Output
 from bornagain.model.origin import Origin
 from bornagain.model.outputs import cut_values
 from bornagain.readers.probes import probe_rows
@@ -159,6 +161,33 @@ def test_cuts_on_and_beside_the_models_own_values(name, picks):
     assert (banded.predict(rows) == np.array(banded.classes)[np.digitize(values, edges)]).all()
     if name not in REGRESSORS:
         assert (load_forest(banded, threshold=edges[0]).predict(rows) == (values >= edges[0])).all()
+
+
+@pytest.mark.parametrize("name", ["xgboost", "sigmoid forest", "isotonic xgboost"])
+def test_a_cutoff_that_is_always_or_never_reached(name):
+    model, rows, values = fitted(name)
+    for edge in (0, 1):
+        assert (load_forest(model, threshold=edge).predict(rows) == (values >= edge)).all()
+
+
+def test_a_probability_that_wavers_across_the_cutoff_is_refused():
+    model = load_forest(fitted("forest")[0])
+    dips = Output((Curve("isotonic", (0.0, 0.3, 0.6, 1.0), (0.0, 0.6, 0.4, 1.0)),))
+    model = replace(model, arithmetic=replace(model.arithmetic, output=dips), link=None)
+    with pytest.raises(BornAgainError, match="back and forth"):
+        load_forest(model, threshold=0.5)
+
+
+def test_adaboosts_first_rounds_have_their_staged_probability():
+    model, rows, _ = fitted("adaboost")
+    read, staged = load_forest(model, n_trees=2, bands=[0.4321]), model.staged_predict_proba(rows)
+    assert cut_values(read, read.encode(rows)).tolist() == list(staged)[1][:, 1].tolist()
+
+
+def test_a_voter_too_large_to_write_out_is_refused(monkeypatch):
+    monkeypatch.setattr("bornagain.readers.tabulating.MOST_LEAVES", 3)
+    with pytest.raises(BornAgainError, match="XGBClassifier is not a sum over its trees"):
+        load_forest(voting(forest(), xgb()).fit(X, y))
 
 
 def test_the_libraries_own_files_of_regressors(tmp_path):

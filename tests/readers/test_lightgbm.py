@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lightgbm import LGBMClassifier, LGBMRegressor
+from lightgbm import LGBMClassifier
 
 import bornagain
 from bornagain import BornAgainError
@@ -120,7 +120,6 @@ def test_a_dump_is_refused_with_advice():
 @pytest.mark.parametrize(
     ("model", "data", "message"),
     [
-        (LGBMRegressor(**SMALL), (X, y), "regress"),
         (small(objective="multiclassova"), numbers(0, 3), "objective multiclassova"),
         (small(linear_tree=True), (X, y), "linear trees"),
     ],

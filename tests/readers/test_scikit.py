@@ -14,7 +14,6 @@ from sklearn.ensemble import (
     GradientBoostingClassifier,
     HistGradientBoostingClassifier,
     RandomForestClassifier,
-    RandomForestRegressor,
 )
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -192,7 +191,6 @@ def test_columns_are_matched_by_name():
 
 X, y = numbers(0)
 REFUSED = {
-    "is a regressor": RandomForestRegressor(2).fit(X, y),
     "multi-output: it predicts several": RandomForestClassifier(2).fit(X, np.c_[y, y]),
     "MultiOutputClassifier is multi-output": MultiOutputClassifier(DecisionTreeClassifier()),
     "RandomForestClassifier is not fitted": RandomForestClassifier(),

@@ -14,6 +14,7 @@ from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.runtime.errors import BornAgainError
 
 _FIXED, _CALIBRATED = "sklearn.FixedThresholdClassifier", "sklearn.CalibratedClassifierCV"
+_MOST_KNOTS = 20_000
 WRAPPERS = (_FIXED, "sklearn.TunedThresholdClassifierCV", _CALIBRATED)
 
 
@@ -106,9 +107,12 @@ def _calibrated_part(wrapper: Record) -> Record:
 
 
 def _calibration(forest: Forest, wrapper: Record) -> Output:
-    """A calibrator takes the model's `decision_function` if it has one, else its probability."""
-    part, margin = _calibrated_part(wrapper), _margin(forest, wrapper)
-    before = one_output(forest, wrapper.title).curves if margin is None else margin
+    part, before = _calibrated_part(wrapper), one_output(forest, wrapper.title).curves
+    # Before version 1.10, a calibrator took the model's `decision_function` if it had one.
+    if wrapper.version < (1, 10):
+        before = before if (margin := _margin(forest, wrapper)) is None else margin
+    elif part.text("method") == "sigmoid":
+        before = (*before, Curve("logit"))
     if tuple(scalars(wrapper["classes_"])) != forest.scored:
         raise BornAgainError(
             f"This {wrapper.title} has other classes than its model. Fit both on the same labels."
@@ -132,7 +136,7 @@ def _calibration(forest: Forest, wrapper: Record) -> Output:
 def _isotonic(calibrator: Record) -> Curves:
     knots, heights = calibrator.numbers("X_thresholds_"), calibrator.numbers("y_thresholds_")
     rises = (np.diff(knots) > 0).all() and (np.diff(heights) >= 0).all()
-    if not (rises and knots.ndim == 1 and 0 < len(knots) == len(heights)):
-        raise ValueError("the calibrator's knots do not rise")
+    if not (rises and knots.ndim == 1 and 0 < len(knots) == len(heights) <= _MOST_KNOTS):
+        raise ValueError("the calibrator's knots do not rise, or are too many")
     curve = Curve("isotonic", tuple(knots.tolist()), tuple(heights.tolist()))
     return (FLOAT32 if calibrator["X_thresholds_"].dtype == np.float32 else FLOAT64, curve, FLOAT64)
