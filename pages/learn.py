@@ -1,8 +1,18 @@
-"""Learn: the paper in seven steps, on a forest small enough to draw."""
+"""Learn: the paper and what lies beyond it, on a forest small enough to draw."""
 
 import streamlit as st
 
-from bornagain.ui.learn import cells, game, hardness, heuristic, objectives, pruning, search, votes
+from bornagain.ui.learn import (
+    cells,
+    game,
+    hardness,
+    heuristic,
+    objectives,
+    pruning,
+    rules,
+    search,
+    votes,
+)
 from bornagain.ui.learn.frame import CITATION, figure_height, show_headline, show_navigation
 from bornagain.ui.learn.place import Place
 from bornagain.ui.learn.slide import Slide
@@ -21,6 +31,8 @@ SLIDES = {
     (7, 1): ("The heuristic: sample, cut, prove", heuristic.show_heuristic),
     (7, 2): ("Why the problem is NP-hard", hardness.show_reduction),
     (7, 3): ("Effort against features", hardness.show_effort),
+    (8, 1): ("Beyond the paper: proven rules", rules.show_rules),
+    (8, 2): ("A proof that visits no cell", rules.show_proof),
 }
 
 workspace = start_page(__file__)

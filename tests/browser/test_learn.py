@@ -100,3 +100,36 @@ def test_the_figure_fills_the_window(page, server, height):
     bottom = "board => innerHeight - board.getBoundingClientRect().bottom"
     board = page.locator(".board").element_handle()
     page.wait_for_function(f"board => Math.abs(({bottom})(board) - 50) < 40", arg=board)
+
+
+def test_a_presenters_keys_work_whatever_was_used_last(page, server, expect):
+    def press(key):
+        settled(page)
+        page.keyboard.press(key)
+
+    page.goto(f"{server}/learn?step=3&example=first")
+    position = page.get_by_test_id("stSliderThumbValue")
+
+    def pick_example():
+        page.get_by_role("combobox", name="Example").click()
+        page.get_by_role("option", name="Tiny").click()
+
+    for use in (
+        page.get_by_text("Memoisation").click,
+        pick_example,
+        page.get_by_text("Fast").click,
+    ):
+        use()
+        settled(page)
+        before = int(position.inner_text())
+        for key, expected in (("ArrowRight", 1), ("ArrowRight", 2), ("ArrowLeft", 1)):
+            press(key)
+            expect(position).to_have_text(str(before + expected))
+    page.get_by_text("2 Cells").click()
+    expect(page.get_by_text("Hyperplanes, cells and regions")).to_be_visible()
+    press("PageDown")
+    expect(page.get_by_text("Cells and regions multiply")).to_be_visible()
+    settled(page)
+    page.get_by_role("slider").first.focus()
+    press("PageDown")
+    expect(page).to_have_url(re.compile("step=3"))

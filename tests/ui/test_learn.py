@@ -10,6 +10,7 @@ from bornagain.ui.learn.narration import narrate, pseudocode
 from bornagain.ui.learn.place import SLIDES
 
 FIRST = example("first")
+EXPERIMENT = (7, 3)  # a slide that takes a while, and has a test of its own
 ONE_CLASS = "7168"  # the seed of a forest that says the same everywhere
 
 
@@ -34,8 +35,11 @@ def test_the_seed_used_for_one_class_has_one():
 @pytest.mark.parametrize("name", [*PRESETS, ONE_CLASS])
 def test_next_leads_through_every_slide_and_the_url_follows(visit, name):
     visitor, headlines = visit("learn", example=name), set()
-    for step, part in SLIDES[:-1]:  # the last runs an experiment, and has a test of its own
-        if headlines:
+    for step, part in SLIDES:
+        if (step, part) == EXPERIMENT:
+            visitor = visit("learn", step="8", example=name)
+            continue
+        if (step, part) not in (SLIDES[0], (8, 1)):
             visitor.click("Next")
         query = address(visitor)
         assert (query["step"], query.get("part", "1")) == (str(step), str(part))
@@ -50,7 +54,7 @@ def test_next_leads_through_every_slide_and_the_url_follows(visit, name):
     ("query", "corrected"),
     [
         ({}, {"step": "1", "example": "first"}),
-        ({"step": "8", "example": "tiny"}, {"step": "1", "example": "tiny"}),
+        ({"step": "9", "example": "tiny"}, {"step": "1", "example": "tiny"}),
         ({"step": "²", "part": "-1"}, {"step": "1", "example": "first"}),
         ({"step": "4", "part": "2", "example": "007"}, {"step": "4", "example": "7"}),
         ({"step": "5", "example": "![x](y)"}, {"step": "5", "example": "first"}),
@@ -189,13 +193,21 @@ def test_step_7_measures_effort_in_a_worker(visit):
     assert len(visitor.app.get("plotly_chart")) == 1
 
 
+def test_step_8_adds_rules_and_leads_to_the_rules_page(visit):
+    visitor = visit("learn", step="8")
+    assert visitor.text.count(", then **") == 2 and "ask the forest" in visitor.text
+    assert choose(visitor, "Rules", 3).text.count(", then **") == 3
+    assert "even if every ? votes against it" in visitor.click("Next").text
+    assert "rules" in [link.proto.page for link in visitor.app.get("page_link")]
+
+
 WITHOUT_KERNELS = """
 import gc
 from numba.core.dispatcher import Dispatcher
 from bornagain.ui.learn.place import SLIDES
 from tests.ui.visitor import Visitor
 
-for step, part in SLIDES[:-1]:
+for step, part in sorted(set(SLIDES) - {(7, 3)}):
     Visitor("learn", {"step": str(step), "part": str(part)}).run()
 kernels = [each for each in gc.get_objects() if Dispatcher in type(each).__mro__]
 assert kernels and not any(kernel.overloads for kernel in kernels)

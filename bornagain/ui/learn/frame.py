@@ -20,6 +20,7 @@ _AROUND_FIGURE = 296  # pixels of the window that the frame, the lead and the co
 _FIGURE = range(300, 900)
 
 _measure = st.components.v2.component("bornagain_measure", js=asset("measure.js"))
+_keys = st.components.v2.component("bornagain_keys", js=asset("keys.js"))
 
 
 def figure_height() -> int:
@@ -32,6 +33,7 @@ def figure_height() -> int:
 
 
 def show_navigation(place: Place) -> None:
+    _keys(key="keys")
     steps = {step: f"{step} {name}" for step, (name, _) in OUTLINE.items()}
     titles = {name: title for name, (title, _) in PRESETS.items()}
     titles[place.example.name] = place.example.title
@@ -64,7 +66,12 @@ def show_headline(place: Place, headline: str) -> None:
         for label, offset, shortcut in (("Previous", -1, "PageUp"), ("Next", 1, "PageDown")):
             target = place.neighbour(offset)
             st.button(
-                label, on_click=_go, args=(target,), disabled=target == place, shortcut=shortcut
+                label,
+                key=f"learn-{label.lower()}",
+                on_click=_go,
+                args=(target,),
+                disabled=target == place,
+                shortcut=shortcut,
             )
 
 

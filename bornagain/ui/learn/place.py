@@ -17,6 +17,7 @@ OUTLINE = {
     5: ("Objectives", ("Two trees",)),
     6: ("Pruning", ("Before", "After")),
     7: ("Heuristic", ("Sampling", "NP-hard", "Effort")),
+    8: ("Rules", ("A short list", "The proof")),
 }
 SLIDES = [(step, n + 1) for step, (_, parts) in OUTLINE.items() for n in range(len(parts))]
 

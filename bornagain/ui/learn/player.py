@@ -92,7 +92,10 @@ class Player:
 
     def _button(self, label: str, target: int, shortcut: str | None = None) -> None:
         useless = target == self.position or not 0 <= target < self.n_steps
-        st.button(label, on_click=self._jump, args=(target,), disabled=useless, shortcut=shortcut)
+        key = f"learn-{label.lower()}"
+        st.button(
+            label, key=key, on_click=self._jump, args=(target,), disabled=useless, shortcut=shortcut
+        )
 
     def _start(self) -> None:
         self._move((self.position + 1) % self.n_steps)
