@@ -60,8 +60,14 @@ SAMPLES = (
         f"Hans Hofmann, Statlog (German Credit Data). {_UCI}",
         TrainSettings(
             "credit risk",
-            ("checking account", "duration (months)", "credit history", "amount (DM)"),
-            seed=1,
+            (
+                "checking account",
+                "duration (months)",
+                "credit history",
+                "amount (DM)",
+                "age (years)",
+            ),
+            seed=7,
             bins=10,
         ),
     ),

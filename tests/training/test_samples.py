@@ -44,3 +44,9 @@ def test_without_the_papers_folder_nothing_is_offered(monkeypatch):
     assert paper_datasets() == []
     with pytest.raises(bornagain.BornAgainError, match="BA_TREES_DATA"):
         load_paper_fold("Seeds", 1)
+
+
+def test_the_credit_forest_uses_an_age_that_can_be_locked():
+    sample = next(each for each in SAMPLES if each.key == "credit")
+    forest = train(sample.load(), sample.preset).forest
+    assert len(forest.hyperplanes()[forest.domain.index("age (years)")])
