@@ -71,7 +71,12 @@ for role, panel in panels.items():
         trees.show_study_tree(view, panel)
 waiting = [panel for role, panel in panels.items() if not panel.final and role != chosen]
 if waiting:
-    st.subheader("Trees that are not ready")
+    st.subheader("Trees of all the features")
+    if search is not None and plane.pinned:
+        st.caption(
+            f"The tree above is for this {search.what} alone, with the other features pinned. "
+            "A tree for every case is far harder to find."
+        )
     for column, panel in zip(st.columns(len(waiting), border=True), waiting, strict=True):
         with column:
             st.markdown(f"**{panel.title}**")

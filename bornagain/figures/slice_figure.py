@@ -7,7 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import plotly.graph_objects as go
 
+from bornagain.figures.labels import shortened
 from bornagain.figures.palette import NEUTRAL, class_colours
+from bornagain.figures.slice_axes import Grid, axis_spec
 from bornagain.figures.slice_panels import CLEAR, HATCHED, SlicePanel, Spec, literal
 from bornagain.model.features import Label
 from bornagain.questions.slices.plane import Axis, Plane
@@ -21,9 +23,8 @@ _FAINT_OUTLINE = ({"color": _PAPER, "width": 2}, {"color": _INK, "width": 1.5, "
 _RULE_OUTLINE = ({"color": _PAPER, "width": 7}, {"color": "#5B21B6", "width": 4})
 _GAP_ACROSS = 0.035  # of the figure's width
 _TITLE_PIXELS = 42
-_FRAME_PIXELS = 90  # the legend and the lower axis
+_LEGEND_PIXELS = 44
 _LEGEND_CLASSES = 12
-_MOST_TICKS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,21 +61,33 @@ def slice_figure(
 
     `rule` holds the rectangles of a proven rule.
     """
-    columns = 1 if plane.is_strip else min(2, len(panels))
-    rows = math.ceil(len(panels) / columns)
-    row_pixels = _TITLE_PIXELS + (60 if plane.is_strip else 380 if rows == 1 else 200)
+    grid = Grid.of(plane, len(panels))
+    columns, rows = grid.columns, math.ceil(len(panels) / grid.columns)
+    # Panels in one column are too far from the lowest to share its labels.
+    all_labelled = columns == 1 and not plane.is_strip
+    row_pixels = _TITLE_PIXELS + grid.height + grid.under * all_labelled
+    pixels = rows * row_pixels - grid.under * all_labelled
     overlay = [*_point_traces(points, len(classes)), *_frames(rule), *_marks(plane, outlines)]
-    traces, layout = _legend(classes, panels, points), _layout(plane, rows * row_pixels)
+    traces, layout = _legend(classes, panels, points), _layout(plane, round(pixels + grid.under))
     for place, panel in enumerate(panels):
         row, column = divmod(place, columns)
         x, y = (f"{name}{place + 1 if place else ''}" for name in "xy")
         left = column * (1 + _GAP_ACROSS) / columns
         across = left, min(1.0, left + (1 + _GAP_ACROSS) / columns - _GAP_ACROSS)
-        up = (rows - row - 1) / rows, (rows - row - _TITLE_PIXELS / row_pixels) / rows
-        lowest = place + columns >= len(panels)
-        layout[f"xaxis{x[1:]}"] = _axis(plane.x, across, y, lowest, "x" if place else None)
-        layout[f"yaxis{y[1:]}"] = _axis(plane.y, up, x, column == 0, "y" if place else None)
-        layout[f"yaxis{y[1:]}"]["visible"] = not plane.is_strip
+        top = pixels - row * row_pixels - _TITLE_PIXELS
+        up = max(0.0, (top - grid.height) / pixels), top / pixels
+        labelled = all_labelled or place + columns >= len(panels)
+        layout[f"xaxis{x[1:]}"] = axis_spec(plane.x, grid.across, labelled) | {
+            "domain": across,
+            "anchor": y,
+            "matches": "x" if place else None,
+        }
+        layout[f"yaxis{y[1:]}"] = axis_spec(plane.y, grid.up, column == 0) | {
+            "domain": up,
+            "anchor": x,
+            "matches": "y" if place else None,
+            "visible": not plane.is_strip,
+        }
         layout["annotations"].append(_title(panel, left, up[1]))
         layout["images"] += [image | {"xref": x, "yref": y} for image in panel.images]
         on_axes = {"xaxis": x, "yaxis": y, "showlegend": False}
@@ -91,7 +104,7 @@ def _layout(plane: Plane, pixels: int) -> Spec:
     }
     under = {"x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom"}
     return {
-        "height": pixels + _FRAME_PIXELS,
+        "height": pixels + _LEGEND_PIXELS,
         "margin": {"l": 4, "r": 4, "t": 2, "b": 4},
         "barmode": "overlay",
         "bargap": 0,
@@ -110,51 +123,6 @@ def _title(panel: SlicePanel, x: float, y: float) -> Spec:
     place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left"}
     style = {"yanchor": "bottom", "align": "left", "showarrow": False, "font": {"size": 14}}
     return {"text": f"<b>{literal(panel.title)}</b><br>{note}", **place, **style}
-
-
-def _axis(
-    axis: Axis, domain: tuple[float, float], anchor: str, labelled: bool, matches: str | None
-) -> Spec:
-    title = {"text": literal(axis.feature.name, 30), "standoff": 10, "font": {"size": 13}}
-    return {
-        "type": "linear",
-        "domain": domain,
-        "anchor": anchor,
-        "matches": matches,
-        "range": axis.edges[[0, -1]].tolist(),
-        "fixedrange": True,
-        "showgrid": False,
-        "zeroline": False,
-        "automargin": True,
-        "showticklabels": labelled,
-        "title": title if labelled else None,
-        **_ticks(axis),
-    }
-
-
-def _ticks(axis: Axis) -> Spec:
-    """Plotly's own ticks would number the categories and the band of the missing value."""
-    categories = axis.feature.shown
-    if categories:
-        codes = range(0, len(categories), len(categories) // _MOST_TICKS + 1)
-        values = list(map(float, codes))
-        texts = [literal(label_text(categories[code]), 18) for code in codes]
-    elif axis.first or axis.feature.kind == "integer":
-        values = _round_numbers(axis)
-        texts = [f"{value:.12g}" for value in values]
-    else:
-        return {}
-    band = [axis.edges[:2].mean()] * axis.first
-    return {"tickvals": [*band, *values], "ticktext": [*["missing"] * axis.first, *texts]}
-
-
-def _round_numbers(axis: Axis) -> list[float]:
-    width = axis.high - axis.low
-    power = 10.0 ** math.floor(math.log10(width / 5))
-    step = next(power * times for times in (1, 2, 5, 10) if power * times * 5 >= width)
-    step = max(step, 1.0) if axis.feature.kind == "integer" else step
-    low = axis.low + 0.12 * width * axis.first  # room for the word "missing"
-    return [n * step for n in range(math.ceil(low / step), math.floor(axis.high / step) + 1)]
 
 
 def _scattered(axis: Axis, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -226,13 +194,13 @@ _CASE: Spec = {
 def _legend(
     classes: tuple[Label, ...], panels: list[SlicePanel], points: Points | None
 ) -> list[Spec]:
-    named = list(zip(classes, class_colours(len(classes)), strict=True))[:_LEGEND_CLASSES]
+    names = shortened([label_text(label) for label in classes[:_LEGEND_CLASSES]], 24)
     keys: list[Spec] = [
         {
-            "name": literal(label_text(label), 24),
+            "name": literal(name),
             "marker": {"symbol": "square", "size": 12, "color": colour, "line": {"color": CLEAR}},
         }
-        for label, colour in named
+        for name, colour in zip(names, class_colours(len(classes)), strict=False)
     ]
     if points is not None:
         keys += [_dots(NEUTRAL, inside) for inside in (True, False) if inside in points.inside]

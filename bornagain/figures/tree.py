@@ -124,7 +124,7 @@ def draw(
         [label_text(label) for label in tree.classes],
         class_colours(len(tree.classes)),
         mix_of,
-        _notes(tree, int(tree.nodes.is_leaf[shown].sum())),
+        _notes(tree, wording, int(tree.nodes.is_leaf[shown].sum())),
         {name: words for name, words in VERDICTS.items() if name in verdicts},
         None if highlight is None else int(highlight),
     )
@@ -218,8 +218,8 @@ def _fill_scores(tree: MemberTree, cards: list[Card]) -> str | None:
     return None
 
 
-def _notes(tree: Tree, n_shown: int) -> list[str]:
-    notes = region_notes(tree)
+def _notes(tree: Tree, wording: Wording, n_shown: int) -> list[str]:
+    notes = region_notes(tree, wording)
     if n_shown < tree.n_leaves:
         notes.append(
             f"Too large to draw whole: {tree.n_leaves - n_shown:,} of its {tree.n_leaves:,} "

@@ -35,6 +35,8 @@ class Wording:
         self._case = None if case is None else np.reshape(case, (-1, len(domain)))
         self._columns: dict[int, _Column] = {}
         self._cuts: dict[tuple[int, float], PrintedCut] = {}
+        self._given: set[tuple[int, float]] = set()  # bounds that are printed exactly
+        self._thresholds = False
 
     def for_nodes(self, nodes: Nodes, among: np.ndarray | slice = slice(None)) -> "Wording":
         """This wording with more digits wherever two of these nodes' tests would read alike."""
@@ -51,11 +53,20 @@ class Wording:
 
     def exact_at(self, region: Region) -> "Wording":
         """This wording, but with a region's bounds exactly as they were given."""
-        wording = copy.copy(self)
-        wording._cuts = dict(self._cuts)
+        if self._thresholds:
+            return self
+        given = {}
         for index, span in enumerate(region.spans):
-            wording._cuts[index, math.nextafter(span.low, -math.inf)] = PrintedCut(span.low, False)
-            wording._cuts[index, span.high] = PrintedCut(span.high, True)
+            given[index, math.nextafter(span.low, -math.inf)] = PrintedCut(span.low, False)
+            given[index, span.high] = PrintedCut(span.high, True)
+        wording = copy.copy(self)
+        wording._cuts, wording._given = self._cuts | given, self._given | given.keys()
+        return wording
+
+    def for_cells(self) -> "Wording":
+        """This wording for regions of whole cells: nobody gave their bounds, so they stay short."""
+        wording = copy.copy(self)
+        wording._thresholds = True
         return wording
 
     def test(self, feature: int, threshold: float, missing_left: bool) -> str:
@@ -102,16 +113,18 @@ class Wording:
             return "", "is anything" if span.missing else "is not missing"
         if span.codes is not None:
             return "", _categories(feature, span.codes, span.missing, alone)
-        before, after = self._range(index, span.low, span.high)
+        before, after = self._range(index, span.low, span.high, alone)
         return before, after + (" or missing" if alone else " (or missing)") * span.missing
 
-    def _range(self, index: int, low: float, high: float) -> tuple[str, str]:
+    def _range(self, index: int, low: float, high: float, is_test: bool) -> tuple[str, str]:
         if low == high:
             return "", f"is {number_text(low)}"
         ends = [math.nextafter(low, -math.inf)] * (low > -LARGEST) + [high] * (high < LARGEST)
-        cuts = self._apart(index, ends)
+        cuts, column = self._apart(index, ends), self._column(index)
+        # Two tests of a tree must not read alike, so only they keep a fraction of a whole number.
+        if column.whole and not is_test and self._given.isdisjoint((index, end) for end in ends):
+            cuts = [column.shortest(end) for end in ends]
         lower, upper = cuts[0] if low > -LARGEST else None, cuts[-1] if high < LARGEST else None
-        column = self._column(index)
         if column.whole and all(cut.inclusive and cut.number.is_integer() for cut in cuts):
             return "", _whole_range(lower, upper, column.binary)
         return _real_range(lower, upper)
@@ -182,9 +195,9 @@ def one_line(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def region_text(region: Region) -> str:
+def region_text(region: Region, wording: Wording | None = None) -> str:
     """A tree's own region, with its bounds exactly as they were given. Empty for the domain."""
-    return " and ".join(Wording(region.domain).exact_at(region).conditions(region))
+    return " and ".join((wording or Wording(region.domain)).exact_at(region).conditions(region))
 
 
 def _whole_range(lower: PrintedCut | None, upper: PrintedCut | None, binary: bool) -> str:
@@ -194,6 +207,8 @@ def _whole_range(lower: PrintedCut | None, upper: PrintedCut | None, binary: boo
         return f"is {held[0]}"
     if lower is None or upper is None:
         return f"≤ {number_text(last)}" if lower is None else f"≥ {number_text(first)}"
+    if first > last:
+        return f"lies between {number_text(last)} and {number_text(first)} (no whole number)"
     return f"is {number_text(first)}" + (f" to {number_text(last)}" if last > first else "")
 
 

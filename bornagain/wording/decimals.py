@@ -8,6 +8,7 @@ from typing import NamedTuple
 # A threshold read from a float32 model is this close to the decimal that it was meant to be.
 _FLOAT32_NOISE = 3e-7
 _AS_GOOD_AS_ZERO = 1e-30
+_TINY = 1e-9  # below this, zeros are harder to count than an exponent is to read
 _WIDE = Context(prec=800)
 
 
@@ -23,7 +24,15 @@ class PrintedCut(NamedTuple):
 
 def number_text(value: float) -> str:
     """The shortest text that reads back as this float."""
-    return repr(float(value) + 0.0).removesuffix(".0")
+    text = repr(float(value) + 0.0)
+    return f"{Decimal(text):f}" if _TINY <= abs(value) < 1e-4 else text.removesuffix(".0")
+
+
+def figure_text(value: float, digits: int = 3) -> str:
+    """A measured figure to some significant digits, or more if it is whole: 0.000055, 1,484,705."""
+    if 10**digits <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return number_text(float(f"{value:.{digits}g}"))
 
 
 def typed_cut(threshold: float) -> PrintedCut:

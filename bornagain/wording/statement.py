@@ -1,7 +1,7 @@
 """The lines with which every export opens."""
 
 from bornagain.model.tree import Tree
-from bornagain.wording.conditions import one_line, region_text
+from bornagain.wording.conditions import Wording, one_line, region_text
 from bornagain.wording.guarantee import meaning
 
 
@@ -10,6 +10,6 @@ def guarantee_lines(tree: Tree) -> list[str]:
     return [*map(one_line, [f"Guarantee: {tree.guarantee}.", meaning(tree), *region_notes(tree)])]
 
 
-def region_notes(tree: Tree) -> list[str]:
-    where = region_text(tree.region)
+def region_notes(tree: Tree, wording: Wording | None = None) -> list[str]:
+    where = region_text(tree.region, wording)
     return [f"This tree decides only where {where}."] if where else []

@@ -111,3 +111,37 @@ def test_names_are_literal_in_plotly_and_on_both_pages(page, server, expect):
     for text in (*NAMES, *CLASSES):
         expect(page.get_by_text(text).filter(visible=True).first).to_be_visible()
     assert [url for url in requests if url.endswith("/y")] == []
+
+
+LABELS = """axis => [...document.querySelectorAll(`.${axis}tick text`)].map(text => {
+    const { left, top, width, height } = text.getBoundingClientRect();
+    return [text.textContent, axis == "x" ? left + width / 2 : top + height / 2];
+})"""
+
+
+def test_every_category_has_its_own_label_and_zooming_narrows_them(page, server, expect):
+    rng = np.random.default_rng(0)
+    wards = [f"Outpatient department of the district, ward {n:02}" for n in range(30)]
+    codes = rng.integers(0, 30, (2, 900))
+    frame = pd.DataFrame({"from": np.take(wards, codes[0]), "to": np.take(wards, codes[1])})
+    frame["kind"] = np.where((codes % 7 == 0).any(axis=0), "urgent", "routine")
+    page.goto(f"{server}/forest")
+    choose(page, "Your table")
+    page.locator("input[type=file]").set_input_files(
+        {"name": "w.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+    )
+    expect(page.get_by_text("became one")).to_be_visible()
+    open_page(page, "Slices")
+    expect(page.locator(".nsewdrag")).to_have_count(4)
+    settled(page)
+    for axis in "xy":
+        texts, places = zip(*page.evaluate(LABELS, axis), strict=True)
+        assert [text[-7:] for text in texts] == [ward[-7:] for ward in wards]
+        assert np.abs(np.diff(places)).min() >= 11
+    page.mouse.move(*panel_at(page, 0.35, 0.85))
+    page.mouse.down()
+    page.mouse.move(*panel_at(page, 0.45, 0.95), steps=4)
+    page.mouse.up()
+    page.get_by_role("button", name="Zoom in").click()
+    expect(page.get_by_role("button", name="Zoom out")).to_be_visible()
+    assert (window(page, "xaxis"), window(page, "yaxis")) == ([9.5, 13.5], [24.5, 28.5])

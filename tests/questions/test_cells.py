@@ -23,7 +23,15 @@ def test_a_click_gives_a_case_in_the_cell_clicked(seed):
     plane, scales = plane_for(seed, forest), measure(forest, random_rows(0))
     for x, y in points(plane, seed, 20):
         row = case_at(plane, scales, x, y)
-        assert CellBlock.covering(plane, x, x, y, y).region.contains(row[None])[0]
+        cell = CellBlock.covering(plane, x, x, y, y).region
+        for axis, position in zip(plane.axes, (x, y), strict=False):
+            span, value = cell.spans[axis.index], row[axis.index]
+            if axis.feature.kind == "integer" and not np.isnan(value):
+                assert value % 1 == 0
+                if np.floor(min(span.high, axis.high)) < max(span.low, axis.low):
+                    assert abs(value - position) < 1  # the cell shows no whole number
+                    continue
+            assert span.contains(np.array([value]))[0]
         assert plane.holds(row[None])[0]
         np.testing.assert_equal(row, row.round(4))
 

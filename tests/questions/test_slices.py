@@ -8,6 +8,7 @@ from sklearn.ensemble import RandomForestClassifier
 from bornagain import BornAgainError, load_forest
 from bornagain.questions.scales import measure
 from bornagain.questions.slices import decisions as slices
+from bornagain.questions.slices.bulk import bulk_scales
 from bornagain.questions.slices.decisions import (
     NOTHING,
     ForestSlice,
@@ -27,7 +28,7 @@ def plane_for(seed, forest):
     rows = random_rows(seed)
     scales = measure(forest, rows if seed % 2 else None)
     plane = Plane.through(forest, *PAIRS[seed % len(PAIRS)], case=rows[0], scales=scales)
-    return plane.zoomed(0.28, 0.77, 0.4, 2.0) if seed % 4 == 3 else plane
+    return plane.zoomed(0.28, 0.77, 0.6, 2.0) if seed % 4 == 3 else plane
 
 
 def probes(plane):
@@ -141,3 +142,30 @@ def test_only_rows_with_the_pinned_values_lie_in_the_plane():
 def test_one_feature_cannot_be_both_axes():
     with pytest.raises(BornAgainError, match="two different features"):
         Plane.through(random_forest(0), "length", 0)
+
+
+def test_zooming_keeps_the_categories_that_it_touches():
+    forest = random_forest(1)
+    plane = Plane.through(forest, "island", "length", case=random_rows(0)[0])
+    zoomed = plane.zoomed(0.7, 1.6, *plane.extent[2:]).x
+    assert zoomed.values[zoomed.first :].tolist() == [1, 2]
+    assert zoomed.span(zoomed.first, zoomed.first + 1).codes == {1}
+
+
+@pytest.mark.parametrize(
+    ("values", "seen"),
+    [
+        ([*range(100), 1e6, -1e6], (0, 99)),
+        ([*range(20), 900, 950], (0, 19)),
+        ([0] * 970 + [*range(1, 28)] + [99999] * 3, (0, 27)),
+        ([*range(100), 150], (0, 150)),
+        ([*range(70), *range(5000, 5030)], (0, 5029)),
+        ([3] * 50 + [1000], (3, 1000)),
+        ([*range(100), np.nan, 1e6], (0, 99)),
+    ],
+)
+def test_only_a_few_far_outliers_are_left_out_of_sight(values, seen):
+    forest, rows = random_forest(1), random_rows(0, len(values))
+    rows[:, 0] = values
+    scale = bulk_scales(forest, measure(forest, rows), rows)[0]
+    assert (scale.low, scale.high) == seen

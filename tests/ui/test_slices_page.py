@@ -1,9 +1,10 @@
 import html
 import json
+import re
 
 import numpy as np
 import pytest
-from sklearn.datasets import make_moons
+from sklearn.datasets import make_classification, make_moons
 from sklearn.ensemble import RandomForestClassifier
 
 from bornagain import load_forest
@@ -108,3 +109,31 @@ def test_a_raster_is_labelled_and_a_click_on_it_is_exact(visit):
     votes = "".join(each.proto.body for each in visitor.app.get("html"))
     assert f">{np.max(model.predict_proba([row])):.0%}<" in votes
     assert "raster" not in titles(switch_off(visitor, "Shade by vote share"))[0]
+
+
+def test_outliers_are_off_the_plot_until_they_are_asked_for(visit):
+    rows = np.vstack([*[ROWS] * 10, [1e6, 1, 0]])
+    visitor = type_values(open_with(visit, "slices", LOANS, rows), {"Across": 0})
+    assert layout(visitor)["xaxis"]["range"] == [-3.5, 104.5]
+    assert "**income** has 1 row off the plot" in visitor.text
+    next(toggle for toggle in visitor.app.toggle if toggle.label == "Outliers").set_value(True)
+    assert layout(visitor.run())["xaxis"]["range"][1] > 1e6
+    assert "off the plot" not in visitor.text
+
+
+def test_a_regions_tree_is_worded_with_short_numbers(visit):
+    visitor = visit("slices")
+    view = view_of(visitor)
+    left, right, bottom, top = view.plane.extent
+    view.drag(*np.quantile([[left, bottom], [right, top]], [0.35, 0.65], axis=0).ravel())
+    shown = str([each.proto for each in visitor.run().app.get("bidi_component")])
+    assert "This tree decides only where" in shown
+    assert not re.search(r"[<≤>] \d+\.\d{7}", shown + visitor.text)
+
+
+def test_a_missing_tree_of_the_forest_is_set_apart_from_the_slices_own(visit):
+    X, y = make_classification(300, n_features=12, random_state=0)
+    forest = load_forest(RandomForestClassifier(30, random_state=0).fit(X, y))
+    visitor = open_with(visit, "slices", forest, time_limit=1, heuristic="sampling")
+    assert "Trees of all the features" in [each.value for each in visitor.app.subheader]
+    assert "The tree above is for this slice alone" in visitor.text

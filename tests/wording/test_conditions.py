@@ -9,6 +9,7 @@ from bornagain.model.features import Domain, Feature
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.readers.thresholds import from_float32_test
 from bornagain.wording.conditions import Wording, region_text
+from bornagain.wording.decimals import figure_text, number_text
 from tests.exports.trees import MIXED, build
 
 PLAIN = Domain((Feature("x"),))
@@ -87,7 +88,7 @@ def test_close_thresholds_never_read_alike():
         (between(3.5, LARGEST), None, "x ≥ 4"),
         (between(2.5, 3.5), None, "x is 3"),
         (between(2.5, 7.0), None, "x is 3 to 7"),
-        (between(3.0, 3.5), None, "3 < x ≤ 3.5"),
+        (between(3.0, 3.5), None, "x lies between 3 and 4 (no whole number)"),
         (between(0.5, LARGEST), column(0, 1), "x is 1"),
         (Span(high=0.5), column(0, 1), "x is 0"),
         (Span(high=3.5), column(1, 3.2, 9), "x ≤ 3.5"),
@@ -152,3 +153,30 @@ def test_a_region_is_stated_as_it_was_given():
 def test_values_keep_all_their_digits():
     values = map(Wording(MIXED).value, range(6), [1.65000001, math.nan, 3.0, math.nan, 2.0, 0.0])
     assert list(values) == ["1.65000001", "missing", "3", "missing", "L", "false"]
+
+
+def test_a_leaf_of_whole_numbers_shows_no_fraction_though_its_tests_do():
+    tree = build(WHOLE, (0, 45.0, False, 0, (0, 45.5, False, 1, (0, 50.5, False, 0, 1))))
+    wording = Wording(WHOLE, column(20, 70)).for_nodes(tree.nodes)
+    assert [wording.test(0, cut, False) for cut in (45.0, 45.5)] == ["x ≤ 45", "x ≤ 45.5"]
+    assert wording.condition(0, between(45.5, 50.5)) == "x is 46 to 50"
+    given = Region.parse(WHOLE, {"x": (None, 45.5)})
+    assert wording.exact_at(given).conditions(given) == ["x ≤ 45.5"]
+
+
+def test_a_region_of_cells_keeps_short_bounds():
+    region = Region.whole(PLAIN).with_span(0, between(40.85000038146973, 44.95000076293945))
+    assert Wording(PLAIN).for_cells().exact_at(region).conditions(region) == ["40.85 < x ≤ 44.95"]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(5.5e-05, "0.000055"), (0.12345, "0.123"), (999.7, "1000"), (1484705, "1,484,705"), (0, "0")],
+)
+def test_figures_have_no_exponent(value, text):
+    assert figure_text(value) == text
+
+
+@given(numbers)
+def test_a_number_reads_back(value):
+    assert float(number_text(value)) == value

@@ -66,7 +66,10 @@ def telling_row(forest: Forest, rows: np.ndarray, scales: tuple[Scale, ...]) -> 
 
 
 def case_at(plane: Plane, scales: tuple[Scale, ...], x: float, y: float) -> np.ndarray:
-    """The encoded row at a point of the plot, with the fewest digits that keep it in its cell."""
+    """The encoded row at a point of the plot, with the fewest digits that keep it in its cell.
+
+    A feature of whole numbers stays whole, even if that is in the next cell.
+    """
     row = plane.case.copy()
     for axis, position in zip(plane.axes, (x, y), strict=False):
         step = int(axis.steps_at([position])[0])
@@ -74,6 +77,8 @@ def case_at(plane: Plane, scales: tuple[Scale, ...], x: float, y: float) -> np.n
         if step >= axis.first and not axis.feature.categories:
             seen = Span(math.nextafter(axis.edges[step], math.inf), float(axis.edges[step + 1]))
             row[axis.index] = shortest_in(seen, position, scales[axis.index].digits)
+            if axis.feature.kind == "integer" and row[axis.index] % 1:
+                row[axis.index] = _whole_near(position, axis)
     return row
 
 
@@ -139,6 +144,10 @@ def within(plane: Plane, region: Region | None = None) -> dict[int, Any]:
     features = plane.domain.features
     pins = {index: features[index].decode(plane.case[index]) for index in plane.pinned}
     return pins | {index: region.spans[index] for index in region.narrowed} if region else pins
+
+
+def _whole_near(position: float, axis: Axis) -> float:
+    return float(min(max(round(position), math.ceil(axis.low)), math.floor(axis.high)))
 
 
 def _touched(axis: Axis, low: float, high: float) -> tuple[int, int]:

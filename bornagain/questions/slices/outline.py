@@ -25,7 +25,8 @@ def _stretches(axis: Axis, span: Span) -> list[tuple[float, float]]:
         low, high = max(span.low, axis.low), min(span.high, axis.high)
         parts += [(low, high)] * (low <= high)
     else:
-        for _, pairs in groupby(enumerate(sorted(span.codes)), lambda pair: pair[1] - pair[0]):
+        seen = sorted(code for code in span.codes if axis.low < code < axis.high)
+        for _, pairs in groupby(enumerate(seen), lambda pair: pair[1] - pair[0]):
             run = [code for _, code in pairs]
             parts.append((run[0] - 0.5, run[-1] + 0.5))
     if len(parts) > 1 and parts[0][1] == parts[1][0]:  # the missing value's band adjoins

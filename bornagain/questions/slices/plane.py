@@ -23,7 +23,7 @@ _MISSING_BAND = 0.1  # of the window, added before it for the missing value
 class Axis:
     """A free feature, seen from `low` to `high` and divided into steps.
 
-    The steps are the missing value (if it is in the domain), then either each category or each
+    The steps are the missing value (if it is in the domain), then each category in sight or each
     interval between `cuts`. On the plot a number sits at itself, a category at its code, and the
     missing value in a band before `low`. `cuts` is sorted, and includes those outside the window.
     """
@@ -46,7 +46,7 @@ class Axis:
     def visible_cuts(self) -> np.ndarray:
         """Where on the plot one step of real values ends and the next begins."""
         if self.feature.categories:
-            return np.arange(1, self.feature.n_codes) - 0.5
+            return np.arange(self.low + 1, self.high)
         return self.cuts[(self.low <= self.cuts) & (self.cuts < self.high)]
 
     @cached_property
@@ -83,11 +83,12 @@ class Axis:
         return np.where(np.isnan(values), band, seen)
 
     def span(self, start: int, stop: int) -> Span:
-        """All values of the steps from `start` to `stop - 1`, including those out of sight."""
+        """All values of the steps from `start` to `stop - 1`, including numbers out of sight."""
         missing = start < self.first
         start, stop = max(0, start - self.first), stop - self.first
         if self.feature.categories:
-            return Span(missing=missing, codes=frozenset(range(start, stop)))
+            codes = self.values[self.first :][start:stop].astype(int)
+            return Span(missing=missing, codes=frozenset(codes.tolist()))
         if stop == 0:
             return Span(LARGEST, -LARGEST, missing=True)
         hidden = int(np.searchsorted(self.cuts, self.low))
@@ -160,7 +161,7 @@ class Plane:
         return replace(self, x=self.x.cut_at(x_cuts), y=self.y.cut_at(y_cuts))
 
     def zoomed(self, left: float, right: float, bottom: float, top: float) -> "Plane":
-        """This plane seen through a smaller window. Categories all stay in sight."""
+        """This plane seen through a smaller window. A category that it touches stays whole."""
         y = self.y if self.is_strip else _zoomed(self.y, bottom, top)
         return replace(self, x=_zoomed(self.x, left, right), y=y)
 
@@ -202,4 +203,6 @@ def _axis(domain: Domain, index: int, scale: Scale, value: float) -> Axis:
 
 def _zoomed(axis: Axis, low: float, high: float) -> Axis:
     low, high = max(low, axis.low), min(high, axis.high)
-    return axis if axis.feature.categories or low >= high else replace(axis, low=low, high=high)
+    if axis.feature.categories:
+        low, high = math.floor(low + 0.5) - 0.5, math.ceil(high - 0.5) + 0.5
+    return axis if low >= high else replace(axis, low=low, high=high)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
+from bornagain.figures.slice_axes import MOST_NAMES, names_all
 from bornagain.figures.slice_figure import MOST_POINTS, Points, slice_figure
 from bornagain.figures.slice_panels import SlicePanel, forest_panel, shows_hyperplanes, tree_panel
 from bornagain.model.tree import Tree
@@ -13,6 +14,7 @@ from bornagain.questions.slices.cells import CellBlock
 from bornagain.questions.slices.decisions import MOST_RECTANGLES, ForestSlice
 from bornagain.questions.slices.outline import outline
 from bornagain.questions.slices.plane import Plane
+from bornagain.runtime.phrases import counted
 from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape
 from bornagain.wording.rules import rule_text
@@ -77,8 +79,25 @@ def _follow_pointer(view: View) -> None:
         (view.click if len(points) == 2 else view.drag)(*points.tolist())
 
 
+def _out_of_sight(view: View, plane: Plane) -> list[str]:
+    notes, data = [], view.case.data
+    for axis in plane.axes:
+        name = escape(axis.feature.name)
+        if not names_all(axis):
+            notes.append(
+                f"**{name}** has over {MOST_NAMES} categories, too many to name: point at one, or "
+                "drag over some and zoom in."
+            )
+        if axis.index in view.with_outliers and not view.outliers and view.window is None:
+            values = data.X[:, axis.index] if data else axis.cuts
+            if n_beyond := int(((values < axis.low) | (values > axis.high)).sum()):
+                beyond = counted(n_beyond, "row" if data else "threshold")
+                notes.append(f"**{name}** has {beyond} off the plot: see Outliers under Show.")
+    return notes
+
+
 def _notes(view: View, plane: Plane, panels: list[SlicePanel], points: Points | None) -> list[str]:
-    case, notes = view.case, []
+    case, notes = view.case, _out_of_sight(view, plane)
     if any(panel.images for panel in panels):
         notes.append(
             f"**A raster** stands in for over {MOST_RECTANGLES:,} rectangles and can miss thin "

@@ -27,5 +27,7 @@ def drawing_options(view: View, titles: dict[str, str]) -> None:
     bound_toggle("shaded", f"Shade by {shading}", view.shaded, partial(setattr, view, "shaded"))
     if view.case.data is not None:
         bound_toggle("points", "Data rows", view.points, partial(setattr, view, "points"))
+    if view.with_outliers:
+        bound_toggle("outliers", "Outliers", view.outliers, view.show_outliers)
     for name, title in titles.items():
         bound_toggle(f"shows-{name}", title, name not in view.hidden, partial(view.show, name))

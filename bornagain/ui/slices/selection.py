@@ -50,7 +50,12 @@ def show_region(view: View, selected: CellBlock) -> None:
         rule = _rule(cell, wording, "]  \n:small[")
         st.markdown(f"{name} corner: {class_text(forest, label)}  \n:small[{rule}]")
     with st.container(horizontal=True):
-        st.button("Zoom in", icon=":material/zoom_in:", on_click=view.zoom_in)
+        st.button(
+            "Zoom in",
+            icon=":material/zoom_in:",
+            on_click=view.zoom_in,
+            disabled=not view.can_zoom_in,
+        )
         st.button("Clear", key="clear-region", on_click=view.clear)
 
 

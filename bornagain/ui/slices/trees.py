@@ -110,7 +110,7 @@ def show_region_tree(view: View, search: RegionSearch) -> None:
     if result is not search.result:
         st.rerun()  # it ended since the panels were drawn
     if result is not None:
-        show_lit_tree(view.case, result.tree, view.case.wording(), "slice-viewer")
+        show_lit_tree(view.case, result.tree, view.case.wording().for_cells(), "slice-viewer")
 
 
 def _claim(result: Result) -> str:

@@ -1,10 +1,13 @@
 """Which slice a visitor is looking at, and what they have selected in it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from bornagain.model.rules import Rule
+from bornagain.questions.scales import Scale
+from bornagain.questions.slices.bulk import bulk_scales
 from bornagain.questions.slices.cells import CellBlock, case_at
 from bornagain.questions.slices.plane import Plane
 from bornagain.ui.explain.case import Case
@@ -23,6 +26,7 @@ class View:
     dragged: Corners | None = None
     shaded: bool = True
     points: bool = True
+    outliers: bool = False
     hidden: set[str] = field(default_factory=set)
     tree: str | None = None
     outlined: tuple[str, Rule] | None = None  # a rule with its title
@@ -35,10 +39,21 @@ class View:
         x, y = sorted(ranked[:2]) if len(ranked) > 1 else (0, None)
         return case.memo("view", case, lambda: cls(case, x, y))
 
+    @cached_property
+    def _bulk(self) -> tuple[Scale, ...]:
+        case = self.case
+        return bulk_scales(case.forest, case.scales, case.data.X if case.data else None)
+
+    @property
+    def with_outliers(self) -> list[int]:
+        """The features of the axes that have far outliers, in sight or not."""
+        free = [index for index in (self.x, self.y) if index is not None]
+        return [index for index in free if self._bulk[index] != self.case.scales[index]]
+
     @property
     def whole_plane(self) -> Plane:
-        case = self.case
-        return Plane.through(case.forest, self.x, self.y, case=case.row, scales=case.scales)
+        case, scales = self.case, self.case.scales if self.outliers else self._bulk
+        return Plane.through(case.forest, self.x, self.y, case=case.row, scales=scales)
 
     @property
     def plane(self) -> Plane:
@@ -83,6 +98,14 @@ class View:
 
     def drag(self, x: float, y: float, x_end: float, y_end: float) -> None:
         self.dragged = min(x, x_end), max(x, x_end), min(y, y_end), max(y, y_end)
+
+    @property
+    def can_zoom_in(self) -> bool:
+        plane = self.plane
+        return self.dragged is not None and plane.zoomed(*self.dragged).extent != plane.extent
+
+    def show_outliers(self, shown: bool) -> None:
+        self.outliers, self.window, self.dragged = shown, None, None
 
     def zoom_in(self) -> None:
         self.window, self.dragged = self.dragged, None
