@@ -4,16 +4,18 @@ import streamlit as st
 
 from bornagain.ui.compare.details import show_details
 from bornagain.ui.compare.options import choose_options
-from bornagain.ui.compare.table import show_table
-from bornagain.ui.compare.trees import show_trees
+from bornagain.ui.compare.trees import choose_view, show_trees
+from bornagain.ui.progress import watch
 from bornagain.ui.shell import start_page
 
 workspace = start_page(__file__)
-st.title("Compare the trees")
+with st.container(horizontal=True, vertical_alignment="center", key="compare-top"):
+    st.title("Compare the trees", anchor=False, width="stretch")
+    view = choose_view()
 
 study = workspace.study()
 workspace.options = choose_options(workspace, study)
 panels = workspace.panels()
-show_table(workspace, study, panels)
-show_trees(workspace, study, panels)
+watch(panels.values())
+show_trees(workspace, study, panels, view)
 show_details(workspace, study, panels)

@@ -5,6 +5,7 @@ from bornagain.exports.audit import report_section
 from bornagain.exports.leaves import rounding_note, rules
 from bornagain.exports.record import record_section
 from bornagain.exports.report_slice import slice_pictures
+from bornagain.exports.report_tree import printed_tree
 from bornagain.exports.rules.html import rules_section
 from bornagain.exports.subject import Subject
 from bornagain.figures.palette import class_colours
@@ -22,7 +23,7 @@ from bornagain.wording.guarantee import meaning
 from bornagain.wording.shares import counts_text
 
 _MAIN_RULES = 10
-_PRINTED_LEAVES = 10
+_STILL_LEAVES = 10
 
 _HOW_CHECKED = {
     Status.IDENTICAL: (
@@ -41,8 +42,7 @@ _HOW_CHECKED = {
 
 def report_html(subject: Subject) -> str:
     tree, forest, comparison = subject.counted, subject.forest, subject.comparison
-    printed = draw(tree, subject.wording, most_leaves=_PRINTED_LEAVES)
-    still = tree_svg(printed)
+    still = tree_svg(draw(tree, subject.wording, most_leaves=_STILL_LEAVES))
     page = templates("bornagain.exports", "templates").get_template("report.html")
     return page.render(
         tree=tree,
@@ -65,7 +65,7 @@ def report_html(subject: Subject) -> str:
         record=record_section(tree.claim.record, "the tree"),
         proven_rules=subject.listing and rules_section(subject.listing),
         viewer=viewer_html(draw(tree, subject.wording), "viewer", still, height=560),
-        still=still,
+        printed=printed_tree(tree, subject.wording),
         rules=rules(subject, _MAIN_RULES),
         n_rows=0 if tree.counts is None else int(tree.counts[0].sum()),
         rounding=rounding_note(subject),

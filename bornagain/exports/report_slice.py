@@ -1,24 +1,23 @@
 """The report's slice: what the forest and the tree decide as two features vary."""
 
+import math
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
+from bornagain.exports.report_axes import MOST_NAMES, SliceFrame, share_of
 from bornagain.exports.subject import Subject, as_forest
 from bornagain.model.forest import Forest
 from bornagain.model.influence import by_influence
 from bornagain.model.tree import Tree
 from bornagain.questions.scales import measure, typical_case
 from bornagain.questions.slices.decisions import Drawing, ForestSlice, Raster, tree_slice
-from bornagain.questions.slices.plane import Axis, Plane
+from bornagain.questions.slices.plane import Plane
 from bornagain.questions.slices.rectangles import merged
-from bornagain.wording.conditions import Wording, label_text
-from bornagain.wording.decimals import number_text
+from bornagain.wording.conditions import Wording
 
-WIDTH, HEIGHT = 300, 240
 _MOST_POINTS = 400
-_MOST_TICKS = 12
 _CANDIDATES = 5  # the features among which the most telling pair is looked for
 
 
@@ -34,34 +33,33 @@ class SlicePaths:
 
 @dataclass(frozen=True)
 class SlicePictures:
-    """Ticks and points are in the pictures' own units, from the top left."""
+    """Points are in the pictures' own units, from the top left."""
 
     panels: list[SlicePaths]
     names: list[str]
-    ticks: list[list[tuple[float, str]]]
+    frame: SliceFrame
     points: list[tuple[float, float, int]]
     pins: list[str]
-    size: tuple[int, int] = (WIDTH, HEIGHT)
 
 
 def slice_pictures(subject: Subject) -> SlicePictures:
     tree = subject.tree
     plane = _telling_plane(tree, subject.forest or as_forest(tree), subject.rows)
+    frame = SliceFrame(plane)
     ours, panels, differs = tree_slice(tree, plane), [], ""
     raster = isinstance(ours, Raster)
     if subject.forest is not None:
         theirs = ForestSlice(subject.forest, plane)
         cells, differences = theirs.drawing(shaded=False), theirs.differences(tree)
-        panels.append(SlicePaths("The forest", _areas(cells), "", isinstance(cells, Raster)))
-        differs = "".join(_areas(differences).values())
+        panels.append(SlicePaths("The forest", _areas(cells, frame), "", isinstance(cells, Raster)))
+        differs = "".join(_areas(differences, frame).values())
         raster |= isinstance(differences, Raster)
     names, wording = tree.feature_names, Wording(tree.domain)
-    ticks = [_ticks(axis, side) for side, axis in enumerate(plane.axes)]
     return SlicePictures(
-        [*panels, SlicePaths("The tree", _areas(ours), differs, raster)],
+        [*panels, SlicePaths("The tree", _areas(ours, frame), differs, raster)],
         [names[axis.index] for axis in plane.axes],
-        ticks,
-        _points(subject, plane),
+        frame,
+        _points(subject, frame),
         [f"{names[index]} is {wording.value(index, plane.case[index])}" for index in plane.pinned],
     )
 
@@ -74,6 +72,8 @@ def _telling_plane(tree: Tree, forest: Forest, rows: np.ndarray | None) -> Plane
         if not span.contains(case[index : index + 1])[0]:
             case[index] = span.example()
     leading = by_influence(as_forest(tree))[:_CANDIDATES]
+    # The feature with more categories stands upright, where their names have room.
+    leading = sorted(leading, key=lambda index: len(tree.domain.features[index].categories))
     pairs = combinations(leading, min(2, len(leading)))
     planes = [Plane.through(forest, *pair, case=case, scales=scales) for pair in pairs]
     return max(planes, key=lambda plane: _variety(tree_slice(tree, plane)) * _appeal(plane))
@@ -81,7 +81,8 @@ def _telling_plane(tree: Tree, forest: Forest, rows: np.ndarray | None) -> Plane
 
 def _appeal(plane: Plane) -> float:
     """Categories make only stripes, so an axis of them has to show more to be chosen."""
-    return 0.85 ** sum(bool(axis.feature.categories) for axis in plane.axes)
+    counts = [len(axis.feature.categories) for axis in plane.axes]
+    return math.prod(0.01 if n > MOST_NAMES else 0.85 if n else 1 for n in counts)
 
 
 def _variety(drawing: Drawing) -> float:
@@ -91,20 +92,21 @@ def _variety(drawing: Drawing) -> float:
 
 
 def _rectangles(drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
-    """Left, right, bottom and top in the picture's units, and the class of each."""
+    """Left, right, bottom and top as shares of the picture, and the class of each."""
     if isinstance(drawing, Raster):
         boxes = merged(drawing.label, drawing.label.size)
         assert boxes is not None
         shares, labels = boxes / len(drawing.label), drawing.label[boxes[:, 2], boxes[:, 0]]
     else:
         x, y = np.hsplit(drawing.corners, 2)
-        shares = np.hstack([_share(drawing.plane.x, x), _share(drawing.plane.y, y)])
+        shares = np.hstack([share_of(drawing.plane.x, x), share_of(drawing.plane.y, y)])
         labels = drawing.label
-    return np.hstack([_place(shares[:, :2], 0), _place(shares[:, 2:], 1)]), labels
+    return shares, labels
 
 
-def _areas(drawing: Drawing) -> dict[int, str]:
-    corners, labels = _rectangles(drawing)
+def _areas(drawing: Drawing, frame: SliceFrame) -> dict[int, str]:
+    shares, labels = _rectangles(drawing)
+    corners = np.hstack([frame.place(shares[:, :2], 0), frame.place(shares[:, 2:], 1)])
     box = "M{0:.2f} {2:.2f}H{1:.2f}V{3:.2f}H{0:.2f}z"
     return {
         label: "".join(box.format(*corner) for corner in corners[labels == label].tolist())
@@ -112,32 +114,7 @@ def _areas(drawing: Drawing) -> dict[int, str]:
     }
 
 
-def _share(axis: Axis, positions: np.ndarray) -> np.ndarray:
-    return (positions - axis.edges[0]) / np.ptp(axis.edges)
-
-
-def _place(shares: np.ndarray, side: int) -> np.ndarray:
-    return (1 - shares) * HEIGHT if side else shares * WIDTH
-
-
-def _ticks(axis: Axis, side: int) -> list[tuple[float, str]]:
-    categories = axis.feature.shown
-    if categories:
-        values = np.arange(0.0, len(categories), len(categories) // _MOST_TICKS + 1)
-        texts = [label_text(categories[int(code)]) for code in values]
-    else:
-        rough = max((axis.high - axis.low) / 6, axis.feature.kind == "integer")
-        steps = 10.0 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10])
-        step = steps[steps >= rough][0]
-        values = np.arange(np.ceil(axis.low / step), np.floor(axis.high / step) + 1) * step
-        texts = [number_text(float(f"{value:.12g}")) for value in values]
-    if axis.feature.missing:
-        values, texts = np.append(values, np.nan), [*texts, "n/a"]
-    places = _place(_share(axis, axis.positions(values)), side).round(1)
-    return [tick for tick in zip(places.tolist(), texts, strict=True) if not np.isnan(tick[0])]
-
-
-def _points(subject: Subject, plane: Plane) -> list[tuple[float, float, int]]:
+def _points(subject: Subject, frame: SliceFrame) -> list[tuple[float, float, int]]:
     """Some rows with their true class or, if that is unknown, the tree's."""
     if subject.rows is None:
         return []
@@ -145,11 +122,11 @@ def _points(subject: Subject, plane: Plane) -> list[tuple[float, float, int]]:
     labels = subject.tree.decide(rows) if subject.labels is None else subject.labels
     kept = np.flatnonzero(subject.tree.region.contains(rows) & (labels >= 0))
     kept = kept[:: len(kept) // _MOST_POINTS + 1]
-    places = np.full((2, len(kept)), HEIGHT / 2)
+    places = np.full((2, len(kept)), frame.size[1] / 2)
     scatter = np.random.default_rng(0).uniform(-0.3, 0.3, places.shape)  # within a category's band
-    for side, axis in enumerate(plane.axes):
+    for side, axis in enumerate(frame.plane.axes):
         positions = axis.positions(rows[kept, axis.index])
         positions += scatter[side] * bool(axis.feature.categories)
-        places[side] = _place(_share(axis, positions), side)
+        places[side] = frame.place(share_of(axis, positions), side)
     seen = ~np.isnan(places).any(axis=0)
     return list(zip(*places[:, seen].round(1).tolist(), labels[kept][seen].tolist(), strict=True))

@@ -11,6 +11,7 @@ from bornagain.figures.palette import NEUTRAL, class_colours
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.outputs import is_regressor
+from bornagain.model.pruning import fates
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
@@ -49,7 +50,7 @@ class Card(msgspec.Struct, omit_defaults=True):
 
     `title` and `detail` are a split's feature and test, or a leaf's class and a note. `condition`
     is all that is known here about the feature that the parent tests. A split without children
-    stands for `leaves` leaves that did not fit into the drawing.
+    stands for `leaves` leaves that did not fit into the drawing. `fate` is what pruning does to it.
     """
 
     node: int
@@ -61,8 +62,12 @@ class Card(msgspec.Struct, omit_defaults=True):
     colour: str = NEUTRAL
     mix: list[tuple[int, float]] = []  # class index and amount, for the amounts above zero
     rows: int | None = None
-    removed: bool = False
+    fate: str = ""
     verdict: str = ""
+
+    @property
+    def removed(self) -> bool:
+        return self.fate == "removed"
 
     def lines(self, has_children: bool) -> list[str]:
         """The card's text in a still picture."""
@@ -105,7 +110,10 @@ def draw(
     removed: np.ndarray | None = None,
     most_leaves: int = VIEWER_LEAVES,
 ) -> Drawing:
-    """The top of a tree, up to `most_leaves` ends, and all of the path to `highlight`."""
+    """The top of a tree, up to `most_leaves` ends, and all of the path to `highlight`.
+
+    `removed` marks the nodes that no row reaches, to show what pruning does.
+    """
     opened = _opened(tree, most_leaves, highlight)
     shown = np.unique([0, *(opened + 1), *tree.nodes.right[opened]])
     wording = (wording or Wording(tree.domain)).exact_at(tree.region).for_nodes(tree.nodes, shown)
@@ -113,8 +121,9 @@ def draw(
     mix_of = _fill_mix(tree, cards, shown)
     if isinstance(tree, MemberTree):
         mix_of = _fill_scores(tree, cards) or mix_of
+    fate = None if removed is None else fates(tree, removed)
     for card in cards:
-        card.removed = removed is not None and bool(removed[card.node])
+        card.fate = "" if fate is None else str(fate[card.node])
         if proof := (tree.leaf_proofs or {}).get(card.node):
             card.verdict = proof.verdict
     verdicts = {card.verdict for card in cards}

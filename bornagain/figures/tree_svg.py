@@ -49,7 +49,7 @@ def tree_svg(drawing: Drawing, heading: Sequence[str] = ()) -> Markup:
     left = min(box.x - box.width / 2 for box in boxes)
     breadth = max(box.x + box.width / 2 for box in boxes) - left
     names = [one_line(name) for name in drawing.classes]
-    width = max(breadth, _LEAST_WIDTH, *(_text_width(name) + 30 for name in names))
+    width = max(breadth, _LEAST_WIDTH, *(text_width(name) + 30 for name in names))
     paragraphs = dict.fromkeys([*heading, *drawing.remarks()])
     lines = [line for text in paragraphs for line in _wrapped(text, width)]
     legend = _legend(names, width, top=_LINE * len(lines) + 4)
@@ -71,11 +71,19 @@ def tree_svg(drawing: Drawing, heading: Sequence[str] = ()) -> Markup:
     )
 
 
+def picture_width(drawing: Drawing) -> float:
+    """Of the tree in `tree_svg`, whose text has a size of 12 to 14."""
+    boxes = _boxes(drawing)
+    _place(boxes)
+    right = max(box.x + box.width / 2 for box in boxes)
+    return right - min(box.x - box.width / 2 for box in boxes) + 2 * _MARGIN
+
+
 def _boxes(drawing: Drawing) -> list[_Box]:
     boxes: list[_Box] = []
     for card, children in zip(drawing.cards, drawing.children(), strict=True):
         lines = card.lines(bool(children))
-        width = max([32, *map(_text_width, lines)]) + 16
+        width = max([32, *map(text_width, lines)]) + 16
         boxes.append(_Box(card, lines, round(width), _LINE * len(lines) + 14))
         if card.parent >= 0:
             boxes[card.parent].children.append(boxes[-1])
@@ -109,7 +117,7 @@ def _place(boxes: list[_Box]) -> None:
 def _legend(names: list[str], width: float, top: float) -> list[tuple[str, float, float]]:
     entries, x, y = [], 0.0, top
     for name in names:
-        needed = _text_width(name) + 30
+        needed = text_width(name) + 30
         if x + needed > width:
             x, y = 0.0, y + _LINE
         entries.append((name, round(x, 1), y))
@@ -118,11 +126,11 @@ def _legend(names: list[str], width: float, top: float) -> list[tuple[str, float
 
 
 def _wrapped(text: str, width: float) -> list[str]:
-    return textwrap.wrap(text, max(20, min(150, int(len(text) * width / _text_width(text)))))
+    return textwrap.wrap(text, max(20, min(150, int(len(text) * width / text_width(text)))))
 
 
-def _text_width(text: str) -> float:
-    """A generous guess in pixels, since the font is up to whoever opens the picture."""
+def text_width(text: str) -> float:
+    """A generous guess in pixels, at size 14: the font is up to whoever opens the picture."""
     return sum(map(_letter_width, text))
 
 

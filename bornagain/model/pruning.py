@@ -44,6 +44,26 @@ def prune_rows(tree: Tree, rows: np.ndarray) -> tuple[Tree, np.ndarray]:
     return replace(pruned, claim=claim).counted(rows), kept
 
 
+def unreached(tree: Tree, rows: np.ndarray) -> np.ndarray:
+    """For each node, whether none of the encoded rows comes there."""
+    counts = tree.counted(rows).counts
+    assert counts is not None
+    return counts.sum(axis=1) == 0
+
+
+def fates(tree: Tree, removed: np.ndarray) -> np.ndarray:
+    """What pruning does with each node, if no row comes to those that are `removed`.
+
+    A split with rows on one side only is "skipped". Subtrees that are then left with one class are
+    "merged" into a leaf. A node that stays as it is has "".
+    """
+    nodes, rest = tree.nodes.bypass(~removed[tree.nodes.left], ~removed[tree.nodes.right])
+    joined = nodes.uniform(tree.labels[rest]) & ~nodes.is_leaf
+    fate = np.where(removed, "removed", "skipped")
+    fate[rest] = np.where(joined | joined[nodes.parent], "merged", "")
+    return fate
+
+
 def _same_rows(before: np.ndarray | None, now: np.ndarray) -> bool:
     return before is not None and np.array_equal(before.sum(axis=1), now.sum(axis=1))
 

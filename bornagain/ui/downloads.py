@@ -2,20 +2,27 @@
 
 import re
 import threading
+import zlib
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle
 
 from streamlit import runtime
 
+from bornagain.model.region import Region
 from bornagain.study.study import Study
+from bornagain.wording.conditions import region_text
 
 _HELD_SECONDS = 60
 _slots = cycle(range(1000))
 
 
-def file_stem(study: Study, title: str) -> str:
-    return "-".join(re.findall(r"\w+", f"{study.name[:40]} {title}".lower()))
+def file_stem(study: Study, title: str, region: Region | None = None) -> str:
+    """A region is named by the start of its text, and told from similar ones by a checksum."""
+    words = f"{study.name[:40]} {title}"
+    if region is not None and (text := region_text(region)):
+        words += f" where {text[:30]} {zlib.crc32(text.encode()):08x}"
+    return "-".join(re.findall(r"\w+", words.lower()))
 
 
 def held(make: Callable[[], str | bytes], mime: str, name: str) -> bytes:

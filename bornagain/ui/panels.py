@@ -4,20 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 
-import numpy as np
-
 from bornagain.api.conversion import convert
 from bornagain.conversion.attempts import Limit
 from bornagain.conversion.result import READABLE_LEAVES, Result
 from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
 from bornagain.runtime.budget import Cancel, Progress
-from bornagain.runtime.errors import BornAgainError
 from bornagain.study.options import Request, Role
 from bornagain.study.study import Study
 from bornagain.ui.jobs.job import Job
 
 NEEDS_TRAINING_ROWS = "Pruning needs data: add the model's training rows on the Forest page."
+NO_ROW_IN_REGION = (
+    "No training row lies in this region, and pruning keeps only what rows reach. To prune, widen "
+    "the region or leave the other features free."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +26,7 @@ class Panel:
     """One of the three trees, which may not exist yet.
 
     Without a `tree`, either `why_not` says why, or its `job` is unfinished, stopped or failed. With
-    an `interim` one, the job is searching for a stronger. The pruned panel has no `result`; `kept`
-    gives its nodes' indices in the tree that was pruned.
+    an `interim` one, the job is searching for a stronger. The pruned panel has no `result`.
     """
 
     role: Role
@@ -35,7 +35,6 @@ class Panel:
     tree: Tree | None = None
     result: Result | None = None
     why_not: str | None = None
-    kept: np.ndarray | None = None
     interim: bool = False
 
     @property
@@ -53,6 +52,13 @@ class Panel:
             return None
         cancelled = self.job.state == "stopped" and not self.result.optimal
         return "cancelled" if cancelled else self.result.stopped
+
+    @property
+    def state(self) -> str:
+        """In a word or two, why there is no tree."""
+        if self.why_not is not None:
+            return "No rows in the region" if self.why_not == NO_ROW_IN_REGION else "Needs data"
+        return "Running" if self.job.state == "done" else self.job.state.capitalize()
 
     @property
     def too_large(self) -> bool:
@@ -102,10 +108,6 @@ def pruned_panel(study: Study, source: Panel) -> Panel:
     panel = Panel("pruned", source.request, source.job, interim=source.interim)
     if study.train is None:
         return replace(panel, why_not=NEEDS_TRAINING_ROWS)
-    if source.tree is None:
-        return panel
-    try:
-        tree, kept = study.pruned(source.tree)
-    except BornAgainError as error:
-        return replace(panel, why_not=str(error))
-    return replace(panel, tree=tree, kept=kept)
+    if not study.train.inside(study.forest.within(dict(source.request.within))[1]):
+        return replace(panel, why_not=NO_ROW_IN_REGION)
+    return panel if source.tree is None else replace(panel, tree=study.pruned(source.tree)[0])

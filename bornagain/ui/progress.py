@@ -1,5 +1,6 @@
 """A background job on the page: its place in the queue, its progress, Cancel, and what ended it."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,13 @@ from bornagain.conversion.attempts import Remedy
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted
 from bornagain.search import compiler
-from bornagain.ui.jobs.job import Job, Value
+from bornagain.ui.jobs.job import Job, State, Value
 from bornagain.ui.jobs.worker import COMPILING
 from bornagain.ui.panels import Panel
 from bornagain.ui.text import escape
 
 _REFRESH_SECONDS = 0.3
+_WATCH_SECONDS = 0.7
 _PATIENCE_SECONDS = 0.15  # quick work appears at once, without a flash of progress
 _CANCEL_SECONDS = 1.5
 _AGAIN = ":material/refresh:"
@@ -61,6 +63,21 @@ def show_panel_state(panel: Panel, *, key: str, bounds_of: str = "") -> Tree | N
         if show_job(panel.job, doing, key=key, bounds_of=bounds_of) is not None:
             st.rerun()  # it ended since the panel was made
     return panel.tree
+
+
+def watch(panels: Iterable[Panel]) -> None:
+    """Rerun the page on news of these trees, drawn or not. Call it before showing their state."""
+    jobs = [panel.job for panel in panels if not panel.final and panel.why_not is None]
+    states = [job.state for job in jobs]
+    if any(job.active or job.value is not None for job in jobs):
+        with st.container(key="job-watch"):
+            _watch(jobs, states)
+
+
+@st.fragment(run_every=_WATCH_SECONDS)
+def _watch(jobs: list[Job[Any]], states: list[State]) -> None:
+    if any(job.state != was or job.value for job, was in zip(jobs, states, strict=True)):
+        st.rerun()
 
 
 @st.fragment(run_every=_REFRESH_SECONDS)

@@ -25,7 +25,7 @@ def tree_viewer(
 ) -> int | None:
     """Show a tree. Like a button, returns a leaf only in the run that its click started.
 
-    The path to the node `highlight` lights up. `removed` marks the nodes that pruning takes away.
+    The path to the node `highlight` lights up. `removed` marks the nodes that no row reaches.
     Zoom and folds last for as long as `key` shows the same tree.
     """
     drawing = draw(tree, wording, highlight=highlight, removed=removed)

@@ -86,10 +86,12 @@ def test_names_appear_literally_and_fetch_nothing(page, server, expect):
     open_page(page, "Compare")
     expect(page.get_by_text("Side by side")).to_be_visible()
     settled(page)
-    page.get_by_test_id("stMain").get_by_role("radio", name="Forest").click()
-    drawn = page.get_by_test_id("stGraphVizChart")
-    for text in (*NAMES, *CLASSES.values()):
-        expect(drawn.get_by_text(text).first).to_be_visible()
+    for name in CLASSES.values():
+        expect(page.locator(".tile-legend")).to_contain_text(name)
+    page.get_by_test_id("stMain").get_by_role("radio", name="Born-again").click()
+    for name in CLASSES.values():
+        expect(page.locator(".viewer .legend")).to_contain_text(name)
+    expect(page.locator(".node").first).to_contain_text(re.compile("|".join(map(re.escape, NAMES))))
     assert [url for url in requests if url.endswith("/y")] == []
     assert [url for url in requests if not url.startswith((server, "blob:", "data:"))] == []
 

@@ -119,6 +119,7 @@ def test_edges_are_as_wide_as_their_rows_and_marks_are_explained(page, expect):
     )
     assert widths[0] > widths[1] > widths[2] > widths[3]
     expect(page.locator(".node.removed")).to_have_count(3)
+    expect(page.locator(".node.skipped")).to_have_count(1)
     expect(page.locator(".mark")).to_have_text(["✓", "≠"])
     expect(page.locator(".answer")).to_have_text(["yes", "yes", "no", "no", "yes", "no"])
     expect(page.locator(".legend")).to_contain_text("removed by pruning")
@@ -196,5 +197,5 @@ def test_the_report_works_with_the_network_off_and_prints_a_still_tree(page, exp
     expect(page.locator(".slices svg")).to_have_count(2)
     page.emulate_media(media="print")
     expect(page.locator(".viewer")).to_be_hidden()
-    expect(page.locator(".on-paper svg")).to_be_visible()
+    expect(page.locator(".on-paper")).to_be_visible()
     assert requests == [path.as_uri()]

@@ -56,4 +56,4 @@ def test_pruning_a_preset_changes_only_cells_without_rows(name):
     verdict = bornagain.verify(shown.forest, pruning.after)
     assert shown.grid.cell_at(verdict.counterexample) in pruning.changed
     assert set(pruning.changed) <= {cell for box in pruning.empty for cell in box.cells()}
-    assert (~pruning.removed).sum() == len(pruning.after.nodes)
+    assert pruning.removed[pruning.before.nodes.is_leaf].sum() == len(pruning.empty)

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from bornagain.study.sources import SampleSource
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.compare.details import AGREEMENT, FRONTIER, LEAVES, PRUNING
 from bornagain.ui.compare.pruning import changed_rows
+from bornagain.ui.downloads import file_stem
 from bornagain.ui.panels import Panel
 
 
@@ -87,14 +89,38 @@ def test_one_panels_state_does_not_hold_up_the_others(compare, state, error, wor
         assert compare.click("Try again").panels["heuristic"].result.faithful
 
 
-def test_every_tree_of_the_forest_is_drawn(compare):
+def test_any_tree_of_the_forest_can_be_read(compare):
     compare.widget("View").set_value("forest")
-    assert len(compare.run().app.get("graphviz_chart")) == 10
+    compare.run().widget("Tree number").set_value(10)
+    assert "Tree 10 of 10" in compare.run().text
+
+
+def test_the_tree_to_download_waits_while_it_is_made_again(compare):
+    compare.widget("Tree to download").set_value("heuristic")
+    job = compare.run().panels["heuristic"].job
+    result, job.state, job.value = job.value, "running", None
+    assert "There is no heuristic tree to download: running" in compare.run(wait=False).text
+    job.state, job.value = "done", result
+    main = compare.panels["main"].job
+    main.value = as_approximate(main.value)
+    assert compare.run().widget("Tree to download").value == "heuristic"
+    assert "method='sampling'" in compare.app.code[0].value.replace('"', "'")
+
+
+def test_regions_that_read_alike_at_first_get_different_file_names(compare):
+    study, first = compare.study, {"bill length (mm)": (40.125, 50.125)}
+    limits = [{}, first, *(first | {"flipper length (mm)": (low, None)} for low in (200, 210))]
+    stems = [file_stem(study, "Exact tree", study.forest.within(each)[1]) for each in limits]
+    assert stems[0] == "palmer-penguins-exact-tree" and len(set(stems)) == 4
 
 
 def test_the_rows_that_pruning_changes_are_listed(compare):
-    assert "changes the class of no training row" in open_tab(compare, PRUNING).text
+    text = open_tab(compare, PRUNING).text
     study, tree = compare.study, compare.panels["main"].tree
+    n_reached = len(set(tree.apply(study.frame(study.train))))
+    assert f"**Removed:** {tree.n_leaves - n_reached} leaves that no training row" in text
+    merged, joint = map(int, re.search(r"Merged:\D+(\d+)\D+(\d+)", text).groups())
+    assert n_reached - merged + joint == compare.panels["pruned"].tree.n_leaves
     stump = bornagain.prune(tree, study.frame(study.train).head(1))
     listed = changed_rows(study.test, tree, stump)
     rows = SAMPLES[0].load().iloc[study.test.numbers - 1]
@@ -120,6 +146,11 @@ def test_a_region_narrows_every_tree_until_the_features_change(compare):
     assert tree.region.spans[1].low == 40
     assert tree.region.spans[2].low == tree.region.spans[2].high
     assert "Region: island is Dream" in compare.text
+
+    compare.widget("From").set_value(400.0)
+    table = compare.run().table.set_index("Model")
+    assert table.loc["Pruned tree", "Guarantee"] == "No rows in the region"
+    assert "It holds none of the 275 training rows" in compare.text
 
     assert "The region is set on the Compare page" in compare.go("forest").text
     compare.widget("Sample").set_value("Iris flowers")

@@ -2,7 +2,7 @@
 // Names are users' text, so they only ever enter the page as text nodes.
 
 const SVG = "http://www.w3.org/2000/svg";
-const READABLE = 0.8; // the smallest scale at which a tree opens
+const READABLE = 0.79; // the smallest scale at which a tree opens: its 14 px text is then 11 px
 const PATH_READABLE = 0.62; // the same, to show a highlighted path whole
 const FAR = 0.3; // below this scale, cards become dots
 const NARROW = 440; // below this width, a tree that does not fit opens as an outline
@@ -10,6 +10,11 @@ const MARGIN = 10;
 const WIDEST_TEXT = 190;
 const PILL = 20;
 const INDENT = 40;
+const FATES = {
+  removed: "no row comes here: removed by pruning",
+  skipped: "all rows go one way: question skipped",
+  merged: "one class is left: merged into one leaf",
+};
 
 // ---- Elements and text
 
@@ -59,9 +64,7 @@ function linkCards(drawing) {
     card.parent?.children.push(card);
     card.depth = card.parent ? card.parent.depth + 1 : 0;
     card.isLeaf = card.leaves === 1;
-  }
-  for (const card of cards.toReversed()) {
-    card.gone = card.removed && card.children.every((child) => child.gone);
+    card.gone = card.fate === "removed";
   }
   return cards;
 }
@@ -100,8 +103,8 @@ function foldText(card) {
 /** A card's two texts, and the width of the pill under it if it is folded. */
 const textsOf = (card, fit) => ({
   title: fit(card.title, card.isLeaf ? "650 15px" : "15px", WIDEST_TEXT),
-  detail: fit(card.detail, card.isLeaf ? "13px" : "650 15px", 1.5 * WIDEST_TEXT),
-  pill: card.isLeaf || card.isOpen ? 0 : fit(foldText(card), "12.5px", Infinity).width + 16,
+  detail: fit(card.detail, card.isLeaf ? "14px" : "650 15px", 1.5 * WIDEST_TEXT),
+  pill: card.isLeaf || card.isOpen ? 0 : fit(foldText(card), "14px", Infinity).width + 16,
 });
 
 const TOP_DOWN = {
@@ -142,7 +145,7 @@ const TOP_DOWN = {
     // A very wide tree gets taller levels, so that its shape still shows from afar.
     const { levels } = contours.get(visible[0]);
     const breadth = levels.reduce((most, [left, right]) => Math.max(most, right - left), 0);
-    const least = visible.some((card) => card.pill) ? 93 : 84; // a pill must clear the next level's "yes"
+    const least = visible.some((card) => card.pill) ? 93 : 78; // a pill must clear the next level's "yes"
     const step = breadth > 4000 ? Math.max(least, breadth / levels.length / 2.6) : least;
     for (const card of visible) {
       const { parent } = card;
@@ -225,7 +228,7 @@ function cardElement(card, drawing, lit, chosen) {
   const element = svg(
     "g",
     {
-      class: flags({ node: true, leaf: isLeaf, folded: pill, cut, removed: card.removed, lit, chosen }),
+      class: flags({ node: true, leaf: isLeaf, folded: pill, cut, [card.fate]: card.fate, lit, chosen }),
       transform: `translate(${card.x} ${card.y})`,
       colour: card.colour,
       tabindex: 0,
@@ -290,7 +293,9 @@ function legendElements(drawing, cards) {
   return [
     ...drawing.classes.map((name, label) => html("span", {}, swatch(drawing.colours[label]), name)),
     cards.length > 1 && meaning && hint(meaning),
-    cards.some((card) => card.removed) && hint(html("span", { class: "swatch removed" }), "removed by pruning"),
+    ...Object.entries(FATES).map(
+      ([fate, words]) => cards.some((card) => card.fate === fate) && hint(html("span", { class: `swatch ${fate}` }), words),
+    ),
     ...Object.values(drawing.verdicts).map(([mark, words]) => hint(`${mark} ${words}`)),
     ...drawing.notes.map((note) => html("span", { class: "note" }, note)),
   ].filter(Boolean);
@@ -308,8 +313,8 @@ function tipElements(card, drawing) {
     ...mix.slice(0, 6).map(([label, amount]) =>
       line("", swatch(drawing.colours[label]), `${drawing.classes[label]}: ${count(amount, ...unit)}`),
     ),
-    card.rows === 0 && line("hint", "No row of the data comes here."),
-    card.removed && line("hint", "Pruning removes this."),
+    card.rows === 0 && !card.gone && line("hint", "No row of the data comes here."),
+    card.fate && line("hint", FATES[card.fate]),
     card.verdict && line("hint", `This leaf: ${drawing.verdicts[card.verdict][1]}.`),
     card.children.length && line("hint", card.isOpen ? "Click to fold." : "Click to unfold."),
   ].filter(Boolean);
@@ -345,6 +350,7 @@ class Viewer {
     parent.append(this.frame);
     this.listen();
     new ResizeObserver(() => this.refresh()).observe(this.stage);
+    this.frame.addEventListener("fullscreenchange", () => this.refit());
     document.fonts.ready.then(() => this.refresh());
   }
 
@@ -373,9 +379,18 @@ class Viewer {
     if (!state.open || (!state.touched && ((moved && !clicked) || grown.x || grown.y))) return this.reset();
     if (moved) this.openPath();
     this.arrange();
+    if (state.fitted && (grown.x || grown.y)) return this.fit();
     state.x += grown.x / 2;
     if (moved && this.target && !holds(this.inView(), boundsOf([this.target]))) this.centre(this.target);
     this.paint();
+  }
+
+  /** On entering or leaving full screen. Folds that the visitor chose stay. */
+  refit() {
+    Object.assign(this.state, { touched: this.state.refolded, fitted: true });
+    this.refresh();
+    if (this.state.refolded) this.fit();
+    else this.reset();
   }
 
   get layout() {
@@ -401,18 +416,21 @@ class Viewer {
     for (const card of this.lit) if (card !== this.target) this.state.open.add(card.node);
   }
 
-  /** Open the lit path, then as much as stays readable: the busiest and shallowest splits first. */
+  /** Open the lit path, then as much as stays readable: the busiest leaves, and then the shallowest splits. */
   openReadable() {
     const { state, cards } = this;
     if (cards.length < 200) {
       state.open = new Set(cards.map((card) => card.node));
       this.arrange();
-      if (this.scaleToFit() >= 0.9 * READABLE) return;
+      if (this.scaleToFit() >= READABLE) return;
     }
     state.open = new Set([cards[0].node]);
     this.openPath();
     this.arrange();
     const least = clamp(this.scaleToFit(), PATH_READABLE, READABLE);
+    const leaves = cards.filter((card) => card.isLeaf).sort((a, b) => a.depth - b.depth);
+    const busiest = leaves.filter((card) => card.rows).sort((a, b) => b.rows - a.rows);
+    for (const leaf of [...busiest.slice(0, 24), ...leaves.slice(0, 1)]) this.openIfReadable(pathTo(leaf.parent), least);
     const tried = new Set();
     while (tried.size < 80 && this.visible.length < 200) {
       const [next] = this.visible
@@ -420,23 +438,28 @@ class Viewer {
         .sort((a, b) => a.depth - b.depth || b.rows - a.rows);
       if (!next) break;
       tried.add(next);
-      state.open.add(next.node);
-      this.arrange();
-      if (this.scaleToFit() < least) {
-        state.open.delete(next.node);
-        this.arrange();
-      }
+      this.openIfReadable([next], least);
     }
+  }
+
+  openIfReadable(cards, least) {
+    const before = this.state.open;
+    this.state.open = new Set([...before, ...cards.map((card) => card.node)]);
+    this.arrange();
+    if (this.scaleToFit() >= least) return;
+    this.state.open = before;
+    this.arrange();
   }
 
   reset() {
     const { state } = this;
-    state.touched = false;
+    state.touched = state.refolded = false;
     state.outline = state.chosenOutline ?? false;
     this.openReadable();
     const cramped = state.width < NARROW && this.visible.length < this.cards.length;
-    if (state.chosenOutline === undefined && (cramped || this.scaleToFit() < PATH_READABLE)) {
-      const merit = () => Math.min(this.scaleToFit(), PATH_READABLE) * 1000 + this.visible.length;
+    const showsLeaf = () => this.visible.some((card) => card.isLeaf);
+    if (state.chosenOutline === undefined && (cramped || !showsLeaf() || this.scaleToFit() < PATH_READABLE)) {
+      const merit = () => Math.min(this.scaleToFit(), PATH_READABLE) * 1000 + 100 * showsLeaf() + this.visible.length;
       const topDown = merit();
       state.outline = true;
       this.openReadable();
@@ -450,6 +473,7 @@ class Viewer {
 
   fit(least = 0) {
     const { state, bounds } = this;
+    state.fitted = true;
     const largest = state.height > 700 ? 1.8 : 1.15;
     state.scale = clamp(this.scaleToFit(), least, largest);
     state.x = (state.width - (bounds.left + bounds.right) * state.scale) / 2;
@@ -467,7 +491,7 @@ class Viewer {
   }
 
   unfoldAll() {
-    Object.assign(this.state, { open: new Set(this.byNode.keys()), touched: true });
+    Object.assign(this.state, { open: new Set(this.byNode.keys()), touched: true, refolded: true });
     this.arrange();
     this.fit();
   }
@@ -495,7 +519,7 @@ class Viewer {
     const keep = 40; // some of the tree always stays in view
     state.x = clamp(state.x + x, keep - bounds.right * state.scale, state.width - keep - bounds.left * state.scale);
     state.y = clamp(state.y + y, keep - bounds.bottom * state.scale, state.height - keep);
-    state.touched = true;
+    Object.assign(state, { touched: true, fitted: false });
     this.paint();
   }
 
@@ -508,7 +532,7 @@ class Viewer {
     } else if (card.children.length) {
       const before = { x: card.x, y: card.y };
       if (!state.open.delete(card.node)) state.open.add(card.node);
-      state.touched = true;
+      Object.assign(state, { touched: true, refolded: true, fitted: false });
       this.arrange();
       // The card stays under the pointer, unless its children would then be out of sight.
       state.x += (before.x - card.x) * state.scale;

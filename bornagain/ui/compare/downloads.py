@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from operator import setitem
 
 import streamlit as st
 
@@ -10,12 +11,14 @@ from bornagain.exports.subject import Subject
 from bornagain.study.snippet import snippet
 from bornagain.study.study import Study
 from bornagain.ui.audit_desk import Desk
+from bornagain.ui.controls import bound
 from bornagain.ui.downloads import file_stem, held
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
 
+_CHOICE = "tree-to-download"
 _GROUPS = {
     "To read": (".html", ".txt", ".csv", ".svg", ".png", ".pdf", ".dot"),
     "To run or reload": (".py", ".sql", ".json", ".tree", ".forest"),
@@ -24,19 +27,17 @@ _GROUPS = {
 
 def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
     """A file is made only when its button is clicked, and the click reruns nothing."""
-    ready = {panel.title: panel for panel in panels.values() if panel.tree is not None}
-    if not ready:
-        st.caption("Downloads appear here as soon as a tree is ready.")
+    panel = _chosen(panels)
+    if panel.tree is None:
+        st.caption(f"There is no {panel.title.lower()} to download: {panel.state.lower()}.")
         return
-    name = st.radio("Tree to download", list(ready), horizontal=True, key="downloads-tree")
-    panel = ready[name]
     assert panel.tree is not None and workspace.source is not None
     subject = study.subject(panel.tree, workspace.comparison(panels))
     subject = replace(subject, findings=tuple(Desk.current(workspace, study).kept.values()))
     desk = RuleDesk.current(workspace, study)
     subject = replace(subject, listing=None if desk.searching else desk.listing)
     st.caption(f"Every file states its guarantee: {escape(subject.tree.guarantee)}.")
-    stem = file_stem(study, name)
+    stem = file_stem(study, panel.title, panel.tree.region)
     for title, endings in _GROUPS.items():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{title}**", width=120)
@@ -48,6 +49,20 @@ def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]
     code = snippet(workspace.source, study, options, panel.role == "pruned", panel.tree)
     with st.expander("Python code that makes this tree"):
         st.code(code, language="python")
+
+
+def _chosen(panels: dict[Role, Panel]) -> Panel:
+    """The choice is of a role, so it outlasts a tree's being made again under another title."""
+    titles = {role: panel.title for role, panel in panels.items()}
+    role: Role = st.session_state.get(_CHOICE, "main")
+    binding = bound(
+        f"downloads-{titles['main']}", role, partial(setitem, st.session_state, _CHOICE)
+    )
+    index = list(titles).index(role)
+    st.radio(
+        "Tree to download", list(titles), index, titles.__getitem__, horizontal=True, **binding
+    )
+    return panels[role]
 
 
 def _button(subject: Subject, ending: str, stem: str) -> None:

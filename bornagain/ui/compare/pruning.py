@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from bornagain.model.pruning import fates, unreached
 from bornagain.model.rows import decode
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted
@@ -26,13 +27,13 @@ def show_pruning(study: Study, panels: dict[Role, Panel], pruned_role: Role) -> 
     if pruned.n_leaves == tree.n_leaves:
         st.markdown("Training rows reach every leaf, so pruning removes nothing.")
         return
+    removed = unreached(tree, study.train.X)
     st.markdown(
         f"Pruning takes the {source.title.lower()} from **{tree.n_leaves:,} leaves to "
-        f"{pruned.n_leaves:,}**, and changes the class of no training row. The marked branches go."
+        f"{pruned.n_leaves:,}**, and changes the class of no training row.\n"
+        + _steps(tree, pruned, removed)
     )
-    removed = np.ones(len(tree.nodes), bool)
-    removed[panel.kept] = False
-    show_tree(study, tree, key="pruning-tree", height=440, removed=removed)
+    show_tree(study, tree, key="pruning-tree", height=520, removed=removed)
     test = study.test.inside(tree.region) if study.test else None
     if not test:
         st.info("With test rows, those whose class pruning changes would be listed here.")
@@ -46,6 +47,23 @@ def show_pruning(study: Study, panels: dict[Role, Panel], pruned_role: Role) -> 
         st.dataframe(changed.head(_MOST_ROWS))
     if len(changed) > _MOST_ROWS:
         st.caption(f"The first {_MOST_ROWS:,} are listed.")
+
+
+def _steps(tree: Tree, pruned: Tree, removed: np.ndarray) -> str:
+    """How the leaves become fewer, as a list."""
+    at_leaves = fates(tree, removed)[tree.nodes.is_leaf]
+    n_removed, n_merged = (int((at_leaves == fate).sum()) for fate in ("removed", "merged"))
+    text = (
+        f"- **Removed:** {counted(n_removed, 'leaf', 'leaves')} that no training row reaches. A "
+        "question that is left with one answer is skipped."
+    )
+    if n_merged:
+        joint = pruned.n_leaves - int((at_leaves == "").sum())
+        text += (
+            f"\n- **Merged:** {n_merged:,} leaves that rows do reach then stand beside one of "
+            f"the same class, and become {joint:,}."
+        )
+    return text
 
 
 def changed_rows(rows: Rows, tree: Tree, pruned: Tree) -> pd.DataFrame:

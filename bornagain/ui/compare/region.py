@@ -6,6 +6,7 @@ import streamlit as st
 
 from bornagain.questions.scales import measure
 from bornagain.study.options import WithinItems
+from bornagain.study.rows import Rows
 from bornagain.study.study import Study
 from bornagain.ui.limit_input import limit_input
 from bornagain.ui.workspace import Workspace
@@ -49,4 +50,13 @@ def region_editor(
         for feature, scale in zip(domain.features, scales, strict=True):
             if feature.name not in chosen:
                 within[feature.name] = feature.decode(scale.typical)
+    if within and study.train is not None:
+        _count_rows(study, study.train, within, pin)
     return tuple(within.items())
+
+
+def _count_rows(study: Study, train: Rows, within: dict[str, Any], pinned: bool) -> None:
+    n_rows = len(train.inside(study.forest.within(within)[1]))
+    text = f"It holds {f'{n_rows:,}' if n_rows else 'none'} of the {len(train):,} training rows"
+    why = ", since a row has to have every fixed value exactly" if pinned else ""
+    st.caption(f"{text}{why}. Proofs cover all of it, with or without rows.")

@@ -16,10 +16,7 @@ def show_table(workspace: Workspace, study: Study, panels: dict[Role, Panel]) ->
     text = text.reindex([text.index[0], *(panel.title for panel in panels.values())])
     for panel in panels.values():
         if panel.tree is None:
-            state = "running" if panel.job.state == "done" else panel.job.state
-            text.loc[panel.title, "Guarantee"] = (
-                "Needs data" if panel.why_not else state.capitalize()
-            )
+            text.loc[panel.title, "Guarantee"] = panel.state
     st.table(text.fillna(NO_VALUE).reset_index().map(escape), border="horizontal", hide_index=True)
     notes = comparison_notes(comparison)
     if comparison.kind is None:

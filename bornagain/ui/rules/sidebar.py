@@ -40,7 +40,7 @@ def show_downloads(desk: RuleDesk, listing: Listing | None) -> None:
     if listing is None or desk.searching:
         st.caption("Files appear when the search ends. Cancel keeps the rules so far.")
         return
-    stem = file_stem(desk.study, "rules")
+    stem = file_stem(desk.study, "rules", listing.rules.region)
     with st.container(horizontal=True, gap="xsmall"):
         for ending, form in FORMATS.items():
             refusal = _refusal(listing, ending)

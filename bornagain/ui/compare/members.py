@@ -1,0 +1,82 @@
+"""The forest's own trees: some at a glance, and one to read."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from bornagain.figures.tree import Drawing, draw, member_tree
+from bornagain.model.tree import Tree
+from bornagain.runtime.phrases import counted
+from bornagain.study.study import Study
+from bornagain.ui.compare.sketches import show_sketches
+from bornagain.ui.controls import bound
+from bornagain.ui.trees import show_tree
+from bornagain.ui.workspace import Workspace
+from bornagain.wording.comparison import size_text
+
+AT_A_GLANCE = 12
+_MOST_ENDS = 40
+_CHOICE = "member"
+
+
+def show_members(
+    workspace: Workspace,
+    study: Study,
+    *,
+    key: str,
+    height: str,
+    then: Callable[[], object] = lambda: None,
+    chosen: int | None = None,
+) -> None:
+    """The first trees, or those round the `chosen` one. A click chooses one, and calls `then`."""
+    first = (chosen or 0) // AT_A_GLANCE * AT_A_GLANCE
+    indices = range(first, min(first + AT_A_GLANCE, study.forest.n_trees))
+
+    def drawings() -> dict[str, Drawing]:
+        return {
+            f"Tree {index + 1}": draw(_member(study, index), study.wording, most_leaves=_MOST_ENDS)
+            for index in indices
+        }
+
+    def pick(position: int) -> None:
+        _choose(first + position + 1)
+        then()
+
+    show_sketches(
+        workspace.memo("members", (study, first), drawings),
+        key=key,
+        height=height,
+        on_pick=pick,
+        chosen=None if chosen is None else chosen - first,
+    )
+
+
+def show_forest(workspace: Workspace, study: Study, height: int) -> None:
+    n_trees = study.forest.n_trees
+    number = min(st.session_state.get(_CHOICE, 1), n_trees)
+    tree = _member(study, number - 1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(f"Tree {number} of {n_trees:,}", anchor=False, width="content")
+        st.caption(f"{size_text(tree)}. The decision is the {vote_text(study)}.")
+        binding = bound(f"member-of-{n_trees}", number, _choose)
+        st.number_input(
+            "Tree number", 1, n_trees, number, label_visibility="collapsed", width=130, **binding
+        )
+    with st.container(gap="xsmall"):
+        if n_trees > 1:
+            show_members(workspace, study, key="members", height="70px", chosen=number - 1)
+        show_tree(study, tree, key="member-tree", height=height - 60)
+
+
+def vote_text(study: Study) -> str:
+    forest = study.forest
+    vote = "summed score" if forest.vote == "boosted" else f"{forest.vote} vote"
+    return f"{vote} of {counted(forest.n_trees, 'tree')}"
+
+
+def _choose(number: int) -> None:
+    st.session_state[_CHOICE] = number
+
+
+def _member(study: Study, index: int) -> Tree:
+    return study.counted(member_tree(study.forest, index))

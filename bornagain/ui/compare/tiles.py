@@ -1,0 +1,106 @@
+"""The forest beside its three trees, all on one screen."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape as escape_html
+
+import streamlit as st
+
+from bornagain.figures.palette import class_colours
+from bornagain.figures.tree import draw
+from bornagain.questions.comparison import Scores
+from bornagain.runtime.phrases import counted
+from bornagain.study.study import Study
+from bornagain.ui.compare.members import AT_A_GLANCE, show_members, vote_text
+from bornagain.ui.compare.sketches import show_sketches
+from bornagain.ui.panels import Panel, Role
+from bornagain.ui.progress import show_panel_state
+from bornagain.ui.text import escape
+from bornagain.ui.workspace import Workspace
+from bornagain.wording.comparison import size_text
+from bornagain.wording.conditions import label_text
+from bornagain.wording.guarantee import label
+from bornagain.wording.shares import share_text
+
+_MOST_ENDS = 160
+_MOST_CLASSES = 12
+_PICTURE = "var(--picture-height)"  # set in page.css
+
+
+def show_tiles(
+    workspace: Workspace, study: Study, panels: dict[Role, Panel], enlarge: Callable[[str], object]
+) -> None:
+    """`enlarge` is called with "forest" or a role."""
+    comparison = workspace.comparison(panels)
+    with st.container(key="tiles", gap="xsmall"):
+        columns = [column for _ in range(2) for column in st.columns(2, gap="xsmall")]
+        tiles = (
+            column.container(key=f"tile-{name}", border=True, gap=None, height="stretch")
+            for name, column in zip(("forest", *panels), columns, strict=True)
+        )
+        with next(tiles):
+            n_trees, larger = study.forest.n_trees, partial(enlarge, "forest")
+            some = f"; the first {AT_A_GLANCE} are drawn" if n_trees > AT_A_GLANCE else ""
+            _heading("Forest", counted(comparison.n_leaves, "leaf", "leaves") + some, larger)
+            _facts(f"The {vote_text(study)}", comparison.scores)
+            show_members(workspace, study, key="sketch-forest", height=_PICTURE, then=larger)
+        for tile, panel in zip(tiles, panels.values(), strict=True):
+            with tile:
+                scored = comparison.trees.get(panel.title)
+                scores = Scores() if scored is None else scored.scores
+                _tile(workspace, study, panel, scores, partial(enlarge, panel.role))
+        _legend(study)
+
+
+def _tile(
+    workspace: Workspace, study: Study, panel: Panel, scores: Scores, enlarge: Callable[[], object]
+) -> None:
+    tree, role = panel.tree, panel.role
+    note = " :blue-badge[So far]" if panel.interim else ""
+    note += " :orange-badge[Cut short]" if panel.stopped else ""
+    _heading(panel.title, "" if tree is None else size_text(tree) + note, enlarge)
+    if tree is not None:
+        _facts(label(tree, with_scope=False), scores)
+        sketch = partial(draw, tree, study.wording, most_leaves=_MOST_ENDS)
+        drawing = workspace.memo(f"sketch {role}", (study, tree), sketch)
+        name = f"Enlarge the {panel.title.lower()}"
+        show_sketches(
+            {name: drawing}, key=f"sketch-{role}", height=_PICTURE, on_pick=lambda _: enlarge()
+        )
+    if tree is None or role != "pruned":
+        show_panel_state(panel, key=role, bounds_of=workspace.options.bounds_of)
+
+
+def _heading(title: str, size: str, enlarge: Callable[[], object]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        st.subheader(title, anchor=False, width="content")
+        st.caption(size, width="stretch")
+        st.button(
+            "Enlarge",
+            key=f"enlarge-{title}",
+            icon=":material/open_in_full:",
+            type="tertiary",
+            on_click=enlarge,
+        )
+
+
+def _facts(guarantee: str, scores: Scores) -> None:
+    """One line: the agreement if it falls short, and otherwise the accuracy."""
+    facts = [f"**{escape(guarantee)}**"]
+    if scores.agreement is not None and scores.agreement.value < 1:
+        facts.append(share_text(scores.agreement, "agreement"))
+    elif scores.accuracy is not None:
+        facts.append(share_text(scores.accuracy, "accuracy"))
+    st.caption(" \N{MIDDLE DOT} ".join(facts))
+
+
+def _legend(study: Study) -> None:
+    classes = study.forest.classes
+    entries = [
+        f'<span><i style="background: {colour}"></i>{escape_html(label_text(name))}</span>'
+        for name, colour in zip(classes[:_MOST_CLASSES], class_colours(len(classes)), strict=False)
+    ]
+    hint = "A dot is a leaf, \N{WHITE UP-POINTING TRIANGLE} several. Left is yes."
+    if study.train is not None:
+        hint += " Widths are training rows; hollow leaves have none."
+    st.html(f'<div class="tile-legend">{"".join(entries)}<span>{hint}</span></div>')
