@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
 from bornagain.model.rows import feature_columns
+from bornagain.model.unnamed import UNNAMED
 from bornagain.questions.changes.change import Changes, as_changes
 from bornagain.questions.changes.cheapest import Attainment, ChangeFinder
 from bornagain.questions.changes.terms import Terms
@@ -115,6 +117,15 @@ class _Cases(NamedTuple):
     table: pd.DataFrame  # the features' columns as they were given
 
 
+def _with_category_names(domain: Domain, seen: Domain) -> Domain:
+    """Names in place of CatBoost's hashes, and no further categories."""
+    for index, feature in enumerate(domain.features):
+        if feature.has_unnamed and feature.categories != (UNNAMED,):
+            names = seen.features[index].categories[: len(feature.categories)]
+            domain = domain.changed([index], categories=names)
+    return domain
+
+
 def _read(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True) -> _Cases:
     """The cases give names and types only, so that no row's answer depends on the other rows."""
     forest, known = load_forest(model), None
@@ -126,6 +137,7 @@ def _read(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True
     if len(rows):
         seen, before = forest.with_data(given)[0], forest.domain
         domain = before.renamed(seen.feature_names) if take_names and seen.domain.named else before
+        domain = _with_category_names(domain, seen.domain)
         if known is None and isinstance(X, pd.DataFrame | np.ndarray):
             kinds = [dtype.kind for dtype in table.dtypes]
             numbers = [at for at, each in enumerate(domain.features) if not each.categories]

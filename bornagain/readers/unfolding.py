@@ -56,7 +56,7 @@ def room_left(room: int, n_nodes: int) -> int:
     if n_nodes > room:
         raise BornAgainError(
             f"Written in the original columns, the model has more than {MOST['nodes']:,} nodes, "
-            "which is the limit. It grows because it treats some numbers as missing, or tests "
+            "which is the limit. It grows because it treats some number as missing, or tests "
             "one-hot bins. Train shallower trees, or do that step to the data beforehand."
         )
     return room - n_nodes

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -173,6 +174,14 @@ def test_names_come_from_the_data_or_from_the_file(folder):
     forest = read(model, "json", folder, pool=catboost.Pool(X, cat_features=[0, 2]))
     assert set(forest.domain.features[0].categories) <= set(X.island)
     np.testing.assert_array_equal(forest.predict(X), model.predict(X))
+
+
+def test_cases_give_their_own_names():
+    model, X = with_categories(0, iterations=3, depth=2)
+    rows = X.drop_duplicates(["island", "clutch"])
+    changed = pd.DataFrame(each.row for each in bornagain.find_changes(model, rows))
+    assert set(changed.island) <= set(X.island)
+    assert (model.predict(changed) != model.predict(rows)).all()
 
 
 def test_two_versions_agree_whichever_knows_the_names():

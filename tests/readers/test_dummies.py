@@ -112,3 +112,20 @@ def test_on_the_command_line(form, tmp_path, monkeypatch):
     assert bornagain.load_tree("tree.json").feature_names == ("bill", "mass", *DUMMIES)
     assert main(["verify", "model.joblib", "tree.json"]) == 0
     assert main(["predict", "tree.json", "rows.csv"]) == 0
+
+
+def test_a_change_and_a_counterexample_have_one_category():
+    model, X, wide = fitted()
+    forest = bornagain.load_forest(model, dummies=DUMMIES)
+    changed = pd.DataFrame(each.row for each in bornagain.find_changes(forest, wide[:3], data=X))
+    assert (model.predict(spread_like(wide, changed)) != model.predict(wide[:3])).all()
+    stump = bornagain.convert(forest, method="approximate", data=X, max_leaves=2).tree
+    found = bornagain.verify(model, stump).counterexample
+    row = spread_like(wide, pd.DataFrame([list(found)], columns=stump.feature_names))
+    assert model.predict(row) != stump.predict(row)
+
+
+def spread_like(wide, rows):
+    return pd.get_dummies(rows.astype({"clutch": float}), columns=DUMMIES).reindex(
+        columns=wide.columns, fill_value=False
+    )

@@ -41,9 +41,9 @@ def function_name(step: Record) -> str:
         is_numpy = name in _FUNCTIONS and function is getattr(np, name)
     if not (is_numpy and name in _FUNCTIONS) or step.get("kw_args"):
         raise BornAgainError(
-            f"The Pipeline's FunctionTransformer calls {name[:60]}, which cannot be reproduced "
-            f"exactly. Give it one of NumPy's {', '.join(_FUNCTIONS)} as it is, with no kw_args, "
-            "or apply the function to the data beforehand."
+            f"The Pipeline's FunctionTransformer step calls {name[:60]}, which cannot be "
+            f"reproduced exactly. Give it one of NumPy's {', '.join(_FUNCTIONS)} as it is, with no "
+            "kw_args, or apply the function to the data beforehand."
         )
     return name
 
