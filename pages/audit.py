@@ -40,7 +40,7 @@ if part == FEATURES:
     with one:
         show_finding(workspace, desk, within, seconds)
     with heading:
-        report_button(desk, survey=survey)
+        report_button(desk, seconds, survey=survey)
 else:
     workspace.jobs.drop("audit")
     with st.sidebar:
@@ -48,4 +48,4 @@ else:
         seconds = time_limit()
     verdict = show_versions(workspace, study, chosen, seconds)
     with heading:
-        report_button(desk, verdict=verdict)
+        report_button(desk, seconds, verdict=verdict, new=chosen[1] if chosen else None)

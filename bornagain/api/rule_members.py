@@ -9,21 +9,32 @@ from bornagain.api.checks import true_classes
 from bornagain.exports.listing import Listing
 from bornagain.exports.rules.formats import check_ending, write
 from bornagain.exports.rules.html import rule_in_notebook, rules_in_notebook
+from bornagain.model.naming import checked_names
 from bornagain.model.rules import Rule, Rules
 from bornagain.model.shares import RowKind
 from bornagain.questions.coverage import Coverage
+from bornagain.study.naming import renamed_listing
 
 
 def save(
-    rules: Rules, path: str | os.PathLike[str], *, data: Any = None, labels: Any = None
+    rules: Rules,
+    path: str | os.PathLike[str],
+    *,
+    data: Any = None,
+    labels: Any = None,
+    class_names: Any = None,
 ) -> None:
     """Write the rules in the format that the file's ending names; `load_rules` reads ".json".
 
     The others are .html (a report), .txt, .csv, .py and .sql. Figures are counted on `data`, or
     else on the rows that the rules were chosen for. True `labels` add the accuracy of each rule.
+    `class_names` are as in `Tree.save`.
     """
     check_ending(path)
-    write(listing_on(rules, data, labels), path)
+    listing = listing_on(rules, data, labels)
+    if class_names is not None:
+        listing = renamed_listing(listing, checked_names(rules.classes, class_names))
+    write(listing, path)
 
 
 def listing_on(rules: Rules, data: Any, labels: Any) -> Listing:

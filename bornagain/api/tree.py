@@ -11,6 +11,7 @@ from bornagain.exports.formats import check_ending, write
 from bornagain.exports.notebook import mime_bundle
 from bornagain.exports.scikit import encoded_inputs, to_classifier
 from bornagain.exports.subject import Subject
+from bornagain.model.naming import checked_names
 from bornagain.model.region import Region
 from bornagain.model.rows import encode, learn_domain
 from bornagain.model.rules import Rules
@@ -18,6 +19,7 @@ from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.questions.audit.findings import Findings
 from bornagain.study.kinship import check_same_forest, findings_for, forest_of
+from bornagain.study.naming import renamed_subject
 from bornagain.study.rows import Rows
 from bornagain.study.study import Study
 
@@ -31,6 +33,7 @@ def save(
     labels: Any = None,
     rules: Rules | None = None,
     audit: Findings | None = None,
+    class_names: Any = None,
 ) -> None:
     """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
 
@@ -39,6 +42,7 @@ def save(
     `data` and its true `labels` give column names, and rows and purity per rule.
     `forest` gives the report its comparison, and must be the one that the tree was made from.
     `rules` of the same forest, from `find_rules`, get a section of the report, as does its `audit`.
+    `class_names`, a list or `{class: name}`, are used in the files that are for people to read.
     """
     check_ending(path)
     rows = None if data is None else encode(tree.domain, data)
@@ -49,12 +53,15 @@ def save(
         check_same_forest(tree, rules)
     listing = None if rules is None else listing_on(rules, data, labels)
     findings = () if audit is None else findings_for(tree, audit)
-    if forest is None:
-        write(Subject(tree, None, rows, y, listing=listing, findings=findings), path)
-        return
-    forest = forest_of(tree, forest, rows)
-    given = None if rows is None else Rows.of(RowKind.GIVEN, forest, rows, y)
-    write(replace(Study("", forest, given).subject(tree), listing=listing, findings=findings), path)
+    subject = Subject(tree, None, rows, y)
+    if forest is not None:
+        forest = forest_of(tree, forest, rows)
+        given = None if rows is None else Rows.of(RowKind.GIVEN, forest, rows, y)
+        subject = Study("", forest, given).subject(tree)
+    subject = replace(subject, listing=listing, findings=findings)
+    if class_names is not None:
+        subject = renamed_subject(subject, checked_names(tree.classes, class_names))
+    write(subject, path)
 
 
 def to_sklearn(tree: Tree, exact: bool = True) -> Any:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from bornagain.cli.parser import build_parser
+from bornagain.cli.parser import build_parser, with_study_flag
 from bornagain.cli.terminal import tell
 from bornagain.runtime.errors import BornAgainError, CancelledError
 
@@ -19,8 +19,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Redirected output has a code page on Windows, which lacks "≤" and many users' names.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    words = sys.argv[1:] if arguments is None else list(arguments)
     try:
-        options = build_parser().parse_args(arguments)
+        options = build_parser().parse_args(with_study_flag(words))
         # Imported only now, so that --help does not wait for numba and pandas.
         status: int = import_module(f"bornagain.cli.{options.command or 'start'}").run(options)
         sys.stdout.flush()

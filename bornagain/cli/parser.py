@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Sequence
 from importlib import metadata
 from typing import Any, NoReturn
 
@@ -30,11 +31,12 @@ def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="bornagain",
         description="Turn a random forest into one decision tree with exactly the same decisions. "
-        "Without a command, start the app.",
+        "Without a command, start the app. `bornagain STUDY` starts it on a saved study.",
     )
     parser.add_argument("--version", action="version", version=f"bornagain {_version()}")
     parser.add_argument("--port", type=port, help="the app's port (default: 8501 or the next free)")
     parser.add_argument("--no-browser", action="store_true", help="do not open the app's page")
+    parser.add_argument("--open", metavar="STUDY", help="start the app on a saved study")
     commands = parser.add_subparsers(dest="command", metavar="[COMMAND]")
     for name, add_flags, purpose in (
         ("convert", _convert, "turn a model file into one tree"),
@@ -51,6 +53,18 @@ def build_parser() -> argparse.ArgumentParser:
         add_flags(command)
         command.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
+
+
+def with_study_flag(arguments: Sequence[str]) -> list[str]:
+    """`bornagain STUDY` is short for `bornagain --open STUDY`. No command has a point or slash."""
+    for place, word in enumerate(arguments):
+        if not word.startswith("-") and arguments[place - 1 : place] not in (
+            ["--port"],
+            ["--open"],
+        ):
+            flag = ["--open"] if re.search(r"[./\\]", word) else []
+            return [*arguments[:place], *flag, *arguments[place:]]
+    return list(arguments)
 
 
 def _convert(parser: argparse.ArgumentParser) -> None:
@@ -216,6 +230,8 @@ def _conversion_flags(parser: argparse.ArgumentParser) -> None:
     add(
         "--objective", choices=OBJECTIVES, default="depth", help="what to minimise (default: depth)"
     )
+    add("--class-names", nargs="+", metavar="NAME", help="for reports and pictures, in order")
+    add("--answers", metavar="FILE", help="write the test rows with the answers: .csv or .xlsx")
     add("--prune", action="store_true", help="drop the branches that no training row reaches")
     _within_flag(group, "convert one region only")
     add(

@@ -1,15 +1,17 @@
 """An audit as HTML: a page of its own, a section of a tree's report, or a notebook's output."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from markupsafe import Markup
 
+from bornagain.exports.record import record_section
 from bornagain.exports.subject import Subject
 from bornagain.figures.line import line_svg
 from bornagain.figures.shifts import draw_shifts
 from bornagain.figures.templates import templates
 from bornagain.figures.tree_svg import tree_svg
+from bornagain.model.record import Record
 from bornagain.questions.audit.findings import Finding, Findings
 from bornagain.questions.audit.survey import Survey, Surveyor, survey
 from bornagain.questions.audit.versions import ModelVerdict
@@ -26,9 +28,15 @@ def audit_html(
     findings: Sequence[Finding] = (),
     surveyed: Survey | None = None,
     verdict: ModelVerdict | None = None,
+    records: Mapping[str, Record] | None = None,
 ) -> str:
-    """One file that needs nothing else. `source` says in words what the forest is."""
+    """One file that needs nothing else. `source` says in words what the forest is.
+
+    `records` are by what they are of, such as "the new model".
+    """
     section = _section(findings, surveyed, verdict)
+    for of, record in (records or {}).items():
+        section += record_section(record, of)
     return _render("audit_report.html", source=source, section=section)
 
 

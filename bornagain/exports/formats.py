@@ -55,7 +55,7 @@ def _dot(subject: Subject) -> str:
 def _forest(subject: Subject) -> Forest:
     if subject.forest is None:
         raise BornAgainError("A .forest file holds the forest, so pass it as `forest=`.")
-    return subject.forest
+    return subject.forest.restated(classes=subject.program.classes)
 
 
 def _check_leaves(subject: Subject) -> None:
@@ -78,28 +78,28 @@ FORMATS = {
         "Python",
         "A function with exact thresholds that imports nothing.",
         "text/x-python",
-        lambda subject: python_module(subject.tree),
+        lambda subject: python_module(subject.program),
         _check_leaves,
     ),
     ".sql": Format(
         "SQL",
         "A CASE expression with exact thresholds.",
         "application/sql",
-        lambda subject: sql_expression(subject.tree),
-        lambda subject: check_sql(subject.tree),
+        lambda subject: sql_expression(subject.program),
+        lambda subject: check_sql(subject.program),
     ),
     ".json": Format(
         "JSON",
         "For bornagain itself: load, predict and verify.",
         "application/json",
-        lambda subject: to_json(subject.tree),
+        lambda subject: to_json(subject.program),
     ),
     ".tree": Format(
         "Paper's format",
         "The tree in the text format of the paper's program.",
         "text/plain",
-        lambda subject: paper_tree(subject.tree),
-        lambda subject: check_paper_tree(subject.tree),
+        lambda subject: paper_tree(subject.program),
+        lambda subject: check_paper_tree(subject.program),
     ),
     ".forest": Format(
         "Forest in the paper's format",

@@ -2,9 +2,11 @@
 
 import csv
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bornagain.exports.spreadsheet import inert
+from bornagain.model.features import Label
+from bornagain.model.naming import renamed_rules
 from bornagain.model.rules import Rules
 from bornagain.questions.coverage import Coverage
 from bornagain.wording import rules as words
@@ -23,6 +25,13 @@ class Listing:
     coverages: tuple[Coverage, ...]
     source: str = ""
     notes: tuple[str, ...] = ()
+    own_classes: tuple[Label, ...] = ()  # the model's, if the rules have the user's names for them
+
+    @property
+    def program(self) -> "Listing":
+        """For files that are run or reloaded, and so must answer as the model does."""
+        own = self.own_classes
+        return replace(self, rules=renamed_rules(self.rules, own), own_classes=()) if own else self
 
     @classmethod
     def recorded(cls, rules: Rules) -> "Listing":

@@ -1,12 +1,13 @@
 """What an export is made from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from bornagain.exports.listing import Listing
+from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.member import Member
 from bornagain.model.shares import RowKind
@@ -40,6 +41,12 @@ class Subject:
     listing: Listing | None = None  # proven rules of the same forest, for the report
     findings: tuple[Finding, ...] = ()  # of an audit of it, likewise
     assess: Callable[[], Assessment | None] | None = None
+    own_classes: tuple[Label, ...] = ()  # the model's, if the tree has the user's names for them
+
+    @property
+    def program(self) -> Tree:
+        """The tree for files that are run or reloaded, and so must answer as the model does."""
+        return replace(self.tree, classes=self.own_classes) if self.own_classes else self.tree
 
     @cached_property
     def wording(self) -> Wording:

@@ -4,7 +4,7 @@ import datetime
 import hashlib
 import platform
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache
 from importlib import metadata
 from typing import Any
@@ -56,9 +56,10 @@ def model_fingerprint(forest: Forest) -> str:
     """
     categories = [feature.categories for feature in forest.domain.features]
     sums = forest.arithmetic
-    steps = sums.steps and (sums.steps.edges, sums.steps.column, sums.steps.sign)
+    steps = sums.steps and ([*map(float, sums.steps.edges)], sums.steps.column, sums.steps.sign)
     flags = [bool(flag) for flag in (sums.float32, sums.softmax, sums.last_wins)]
-    facts = [categories, sums.base, float(sums.divisor), flags, steps, sums.voters]
+    voters = [[float(n) for n in astuple(voter)] for voter in sums.voters]
+    facts = [categories, [*map(float, sums.base)], float(sums.divisor), flags, steps, voters]
     digest = hashlib.sha256(msgspec.json.encode(facts, enc_hook=np.generic.item))
     for member in forest.members:
         nodes, tests = member.nodes, ~member.nodes.is_leaf

@@ -87,7 +87,10 @@ def to_json(rules: Rules) -> str:
 
 def load_rules(path: str | os.PathLike[str]) -> Rules:
     """Read what `Rules.save` wrote. That they are proven is the file's word: `verify` checks it."""
-    content, name = read_bytes(path), Path(path).name
+    return from_json(read_bytes(path), Path(path).name)
+
+
+def from_json(content: bytes, name: str) -> Rules:
     if len(content) > MOST_BYTES:
         raise BornAgainError(f"{name} is over the limit of {MOST_BYTES // 10**6} MB for rules.")
     return read_document(content, name, "saved rules", {SCHEMA: _rules})

@@ -60,7 +60,7 @@ def naming(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def untrusted(name: str) -> Iterator[None]:
+def untrusted(name: str, what: str = "model") -> Iterator[None]:
     """Report whatever a malformed model makes a parser raise as a `BornAgainError`.
 
     Readers check whatever could give a wrong forest, or cost time or memory. A part that is absent
@@ -75,5 +75,5 @@ def untrusted(name: str) -> Iterator[None]:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise BornAgainError(
             f"{name} is damaged or cut short ({cause[:200].rstrip('.') or type(error).__name__}). "
-            "Save the model again."
+            f"Save the {what} again."
         ) from error

@@ -49,6 +49,10 @@ def compare_study(
 ) -> ModelVerdict:
     """The rows are left out if they lack a feature of the new model."""
     budget = Budget(time_limit, memory_limit, progress, cancel)
+    if study.own_classes:
+        names = dict(zip(study.own_classes, study.forest.classes, strict=True))
+        if new.classes != study.forest.classes:  # as it is where fewer of its trees are kept
+            new = new.restated(classes=tuple(names.get(label, label) for label in new.classes))
     data = study.frame(study.test or study.train) if has_columns_for(study, new) else None
     return compare_models(study.forest, new, data, budget, _kind(study))
 

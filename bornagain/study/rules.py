@@ -34,7 +34,7 @@ def listing_of(study: Study, rules: Rules) -> Listing:
         if rows is not None
     ]
     counted = tuple(each for each in coverages if each.n_rows) or (Coverage.recorded(rules),)
-    return Listing(rules, counted, study.name, (*study.table_notes, *study.notes))
+    return Listing(rules, counted, study.name, study.remarks, study.own_classes)
 
 
 def rows_under(study: Study, rules: Rules, rule: Rule) -> Rows:

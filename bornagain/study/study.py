@@ -11,10 +11,12 @@ import pandas as pd
 
 from bornagain.conversion.task import Task
 from bornagain.exports.subject import Subject, with_counts
+from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
 from bornagain.model.matching import Matching
 from bornagain.model.pruning import prune_rows
+from bornagain.model.record import Record
 from bornagain.model.region import Region
 from bornagain.model.rows import class_indices, decode
 from bornagain.model.shares import RowKind
@@ -34,6 +36,9 @@ class Study:
 
     `table_notes` say how files were read, and `notes` what was done with them. A model that was
     given its rows has their `matchings`, by kind. No two studies share a `key`.
+
+    Once the user has named the classes, the forest has those names, and `own_classes` the model's.
+    `word_of` names the file that the results came from, until they have been checked again.
     """
 
     name: str
@@ -44,6 +49,8 @@ class Study:
     table_notes: tuple[str, ...] = ()
     matchings: Mapping[RowKind, Matching] = field(default_factory=dict)
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
+    own_classes: tuple[Label, ...] = ()
+    word_of: str = ""
 
     @classmethod
     def of(cls, name: str, trained: Trained, table_notes: tuple[str, ...] = ()) -> "Study":
@@ -71,6 +78,16 @@ class Study:
     def forest_text(self) -> str:
         """What a proof is about, such as "the forest's hard vote as read from the file"."""
         return forest_text(Task(self.forest, Region.whole(self.forest.domain)).claim)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """The notes of a report."""
+        word = f"The results opened from {self.word_of} have not all been checked again."
+        return (*self.table_notes, *self.notes, *[word] * bool(self.word_of))
+
+    def record(self, settings: Mapping[str, Any]) -> Record:
+        train, test = (None if rows is None else rows.X for rows in (self.train, self.test))
+        return Record.of(self.forest, train, test, settings)
 
     def frame(self, rows: Rows | None) -> pd.DataFrame | None:
         """Rows as the public calls take them, for `data` and `test_data`."""
@@ -127,7 +144,8 @@ class Study:
             self.name,
             comparison or self.compare({"This tree": tree}, tree.region),
             RowKind.GIVEN if train is None else train.kind,
-            (*self.table_notes, *self.notes),
+            self.remarks,
+            own_classes=self.own_classes,
             assess=partial(self.assess, tree),
         )
 

@@ -22,7 +22,8 @@ class Desk:
     @classmethod
     def current(cls, workspace: Workspace, study: Study) -> "Desk":
         def opened() -> Desk:
-            return cls(study, int(by_influence(study.forest)[0]), len(study.forest.classes) - 1)
+            feature, toward = int(by_influence(study.forest)[0]), len(study.forest.classes) - 1
+            return cls(study, feature, toward, kept=dict(workspace.carried.findings))
 
         return workspace.memo("audit", study, opened)
 

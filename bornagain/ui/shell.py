@@ -2,10 +2,12 @@
 
 import logging
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.ending import EndOfPage
@@ -36,9 +38,10 @@ def run_app(script: str) -> None:
     _run.in_shell = True
     try:
         shared_scheduler()  # a worker starts while the page's own modules are imported
-        page.run()
-    except EndOfPage:
-        pass
+        _run.workspace, above = None, st.container()
+        with suppress(EndOfPage):
+            page.run()
+        _surround(_run.workspace, above)
     except BornAgainError as error:
         st.error(escape(error))
     except Exception:
@@ -54,7 +57,21 @@ def start_page(script: str) -> "Workspace":
         st.rerun()
     from bornagain.ui.workspace import Workspace
 
-    return Workspace.current()
+    _run.workspace = workspace = Workspace.current()
+    workspace.shown = None
+    return workspace
+
+
+def _surround(workspace: "Workspace | None", above: DeltaGenerator) -> None:
+    """What belongs to the study on the page, whichever page that is."""
+    if workspace is None or workspace.shown is None:
+        return
+    from bornagain.ui.studies.menu import show_menu
+    from bornagain.ui.studies.trust import show_trust
+
+    with above:
+        show_trust(workspace, workspace.shown)
+    show_menu(workspace, workspace.shown)
 
 
 def _navigate(root: Path) -> st.Page:

@@ -1,40 +1,68 @@
 """What one visitor is working on. It outlasts page changes and reloads."""
 
+import uuid
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from bornagain.questions.comparison import Comparison
+from bornagain.runtime.files import read_bytes
 from bornagain.study.options import Options
+from bornagain.study.saved.checking import Recheck
+from bornagain.study.saved.file import SavedSource
 from bornagain.study.sources import SampleSource, Source
 from bornagain.study.study import Study
 from bornagain.study.uploads import Upload
+from bornagain.study.work import Work
 from bornagain.ui.ending import EndOfPage
 from bornagain.ui.jobs.host import host
-from bornagain.ui.jobs.job import Value
+from bornagain.ui.jobs.job import Job, Value
 from bornagain.ui.jobs.scheduler import Jobs, shared_scheduler
 from bornagain.ui.panels import Panel, Request, Role, convert_study, pruned_panel
 from bornagain.ui.progress import show_job
+from bornagain.ui.region_widgets import fill_region_editor
 from bornagain.ui.returning import current_visit, leave_token
 
 READING = "read "  # starts the name of each job that reads an upload
+STUDY_SLOT = "saved study"
+TREE_SLOTS = ("main", "resized", "heuristic")
+
+
+@dataclass
+class Opened:
+    """A study file as it was read, whether its check was `asked` for, and what that found."""
+
+    work: Work
+    asked: bool = False
+    checks: list[Recheck] | None = None
 
 
 class Workspace:
-    """`source` is None while the visitor has chosen to upload, and has not done so yet."""
+    """`source` is None while the visitor has chosen to upload, and has not done so yet.
+
+    `shown` is the study on the page that is being drawn.
+    """
 
     def __init__(self, jobs: Jobs) -> None:
         self.jobs = jobs
-        self.source: Source | None = SampleSource()
+        self.source: Source | SavedSource | None = SampleSource()
         self.options = Options(time_limit=min(Options.time_limit, host().time_limit))
         self.uploads: dict[str, Upload] = {}
         self.n_uploads = 0
         self._study: Study | None = None
         self.domain_key = ""  # changes when the features do, and the region is then let go
         self._memos: dict[str, tuple[Any, Any]] = {}
+        self._built: Study | Work | None = None
+        self._carried: Work | None = None
+        self.opened: Opened | None = None
+        self.shown: Study | None = None
+        if path := host().study:
+            self.uploads[STUDY_SLOT] = Upload(Path(path).name, read_bytes(path))
+            self.source = SavedSource(self.uploads[STUDY_SLOT])
 
     @classmethod
     def current(cls) -> "Workspace":
@@ -56,16 +84,48 @@ class Workspace:
             st.info("There is no forest yet. Upload a file or pick a sample on the Forest page.")
             st.page_link("pages/forest.py", icon=":material/forest:")
             raise EndOfPage
-        job = self.jobs.run("study", self.source, self.source.build)
-        if job.value is None or job.value is not self._study:
+        job: Job[Any] = self.jobs.run("study", self.source, self.source.build)
+        if job.value is None or job.value is not self._built:
             self.stop_converting(but="study")
-        study = show_job(job, self.source.doing, key="study")
-        if study is None:
+        built = show_job(job, self.source.doing, key="study")
+        if built is None:
             raise EndOfPage
-        if self._study is None or _columns(self._study) != _columns(study):
-            self.options, self.domain_key = replace(self.options, within=()), study.key
-        self._study = study
-        return study
+        if built is not self._built:
+            self._open(built) if isinstance(built, Work) else self._change_to(built)
+            self._built = built
+        self.shown = self.carried.study
+        return self.shown
+
+    @property
+    def carried(self) -> Work:
+        """The current study, with the results that it came with."""
+        assert self._carried is not None
+        return self._carried
+
+    def take(self, work: Work) -> None:
+        """Go on from results that were opened, or that were found under other class names."""
+        self._carried, self._study, self.options = work, work.study, work.options
+        self.jobs.take_back()
+        for slot, request, result in work.trees:
+            self.jobs.give(slot, (work.study.key, request), result)
+
+    def _open(self, work: Work) -> None:
+        work = work.limited(host().time_limit)
+        self.take(replace(work, study=replace(work.study)))  # a new object gets new desks
+        self.opened, self.domain_key = Opened(work), uuid.uuid4().hex
+        scope = f"region:{self.domain_key}"
+        fill_region_editor(scope, work.study.forest.domain, work.options.within)
+
+    def _change_to(self, study: Study) -> None:
+        """The region and the class names stay for as long as the features and the classes do."""
+        work, before = Work(study, self.options), self._study
+        if before is None or _columns(before) != _columns(study):
+            work = replace(work, options=replace(self.options, within=()))
+            self.domain_key = study.key
+        elif before.own_classes == study.forest.classes:
+            work = work.renamed(before.forest.classes)
+        self.opened = None
+        self.take(work)
 
     def panels(self) -> dict[Role, Panel]:
         """The three trees of the study that `study()` last returned, started if need be."""
@@ -96,7 +156,7 @@ class Workspace:
     def remove_upload(self, slot: str) -> None:
         """Let go of a file, and of everything that may have been made from it."""
         self.uploads.pop(slot, None)
-        self.source = self._study = None
+        self.source = self._study = self._built = self._carried = self.opened = self.shown = None
         self._memos.clear()
         self.jobs.clear()
 

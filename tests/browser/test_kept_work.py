@@ -56,3 +56,38 @@ def test_a_reload_keeps_the_work_and_a_copied_address_does_not(
     expect(page.get_by_text("secret.joblib").first).to_be_visible()
     expect(page.get_by_text("hard vote").first).to_be_visible()
     expect(page.get_by_text("rows.csv").first).to_be_attached()
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path().read_bytes()
+
+
+def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, expect):
+    page.goto(f"{server}/compare")
+    page.get_by_text("none is shallower").wait_for()
+    settled(page)
+    page.get_by_role("button", name="Class names").click()
+    page.get_by_role("textbox", name="Name of").first.fill("=Gentle one")
+    page.get_by_role("button", name="Use these names").click()
+    page.get_by_text("=Gentle one").first.wait_for()
+    page.keyboard.press("Escape")
+    page.get_by_role("tab", name="Download").click()
+    settled(page)
+    assert download(page, "PNG").startswith(b"\x89PNG")
+    assert download(page, "PDF").startswith(b"%PDF")
+    assert b'"\'=Gentle one"' in download(page, "Test rows as CSV")
+    page.get_by_role("button", name="Save").click()
+    saved = download(page, "With the rows")
+
+    page.context.clear_cookies()
+    tomorrow = page.context.new_page()
+    tomorrow.goto(f"{server}/forest")
+    choose(tomorrow, "A study")
+    upload(tomorrow, "talk.bornagain", saved)
+    expect(tomorrow.get_by_text("These results are the word of")).to_be_visible()
+    expect(tomorrow.get_by_text("=Gentle one").first).to_be_attached()
+    expect(tomorrow.get_by_text("Model's fingerprint")).to_be_visible()
+    tomorrow.get_by_role("button", name="Check them again").click()
+    expect(tomorrow.get_by_text("were checked here, and hold")).to_be_visible()

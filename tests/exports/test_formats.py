@@ -22,7 +22,7 @@ from bornagain.wording.conditions import one_line
 from tests.exports import trees
 from tests.exports.trees import HOSTILE, build
 
-OF_TREES = [ending for ending in ENDINGS if ending != ".forest"]
+OF_TREES = [ending for ending in ENDINGS if ending not in (".forest", ".png", ".pdf")]
 
 
 def export(ending, tree, **known):
@@ -101,7 +101,7 @@ def test_saving_names_what_is_wrong(tmp_path):
     model, X, y, tree = trees.iris()
     other = RandomForestClassifier(1, max_depth=1, random_state=0).fit(X, y)
     for name, known, cause in [
-        ("tree.png", {}, r"Use one of \.html"),
+        ("tree.gif", {}, r"Use one of \.html"),
         ("absent/tree.txt", {}, "Cannot write"),
         ("tree.forest", {}, "forest="),
         ("tree.csv", {"labels": y}, "each row"),

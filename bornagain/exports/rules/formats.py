@@ -29,16 +29,23 @@ FORMATS = {
     ".txt": RulesFormat("Text", "Every rule in plain words.", "text/plain", listing_text),
     ".csv": RulesFormat("CSV", "With rows and accuracy per rule.", "text/csv", listing_csv),
     ".py": RulesFormat(
-        "Python", "A function that gives None where no rule applies.", "text/x-python", rules_module
+        "Python",
+        "A function that gives None where no rule applies.",
+        "text/x-python",
+        lambda listing: rules_module(listing.program),
     ),
     ".sql": RulesFormat(
-        "SQL", "A CASE that is NULL where no rule applies.", "application/sql", rules_sql, check_sql
+        "SQL",
+        "A CASE that is NULL where no rule applies.",
+        "application/sql",
+        lambda listing: rules_sql(listing.program),
+        check_sql,
     ),
     ".json": RulesFormat(
         "JSON",
         "For bornagain itself: load, predict and verify.",
         "application/json",
-        lambda listing: to_json(listing.rules),
+        lambda listing: to_json(listing.program.rules),
     ),
 }
 

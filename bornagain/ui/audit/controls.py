@@ -1,12 +1,17 @@
 """The controls that both parts of the Audit page have."""
 
+from functools import partial
+
 import streamlit as st
 
 from bornagain.exports.audit import audit_html
+from bornagain.model.forest import Forest
+from bornagain.model.record import Record
 from bornagain.questions.audit.survey import Survey
 from bornagain.questions.audit.versions import ModelVerdict
 from bornagain.runtime.phrases import counted
 from bornagain.ui.audit_desk import Desk
+from bornagain.ui.downloads import held
 from bornagain.ui.jobs.host import host
 
 _SECONDS = (2, 10, 30, 60, 180, 600)
@@ -26,8 +31,18 @@ def time_limit() -> float:
 
 
 def report_button(
-    desk: Desk, survey: Survey | None = None, verdict: ModelVerdict | None = None
+    desk: Desk,
+    seconds: float,
+    survey: Survey | None = None,
+    verdict: ModelVerdict | None = None,
+    new: Forest | None = None,
 ) -> None:
+    def page() -> str:
+        records = {"the audit": desk.study.record({"time_limit": seconds})}
+        if new is not None:
+            records["the new model"] = Record.of(new, None, None, {})
+        return audit_html(desk.study.name, findings, survey, verdict, records)
+
     findings = list(desk.kept.values())
     st.space("stretch")
     if findings:
@@ -36,7 +51,7 @@ def report_button(
         )
     st.download_button(
         "Download the audit",
-        audit_html(desk.study.name, findings, survey, verdict),
+        partial(held, page, "text/html", "audit.html"),
         file_name="audit.html",
         mime="text/html",
         help="What this page shows of the data, and the findings that you added. "

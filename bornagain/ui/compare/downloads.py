@@ -8,9 +8,11 @@ import streamlit as st
 
 from bornagain.exports.formats import FORMATS
 from bornagain.exports.subject import Subject
+from bornagain.study.saved.file import SavedSource
 from bornagain.study.snippet import snippet
 from bornagain.study.study import Study
 from bornagain.ui.audit_desk import Desk
+from bornagain.ui.compare.answers import show_answers
 from bornagain.ui.controls import bound
 from bornagain.ui.downloads import file_stem, held
 from bornagain.ui.panels import Panel, Role
@@ -43,7 +45,8 @@ def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]
             st.markdown(f"**{title}**", width=120)
             for ending in endings:
                 _button(subject, ending, stem)
-    if panel.interim:  # a draft, which no call returns
+    show_answers(study, panels.values())
+    if panel.interim or isinstance(workspace.source, SavedSource):  # no call returns those
         return
     options = panel.request.arguments()
     code = snippet(workspace.source, study, options, panel.role == "pruned", panel.tree)

@@ -55,7 +55,7 @@ def choose_options(workspace: Workspace, study: Study) -> Options:
         )
         max_leaves = st.select_slider(
             "Leaves of an approximate tree",
-            _LEAVES,
+            sorted({*_LEAVES, options.max_leaves}),
             options.max_leaves,
             help="Used only when no identical tree fits the limits.",
             key="max_leaves",

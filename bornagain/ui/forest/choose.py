@@ -2,28 +2,32 @@
 
 import streamlit as st
 
+from bornagain.study.saved.file import SavedSource
 from bornagain.study.sources import PaperSource, SampleSource, Source, TableSource
 from bornagain.training import paper_data
 from bornagain.training.forests import TrainSettings
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.forest.own_model import own_model
+from bornagain.ui.forest.saved_study import saved_study
 from bornagain.ui.forest.settings import training_settings
 from bornagain.ui.forest.uploads import kept_upload, read_upload
+from bornagain.ui.jobs.host import host
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
 
 SAMPLE, TABLE, MODEL, PAPER = "A sample", "Your table", "Your model", "The paper"
+STUDY = "A study"
 
 
-def choose_source(workspace: Workspace) -> Source | None:
+def choose_source(workspace: Workspace) -> Source | SavedSource | None:
     """Show the choices, in the sidebar and, for uploads, on the page. None until they suffice."""
-    choices = {SAMPLE: _sample, TABLE: _own_table, MODEL: own_model}
+    choices = {SAMPLE: _sample, TABLE: _own_table, MODEL: own_model, STUDY: saved_study}
     if paper_data.paper_datasets():
         choices[PAPER] = _paper_forest
     choice = st.sidebar.pills(
         "Start from",
         list(choices),
-        default=SAMPLE,
+        default=STUDY if host().study else SAMPLE,
         required=True,
         key="start-from",
         persist_state="session",

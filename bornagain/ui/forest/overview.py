@@ -32,7 +32,7 @@ def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel])
     """A forest that has no identical tree leads with what is proven of it: its rules."""
     main = panels["main"]
     figures, notes, outcome = st.container(), st.container(gap="xxsmall"), st.container()
-    large = _is_large(study, main)
+    large = _is_large(study, main, study.train is not None or workspace.carried.rules is not None)
     left, right = st.columns([1, 1] if large else [3, 1], gap="medium")
     if large:
         with left:
@@ -62,9 +62,9 @@ def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel])
             st.caption(escape(f"{label}. {guarantee.meaning(tree)}"))
 
 
-def _is_large(study: Study, main: Panel) -> bool:
+def _is_large(study: Study, main: Panel, has_rules: bool) -> bool:
     """Whether rules can be sought, and an identical tree was not found or is unlikely."""
-    if study.train is None or (main.result is not None and main.result.faithful):
+    if not has_rules or (main.result is not None and main.result.faithful):
         return False
     return main.final or len(study.forest.flat.feature) > _MANY_NODES
 

@@ -18,6 +18,7 @@ class Host:
     """Limits for each job, in seconds and bytes. Jobs outlive their visitor by `abandon_after`.
 
     The work of at most `keep_most` absent visitors is kept, each for `keep_for` seconds.
+    Every visitor starts from the file at `study`, if there is one.
     """
 
     workers: int
@@ -26,6 +27,7 @@ class Host:
     abandon_after: float
     keep_for: float = 3600
     keep_most: int = 30
+    study: str = ""
 
 
 @cache
@@ -40,6 +42,7 @@ def host() -> Host:
         abandon_after=_setting("BORNAGAIN_ABANDON_AFTER", 20),
         keep_for=_setting("BORNAGAIN_KEEP_FOR", Host.keep_for),
         keep_most=int(_setting("BORNAGAIN_KEEP_MOST", Host.keep_most)),
+        study=os.environ.get("BORNAGAIN_STUDY", ""),
     )
 
 

@@ -26,6 +26,7 @@ class Jobs:
         self.last_served = -math.inf
         self._scheduler = scheduler
         self._recent: dict[str, list[Job[Any]]] = {}
+        self._given: dict[str, list[Job[Any]]] = {}
         self._lock = threading.Lock()  # an interrupted run of a page overlaps with the next
 
     def run(
@@ -39,12 +40,33 @@ class Jobs:
         with self._lock:
             self.drop(name, but=key)
             recent = [job for job in self._recent.get(name, []) if not job.forgotten]
-            job = next((job for job in recent if job.key == key), None)
+            job = next((job for job in (*recent, *self.finished(name)) if job.key == key), None)
             if job is None:
                 job = Job(partial(function, *args, **kwargs), key)
                 self._scheduler.submit(self, job)
             self._recent[name] = [job, *(j for j in recent if j is not job)][:_KEPT_RESULTS]
             return job
+
+    def give(self, name: str, key: Hashable, value: Value) -> Job[Value]:
+        """Take a result from elsewhere as the job for `key`. Newer ones do not push it out."""
+        job = Job[Value](None, key)
+        job.end("done", value)
+        for other in (*self._recent.get(name, []), *self._given.get(name, [])):
+            if other.key == key:
+                other.forget()
+        self._given[name] = [job, *(j for j in self._given.get(name, []) if not j.forgotten)]
+        return job
+
+    def take_back(self) -> None:
+        """Let go of the results that were given and have not been asked for lately."""
+        self._given.clear()
+
+    def finished(self, name: str) -> list[Job[Any]]:
+        jobs = dict.fromkeys([*self._recent.get(name, []), *self._given.get(name, [])])
+        return [job for job in jobs if not job.active and not job.forgotten]
+
+    def names(self) -> set[str]:
+        return {*self._recent, *self._given}
 
     def drop(self, name: str, but: Hashable = None) -> None:
         """Give up the unfinished work under a name."""
@@ -54,9 +76,10 @@ class Jobs:
 
     def clear(self, *names: str) -> None:
         """Give up the work under some names, or else all work, and let go of its results."""
-        for name in names or list(self._recent):
+        for name in names or self.names():
             self.drop(name)
             self._recent.pop(name, None)
+            self._given.pop(name, None)
 
     def active(self) -> dict[str, Job[Any]]:
         """The unfinished jobs that are still wanted, by name."""

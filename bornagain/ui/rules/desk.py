@@ -44,7 +44,21 @@ class RuleDesk:
     @classmethod
     def current(cls, workspace: Workspace, study: Study) -> "RuleDesk":
         limits = RuleLimits(time_limit=min(RuleLimits.time_limit, host().time_limit))
-        return workspace.memo("rule desk", study, lambda: cls(workspace, study, limits))
+
+        def opened() -> RuleDesk:
+            work, desk = workspace.carried, cls(workspace, study, limits)
+            if work.rules is not None:
+                desk.limits = work.limits
+                key = study.key, work.limits, work.options.within
+                desk.job = workspace.jobs.give("rules", key, work.rules)
+            return desk
+
+        return workspace.memo("rule desk", study, opened)
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """All that the search depends on."""
+        return self.study.key, self.limits, self.workspace.options.within
 
     @property
     def region(self) -> Region:
@@ -58,14 +72,17 @@ class RuleDesk:
             st.switch_page(f"pages/{page}.py")
         study, within = self.study, self.workspace.options.within
         if study.train is None:
+            if self.job is not None and self.job.key == self.key:  # they came with the study
+                return self.listing
             st.info(
                 "Rules are chosen for the rows that they cover. Add training rows under Forest."
             )
             return None
         data = self.workspace.memo("rule data", study, lambda: study.frame(study.train))
         options = asdict(self.limits) | {"within": dict(within)}
-        key = study.key, self.limits, within
-        self.job = self.workspace.jobs.run("rules", key, find_rules, study.forest, data, **options)
+        self.job = self.workspace.jobs.run(
+            "rules", self.key, find_rules, study.forest, data, **options
+        )
         with st.container(key="rules-progress"):
             show_job(self.job, "Searching", key="rules")
         return self.listing
@@ -109,7 +126,8 @@ class RuleDesk:
         self.added = tuple(each for each in self.added if each != rule)
 
     def _listed(self, rules: Rules, cancelled: bool) -> Listing:
-        assert self.study.train is not None
+        if self.study.train is None:
+            return listing_of(self.study, rules)
         own = (replace(r, region=Region(rules.domain, r.region.spans)) for r in self.added)
         if more := tuple(r for r in own if r.region.lies_in(rules.region) and r not in rules):
             rules = extended(rules, more, self.study.train.X)

@@ -167,5 +167,6 @@ def _show_proof(desk: RuleDesk, rule: Rule) -> None:
     covers = f" It covers {' and '.join(covered)}." if covered else ""
     inputs = inputs_text(rule.region)
     st.caption(escape(f"This holds for {study.forest_text}, on {inputs}.{covers}"))
-    if listing and rule not in listing.rules and rule.region.lies_in(listing.rules.region):
+    is_new = study.train is not None and listing is not None and rule not in listing.rules
+    if is_new and listing and rule.region.lies_in(listing.rules.region):
         st.button("Add to the list", icon=":material/add:", on_click=desk.add, args=[rule])

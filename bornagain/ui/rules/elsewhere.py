@@ -30,7 +30,7 @@ def show_leading_rules(desk: RuleDesk) -> None:
 
 
 def show_covering_rule(desk: RuleDesk, case: Case) -> None:
-    if desk.study.train is None:
+    if desk.study.train is None and desk.job is None:
         return
     top = st.container()
     if (listing := desk.search()) is None:

@@ -34,6 +34,8 @@ def show_pane(desk: RuleDesk, listing: Listing | None) -> None:
         show_editor(desk)
     elif listing is None or not len(listing.rules):
         st.caption("There is no rule to show yet. You can write your own.")
+    elif desk.pane == "Rows" and desk.study.train is None:
+        st.caption("This study was saved without its rows.")
     elif desk.pane == "Rows":
         _show_rows(desk, listing)
     else:

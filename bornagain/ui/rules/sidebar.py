@@ -30,7 +30,7 @@ def choose_limits(desk: RuleDesk) -> None:
 def _slider(desk: RuleDesk, name: str, label: str, options: Sequence[float | str]) -> None:
     value = getattr(desk.limits, name) or _ANY
     binding = bound(name, value, lambda new: desk.set_limit(name, None if new == _ANY else new))
-    st.select_slider(label, options, value, **binding)
+    st.select_slider(label, options if value in options else [value, *options], value, **binding)
 
 
 def show_downloads(desk: RuleDesk, listing: Listing | None) -> None:

@@ -1,0 +1,53 @@
+"""A table as a file for a spreadsheet."""
+
+import csv
+import io
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from bornagain.exports.spreadsheet import inert_table
+from bornagain.runtime.errors import BornAgainError
+
+_MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384  # Excel's, under a header
+
+
+class TableFormat(NamedTuple):
+    name: str
+    mime: str
+    content: Callable[[pd.DataFrame], bytes]
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    return inert_table(table).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
+
+
+def _workbook(table: pd.DataFrame) -> bytes:
+    from openpyxl import Workbook  # slow to import
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    if len(table) > _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
+        raise BornAgainError("The table is too large for Excel. Save it as CSV.")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Answers")
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return None if pd.isna(value) else value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", value))
+        text.data_type = "s"  # or else "=..." would be a formula
+        return text
+
+    for row in (table.columns, *table.astype(object).itertuples(index=False)):
+        sheet.append([cell(value) for value in row])
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+TABLE_FORMATS = {
+    ".csv": TableFormat("CSV", "text/csv", _csv),
+    ".xlsx": TableFormat(
+        "Excel", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", _workbook
+    ),
+}

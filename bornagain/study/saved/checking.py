@@ -1,0 +1,149 @@
+"""Proving again what a study file says."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bornagain.conversion.methods import convert_task
+from bornagain.conversion.task import Task
+from bornagain.model.guarantee import Status
+from bornagain.model.record import model_fingerprint
+from bornagain.model.rules import Rules
+from bornagain.model.shares import RowKind
+from bornagain.model.tree import Tree
+from bornagain.proof.prover import Prover
+from bornagain.proof.verifier import compare
+from bornagain.questions.audit.claims import audit_claims
+from bornagain.questions.audit.findings import Finding, Hypothesis
+from bornagain.questions.audit.survey import Surveyor
+from bornagain.questions.coverage import Coverage
+from bornagain.runtime.budget import Budget, Cancel, Progress
+from bornagain.runtime.errors import LimitError
+from bornagain.study.assessing import rows_of_claim
+from bornagain.study.study import Study
+from bornagain.study.work import Work
+from bornagain.wording.audit import title
+
+Test = Callable[[Budget], bool | None]
+
+
+class Recheck(NamedTuple):
+    """One thing that a file says. `holds` is None if time or the rows were lacking."""
+
+    statement: str
+    holds: bool | None
+
+
+def check_work(
+    work: Work,
+    time_limit: float,
+    memory_limit: float | None = None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Cancel | None = None,
+) -> list[Recheck]:
+    """Against the forest in the file. One hard statement leaves time for those after it."""
+    budget, tests = Budget(time_limit, memory_limit, progress, cancel), list(_tests(work))
+    return [
+        Recheck(statement, test(budget.part(1.0 if place == len(tests) else 0.5)))
+        for place, (statement, test) in enumerate(tests, 1)
+    ]
+
+
+def _tests(work: Work) -> Iterator[tuple[str, Test]]:
+    study = work.study
+    for tree in (each.result.tree for each in work.trees):
+        name = f"The tree of depth {tree.depth} with {tree.n_leaves:,} leaves"
+        if tree.claim.status is Status.IDENTICAL:
+            yield f"{name} is identical", partial(_is_proven, study, tree)
+        if tree.claim.smallest:
+            yield f"{name} is smallest", partial(_is_smallest, study, tree)
+        if tree.leaf_proofs:
+            yield f"{name} has the leaves' verdicts stated", partial(_leaves_hold, study, tree)
+        if tree.counts is not None or tree.claim.agreement or tree.claim.status is Status.ON_DATA:
+            yield f"{name} has the figures stated", partial(_tree_adds_up, study, tree)
+    if (rules := work.rules) is not None:
+        yield "The rules are proven", partial(_is_proven, study, rules)
+        yield "The rules cover the rows stated", partial(_rules_add_up, study, rules)
+    for (claim, _), finding in work.findings.items():
+        if finding.holds is not None:
+            statement = f"The finding on this claim: {title(finding)}"
+            yield statement, partial(_finding_holds, study, claim, finding)
+
+
+def _is_proven(study: Study, claimed: Tree | Rules, budget: Budget) -> bool | None:
+    if (record := claimed.claim.record) and record.model != model_fingerprint(study.forest):
+        return False
+    return compare(study.forest, claimed, budget).equivalent
+
+
+def _is_smallest(study: Study, tree: Tree, budget: Budget) -> bool | None:
+    """Only a new search can tell."""
+    objective = tree.claim.smallest
+    assert objective is not None
+
+    def size(of: Tree) -> tuple[int, int]:
+        return of.depth * (objective != "leaves"), of.n_leaves * (objective != "depth")
+
+    forest = replace(study.forest, domain=tree.domain)
+    task = Task(forest, tree.region, objective=objective, max_depth=tree.claim.max_depth)
+    try:
+        found = convert_task("exact", task, budget)
+    except LimitError:
+        return None
+    if found.faithful and size(found.tree) < size(tree):
+        return False
+    return True if found.optimal and found.tree.claim.orders == tree.claim.orders else None
+
+
+def _leaves_hold(study: Study, tree: Tree, budget: Budget) -> bool | None:
+    forest, proofs = replace(study.forest, domain=tree.domain), tree.leaf_proofs or {}
+    prover, overall = Prover(forest), True
+    for node, region in tree.nodes.walk(tree.region):
+        if node not in proofs or (proof := proofs[node]).verdict == "undecided":
+            continue
+        if proof.verdict == "disproven" and proof.counterexample:
+            row = np.array([proof.counterexample])
+            if not region.contains(row)[0] or forest.decide(row)[0] == tree.labels[node]:
+                return False
+            continue
+        holds = prover.check_region(region, int(tree.labels[node]), budget).holds
+        if holds is not None and holds != (proof.verdict == "proven"):
+            return False
+        overall &= holds is not None
+    return overall or None
+
+
+def _tree_adds_up(study: Study, tree: Tree, _: Budget) -> bool | None:
+    if tree.counts is not None:
+        if study.train is None:
+            return None
+        counts = study.counted(tree).counts
+        if counts is None or not np.array_equal(counts, tree.counts):
+            return False
+    if tree.claim.status is Status.ON_DATA:
+        rows = study.train and study.train.inside(tree.region)
+        return None if rows is None else bool((tree.decide(rows.X) == rows.answers).all())
+    if (stated := tree.claim.agreement) is None:
+        return True
+    if rows_of_claim(study.forest, tree, study.train, study.test) is not None:
+        return True
+    return False if stated.rows is RowKind.TEST and study.test else None
+
+
+def _rules_add_up(study: Study, rules: Rules, _: Budget) -> bool | None:
+    if study.train is None:
+        return None
+    coverage = Coverage.of(rules, RowKind.TRAINING, study.train.X)
+    return (coverage.inside, coverage.added) == (rules.reach.inside, rules.reach.added)
+
+
+def _finding_holds(study: Study, claim: Hypothesis, stated: Finding, budget: Budget) -> bool | None:
+    rows, forest = study.test or study.train, replace(study.forest, domain=stated.region.domain)
+    surveyor = Surveyor(forest, stated.region, None if rows is None else rows.X)
+    [found] = audit_claims(surveyor, [claim], budget, kind=rows.kind if rows else RowKind.GIVEN)
+    if found.holds is None or found.holds != stated.holds:
+        return found.holds if found.holds is None else False
+    return stated.holds or found.affected == stated.affected or None

@@ -1,0 +1,151 @@
+"""Trees and findings in a study file. Each must be about the file's own forest."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+from bornagain.conversion.attempts import Attempt, Limit
+from bornagain.conversion.result import Result
+from bornagain.model import tree_file
+from bornagain.model.documents import Count
+from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim, Status
+from bornagain.model.rules import Rules
+from bornagain.model.tree import LeafProof, Tree
+from bornagain.questions.audit.findings import Affected, Finding, Hypothesis, Relation, Witness
+from bornagain.questions.audit.values import as_table
+from bornagain.runtime.errors import BornAgainError
+from bornagain.study.kinship import check_alike
+from bornagain.study.options import Request, WithinItems
+from bornagain.study.saved.forests import check_rows
+from bornagain.study.saved.settings import plain_settings, plain_within
+from bornagain.study.work import Converted
+from bornagain.wording.summary import summarise
+
+
+class SavedSearch(msgspec.Struct, forbid_unknown_fields=True):
+    """How a tree came about. The tree itself is a part of the archive."""
+
+    slot: Literal["main", "resized", "heuristic"]
+    request: Request
+    method: Literal["exact", "heuristic", "sampling", "approximate"]
+    stopped: Limit | None
+    seconds: Annotated[float, msgspec.Meta(ge=0)]
+    attempts: tuple[Attempt, ...]
+    wide: tuple[str, ...]
+    unfinished: bool
+
+
+class SavedWitness(msgspec.Struct, forbid_unknown_fields=True):
+    rows: tuple[list[float | None], list[float | None]]
+    n_real: Literal[0, 1, 2]
+    values: list[float | None]
+    places: tuple[Count, Count]
+    classes: list[Count]
+    leads: list[float]
+    lead_of: Count
+
+
+class SavedFinding(msgspec.Struct, forbid_unknown_fields=True):
+    claim: Hypothesis
+    within: WithinItems
+    holds: bool | None
+    witness: SavedWitness | None
+    affected: Affected | None
+    stopped: Limit | None
+
+
+def save_search(forest: Forest, converted: Converted) -> SavedSearch:
+    slot, request, result = converted
+    facts = {name: getattr(result, name) for name in SavedSearch.__struct_fields__[2:]}
+    return SavedSearch(slot, plain_settings(forest, request), **facts)  # type: ignore[arg-type]
+
+
+def save_tree(tree: Tree, with_rows: bool) -> bytes:
+    if tree.leaf_proofs and not with_rows:  # a counterexample may be a row of the data
+        proofs = {node: LeafProof(proof.verdict) for node, proof in tree.leaf_proofs.items()}
+        tree = replace(tree, leaf_proofs=proofs)
+    return tree_file.to_json(tree).encode()
+
+
+def open_search(forest: Forest, saved: SavedSearch, tree: Tree) -> Converted:
+    """No sentence comes from the file, and no bound that a check would not cover."""
+    facts = msgspec.structs.asdict(saved)
+    slot, request = facts.pop("slot"), plain_settings(forest, facts.pop("request"))
+    check_about(forest, tree, request.within)
+    size = tree.n_leaves if request.objective == "leaves" else tree.depth
+    bound = size if tree.claim.smallest else None
+    result = Result(tree, objective=request.objective, lower_bound=bound, **facts)
+    result = replace(result, n_trees=forest.n_trees)
+    return Converted(slot, request, replace(result, summary=summarise(result)))
+
+
+def check_about(forest: Forest, result: Any, within: WithinItems) -> None:
+    """Refuse a tree or rules of another forest or region."""
+    check_alike(result, forest)
+    ours = Claim.about(forest)
+    theirs = replace(result.claim.only(Status.UNVERIFIED), unchecked=ours.unchecked)
+    asked, region = forest.within(dict(within))[1], result.region
+    if theirs != ours or any(asked.spans[at] != region.spans[at] for at in region.narrowed):
+        what = "its rules were" if isinstance(result, Rules) else "a tree in it was"
+        raise BornAgainError(f"{what} not made for its forest and region")
+
+
+def save_finding(
+    forest: Forest, claim: Hypothesis, within: WithinItems, finding: Finding
+) -> SavedFinding:
+    witness = None
+    if finding.witness is not None:  # NaN is written as null
+        facts = {name: getattr(finding.witness, name) for name in SavedWitness.__struct_fields__}
+        witness = SavedWitness(**{name: np.asarray(each).tolist() for name, each in facts.items()})
+    within = plain_within(forest, within)
+    return SavedFinding(claim, within, finding.holds, witness, finding.affected, finding.stopped)
+
+
+def open_finding(
+    forest: Forest, saved: SavedFinding
+) -> tuple[tuple[Hypothesis, WithinItems], Finding]:
+    claim, within, affected = saved.claim, plain_within(forest, saved.within), saved.affected
+    if (
+        not (0 <= claim.feature < len(forest.domain) and 0 <= claim.toward < len(forest.classes))
+        or (saved.holds is False) != (saved.witness is not None)
+        or (affected and not 0 <= affected.own_value <= affected.any_values <= affected.n_rows)
+    ):
+        raise BornAgainError("the parts of a finding contradict each other")
+    witness = saved.witness and _witness(forest, claim, saved.witness)
+    return (claim, within), Finding(
+        forest.domain.names[claim.feature],
+        claim.relation,
+        None if claim.relation is Relation.IGNORES else forest.classes[claim.toward],
+        saved.holds,
+        forest.within(dict(within))[1],
+        forest.classes,
+        Claim.about(forest),
+        witness and as_table(forest.domain, witness.rows),
+        witness,
+        affected,
+        saved.stopped,
+    )
+
+
+def _witness(forest: Forest, claim: Hypothesis, saved: SavedWitness) -> Witness:
+    rows, values = np.array(saved.rows, float), np.array(saved.values, float)
+    if not (
+        rows.shape == (2, len(forest.domain))
+        and max(saved.places) < len(values) == len(saved.classes) == len(saved.leads)
+        and max(saved.lead_of, *saved.classes) < len(forest.classes)
+    ):
+        raise BornAgainError("a finding's pair of rows does not fit its forest")
+    line = np.repeat(rows[:1], len(values), axis=0)
+    line[:, claim.feature] = values
+    check_rows(forest, np.vstack([rows, line]), "a finding")
+    first, second = forest.decide(rows).tolist()
+    alike = np.array_equal(*np.delete(rows, claim.feature, axis=1), equal_nan=True)
+    if not (alike and claim.refuted_by(first, second)):
+        raise BornAgainError("a finding's pair of rows does not refute its claim")
+    classes, leads = np.array(saved.classes), np.array(saved.leads)
+    return Witness(
+        rows, (first, second), saved.n_real, values, saved.places, classes, leads, saved.lead_of
+    )

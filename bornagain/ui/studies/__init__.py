@@ -1,0 +1,1 @@
+"""Saving a study, naming its classes, and checking one that was opened."""

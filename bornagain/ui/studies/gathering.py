@@ -1,0 +1,43 @@
+"""All that a visitor has settled and found for the current study."""
+
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+from bornagain.study.study import Study
+from bornagain.study.work import Converted, Work
+from bornagain.ui.audit_desk import Desk
+from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.workspace import TREE_SLOTS, Workspace
+
+
+def gather(workspace: Workspace, study: Study) -> Work:
+    """Searches that have not ended are left out."""
+    trees = tuple(
+        Converted(slot, job.key[1], replace(job.value, stopped=_stopped(job)))
+        for slot in TREE_SLOTS
+        for job in workspace.jobs.finished(slot)
+        if job.key[0] == study.key and job.value is not None
+    )
+    desk, carried = RuleDesk.current(workspace, study), workspace.carried
+    listing = desk.listing if desk.job and desk.job.key == desk.key and not desk.searching else None
+    return Work(
+        study,
+        workspace.options,
+        trees,
+        desk.limits,
+        listing and listing.rules,
+        dict(Desk.current(workspace, study).kept),
+        carried.made_with or _settings(workspace.source),
+        carried.record,
+    )
+
+
+def _stopped(job: Any) -> Any:
+    return "cancelled" if job.state == "stopped" and not job.value.optimal else job.value.stopped
+
+
+def _settings(source: Any) -> dict[str, Any]:
+    if hasattr(source, "settings"):
+        return asdict(source.settings)
+    values = {each.name: getattr(source, each.name) for each in fields(source)}
+    return {name: v for name, v in values.items() if isinstance(v, str | float | int | tuple)}

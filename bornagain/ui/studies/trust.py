@@ -1,0 +1,74 @@
+"""How far the results of an opened study have been checked."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from bornagain.study.saved.checking import Recheck, check_work
+from bornagain.study.study import Study
+from bornagain.study.work import Work
+from bornagain.ui.jobs.host import host
+from bornagain.ui.progress import show_job
+from bornagain.ui.studies.gathering import gather
+from bornagain.ui.text import escape
+from bornagain.ui.workspace import Workspace
+
+_JOB = "check the study"
+_SECONDS = 300
+
+
+def show_trust(workspace: Workspace, study: Study) -> None:
+    opened = workspace.opened
+    if opened is None or opened.work.record is None:
+        return
+    name, checks = escape(opened.work.study.word_of), opened.checks
+    if checks is None and opened.asked:
+        _check(workspace, study)
+    elif false := _statements(checks, False):
+        st.error(
+            f"**{name} says what is false of its forest,** so its results were set aside and are "
+            f"computed afresh. False: {false}."
+        )
+    elif study.word_of:
+        text = f"**These results are the word of {name},** saved on {opened.work.record.date}."
+        if checks is not None:
+            n_held = sum(bool(each.holds) for each in checks)
+            lacking = "time" if study.train else "the rows or of time"
+            text = (
+                f"**{n_held} of the {len(checks)} statements in {name} were checked here.** For "
+                f"lack of {lacking}, these remain its word: {_statements(checks, None)}."
+            )
+        with st.container(horizontal=True, vertical_alignment="center", key="study-word"):
+            st.markdown(text, width="stretch")
+            st.button("Check them again", on_click=_ask, args=(workspace,))
+    else:
+        st.caption(f":material/verified: The results of {name} were checked here, and hold.")
+
+
+def _statements(checks: list[Recheck] | None, holds: bool | None) -> str:
+    return escape("; ".join(dict.fromkeys(c.statement for c in checks or () if c.holds is holds)))
+
+
+def _ask(workspace: Workspace) -> None:
+    assert workspace.opened is not None
+    workspace.jobs.clear(_JOB)
+    workspace.opened.asked, workspace.opened.checks = True, None
+
+
+def _check(workspace: Workspace, study: Study) -> None:
+    opened = workspace.opened
+    assert opened is not None
+    seconds = min(_SECONDS, host().time_limit)
+    job = workspace.jobs.run(_JOB, opened.work, check_work, opened.work, seconds)
+    opened.checks = show_job(job, "Checking the file's results", key="check")
+    if opened.checks is None:
+        st.caption("Until the check has ended, these results are the file's word.")
+        return
+    outcomes = {each.holds for each in opened.checks}
+    work, own = gather(workspace, study), replace(study, word_of="")
+    if False in outcomes:
+        workspace.jobs.clear(*workspace.jobs.names() - {"study"})
+        workspace.take(Work(own, work.options, made_with=work.made_with, record=work.record))
+    elif None not in outcomes:
+        workspace.take(replace(work, study=own))
+    st.rerun()

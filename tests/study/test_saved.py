@@ -1,0 +1,177 @@
+"""A study file gives back what was saved, and neither damage nor a lie passes."""
+
+import io
+import json
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier, VotingClassifier
+
+import bornagain
+from bornagain.model.tree_file import to_json
+from bornagain.questions.audit.findings import Hypothesis, Relation
+from bornagain.study.audits import audit_study
+from bornagain.study.options import Options, Request
+from bornagain.study.saved import archive
+from bornagain.study.saved.checking import check_work
+from bornagain.study.saved.file import open_study, save_study
+from bornagain.study.sources import SampleSource
+from bornagain.study.study import Study
+from bornagain.study.work import Converted, Work
+from bornagain.training.samples import SAMPLES
+from bornagain.ui.panels import convert_study
+
+NAMES = ("=one", "two", "three")
+
+
+def converted(study, slot, method, within=()):
+    request = Request(method, "depth", 60, within, 4)
+    return Converted(slot, request, convert_study(study, request, lambda _: None, None, 10**9))
+
+
+@pytest.fixture(scope="module")
+def work():
+    """On penguins, which have categories and missing values."""
+    sample = next(each for each in SAMPLES if each.key == "penguins")
+    study = SampleSource(sample, replace(sample.preset, n_trees=3, max_depth=2)).build()
+    within = (("island", ("Biscoe", "Dream")),)
+    trees = converted(study, "main", "auto", within), converted(study, "resized", "approximate")
+    rules = bornagain.find_rules(study.forest, study.frame(study.train), 2, 2, dict(within), 2)
+    names = study.forest.domain.names
+    claims = [Hypothesis(Relation.IGNORES, at, 0) for at in range(len(names))]
+    asked = [(claim, ()) for claim in claims] + [
+        (claims[names.index("island")], (("island", ("Dream",)),))
+    ]
+    findings = {(c, w): audit_study(study, dict(w), c, 60, 10**9, None, None) for c, w in asked}
+    assert {finding.holds for finding in findings.values()} == {True, False}
+    return Work(study, Options(within=within), trees, rules=rules, findings=findings).renamed(NAMES)
+
+
+def edited(content, part, change):
+    with zipfile.ZipFile(io.BytesIO(content)) as zipped:
+        parts = {name: zipped.read(name) for name in zipped.namelist()}
+    if part.endswith(".json"):
+        change(document := json.loads(parts[part]))
+        return archive.pack(parts | {part: json.dumps(document).encode()})
+    return archive.pack(parts | {part: change(parts[part])})
+
+
+def test_it_opens_as_it_was_saved_and_passes_its_check(work):
+    opened = open_study(save_study(work, True), "talk.bornagain")
+    assert opened.options == work.options and opened.study.word_of == "talk.bornagain"
+    assert opened.study.forest.classes == NAMES
+    assert opened.study.own_classes == ("Adelie", "Chinstrap", "Gentoo")
+    for ours, theirs in zip(opened.trees, work.trees, strict=True):
+        assert ours.request == theirs.request and ours.result.summary == theirs.result.summary
+        assert to_json(ours.result.tree) == to_json(theirs.result.tree)
+    assert str(opened.rules) == str(work.rules)
+    assert [*map(str, opened.findings.values())] == [*map(str, work.findings.values())]
+    for name in ("X", "y", "answers", "numbers"):
+        np.testing.assert_array_equal(*(getattr(w.study.test, name) for w in (opened, work)))
+    checks = check_work(opened, 60)
+    assert len(checks) > 8 and [each for each in checks if not each.holds] == []
+
+
+def test_without_the_rows_it_holds_none_and_their_figures_stay_unchecked(work):
+    content = save_study(work, False)
+    assert not [n for n in zipfile.ZipFile(io.BytesIO(content)).namelist() if "values" in n]
+    opened = open_study(content, "talk.bornagain")
+    assert opened.study.train is None and opened.record.data is not None
+    assert not any(finding.witness for finding in opened.findings.values())
+    assert not any(p.counterexample for p in opened.trees[1].result.tree.leaf_proofs.values())
+    for statement, holds in check_work(opened, 60):
+        assert holds is (None if "figures" in statement or "cover" in statement else True)
+
+
+@pytest.mark.parametrize("kind", ["boosted", "bands", "voting"])
+def test_other_kinds_of_forest_decide_as_their_models(kind):
+    X, y = load_iris(return_X_y=True)
+    y, small = y == 2, {"n_estimators": 3, "random_state": 0}
+    voters = [(str(n), RandomForestClassifier(max_depth=n, **small)) for n in (1, 2)]
+    voting = VotingClassifier(voters, voting="soft", weights=[1, 3])
+    model = (voting if kind == "voting" else GradientBoostingClassifier(**small)).fit(X, y)
+    forest = bornagain.load_forest(model, bands=[0.3, 0.5] if kind == "bands" else None)
+    opened = open_study(save_study(Work(Study("", forest)), True), "a").study.forest
+    rows = np.random.default_rng(0).uniform(0, 8, (500, 4))
+    bands = np.digitize(model.predict_proba(rows)[:, 1], [0.3, 0.5])
+    assert (opened.decide(rows) == (bands if kind == "bands" else model.predict(rows))).all()
+
+
+def _other_class(tree):
+    labels = tree["nodes"]["label"]
+    labels[-1] = (labels[-1] + 1) % 3
+
+
+def _all_proven(tree):
+    for proof in tree["leaf_proofs"]:
+        proof.update(verdict="proven", counterexample=None)
+
+
+@pytest.mark.parametrize(
+    ("part", "lie", "about"),
+    [
+        ("trees/0.json", _other_class, "is identical"),
+        ("trees/1.json", _all_proven, "verdicts"),
+        ("trees/1.json", lambda tree: tree["claim"]["agreement"].update(value=0.123), "figures"),
+        (
+            "rules.json",
+            lambda rules: rules["rules"][0].update(conditions=rules["region"]),
+            "proven",
+        ),
+        (
+            "study.json",
+            lambda study: [each.update(holds=True, witness=None) for each in study["findings"]],
+            "finding",
+        ),
+    ],
+)
+def test_the_check_finds_a_lie(work, part, lie, about):
+    checks = check_work(open_study(edited(save_study(work, True), part, lie), "a"), 60)
+    assert any(about in statement for statement, holds in checks if holds is False)
+
+
+def test_the_check_finds_a_tree_that_is_not_smallest(work):
+    slot, request, result = converted(work.study, "heuristic", "sampling")
+    tree = replace(result.tree, claim=replace(result.tree.claim, smallest="depth"))
+    assert tree.depth > bornagain.convert(work.study.forest, "exact").tree.depth
+    boast = Work(work.study, trees=(Converted(slot, request, replace(result, tree=tree)),))
+    assert [holds for _, holds in check_work(boast, 60)] == [True, False, True]
+
+
+def _facts(**changes):
+    return lambda study: study["forest"]["facts"]["arithmetic"].update(changes)
+
+
+@pytest.mark.parametrize(
+    ("part", "damage", "cause"),
+    [
+        ("study.json", lambda study: study.update(version=2), "upgrade bornagain"),
+        ("study.json", lambda study: study["forest"].update(sizes=[10**9]), "5,000,000 nodes"),
+        ("study.json", lambda study: study["test"].update(n_rows=10**12), "does not hold"),
+        ("study.json", lambda study: study["options"].update(time_limit=-1), "settings"),
+        ("study.json", lambda study: study["options"].update(within=[["x", [0, 1]]]), "'x'"),
+        ("study.json", lambda study: study.update(class_names=["a", "a", "b"]), "2 times"),
+        ("study.json", _facts(voters=[{"n_trees": 9, "divisor": 1, "weight": 1}]), "arithmetic"),
+        ("study.json", _facts(divisor=7), "fingerprint"),
+        ("forest/left", lambda part: bytes(len(part)), "forest/scores"),
+        ("forest/right", lambda part: bytes(len(part)), "tree 0"),
+        ("test/values", lambda part: np.full(len(part) // 8, 1e6).tobytes(), "a value in test"),
+        ("trees/0.json", lambda tree: tree["claim"].update(fingerprint="0"), "not made for"),
+    ],
+)
+def test_damage_is_named(work, part, damage, cause):
+    with pytest.raises(bornagain.BornAgainError, match=cause):
+        open_study(edited(save_study(work, True), part, damage), "a")
+
+
+def test_what_is_no_study_or_too_large_is_refused(work, monkeypatch):
+    content = save_study(work, True)
+    for bad, cause in ((b"a,b\n", "not a zip"), (content[:-99], "cut short")):
+        with pytest.raises(bornagain.BornAgainError, match=cause):
+            open_study(bad, "a")
+    monkeypatch.setattr(archive, "MOST_BYTES", 1000)
+    with pytest.raises(bornagain.BornAgainError, match="the limit is"):
+        open_study(content, "a")
