@@ -20,7 +20,7 @@ def show_answers(study: Study, panels: Iterable[Panel]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**The answers**", width=120)
         for ending, form in TABLE_FORMATS.items():
-            name = file_stem(study, "answers") + ending
+            name = file_stem(study, "answers", next(iter(trees.values())).region) + ending
             st.download_button(
                 f"{rows.kind.capitalize()} rows as {form.name}",
                 partial(held, partial(_content, form, study, trees), form.mime, name),
