@@ -63,9 +63,10 @@ def test_fewest_leaves_for_each_depth_allowed(seed, features):
         result = convert(forest, "exact", "leaves", max_depth=depth)
         assert result.optimal and result.tree.depth <= depth and result.tree.n_leaves == upper
         assert f"of depth at most {depth}" in result.tree.guarantee
-    assert best.depth == 0 or best.leaves_within(best.depth - 1) == math.inf
-    with pytest.raises(BornAgainError, match=f"No identical tree has depth {best.depth - 1}"):
-        convert(forest, max_depth=best.depth - 1)
+    if best.depth:
+        assert best.leaves_within(best.depth - 1) == math.inf
+        with pytest.raises(BornAgainError, match=f"No identical tree has depth {best.depth - 1}"):
+            convert(forest, max_depth=best.depth - 1)
 
 
 @settings(max_examples=40)
