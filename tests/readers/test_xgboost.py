@@ -157,7 +157,7 @@ def test_a_configuration_is_refused_with_advice():
     [
         (XGBRegressor(n_estimators=1, n_jobs=1), (X, y), "regressor"),
         (XGBClassifier(booster="gblinear", n_jobs=1), (X, y), "booster 'gblinear'"),
-        (small(objective="count:poisson"), (X, y), "objective count:poisson"),
+        (small(objective="count:poisson"), (X, y), "a regressor"),
         (small(), (X, np.c_[y, 1 - y]), "multi-output"),
         (small(multi_strategy="multi_output_tree"), numbers(0, 3), "multi_output_tree"),
     ],
