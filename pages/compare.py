@@ -11,7 +11,7 @@ from bornagain.ui.shell import start_page
 workspace = start_page(__file__)
 with st.container(horizontal=True, vertical_alignment="center", key="compare-top"):
     st.title("Compare the trees", anchor=False, width="stretch")
-    view = choose_view()
+    view = choose_view(workspace)
 
 study = workspace.study()
 workspace.options = choose_options(workspace, study)

@@ -1,10 +1,11 @@
-"""The axes of the report's slice. The picture grows until every label has room, whole."""
+"""The axes of the report's slice. The picture grows until every label has room."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from bornagain.figures.labels import shortened
 from bornagain.figures.tree_svg import text_width
 from bornagain.questions.slices.plane import Axis, Plane
 from bornagain.wording.conditions import label_text, one_line
@@ -15,6 +16,7 @@ MOST_NAMES = 50  # of categories on an axis: more would not fit on a page
 _LEAST_SIZE = (250, 220)
 _LINE = 15  # the room for a label, across its text
 _TITLE = 22
+_LONGEST = 48  # characters
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def share_of(axis: Axis, positions: np.ndarray) -> np.ndarray:
 
 def _labels(axis: Axis) -> tuple[np.ndarray, list[str]]:
     if axis.feature.categories:
-        texts = [one_line(label_text(name)) for name in axis.feature.shown]
+        texts = shortened([one_line(label_text(name)) for name in axis.feature.shown], _LONGEST)
         values = np.arange(float(len(texts)))
     else:
         rough = max((axis.high - axis.low) / 6, axis.feature.kind == "integer")

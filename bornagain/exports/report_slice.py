@@ -12,6 +12,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.influence import by_influence
 from bornagain.model.tree import Tree
 from bornagain.questions.scales import measure, typical_case
+from bornagain.questions.slices.bulk import bulk_scales
 from bornagain.questions.slices.decisions import Drawing, ForestSlice, Raster, tree_slice
 from bornagain.questions.slices.plane import Plane
 from bornagain.questions.slices.rectangles import merged
@@ -71,11 +72,12 @@ def _telling_plane(tree: Tree, forest: Forest, rows: np.ndarray | None) -> Plane
     for index, span in enumerate(tree.region.spans):
         if not span.contains(case[index : index + 1])[0]:
             case[index] = span.example()
+    window = bulk_scales(forest, scales, rows)
     leading = by_influence(as_forest(tree))[:_CANDIDATES]
     # The feature with more categories stands upright, where their names have room.
     leading = sorted(leading, key=lambda index: len(tree.domain.features[index].categories))
     pairs = combinations(leading, min(2, len(leading)))
-    planes = [Plane.through(forest, *pair, case=case, scales=scales) for pair in pairs]
+    planes = [Plane.through(forest, *pair, case=case, scales=window) for pair in pairs]
     return max(planes, key=lambda plane: _variety(tree_slice(tree, plane)) * _appeal(plane))
 
 

@@ -12,6 +12,8 @@ _FEW_ROWS = 20  # in a smaller table, values that never repeat mean nothing
 _MANY_CLASSES = 20
 _DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}(?:$|[ T])"
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|index|key)$|^unnamed: \d+$)|[a-z](Id|ID)$")
+_TARGET_NAME = re.compile(r"(?i)target|label|outcome")
+_PLACE_NAME = re.compile(r"(?i)post(al)?[\W_]?code|(^|[\W_])(zip(code)?|plz)($|[\W_])")
 _NUMBER_NAME = re.compile(
     r"(?i:(^|[\W_])(no|nr|num|number|code|ref)\.?$|^id[\W_]|#$|nummer$)|[a-z](No|Nr|Num|Number)$"
 )
@@ -41,6 +43,21 @@ def target_advice(column: pd.Series) -> str | None:
             "The target must hold a few classes, so choose another column."
         )
     return None
+
+
+def likely_target(frame: pd.DataFrame) -> str | None:
+    """The column that most looks like classes: by its name, then with few values, then the last."""
+    ranks = {}
+    for position, (name, column) in enumerate(frame.items()):
+        values = column.dropna()
+        distinct = values.nunique()
+        plausible = 1 < distinct < len(values) and len(values) >= len(column) / 2
+        if plausible and not (
+            _PLACE_NAME.search(str(name)) or target_advice(column) or _fault(str(name), values)
+        ):
+            named = bool(_TARGET_NAME.fullmatch(str(name)))
+            ranks[str(name)] = named, distinct <= _MANY_CLASSES, position
+    return max(ranks, key=ranks.__getitem__, default=None)
 
 
 def spelling_advice(column: pd.Series) -> str | None:

@@ -41,6 +41,8 @@ def show_job(job: Job[Value], doing: str, *, key: str, bounds_of: str = "") -> V
         st.warning(f"**Too large.** {why}{where}")
         if Remedy.MORE_TIME in job.remedies:
             st.button("Search again", key=f"again-{key}", icon=_AGAIN, on_click=job.forget)
+    elif job.state == "failed" and job.refused:
+        st.error(why)
     elif job.value is None:
         if job.state == "failed":
             st.error(f"**Failed.** {why}")

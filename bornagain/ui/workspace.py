@@ -1,6 +1,7 @@
 """What one visitor is working on. It outlasts page changes and reloads."""
 
 import uuid
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -52,7 +53,7 @@ class Workspace:
         self.source: Source | SavedSource | None = SampleSource()
         self.options = Options(time_limit=min(Options.time_limit, host().time_limit))
         self.uploads: dict[str, Upload] = {}
-        self.n_uploads = 0
+        self.n_uploads = Counter[str]()  # by slot
         self._study: Study | None = None
         self.domain_key = ""  # changes when the features do, and the region is then let go
         self._memos: dict[str, tuple[Any, Any]] = {}

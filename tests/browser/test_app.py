@@ -105,6 +105,8 @@ def test_escaped_markdown_reads_as_it_was_written(page, server, expect):
     page.locator("input[type=file]").set_input_files(
         {"name": "one class.csv", "mimeType": "text/csv", "buffer": content}
     )
+    page.get_by_role("combobox", name="Target").click()
+    page.get_by_role("option").last.click()
     message = page.get_by_test_id("stAlertContentError")
     expect(message).to_contain_text("It needs two classes")
     assert name in message.inner_text().replace("\N{WORD JOINER}", "")

@@ -117,7 +117,7 @@ def test_regions_that_read_alike_at_first_get_different_file_names(compare):
 def test_the_rows_that_pruning_changes_are_listed(compare):
     text = open_tab(compare, PRUNING).text
     study, tree = compare.study, compare.panels["main"].tree
-    n_reached = len(set(tree.apply(study.frame(study.train))))
+    n_reached = len(set(tree.apply(study.train.X)))
     assert f"**Removed:** {tree.n_leaves - n_reached} leaves that no training row" in text
     merged, joint = map(int, re.search(r"Merged:\D+(\d+)\D+(\d+)", text).groups())
     assert n_reached - merged + joint == compare.panels["pruned"].tree.n_leaves
@@ -150,7 +150,7 @@ def test_a_region_narrows_every_tree_until_the_features_change(compare):
     compare.widget("From").set_value(400.0)
     table = compare.run().table.set_index("Model")
     assert table.loc["Pruned tree", "Guarantee"] == "No rows in the region"
-    assert "It holds none of the 275 training rows" in compare.text
+    assert f"It holds none of the {len(compare.study.train)} training rows" in compare.text
 
     assert "The region is set on the Compare page" in compare.go("forest").text
     compare.widget("Sample").set_value("Iris flowers")

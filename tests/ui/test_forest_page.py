@@ -118,6 +118,17 @@ def test_ids_and_a_continuous_target_are_pointed_out(visit):
     assert "'id' looks like an ID" in visitor.text
     visitor.widget("Target").set_value(FEATURES[0])
     assert "looks continuous" in visitor.run().text
+    features = visitor.widget("Features")
+    assert FEATURES[0] not in features.options
+    assert set(features.value) == {"species", *FEATURES[1:]}
+
+
+def test_the_target_is_asked_for_if_no_column_looks_like_one(visit):
+    visitor = start_from(visit, TABLE).upload("A table", "a.csv", csv(IRIS[FEATURES]))
+    assert visitor.workspace.source is None and "Choose the target" in visitor.text
+    assert visitor.app.main.selectbox[-1].label.startswith("Target")
+    visitor.widget("Target").set_value(FEATURES[0])
+    assert visitor.run().workspace.source.settings.target == FEATURES[0]
 
 
 @pytest.mark.parametrize(("choice", "label"), [(TABLE, "A table"), (MODEL, "A trained model")])

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from operator import setitem
 
 import streamlit as st
 
@@ -13,6 +12,7 @@ from bornagain.study.snippet import snippet
 from bornagain.study.study import Study
 from bornagain.ui.audit_desk import Desk
 from bornagain.ui.compare.answers import show_answers
+from bornagain.ui.compare.choices import PageChoices
 from bornagain.ui.controls import bound
 from bornagain.ui.downloads import file_stem, held
 from bornagain.ui.panels import Panel, Role
@@ -20,7 +20,6 @@ from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
 
-_CHOICE = "tree-to-download"
 _GROUPS = {
     "To read": (".html", ".txt", ".csv", ".svg", ".png", ".pdf", ".dot"),
     "To run or reload": (".py", ".sql", ".json", ".tree", ".forest"),
@@ -29,7 +28,7 @@ _GROUPS = {
 
 def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
     """A file is made only when its button is clicked, and the click reruns nothing."""
-    panel = _chosen(panels)
+    panel = _chosen(PageChoices.of(workspace), panels)
     if panel.tree is None:
         st.caption(f"There is no {panel.title.lower()} to download: {panel.state.lower()}.")
         return
@@ -54,13 +53,11 @@ def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]
         st.code(code, language="python")
 
 
-def _chosen(panels: dict[Role, Panel]) -> Panel:
+def _chosen(choices: PageChoices, panels: dict[Role, Panel]) -> Panel:
     """The choice is of a role, so it outlasts a tree's being made again under another title."""
     titles = {role: panel.title for role, panel in panels.items()}
-    role: Role = st.session_state.get(_CHOICE, "main")
-    binding = bound(
-        f"downloads-{titles['main']}", role, partial(setitem, st.session_state, _CHOICE)
-    )
+    role = choices.download
+    binding = bound(f"downloads-{titles['main']}", role, choices.setter("download"))
     index = list(titles).index(role)
     st.radio(
         "Tree to download", list(titles), index, titles.__getitem__, horizontal=True, **binding

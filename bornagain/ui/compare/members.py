@@ -8,6 +8,7 @@ from bornagain.figures.tree import Drawing, draw, member_tree
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted
 from bornagain.study.study import Study
+from bornagain.ui.compare.choices import PageChoices
 from bornagain.ui.compare.sketches import show_sketches
 from bornagain.ui.controls import bound
 from bornagain.ui.trees import show_tree
@@ -16,7 +17,6 @@ from bornagain.wording.comparison import size_text
 
 AT_A_GLANCE = 12
 _MOST_ENDS = 40
-_CHOICE = "member"
 
 
 def show_members(
@@ -39,7 +39,7 @@ def show_members(
         }
 
     def pick(position: int) -> None:
-        _choose(first + position + 1)
+        PageChoices.of(workspace).member = first + position + 1
         then()
 
     show_sketches(
@@ -53,12 +53,13 @@ def show_members(
 
 def show_forest(workspace: Workspace, study: Study, height: int) -> None:
     n_trees = study.forest.n_trees
-    number = min(st.session_state.get(_CHOICE, 1), n_trees)
+    choices = PageChoices.of(workspace)
+    number = min(choices.member, n_trees)
     tree = _member(study, number - 1)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"Tree {number} of {n_trees:,}", anchor=False, width="content")
         st.caption(f"{size_text(tree)}. The decision is the {vote_text(study)}.")
-        binding = bound(f"member-of-{n_trees}", number, _choose)
+        binding = bound(f"member-of-{n_trees}", number, choices.setter("member"))
         st.number_input(
             "Tree number", 1, n_trees, number, label_visibility="collapsed", width=130, **binding
         )
@@ -72,10 +73,6 @@ def vote_text(study: Study) -> str:
     forest = study.forest
     vote = "summed score" if forest.vote == "boosted" else f"{forest.vote} vote"
     return f"{vote} of {counted(forest.n_trees, 'tree')}"
-
-
-def _choose(number: int) -> None:
-    st.session_state[_CHOICE] = number
 
 
 def _member(study: Study, index: int) -> Tree:

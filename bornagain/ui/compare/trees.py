@@ -7,6 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from bornagain.study.study import Study
+from bornagain.ui.compare.choices import PageChoices
 from bornagain.ui.compare.members import show_forest
 from bornagain.ui.compare.table import show_table
 from bornagain.ui.compare.tiles import show_tiles
@@ -31,14 +32,14 @@ _PRUNED_MEANING = (
     "Without the branches that no training row reaches. Those rows keep their class; elsewhere "
     "the decision may change."
 )
-_CHOICE = "view"
 _HEIGHT = 520
 
 
-def choose_view() -> str:
+def choose_view(workspace: Workspace) -> str:
     """In the page's top line, beside its title."""
     st.html(Path(__file__).with_name("page.css"))
-    view: str = st.session_state.get(_CHOICE, "all")
+    choices = PageChoices.of(workspace)
+    view = choices.view
     st.segmented_control(
         "View",
         list(_VIEWS),
@@ -46,7 +47,7 @@ def choose_view() -> str:
         required=True,
         format_func=_VIEWS.__getitem__,
         label_visibility="collapsed",
-        **bound("compare-view", view, _open),
+        **bound("compare-view", view, choices.setter("view")),
     )
     return view
 
@@ -58,15 +59,11 @@ def show_trees(workspace: Workspace, study: Study, panels: dict[Role, Panel], vi
     elif view in panels:
         _enlarged(workspace, study, panels[view])
     else:
-        show_tiles(workspace, study, panels, _open)
+        show_tiles(workspace, study, panels, PageChoices.of(workspace).setter("view"))
     show_table(workspace, study, panels)
     if view == "all":
         for panel in panels.values():
             _outcome(workspace, study, panel, f"**{panel.title}.** ")
-
-
-def _open(view: str) -> None:
-    st.session_state[_CHOICE] = view
 
 
 def _enlarged(workspace: Workspace, study: Study, panel: Panel) -> None:

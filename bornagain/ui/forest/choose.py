@@ -5,11 +5,13 @@ import streamlit as st
 from bornagain.study.saved.file import SavedSource
 from bornagain.study.sources import PaperSource, SampleSource, Source, TableSource
 from bornagain.training import paper_data
+from bornagain.training.advice import likely_target
 from bornagain.training.forests import TrainSettings
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.forest.own_model import own_model
 from bornagain.ui.forest.saved_study import saved_study
 from bornagain.ui.forest.settings import training_settings
+from bornagain.ui.forest.target import ask_for_target
 from bornagain.ui.forest.uploads import kept_upload, read_upload
 from bornagain.ui.jobs.host import host
 from bornagain.ui.text import escape
@@ -51,11 +53,13 @@ def _own_table(workspace: Workspace) -> Source | None:
         if sheet is None:
             return None
         columns = list(sheet.table.frame.columns)
-        target = next((c for c in reversed(columns) if c not in sheet.poor_targets), columns[-1])
+        frame, scope = sheet.table.frame, f"{sheet.reading.upload.key}{hash(tuple(columns))}"
+        guess = workspace.memo("likely target", sheet, lambda: likely_target(frame))
+        target = ask_for_target(scope, frame, guess)
+        if target is None:
+            return None
         usable = tuple(name for name in columns if name not in sheet.poor_features)
-        preset = TrainSettings(target, usable)
-        scope = f"{sheet.reading.upload.key}{hash(tuple(columns))}"
-        settings = training_settings(scope, sheet.table.frame, preset)
+        settings = training_settings(scope, frame, TrainSettings(guess or target, usable), target)
         for name, warning in sheet.poor_features.items():
             if name in (settings.features or ()):
                 st.warning(escape(warning))

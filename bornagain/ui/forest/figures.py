@@ -1,5 +1,7 @@
 """The figures at the top of the Forest page, and the notes on the rows behind them."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -16,6 +18,11 @@ from bornagain.wording.columns import matching_text
 from bornagain.wording.comparison import NO_VALUE, accuracy_title
 from bornagain.wording.shares import share_text
 
+_REMARK: dict[str, Any] = {
+    "delta_color": "off",
+    "delta_arrow": "off",
+}  # a plain line below a figure
+
 
 def show_figures(workspace: Workspace, comparison: Comparison, title: str) -> None:
     """The forest's size, and the accuracy of the tree that is drawn, which has this `title`."""
@@ -29,13 +36,19 @@ def show_figures(workspace: Workspace, comparison: Comparison, title: str) -> No
         help=f"They have {counted(comparison.n_leaves, 'leaf', 'leaves')} between them.",
     )
     second.metric(
-        "Hyperplanes", f"{hyperplanes:,}", help="The different tests that the trees make."
+        "Hyperplanes",
+        f"{hyperplanes:,}",
+        "different questions asked",
+        help="Each test that the trees make cuts the space of all cases in two.",
+        **_REMARK,
     )
     third.metric(
         "Cells",
         magnitude(cells),
+        "combinations of answers",
         help="The parts that the hyperplanes cut the space into. In each, the forest's decision "
         "is constant. The more there are, the harder it is to find the smallest tree.",
+        **_REMARK,
     )
     with fourth:
         _accuracy(comparison, title)
@@ -71,9 +84,8 @@ def _accuracy(comparison: Comparison, title: str) -> None:
         accuracy_title(comparison.kind),
         NO_VALUE if ours is None else percent(ours.value, 1),
         f"forest: {percent(theirs.value, 1)}",
-        delta_color="off",
-        delta_arrow="off",
         help=about,
+        **_REMARK,
     )
 
 

@@ -31,7 +31,7 @@ _NEXT = {
 def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
     """A forest that has no identical tree leads with what is proven of it: its rules."""
     main = panels["main"]
-    figures, notes, outcome = st.container(), st.container(gap="xxsmall"), st.container()
+    outcome, figures, notes = st.container(), st.container(), st.container(gap="xxsmall")
     large = _is_large(study, main, study.train is not None or workspace.carried.rules is not None)
     left, right = st.columns([1, 1] if large else [3, 1], gap="medium")
     if large:
@@ -83,7 +83,9 @@ def _sentence(result: Result, interim: bool) -> None:
         proven = f"{guarantee.forest_text(tree.claim)} on {guarantee.domain_text(tree)}"
         summary = (
             f"**{counted(result.n_trees, 'tree')} became one, with identical decisions.** "
-            f"{size_text(tree)}, and proven to match {escape(proven)}."
+            "A forest combines the answers of its trees, which is hard to follow. This single tree "
+            f"asks at most {counted(tree.depth, 'question')}, and is proven to give the same "
+            f"answer as {escape(proven)}."
         )
     if result.faithful:
         st.success(summary, icon=":material/verified:")

@@ -14,6 +14,7 @@ from bornagain.ui.forest.dummies import dummies_setting
 from bornagain.ui.forest.settings import VOTE_HELP
 from bornagain.ui.forest.uploads import kept_upload, read_upload
 from bornagain.ui.progress import show_job
+from bornagain.ui.text import escape
 from bornagain.ui.workspace import READING, Workspace
 from bornagain.wording.cutoffs import cutoff_text
 
@@ -37,7 +38,9 @@ _ROLES = {
 
 def own_model(workspace: Workspace) -> Source | None:
     with st.container(border=True):
-        upload = kept_upload(workspace, "model", "A trained model", endings=None)
+        upload = kept_upload(
+            workspace, "model", "A trained model", None, lambda: _remove(workspace)
+        )
         if upload is None:
             st.caption(_FORMATS)
             return None
@@ -59,12 +62,26 @@ def own_model(workspace: Workspace) -> Source | None:
                 _model_rows(workspace, role, forest, column)
                 for role, column in zip(_ROLES, st.columns(2, gap="medium"), strict=True)
             )
+        _name_rows(workspace)
         for role, rows in zip(_ROLES, (train, test), strict=True):
             if rows is None and role in workspace.uploads:
                 if f"{READING}{role}" in workspace.jobs.active():
                     return None
                 st.warning(f"The {role} rows have not been read, and are not used. See above.")
     return ModelSource(upload, vote, n_trees, train, test, threshold, bands, dummies)
+
+
+def _remove(workspace: Workspace) -> None:
+    """The rows go with their model."""
+    for slot in ("model", *_ROLES):
+        workspace.remove_upload(slot)
+
+
+def _name_rows(workspace: Workspace) -> None:
+    """Outside the expander, so that no file is in use unseen."""
+    files = [(label, workspace.uploads.get(role)) for role, (label, _) in _ROLES.items()]
+    if given := [f"{label} are from **{escape(file.name)}**." for label, file in files if file]:
+        st.caption(" ".join(given))
 
 
 def _decision(upload: Upload, forest: Forest) -> tuple[float | None, tuple[float, ...] | None]:

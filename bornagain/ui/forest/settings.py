@@ -21,8 +21,13 @@ _DEPTHS = [*range(1, 13), 15, 20, "no limit"]
 _BINS = [*range(2, 11), 12, 15, 20, 30, 50, "off"]
 
 
-def training_settings(scope: str, table: pd.DataFrame, preset: TrainSettings) -> TrainSettings:
-    """The settings as chosen, starting from `preset`. Each `scope` remembers its own."""
+def training_settings(
+    scope: str, table: pd.DataFrame, preset: TrainSettings, target: str | None = None
+) -> TrainSettings:
+    """The settings as chosen, starting from `preset`. Each `scope` remembers its own.
+
+    `target` is given if the page has asked for it already.
+    """
     columns = list(table.columns)
     for name, value in _as_widgets(preset).items():
         st.session_state.setdefault(f"{scope}:{name}", value)
@@ -44,16 +49,21 @@ def training_settings(scope: str, table: pd.DataFrame, preset: TrainSettings) ->
             "Vote", ["soft", "hard"], required=True, help=VOTE_HELP, **kept("vote")
         )
         _preset_buttons(scope, preset)
-        target = st.selectbox("Target", columns, **kept("target"))
+        if target is None:
+            target = st.selectbox("Target", columns, **kept("target"))
         numeric = is_amount(table[target])
         edges = edges_text(likely_edges(table[target])) if numeric else PROBABILITY_EDGES
         threshold, bands = cutoff_settings(scope, edges)
-        chosen = st.multiselect("Features (never the target)", columns, **kept("features"))
+        _keep_target_out(scope, target, preset)
+        others = [name for name in columns if name != target]
+        chosen = st.multiselect("Features", others, **kept("features"))
         share = st.slider("Test share", 0, 50, step=5, format="%d%%", **kept("test_share"))
         seed = st.number_input("Seed", 0, 2**31 - 1, **kept("seed"))
     return TrainSettings(
         target,
-        tuple(name for name in chosen if name != target),
+        tuple(
+            name for name in dict.fromkeys([*(preset.features or ()), *chosen]) if name in chosen
+        ),
         int(n_trees),
         depth if isinstance(depth, int) else None,
         vote or "soft",
@@ -63,6 +73,16 @@ def training_settings(scope: str, table: pd.DataFrame, preset: TrainSettings) ->
         threshold,
         bands,
     )
+
+
+def _keep_target_out(scope: str, target: str, preset: TrainSettings) -> None:
+    """The target is no feature. The one before it is again, if the preset has it as one."""
+    state, key = st.session_state, f"{scope}:features"
+    before, state[f"{scope}:last target"] = state.get(f"{scope}:last target", target), target
+    back = [before] if before in (preset.features or ()) else []
+    features = [name for name in dict.fromkeys([*state[key], *back]) if name != target]
+    if features != state[key]:
+        state[key] = features
 
 
 def _preset_buttons(scope: str, preset: TrainSettings) -> None:

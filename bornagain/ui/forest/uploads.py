@@ -32,12 +32,13 @@ def kept_upload(
 ) -> Upload | None:
     """An uploader or, once it has been given a file, that file's name and a way to remove it."""
     if slot not in workspace.uploads:
-        file = st.file_uploader(label, endings, key=f"upload-{slot}-{workspace.n_uploads}")
+        # The key is the slot's own: a new one would drop a file that is still on its way here.
+        file = st.file_uploader(label, endings, key=f"upload-{slot}-{workspace.n_uploads[slot]}")
         if file is None:
             return None
         check_size(file.size, file.name)
         workspace.uploads[slot] = Upload(file.name, file.getvalue())
-        workspace.n_uploads += 1
+        workspace.n_uploads[slot] += 1
         # The uploader is gone from the next run on, and the server would keep its file for ever.
         context = get_script_run_ctx()
         assert context is not None

@@ -31,6 +31,7 @@ class JobOutcome(NamedTuple):
     value: Any = None
     error: str | None = None
     remedies: tuple[Remedy, ...] = ()
+    refused: bool = False
 
 
 class SharedState(ctypes.Structure):
@@ -126,7 +127,7 @@ def execute(call: Callable[..., Any], memory_limit: float) -> JobOutcome:
         return JobOutcome("too large", error=str(error), remedies=error.remedies)
     except BornAgainError as error:
         state: State = "too large" if isinstance(error, LimitError) else "failed"
-        return JobOutcome(state, error=str(error))
+        return JobOutcome(state, error=str(error), refused=True)
     except MemoryError:
         return JobOutcome("failed", error=OUT_OF_MEMORY)
     except Exception:

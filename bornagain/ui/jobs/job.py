@@ -20,7 +20,8 @@ class Job(Generic[Value]):
     A "done" job has a `value`. A "failed" one, or one "too large" for its limits, has an `error` in
     plain words, and perhaps `remedies`. A "stopped" job was cancelled, and has a value if there was
     a best so far. `interim` is a value to show while it runs. `compile_seconds` went into preparing
-    kernels, and `ahead` counts the jobs before it in the queue.
+    kernels, and `ahead` counts the jobs before it in the queue. If its input was `refused`, the
+    same call would fail again.
     """
 
     call: Callable[..., Value] | None
@@ -29,6 +30,7 @@ class Job(Generic[Value]):
     value: Value | None = None
     error: str | None = None
     remedies: tuple[Remedy, ...] = ()
+    refused: bool = False
     progress: Progress = field(default_factory=Progress)
     interim: Value | None = None
     compile_seconds: float = 0.0

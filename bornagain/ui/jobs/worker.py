@@ -104,7 +104,7 @@ class Worker:
             logging.getLogger(__name__).error("A worker failed", exc_info=future.exception())
             job.end("failed", error=CRASHED)
             return
-        state, value, error, job.remedies = future.result()
+        state, value, error, job.remedies, job.refused = future.result()
         if job.cancelled_at is not None:
             job.end("stopped", value)
         else:
