@@ -71,7 +71,7 @@ def large_tree(browser: Browser) -> None:
         leaves = page.get_by_role("row", name="Heuristic tree").locator("td").nth(3).inner_text()
         clicked = time.monotonic()
         page.get_by_test_id("stMain").get_by_role("radio", name="Heuristic", exact=True).click()
-        page.locator("[class*=st-key-tree-heuristic-520] svg text").first.wait_for()
+        page.locator("[class*=st-key-tree-heuristic] svg text").first.wait_for()
         report(f"Opening a tree of {leaves} leaves", clicked, 1)
 
 

@@ -215,7 +215,7 @@ def test_a_column_of_predictions_is_checked_and_is_not_taken_for_the_classes(wit
     visitor = with_model.upload("Test rows", "test.csv", csv(TEST.assign(prediction=answers)))
     assert visitor.workspace.source.test.target == "species"
     assert "gives the class in 'prediction' on all 75 rows" in visitor.text
-    assert "match the forest as read from the file" in visitor.text
+    assert "answer as the forest as read from the file" in visitor.text
     visitor.upload("Training rows", "train.csv", csv(TEST.assign(prediction=answers[::-1])))
     assert "in row 1" in visitor.text and "became one" not in visitor.text
 
