@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import pytest
 
+from bornagain.study.rules import RuleLimits
 from bornagain.study.saved.file import save_study
 from bornagain.ui.studies.gathering import gather
 
 
 @pytest.fixture
-def work(visit):
+def work(visit, monkeypatch):
     """Trees and rules for a region."""
+    monkeypatch.setattr(RuleLimits, "time_limit", 2)
     visitor = visit("compare")
     visitor.widget("Features to limit").set_value(["island", "bill length (mm)"])
     visitor.run().widget("island").set_value([0, 1])
