@@ -1,6 +1,6 @@
 """Audits and comparisons of 100-tree models on real tables. Each call is timed whole.
 
-python benchmarks/audit.py [false] [monotone] [versions] [--table adult]
+python -m benchmarks.audit [false] [monotone] [versions] [--table adult]
 """
 
 import argparse
@@ -10,10 +10,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from real import MODELS, TABLES, fit, read_table
 from xgboost import XGBClassifier
 
 import bornagain
+from benchmarks.real import MODELS, TABLES, fit, read_table
 from bornagain.questions.audit.findings import Finding
 
 RISING = {
