@@ -11,7 +11,7 @@ from bornagain.model.region import Within
 from bornagain.model.rows import class_indices
 from bornagain.questions.audit.claims import audit_claims
 from bornagain.questions.audit.findings import Findings, Hypothesis, Relation, has_order
-from bornagain.questions.audit.survey import Surveyor
+from bornagain.questions.audit.survey import Auditor
 from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
@@ -52,7 +52,7 @@ def audit(
     claims = hypotheses(forest, ignores, rises_with, falls_with, toward)
     if not claims:
         raise BornAgainError("Name a feature to audit in ignores, rises_with or falls_with.")
-    return audit_claims(Surveyor(forest, region, rows), claims, budget, data)
+    return audit_claims(Auditor(forest, region, rows), claims, budget, data)
 
 
 def hypotheses(

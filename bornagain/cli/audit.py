@@ -20,7 +20,7 @@ from bornagain.model.refusals import Refusals
 from bornagain.model.shares import RowKind
 from bornagain.questions.audit.claims import audit_claims
 from bornagain.questions.audit.findings import Finding, Relation
-from bornagain.questions.audit.survey import Survey, Surveyor, survey
+from bornagain.questions.audit.survey import Auditor, ClaimSurvey, survey
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
@@ -90,7 +90,7 @@ def records(table: pd.DataFrame | None) -> list[dict[str, Any]] | None:
     )
 
 
-def _surveyor(options: Namespace) -> Surveyor:
+def _surveyor(options: Namespace) -> Auditor:
     forest, rows = load_model(options), None
     if options.data:
         features = load_features(options, forest)
@@ -98,7 +98,7 @@ def _surveyor(options: Namespace) -> Surveyor:
         tell_notes([f"{Path(options.data).name}: {refusals.note}"] if refusals.some else [])
         forest, rows = forest.with_data(refusals.kept(features))
     forest = forest.with_missing(_indices(options.missing, forest.domain))
-    return Surveyor(*forest.within(parse_within(options.within, forest.domain)), rows)
+    return Auditor(*forest.within(parse_within(options.within, forest.domain)), rows)
 
 
 def _indices(names: list[str], domain: Domain) -> list[int]:
@@ -128,7 +128,7 @@ def _facts(finding: Finding) -> dict[str, Any]:
     }
 
 
-def _counts(surveyed: Survey) -> list[dict[str, Any]]:
+def _counts(surveyed: ClaimSurvey) -> list[dict[str, Any]]:
     return [
         {"feature": name, "rows": counts[Relation.IGNORES].n_rows}
         | {relation.value: count.any_values for relation, count in counts.items()}

@@ -13,7 +13,7 @@ from bornagain.figures.templates import templates
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.model.record import Record
 from bornagain.questions.audit.findings import Finding, Findings
-from bornagain.questions.audit.survey import Survey, Surveyor, survey
+from bornagain.questions.audit.survey import Auditor, ClaimSurvey, survey
 from bornagain.questions.audit.versions import ModelVerdict
 from bornagain.runtime.budget import Budget
 from bornagain.wording import audit as words
@@ -26,7 +26,7 @@ _SURVEY_SECONDS = 5
 def audit_html(
     source: str,
     findings: Sequence[Finding] = (),
-    surveyed: Survey | None = None,
+    surveyed: ClaimSurvey | None = None,
     verdict: ModelVerdict | None = None,
     records: Mapping[str, Record] | None = None,
 ) -> str:
@@ -45,7 +45,7 @@ def report_section(subject: Subject) -> Markup:
     forest, surveyed = subject.forest, None
     if forest is not None and subject.rows is not None and len(subject.rows):
         forest, region = forest.within(dict(enumerate(subject.tree.region.spans)))
-        surveyor, toward = Surveyor(forest, region, subject.rows), len(forest.classes) - 1
+        surveyor, toward = Auditor(forest, region, subject.rows), len(forest.classes) - 1
         surveyed = survey(surveyor, subject.kind, toward, _SURVEYED_ROWS, Budget(_SURVEY_SECONDS))
     return _section(subject.findings, surveyed) if subject.findings or surveyed else Markup()
 
@@ -61,7 +61,7 @@ def notebook_html(result: Finding | Findings | ModelVerdict) -> str:
 
 def _section(
     findings: Sequence[Finding] = (),
-    surveyed: Survey | None = None,
+    surveyed: ClaimSurvey | None = None,
     verdict: ModelVerdict | None = None,
 ) -> Markup:
     tree = verdict.shifts.tree if verdict is not None and verdict.shifts else None

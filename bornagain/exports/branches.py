@@ -15,7 +15,7 @@ from bornagain.model.unnamed import is_unnamed
 from bornagain.runtime.errors import BornAgainError
 
 
-class Comparison(NamedTuple):
+class ValueTest(NamedTuple):
     """Which values pass, by `operator` and `operands`, and whether the missing value does too."""
 
     feature: Feature
@@ -24,7 +24,7 @@ class Comparison(NamedTuple):
     missing: bool
 
 
-def chain(tree: Tree, node: int) -> tuple[list[tuple[Comparison, int]], Label]:
+def chain(tree: Tree, node: int) -> tuple[list[tuple[ValueTest, int]], Label]:
     """Tests to try in order, each with the node that it leads to, and the class if none passes."""
     nodes, branches = tree.nodes, []
     while not nodes.is_leaf[node]:
@@ -50,26 +50,26 @@ def categories_outside(feature: Feature, codes: frozenset[int]) -> tuple[Label, 
     return categories_in(feature, frozenset(range(feature.n_codes)) - codes)
 
 
-def comparisons(feature: Feature, span: Span) -> list[Comparison]:
+def comparisons(feature: Feature, span: Span) -> list[ValueTest]:
     """One or two tests that a value of the domain passes, all of them, just if it is in `span`."""
     if not span.has_values:
-        return [Comparison(feature, "none", (), span.missing)]
+        return [ValueTest(feature, "none", (), span.missing)]
     tests = []
     if span.codes is None:
         if span.low > -LARGEST:
             below = math.nextafter(span.low, -math.inf)
-            tests.append(Comparison(feature, ">", (below,), span.missing))
+            tests.append(ValueTest(feature, ">", (below,), span.missing))
         if span.high < LARGEST:
-            tests.append(Comparison(feature, "<=", (float(span.high),), span.missing))
+            tests.append(ValueTest(feature, "<=", (float(span.high),), span.missing))
     elif others := frozenset(range(feature.n_codes)) - span.codes:
         shorter = len(span.codes) <= len(others)
         if feature.other_code in others or (shorter and not feature.other):
-            return [Comparison(feature, "in", categories_in(feature, span.codes), span.missing)]
-        return [Comparison(feature, "not in", categories_in(feature, others), span.missing)]
-    return tests or [Comparison(feature, "any", (), span.missing)]
+            return [ValueTest(feature, "in", categories_in(feature, span.codes), span.missing)]
+        return [ValueTest(feature, "not in", categories_in(feature, others), span.missing)]
+    return tests or [ValueTest(feature, "any", (), span.missing)]
 
 
-def _test(tree: Tree, node: int, left: bool) -> Comparison:
+def _test(tree: Tree, node: int, left: bool) -> ValueTest:
     feature = tree.domain.features[tree.nodes.feature[node]]
     sides = tree.nodes.test(node, tree.domain).sides(Span.whole(feature))
     (test,) = comparisons(feature, sides[0 if left else 1])

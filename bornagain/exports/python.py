@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bornagain.exports.branches import Comparison, categories_in, categories_outside, chain
+from bornagain.exports.branches import ValueTest, categories_in, categories_outside, chain
 from bornagain.exports.subject import check_leaves
 from bornagain.figures.templates import templates
 from bornagain.model.features import Feature
@@ -43,7 +43,7 @@ def _block(tree: Tree, node: int, indent: str) -> Iterator[str]:
     yield f"{indent}return {otherwise!r}"
 
 
-def condition(test: Comparison) -> str:
+def condition(test: ValueTest) -> str:
     """An expression on the checked row `x`. It may hold `or`, so bracket it to join it."""
     value = f"x[{str(test.feature.name)!r}]"
     if test.operator == "none":

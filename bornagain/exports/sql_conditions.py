@@ -3,7 +3,7 @@
 import math
 from fractions import Fraction
 
-from bornagain.exports.branches import Comparison, categories_in, categories_outside
+from bornagain.exports.branches import ValueTest, categories_in, categories_outside
 from bornagain.model.features import Feature, Label
 from bornagain.model.region import LARGEST, Span
 
@@ -11,7 +11,7 @@ _WHOLE_IN_A_FLOAT = 2**53
 _TRUTH_SPELLINGS = {False: ("false", "0", "0.0"), True: ("true", "1", "1.0")}
 
 
-def condition(test: Comparison) -> str:
+def condition(test: ValueTest) -> str:
     """True where a row that is `allowed` passes the test, and false or NULL where it fails."""
     value = _value(test.feature)
     if test.operator == "none":

@@ -7,7 +7,7 @@ from bornagain.model.region import Within
 from bornagain.model.shares import RowKind
 from bornagain.questions.audit.claims import audit_claims
 from bornagain.questions.audit.findings import Finding, Hypothesis
-from bornagain.questions.audit.survey import Survey, Surveyor, survey
+from bornagain.questions.audit.survey import Auditor, ClaimSurvey, survey
 from bornagain.questions.audit.versions import ModelVerdict, compare_models
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.study.study import Study
@@ -20,7 +20,7 @@ Report = Callable[[Progress], object]
 
 def survey_study(
     study: Study, within: Within, toward: int, progress: Report, cancel: Cancel
-) -> Survey:
+) -> ClaimSurvey:
     budget = Budget(_SURVEY_SECONDS, progress=progress, cancel=cancel)
     return survey(_surveyor(study, within), _kind(study), toward, _SURVEYED_ROWS, budget)
 
@@ -62,9 +62,9 @@ def has_columns_for(study: Study, new: Forest) -> bool:
     return not (domain.named and new.domain.named and None in map(domain.find, new.domain.names))
 
 
-def _surveyor(study: Study, within: Within) -> Surveyor:
+def _surveyor(study: Study, within: Within) -> Auditor:
     rows = study.test or study.train
-    return Surveyor(*study.forest.within(within), None if rows is None else rows.X)
+    return Auditor(*study.forest.within(within), None if rows is None else rows.X)
 
 
 def _kind(study: Study) -> RowKind:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from bornagain.model.features import Domain
 from bornagain.questions.audit.findings import Affected, Finding, Findings, Relation
-from bornagain.questions.audit.survey import Survey
+from bornagain.questions.audit.survey import ClaimSurvey
 from bornagain.wording.conditions import Wording, label_text, one_line, region_text
 from bornagain.wording.guarantee import forest_text, inputs_text
 from bornagain.wording.shares import rows_text
@@ -127,7 +127,7 @@ def findings_str(findings: Findings) -> str:
     return "\n".join(map(finding_str, findings))
 
 
-def survey_table(survey: Survey) -> pd.DataFrame:
+def survey_table(survey: ClaimSurvey) -> pd.DataFrame:
     """Counts of rows, the feature with the most first. Without an order, two are missing."""
     titles = ("Matters", "More hurts", "Less hurts")
     columns = {
@@ -143,13 +143,13 @@ def survey_table(survey: Survey) -> pd.DataFrame:
     return table.sort_values(titles[0], ascending=False, kind="stable")
 
 
-def survey_cells(survey: Survey) -> pd.DataFrame:
+def survey_cells(survey: ClaimSurvey) -> pd.DataFrame:
     """`survey_table` as text."""
     table = survey_table(survey).astype(object)
     return table.map(lambda n: n if isinstance(n, str) else "" if pd.isna(n) else f"{n:,}")
 
 
-def survey_text(survey: Survey) -> str:
+def survey_text(survey: ClaimSurvey) -> str:
     sizes, kind = _sizes(survey), survey.affected[0][Relation.IGNORES].rows
     where = f" where {region}" if (region := region_text(survey.region)) else ""
     if not survey.n_rows:
@@ -165,5 +165,5 @@ def survey_text(survey: Survey) -> str:
     )
 
 
-def _sizes(survey: Survey) -> list[int]:
+def _sizes(survey: ClaimSurvey) -> list[int]:
     return [each[Relation.IGNORES].n_rows for each in survey.affected]

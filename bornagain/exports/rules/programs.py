@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bornagain.exports import python, sql, sql_conditions
-from bornagain.exports.branches import Comparison, comparisons
+from bornagain.exports.branches import ValueTest, comparisons
 from bornagain.exports.listing import Listing
 from bornagain.figures.templates import templates
 from bornagain.model.region import Region
@@ -54,7 +54,7 @@ def _statements(rules: Rules) -> Iterator[str]:
         yield f"        return {rule.prediction!r}"
 
 
-def _tests(region: Region, given: Region) -> Iterator[Comparison]:
+def _tests(region: Region, given: Region) -> Iterator[ValueTest]:
     """What a row of `given` must pass, with lower bounds as short as they are printed."""
     for feature, span, outer in zip(region.domain.features, region.spans, given.spans, strict=True):
         for test in comparisons(feature, span) if span != outer else ():

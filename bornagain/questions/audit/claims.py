@@ -16,7 +16,7 @@ from bornagain.proof.alignment import moved
 from bornagain.proof.pair_prover import PairProver, Parting
 from bornagain.proof.prover import Outcome, Prover
 from bornagain.questions.audit.findings import Finding, Findings, Hypothesis, Relation, Witness
-from bornagain.questions.audit.survey import Surveyor
+from bornagain.questions.audit.survey import Auditor
 from bornagain.questions.audit.values import as_table, row_in
 from bornagain.runtime.budget import Budget
 
@@ -25,7 +25,7 @@ _STEPS_FOR_ONE_CLASS = 3_000_000
 
 
 def audit_claims(
-    surveyor: Surveyor,
+    surveyor: Auditor,
     claims: Sequence[Hypothesis],
     budget: Budget,
     data: Any = None,
@@ -57,7 +57,7 @@ def limit_reached(budget: Budget) -> Literal["time", "memory", "cancelled"]:
 
 
 def _on_rows(
-    surveyor: Surveyor, claim: Hypothesis, about: Claim, kind: RowKind, budget: Budget
+    surveyor: Auditor, claim: Hypothesis, about: Claim, kind: RowKind, budget: Budget
 ) -> Finding:
     forest, affected, witness = surveyor.forest, None, None
     if len(surveyor.rows):
@@ -82,7 +82,7 @@ def _on_rows(
     )
 
 
-def _by_proof(surveyor: Surveyor, claim: Hypothesis, finding: Finding, budget: Budget) -> Finding:
+def _by_proof(surveyor: Auditor, claim: Hypothesis, finding: Finding, budget: Budget) -> Finding:
     outcome = _prove(surveyor, claim, budget)
     if outcome.cell is None:
         stopped = None if outcome.holds else limit_reached(budget)
@@ -92,7 +92,7 @@ def _by_proof(surveyor: Surveyor, claim: Hypothesis, finding: Finding, budget: B
     return replace(finding, holds=False, witness=witness, stopped=None)
 
 
-def _prove(surveyor: Surveyor, claim: Hypothesis, budget: Budget) -> Outcome:
+def _prove(surveyor: Auditor, claim: Hypothesis, budget: Budget) -> Outcome:
     """Compare the forest with a copy that reads a twin of the feature, added as the last one."""
     forest, region, index = surveyor.forest, surveyor.region, claim.feature
     values = surveyor.stops(index, claim.relation).values

@@ -17,7 +17,7 @@ from bornagain.runtime.budget import Budget
 
 
 @dataclass(frozen=True)
-class Tally:
+class Evidence:
     """What some rows say of one claim. The two arrays hold their positions: see `Affected`."""
 
     any_values: np.ndarray
@@ -28,7 +28,7 @@ class Tally:
         return Affected(len(self.any_values), len(self.own_value), self.n_rows, kind)
 
 
-class Surveyor:
+class Auditor:
     """A forest and a region, with those of some encoded rows that lie inside."""
 
     def __init__(self, forest: Forest, region: Region, rows: np.ndarray | None) -> None:
@@ -53,7 +53,9 @@ class Surveyor:
             columns.append(random.choice(values, n_rows))
         return np.column_stack(columns)
 
-    def tally(self, claims: Sequence[Hypothesis], rows: np.ndarray, budget: Budget) -> list[Tally]:
+    def tally(
+        self, claims: Sequence[Hypothesis], rows: np.ndarray, budget: Budget
+    ) -> list[Evidence]:
         """Claims on one feature, on as many of the first rows as time allows, at usual values."""
         index, n_rows = claims[0].feature, 0
         stops = self.stops(index).only(self.stops(index).usual)
@@ -66,7 +68,7 @@ class Surveyor:
                 at = np.flatnonzero(hits[0, part] & (own < line.shape[1]))
                 hits[1, part][at] = _with_own(claim, line[at], own[at]).any(axis=1)
             n_rows += len(classes)
-        return [Tally(np.flatnonzero(some), np.flatnonzero(own), n_rows) for some, own in found]
+        return [Evidence(np.flatnonzero(some), np.flatnonzero(own), n_rows) for some, own in found]
 
     def _classes(
         self, rows: np.ndarray, index: int, stops: Stops, budget: Budget
@@ -80,7 +82,7 @@ class Surveyor:
             classes = self.lines.classes(at, index, stops.levels, budget)
             yield part, stops.levels.searchsorted(at[:, index]), classes
 
-    def best_witness(self, claim: Hypothesis, tally: Tally) -> Witness:
+    def best_witness(self, claim: Hypothesis, tally: Evidence) -> Witness:
         """From a tally of the rows inside: two of them if possible, or else one."""
         if (real := _real_pair(claim, self.forest, self.inside[tally.own_value])) is not None:
             return self.witness(claim, *real)
@@ -145,7 +147,7 @@ def _is_among(row: np.ndarray, rows: np.ndarray) -> bool:
 
 
 @dataclass(frozen=True)
-class Survey:
+class ClaimSurvey:
     """Every feature on some rows: for each, the rows that refute each claim that can be made."""
 
     region: Region
@@ -159,8 +161,8 @@ class Survey:
 
 
 def survey(
-    surveyor: Surveyor, kind: RowKind, toward: int, most_rows: int | None, budget: Budget
-) -> Survey:
+    surveyor: Auditor, kind: RowKind, toward: int, most_rows: int | None, budget: Budget
+) -> ClaimSurvey:
     """Each feature has its part of the time, in which it may be counted on fewer rows."""
     domain, affected = surveyor.forest.domain, []
     for index, feature in enumerate(domain.features):
@@ -170,6 +172,6 @@ def survey(
         rows = surveyor.inside[: 0 if budget.spent() else most_rows]
         tallies = surveyor.tally(claims, rows, budget.part(min(1, 2 / (len(domain) - index))))
         affected.append({r: t.affected(kind) for r, t in zip(relations, tallies, strict=True)})
-    return Survey(
+    return ClaimSurvey(
         surveyor.region, surveyor.forest.classes[toward], len(surveyor.inside), tuple(affected)
     )

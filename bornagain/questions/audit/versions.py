@@ -20,7 +20,7 @@ from bornagain.proof.pair_prover import PairProver, Parting, add_alike
 from bornagain.proof.verifier import Verdict
 from bornagain.questions.audit.claims import is_whole, limit_reached
 from bornagain.questions.audit.shifts import Shifts, count_shifts, shared_rows
-from bornagain.questions.audit.survey import Surveyor
+from bornagain.questions.audit.survey import Auditor
 from bornagain.questions.audit.values import as_table, row_in
 from bornagain.runtime.attached import Attached
 from bornagain.runtime.budget import Budget
@@ -119,7 +119,7 @@ def _prove(
         differs[: min(old.n_trees, new.n_trees)] = [not _same(*pair) for pair in pairs]
     if add_alike(old, new) and not differs.any():
         return True, None
-    row = _first_parting(both, Surveyor(old, region, rows).random_rows(_RANDOM_ROWS))
+    row = _first_parting(both, Auditor(old, region, rows).random_rows(_RANDOM_ROWS))
     if row is not None:
         return False, row
     if budget.spent():

@@ -15,7 +15,7 @@ from bornagain.runtime.files import check_size
 
 def read_skops(content: bytes, name: str) -> Any:
     files = _unzip(content, name)
-    return _Document(files).value(parse_json(files["schema.json"].decode()))
+    return _Archive(files).value(parse_json(files["schema.json"].decode()))
 
 
 def _unzip(content: bytes, name: str) -> dict[str, bytes]:
@@ -39,7 +39,7 @@ def _unzip(content: bytes, name: str) -> dict[str, bytes]:
         return files
 
 
-class _Document:
+class _Archive:
     def __init__(self, files: dict[str, bytes]) -> None:
         self.files = files
 

@@ -20,11 +20,11 @@ def is_ubjson(content: bytes) -> bool:
 
 def read_ubjson(content: bytes) -> Any:
     """The document, with NumPy arrays for its typed arrays."""
-    parser = _Parser(content)
+    parser = _Decoder(content)
     return parser.value(parser.read(1))
 
 
-class _Parser:
+class _Decoder:
     def __init__(self, content: bytes) -> None:
         self.file = io.BytesIO(content)
         self.n_values = 0

@@ -6,7 +6,7 @@ import streamlit as st
 
 from bornagain.figures.line import line_svg
 from bornagain.questions.audit.findings import Finding, Relation
-from bornagain.questions.audit.survey import Survey
+from bornagain.questions.audit.survey import ClaimSurvey
 from bornagain.study.audits import audit_study, survey_study
 from bornagain.study.options import WithinItems
 from bornagain.study.study import Study
@@ -54,7 +54,7 @@ def claim_pickers(desk: Desk) -> None:
     )
 
 
-def show_survey(workspace: Workspace, desk: Desk, within: WithinItems) -> Survey | None:
+def show_survey(workspace: Workspace, desk: Desk, within: WithinItems) -> ClaimSurvey | None:
     study = desk.study
     if study.train is None and study.test is None:
         st.info("Add rows on the Forest page to survey every feature. Claims need none.")

@@ -7,7 +7,7 @@ import streamlit as st
 from bornagain.exports.audit import audit_html
 from bornagain.model.forest import Forest
 from bornagain.model.record import Record
-from bornagain.questions.audit.survey import Survey
+from bornagain.questions.audit.survey import ClaimSurvey
 from bornagain.questions.audit.versions import ModelVerdict
 from bornagain.runtime.phrases import counted
 from bornagain.ui.audit_desk import Desk
@@ -33,7 +33,7 @@ def time_limit() -> float:
 def report_button(
     desk: Desk,
     seconds: float,
-    survey: Survey | None = None,
+    survey: ClaimSurvey | None = None,
     verdict: ModelVerdict | None = None,
     new: Forest | None = None,
 ) -> None:
