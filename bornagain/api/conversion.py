@@ -57,7 +57,12 @@ def convert(
     progress: called with a `Progress` several times a second, on the calling thread.
     cancel: an event, or a function that returns true to stop. The best tree so far is returned.
     """
-    budget = Budget(time_limit, memory_limit, progress and _in_words(progress), cancel)
+
+    def finished(result: Result) -> Result:
+        tree = replace(result.tree, claim=replace(result.tree.claim, record=record))
+        return replace(result, tree=tree, summary=summarise(result))
+
+    budget = Budget(time_limit, memory_limit, progress and _finishing(progress, finished), cancel)
     check_choice("method", method, METHODS)
     check_choice("objective", objective, OBJECTIVES)
     check_count("max_depth", 0 if max_depth is None else max_depth, 0)
@@ -79,23 +84,19 @@ def convert(
     settings: dict[str, Any] = {"method": method, "objective": objective, "within": within or None}
     settings |= {"time_limit": time_limit, "max_depth": max_depth, "max_leaves": max_leaves}
     record = Record.of(task.forest, task.rows, task.test_rows, settings | {"random_state": seed})
-    result = convert_task(method, task, budget)
-    tree = replace(result.tree, claim=replace(result.tree.claim, record=record))
-    return _summarised(replace(result, tree=tree))
+    return finished(convert_task(method, task, budget))
 
 
-def _summarised(result: Result) -> Result:
-    return replace(result, summary=summarise(result))
-
-
-def _in_words(progress: Callable[[Progress], object]) -> Callable[[Progress], object]:
-    """The caller's function, given one and the same summarised result for each interim result."""
+def _finishing(
+    progress: Callable[[Progress], object], finished: Callable[[Result], Result]
+) -> Callable[[Progress], object]:
+    """The caller's function, given one and the same finished result for each interim result."""
     bare = worded = None
 
     def report(latest: Progress) -> object:
         nonlocal bare, worded
         if latest.interim is not bare:
-            bare, worded = latest.interim, _summarised(latest.interim)
+            bare, worded = latest.interim, finished(latest.interim)
         return progress(replace(latest, interim=worded))
 
     return report

@@ -7,6 +7,7 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier
 
+from tests.browser.server import serve
 from tests.browser.steps import choose, open_page, settled
 
 
@@ -64,7 +65,7 @@ def download(page, label):
     return started.value.path().read_bytes()
 
 
-def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, expect):
+def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, expect, tmp_path):
     page.goto(f"{server}/compare")
     page.get_by_text("none is shallower").wait_for()
     settled(page)
@@ -75,6 +76,7 @@ def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, ex
     page.keyboard.press("Escape")
     page.get_by_role("tab", name="Download").click()
     settled(page)
+    report = download(page, "Report").decode()
     assert download(page, "PNG").startswith(b"\x89PNG")
     assert download(page, "PDF").startswith(b"%PDF")
     assert b'"\'=Gentle one"' in download(page, "Test rows as CSV")
@@ -88,6 +90,12 @@ def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, ex
     upload(tomorrow, "talk.bornagain", saved)
     expect(tomorrow.get_by_text("These results are the word of")).to_be_visible()
     expect(tomorrow.get_by_text("=Gentle one").first).to_be_attached()
-    expect(tomorrow.get_by_text("Model's fingerprint")).to_be_visible()
+    fingerprint = tomorrow.get_by_text("Model's fingerprint").locator("..").inner_text()[-64:]
+    assert f">{fingerprint}<" in report
     tomorrow.get_by_role("button", name="Check them again").click()
     expect(tomorrow.get_by_text("were checked here, and hold")).to_be_visible()
+
+    (path := tmp_path / "class.bornagain").write_bytes(saved)
+    with serve(BORNAGAIN_STUDY=str(path)) as address:
+        tomorrow.goto(f"{address}/compare")
+        expect(tomorrow.get_by_text("the word of class.bornagain")).to_be_visible()

@@ -83,7 +83,9 @@ def _members(
     saved: SavedForest, archive: StudyArchive, domain: Domain, n_scores: int
 ) -> tuple[Member, ...]:
     size = sum(saved.sizes)
-    arrays = {name: archive.array(f"forest/{name}", kind, size) for name, kind in _ARRAYS.items()}
+    arrays: dict[str, Any] = {
+        name: archive.array(f"forest/{name}", kind, size) for name, kind in _ARRAYS.items()
+    }
     leaves, scores, codes = arrays["left"] < 0, np.zeros((size, n_scores)), np.full(size, None)
     scores[leaves] = archive.array("forest/scores", "<f8", int(leaves.sum()), n_scores)
     for node, members in saved.codes.items():

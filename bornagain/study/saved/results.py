@@ -114,7 +114,7 @@ def open_finding(
         or (affected and not 0 <= affected.own_value <= affected.any_values <= affected.n_rows)
     ):
         raise BornAgainError("the parts of a finding contradict each other")
-    witness = saved.witness and _witness(forest, claim, saved.witness)
+    witness = None if saved.witness is None else _witness(forest, claim, saved.witness)
     return (claim, within), Finding(
         forest.domain.names[claim.feature],
         claim.relation,
@@ -123,7 +123,7 @@ def open_finding(
         forest.within(dict(within))[1],
         forest.classes,
         Claim.about(forest),
-        witness and as_table(forest.domain, witness.rows),
+        None if witness is None else as_table(forest.domain, witness.rows),
         witness,
         affected,
         saved.stopped,
@@ -142,7 +142,8 @@ def _witness(forest: Forest, claim: Hypothesis, saved: SavedWitness) -> Witness:
     line[:, claim.feature] = values
     check_rows(forest, np.vstack([rows, line]), "a finding")
     first, second = forest.decide(rows).tolist()
-    alike = np.array_equal(*np.delete(rows, claim.feature, axis=1), equal_nan=True)
+    others = np.delete(rows, claim.feature, axis=1)
+    alike = np.array_equal(others[0], others[1], equal_nan=True)
     if not (alike and claim.refuted_by(first, second)):
         raise BornAgainError("a finding's pair of rows does not refute its claim")
     classes, leads = np.array(saved.classes), np.array(saved.leads)

@@ -3,9 +3,11 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
+from bornagain.conversion.attempts import Limit
 from bornagain.study.study import Study
 from bornagain.study.work import Converted, Work
 from bornagain.ui.audit_desk import Desk
+from bornagain.ui.jobs.job import Job
 from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.workspace import TREE_SLOTS, Workspace
 
@@ -25,14 +27,15 @@ def gather(workspace: Workspace, study: Study) -> Work:
         workspace.options,
         trees,
         desk.limits,
-        listing and listing.rules,
+        None if listing is None else listing.rules,
         dict(Desk.current(workspace, study).kept),
         carried.made_with or _settings(workspace.source),
         carried.record,
     )
 
 
-def _stopped(job: Any) -> Any:
+def _stopped(job: Job[Any]) -> Limit | None:
+    assert job.value is not None
     return "cancelled" if job.state == "stopped" and not job.value.optimal else job.value.stopped
 
 
@@ -40,4 +43,8 @@ def _settings(source: Any) -> dict[str, Any]:
     if hasattr(source, "settings"):
         return asdict(source.settings)
     values = {each.name: getattr(source, each.name) for each in fields(source)}
-    return {name: v for name, v in values.items() if isinstance(v, str | float | int | tuple)}
+    return {
+        name: v
+        for name, v in values.items()
+        if v != () and isinstance(v, str | float | int | tuple)
+    }
