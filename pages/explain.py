@@ -28,8 +28,9 @@ with st.sidebar:
 
 cast = ballots(forest, case.row)
 covering = st.container()
-decision, path = st.columns(2, border=True)
-change, reason = st.columns(2, border=True)
+left, right = st.columns(2)
+decision, change = left.container(border=True), left.container(border=True)
+reason, path = right.container(border=True), right.container(border=True)
 
 with decision:
     st.markdown(f"#### The forest says {class_text(forest, cast.label)}", anchors=False)

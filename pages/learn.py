@@ -32,7 +32,7 @@ SLIDES = {
     (7, 2): ("Why the problem is NP-hard", hardness.show_reduction),
     (7, 3): ("Effort against features", hardness.show_effort),
     (8, 1): ("Beyond the paper: proven rules", rules.show_rules),
-    (8, 2): ("A proof that visits no cell", rules.show_proof),
+    (8, 2): ("A rule is proven piece by piece", rules.show_proof),
 }
 
 workspace = start_page(__file__)

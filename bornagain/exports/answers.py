@@ -9,6 +9,7 @@ from bornagain.questions.reasons import Reasons
 from bornagain.wording import changes as change_words
 from bornagain.wording import reasons as reason_words
 from bornagain.wording.answers import ROWS_SHOWN, more_rows
+from bornagain.wording.decimals import figure_text
 
 
 def change_html(change: Change) -> str:
@@ -37,7 +38,7 @@ def alternatives_csv(changes: list[Change]) -> bytes:
 def _first_rows(headline: str, table: pd.DataFrame) -> str:
     shown = table.head(ROWS_SHOWN).dropna(axis=1, how="all")
     if "cost" in shown:
-        shown = shown.assign(cost=shown["cost"].map(change_words.cost_text, na_action="ignore"))
+        shown = shown.assign(cost=shown["cost"].map(figure_text, na_action="ignore"))
     rows = list(shown.astype(object).where(shown.notna(), "").itertuples())
     columns = ["", *(name.replace("_", " ") for name in shown.columns)]
     return _html(headline, columns, rows, more_rows(len(table)))

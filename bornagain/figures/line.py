@@ -5,15 +5,20 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from bornagain.figures import labels
 from bornagain.figures.palette import class_colours
 from bornagain.figures.templates import templates
 from bornagain.questions.audit.findings import Finding, Witness
 from bornagain.wording.conditions import Wording, label_text, one_line
+from bornagain.wording.decimals import figure_text
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 62, 588, 62, 172
+_WIDTH = 450  # that of half the Audit page, so that its text keeps its size there
+_LEFT, _RIGHT, _TOP, _BOTTOM = 62, _WIDTH - 12, 62, 172
+_TICKS = 194  # where the labels below the bars begin
 _MOST_BARS = 120
+_MOST_CATEGORIES = (_RIGHT - _LEFT) // labels.LEAST_ROOM
 _CHARACTER = 6.6  # wide, at most, in the labels' font
-_LONGEST = 18
+_LONGEST = 24
 
 
 class _Bar(NamedTuple):
@@ -27,7 +32,8 @@ def line_svg(finding: Finding) -> Markup:
     """One bar for each stretch of values with one lead, in the colour of the class given there."""
     witness, domain, index = finding.witness, finding.region.domain, finding.index
     assert witness is not None
-    shown = _shown(witness, bool(domain.features[index].categories))
+    categorical = bool(domain.features[index].categories)
+    shown = _categories(witness) if categorical else _stretches(witness)
     leads, colours = witness.leads[shown], class_colours(len(finding.classes))
     low, high = min(0.0, float(leads.min())), max(0.0, float(leads.max()))
     unit, width = (_BOTTOM - _TOP) / (high - low or 1.0), (_RIGHT - _LEFT) / len(shown)
@@ -36,29 +42,48 @@ def line_svg(finding: Finding) -> Markup:
         _Bar(_LEFT + at * width, zero - max(lead, 0) * unit, abs(lead) * unit, colours[label])
         for at, (lead, label) in enumerate(zip(leads, witness.classes[shown], strict=True))
     ]
-    texts = [_short(Wording(domain).value(index, value)) for value in witness.values[shown]]
+    names = [one_line(Wording(domain).value(index, value)) for value in witness.values[shown]]
+    texts = labels.shortened(names, _LONGEST)
     marked = shown.searchsorted(witness.places).tolist()
-    classes = [_short(label_text(label)) for label in finding.classes]
-    in_order = domain.features[index].categories or len(shown) < 3
+    classes = labels.shortened([one_line(label_text(label)) for label in finding.classes], 16)
+    if categorical:
+        fitted, named = labels.labels_across(names, width), range(len(shown))
+        note = f" ({len(shown)} of {len(witness.values)})" * (len(shown) < len(witness.values))
+    else:
+        fitted = labels.AxisLabels([[text] for text in texts], 0, labels.LINE)
+        named = _spaced(texts, width)
+        note = " (not to scale)" * (len(shown) > 2)
+    # A slanted label reaches to the left of its bar.
+    overhang = max(0, round(fitted.depth - _LEFT - width / 2)) * (fitted.angle == 45)
     picture = templates().get_template("line.svg")
     return Markup(
         picture.render(
+            box=(-overhang, _WIDTH + overhang, round(_TICKS + fitted.depth + 26)),
+            ends=(_LEFT, _RIGHT),
+            angle=fitted.angle,
             bars=bars,
             width=width,
             zero=zero,
             marks=[(bars[at].x + width / 2, texts[at]) for at in marked],
-            ticks=[(bars[at].x + width / 2, texts[at]) for at in _spaced(texts, width)],
-            scale=[(zero - lead * unit, f"{lead:.2g}") for lead in _ends(low, high, unit)],
+            ticks=[(bars[at].x + width / 2, fitted.lines[at]) for at in named],
+            scale=[(zero - lead * unit, figure_text(lead, 2)) for lead in _ends(low, high, unit)],
             legend=_legend([(classes[k], colours[k]) for k in np.unique(witness.classes[shown])]),
-            across=one_line(finding.feature)[:60] + ("" if in_order else " (not to scale)"),
+            across=one_line(finding.feature)[:60] + note,
             up=f"lead of class {classes[witness.lead_of]}",
         )
     )
 
 
-def _shown(witness: Witness, every_level: bool) -> np.ndarray:
+def _categories(witness: Witness) -> np.ndarray:
+    """All that there is room to name: the two rows' own, and then the highest and lowest leads."""
+    oddness = np.abs(witness.leads - np.median(witness.leads))
+    oddness[list(witness.places)] = np.inf
+    return np.sort(np.argsort(-oddness, kind="stable")[:_MOST_CATEGORIES])
+
+
+def _stretches(witness: Witness) -> np.ndarray:
     """The levels at which something changes, thinned if they are many, and the two rows' own."""
-    changes = (np.diff(witness.leads) != 0) | (np.diff(witness.classes) != 0) | every_level
+    changes = (np.diff(witness.leads) != 0) | (np.diff(witness.classes) != 0)
     changes |= np.isnan(witness.values[1:])
     levels = np.flatnonzero(np.append(True, changes))
     return np.union1d(levels[:: len(levels) // _MOST_BARS + 1], witness.places)
@@ -76,8 +101,3 @@ def _ends(low: float, high: float, unit: float) -> list[float]:
 def _legend(entries: list[tuple[str, str]]) -> list[tuple[float, str, str]]:
     lefts = _LEFT + np.cumsum([0, *(_CHARACTER * len(name) + 30 for name, _ in entries[:-1])])
     return [(left, *entry) for left, entry in zip(lefts.tolist(), entries, strict=True)]
-
-
-def _short(text: str) -> str:
-    text = one_line(text)
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"

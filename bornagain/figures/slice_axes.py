@@ -12,6 +12,7 @@ MOST_NAMES = 60  # on one axis; of more categories, only the case's is named
 
 _WIDTH = 570  # pixels, of the figure in a window that is 1280 wide
 _AXIS_TITLE = 34
+_LOWEST = 140  # a plot's height
 _NUMBERS = 36  # the pixels that numbers take beside an axis
 
 
@@ -42,6 +43,8 @@ class Grid:
             )
             under, across = fitted.depth, _named_ticks(names_across, fitted)
         usual = 60 if plane.is_strip else 380 if n_panels <= columns else 200
+        if not plane.is_strip:  # the labels below have to stay in the window too
+            usual = max(_LOWEST, usual - round(under - labels.LINE) // 2)
         return cls(columns, max(usual, labels.LINE * len(names)), under + _AXIS_TITLE, across, up)
 
 

@@ -1,4 +1,4 @@
-"""Proven rules on a small grid: a few regions of one class, and a proof that visits no cell."""
+"""Proven rules on a small grid: a few regions of one class, each proven piece by piece."""
 
 import itertools
 from dataclasses import dataclass

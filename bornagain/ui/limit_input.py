@@ -8,6 +8,7 @@ from bornagain.model.features import Feature
 from bornagain.questions.scales import Scale
 from bornagain.ui.text import escape
 from bornagain.wording.conditions import label_text
+from bornagain.wording.decimals import figure_text
 
 
 def limit_input(feature: Feature, scale: Scale, key: str) -> Any:
@@ -28,7 +29,8 @@ def _categories(feature: Feature, scale: Scale, key: str) -> Any:
 
 
 def _range(feature: Feature, scale: Scale, key: str) -> Any:
-    st.caption(f"**{escape(feature.name)}**, usually {scale.low:g} to {scale.high:g}")
+    usual = " to ".join(figure_text(end, 6) for end in (scale.low, scale.high))
+    st.caption(f"**{escape(feature.name)}**, usually {usual}")
     low, high = (
         column.number_input(
             label,

@@ -11,6 +11,7 @@ from bornagain.questions.changes.terms import Terms
 from bornagain.runtime.phrases import counted
 from bornagain.wording.answers import listing, row_index
 from bornagain.wording.conditions import label_text, one_line, region_text
+from bornagain.wording.decimals import figure_text
 from bornagain.wording.guarantee import forest_text
 
 _ARROW = "\N{RIGHTWARDS ARROW}"
@@ -42,10 +43,6 @@ def steps_text(change: Change) -> str:
     return "; ".join(steps) or "none is needed"
 
 
-def cost_text(cost: float) -> str:
-    return f"{cost:,.0f}" if 1000 <= cost < 1e12 else f"{cost:.3g}"
-
-
 def standing(change: Change) -> str:
     """What is proven, as a sentence."""
     precision = " at the data's precision" * change.rounded
@@ -68,7 +65,7 @@ def limits_text(terms: Terms, costed: list[int]) -> str:
     for name, rises, falls in zip(names, terms.may_rise, terms.may_fall, strict=True):
         said += [f"{name} only goes {'up' if rises else 'down'}"] * bool(rises != falls)
     said += [region_text(terms.within)] if terms.within.narrowed else []
-    said += [f"{names[index]} costs {terms.fee[index]:g}" for index in costed]
+    said += [f"{names[index]} costs {figure_text(terms.fee[index], 6)}" for index in costed]
     return f"In force: {'; '.join(said)}." if said else ""
 
 
@@ -76,7 +73,7 @@ def option_title(options: list[Change], place: int) -> str:
     """Of one among a case's changes, such as "Option 2 (cost 2.5)"."""
     first = "Cheapest" if options[0].proven else "Best so far"
     title = f"Option {place + 1}" if place else first
-    return f"{title} (cost {cost_text(options[place].cost or 0)})"
+    return f"{title} (cost {figure_text(options[place].cost or 0)})"
 
 
 def option_standing(changes: list[Change], place: int) -> str:
@@ -97,7 +94,7 @@ def change_str(change: Change) -> str:
     if not change.changed:
         return one_line(f"{was} already.")
     now = f"would say {label_text(change.prediction)} with {steps_text(change)}"
-    return one_line(f"{was}, and {now} (cost {cost_text(change.cost)}). {standing(change)}")
+    return one_line(f"{was}, and {now} (cost {figure_text(change.cost)}). {standing(change)}")
 
 
 def change_repr(change: Change) -> str:
@@ -110,7 +107,7 @@ def _brief(change: Change) -> str:
     if not change.changed:
         return steps_text(change)
     rank = "cheapest" if change.proven else "best so far"
-    now, cost = label_text(change.prediction), cost_text(change.cost)
+    now, cost = label_text(change.prediction), figure_text(change.cost)
     return f"{now} with {steps_text(change)} (cost {cost}, {rank})"
 
 

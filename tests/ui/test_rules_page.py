@@ -43,3 +43,13 @@ def test_a_rule_of_ones_own_is_refuted_then_proven_and_joins_the_list(visit):
     assert own.ranges == {"bill length (mm)": (None, 36), "flipper length (mm)": (None, 185)}
     visitor.app.number_input[0].set_value(40)
     assert "From is above to" in visitor.run().text and "Proven:" not in visitor.text
+
+
+def test_a_check_without_the_time_to_finish_is_undecided_and_adds_no_rule(visit):
+    visitor = visit("rules")
+    desk = desk_of(visitor)
+    desk.edit(desk.listing.rules[0])
+    desk.set_limit("time_limit", 1e-9)
+    text = visitor.run().click("Check this rule").text
+    assert "**Undecided.**" in text and "Proven:" not in text and "Counterexample." not in text
+    assert "Add to the list" not in [button.label for button in visitor.app.button]

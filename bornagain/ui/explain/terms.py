@@ -11,6 +11,7 @@ from bornagain.ui.limit_input import limit_input
 from bornagain.ui.text import escape
 from bornagain.wording.changes import COSTS, limits_text
 from bornagain.wording.conditions import label_text
+from bornagain.wording.decimals import figure_text
 
 _ANY = -1  # among the classes
 
@@ -78,7 +79,7 @@ def _costs(case: Case) -> dict[int, float]:
             1e15,
             None,
             format="%g",
-            placeholder=f"{usual:.3g}",
+            placeholder=figure_text(usual),
             key=f"cost-{index}-{case.study.key}",
             persist_state="session",
         )

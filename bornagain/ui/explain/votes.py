@@ -10,7 +10,7 @@ from jinja2 import Template
 from bornagain.figures.palette import NEUTRAL, class_colours
 from bornagain.model.forest import Forest
 from bornagain.questions.slices.cells import Ballots
-from bornagain.runtime.phrases import percent
+from bornagain.runtime.phrases import percents
 from bornagain.ui.text import escape
 from bornagain.wording.conditions import label_text
 from bornagain.wording.cutoffs import value_text
@@ -75,11 +75,10 @@ def _leading(scores: np.ndarray, boosted: bool) -> list[tuple[int, str]]:
     """The classes with the highest scores, in their own order, and those scores as text."""
     labels = sorted(np.argsort(-scores, kind="stable")[:_MOST_CLASSES].tolist())
     close = len(scores) > 1 and 0 < np.diff(np.sort(scores)[-2:])[0] < 0.01
-    shares = np.clip(scores, 0, 1).round(12)
-    return [
-        (i, f"{scores[i]:+.{2 + 2 * close}f}" if boosted else percent(shares[i], 2 * close))
-        for i in labels
-    ]
+    if boosted:
+        return [(i, f"{scores[i]:+.{2 + 2 * close}f}") for i in labels]
+    shares = np.clip(scores[labels], 0, 1).round(12).tolist()
+    return list(zip(labels, percents(shares, 2 * close), strict=True))
 
 
 def _ballot(number: int, scores: np.ndarray, names: list[str], boosted: bool) -> str:

@@ -12,7 +12,7 @@ _MOST_RULES = 4  # that a slide has room for
 
 def show_rules(slide: Slide) -> None:
     example, grid, rules = slide.example, slide.example.grid, _rules(slide)
-    lead("A real forest has no identical tree that anyone could read. A few regions can be proven.")
+    lead("A large forest's identical tree is out of reach, but a few regions can still be proven.")
     with controls():
         counts = list(range(1, len(rules) + 1))
         shown = rules[: number_choice("Rules", counts, min(2, len(rules)), slide.key("rules"))]

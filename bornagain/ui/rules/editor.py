@@ -19,6 +19,7 @@ from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.rules.listing import rule_markdown
 from bornagain.ui.text import escape
 from bornagain.wording.conditions import label_text
+from bornagain.wording.decimals import figure_text
 from bornagain.wording.guarantee import inputs_text
 from bornagain.wording.rules import conditions_of
 from bornagain.wording.shares import rows_text
@@ -99,7 +100,7 @@ def _range(feature: Feature, span: Span, scale: Scale, key: str) -> Span:
                 value=None,
                 step=float(scale.step),
                 format="%g",
-                placeholder=f"any (data: {usual:g})",
+                placeholder=f"any (data: {figure_text(usual, 6)})",
                 **_kept(f"{key}:{word}", None if abs(end) == LARGEST else float(end)),
             )
             ends.append(entered)
