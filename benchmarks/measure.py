@@ -29,10 +29,16 @@ def warm_up() -> None:
         bornagain.convert(model, method, "depth-leaves", data=rows)
 
 
-def measure(call: Callable[[], Any]) -> Measured:
+def measure(call: Callable[[], Any], rehearsal: Callable[[], Any] | None = None) -> Measured:
+    """A forked process copies each page that it first writes to, which adds milliseconds to a call.
+
+    A `rehearsal`, which is not timed, pays for most of that beforehand.
+    """
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def work() -> None:
+        if rehearsal:
+            rehearsal()
         started = time.perf_counter()
         value = call()
         seconds = time.perf_counter() - started

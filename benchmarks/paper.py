@@ -38,7 +38,10 @@ def forest_file(name: str, fold: int) -> Path:
 def run_one(work: str, name: str, fold: int, options: argparse.Namespace) -> dict:
     forest = bornagain.load_forest(forest_file(name, fold))
     limits = {"time_limit": options.time_limit, "memory_limit": options.memory * 1e9}
-    result, seconds, megabytes = measure(partial(bornagain.convert, forest, *WORK[work], **limits))
+    other = forest_file("HTRU2", fold % len(FOLDS) + 1)
+    rehearsal = partial(bornagain.convert, other, *WORK[work]) if options.rehearse else None
+    call = partial(bornagain.convert, forest, *WORK[work], **limits)
+    result, seconds, megabytes = measure(call, rehearsal)
     row = {"work": work, "dataset": name, "fold": fold, "seconds": seconds, "megabytes": megabytes}
     row |= {"depth": result.tree.depth, "leaves": result.tree.n_leaves}
     row |= {"faithful": result.faithful, "optimal": result.optimal}
@@ -69,7 +72,7 @@ def run_all(options: argparse.Namespace) -> pd.DataFrame:
     for work in options.only:
         for name in options.data:
             print(f"{work}: {name}", file=sys.stderr, flush=True)
-            rows += [run_one(work, name, fold, options) for fold in FOLDS]
+            rows += [run_one(work, name, fold, options) for fold in options.folds]
             pd.DataFrame(rows).to_csv(options.output, index=False)
     return pd.DataFrame(rows)
 
@@ -121,6 +124,10 @@ def parser() -> argparse.ArgumentParser:
     parser.add_argument("--reference-memory", type=float, default=14, metavar="GB")
     parser.add_argument("--only", nargs="+", choices=WORK, default=list(WORK))
     parser.add_argument("--data", nargs="+", choices=paper_datasets(), default=paper_datasets())
+    parser.add_argument("--folds", nargs="+", type=int, choices=FOLDS, default=FOLDS)
+    parser.add_argument(
+        "--rehearse", action="store_true", help="convert another, small forest before each call"
+    )
     parser.add_argument("--time-limit", type=float, default=900, metavar="SECONDS")
     parser.add_argument("--memory", type=float, default=5, metavar="GB")
     parser.add_argument("--output", type=Path, default=RESULTS, help="where each run is recorded")

@@ -89,6 +89,8 @@ def by_diagram(
         budget, searching, settled = early, early.part(0.5), False
 
     if not (settled or (best and _cannot_be_bettered(best, search))):
+        if best is not None:
+            search.leave_only(task.bytes_beside_search(best), budget)
         budget.report(phase="searching")
         (search.exact if method == "exact" else search.heuristic)(searching)
         stopped = _limit_reached(search, searching)

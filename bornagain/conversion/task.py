@@ -45,6 +45,10 @@ class Task:
     def n_nodes(self) -> int:
         return sum(len(member.nodes) for member in self.forest.members)
 
+    @property
+    def _bytes_per_node(self) -> int:
+        return _BYTES_PER_NODE + _BYTES_PER_SCORE * len(self.forest.classes)
+
     def lay_grid(self, budget: Budget) -> Grid | None:
         """The grid, or None if it does not fit the memory limit or no time is left to use it."""
         if self.grid is None and (forest := self._fitting_forest(budget)):
@@ -53,7 +57,7 @@ class Task:
 
     def _fitting_forest(self, budget: Budget) -> Forest | None:
         """The forest, cut down to the region if only that leaves room for its grid."""
-        room = budget.memory // (_BYTES_PER_NODE + _BYTES_PER_SCORE * len(self.forest.classes))
+        room = budget.memory // self._bytes_per_node
         if self.n_nodes <= room:
             return self.forest
         members = []
@@ -63,6 +67,10 @@ class Task:
             if room < 0 or budget.spent():
                 return None
         return replace(self.forest, members=tuple(members))
+
+    def bytes_beside_search(self, first: Tree) -> int:
+        """For the forest and the trees, if a shallower one has ten times the leaves of `first`."""
+        return self._bytes_per_node * self.n_nodes + 10 * _BYTES_PER_LEAF * first.n_leaves
 
     @cached_property
     def claim(self) -> Claim:

@@ -31,6 +31,7 @@ forward(__name__)
 Vote = Literal["soft", "hard", "boosted"]
 
 _LEAVES_AT_ONCE = 2**21
+_ROWS_FOR_MISFITS = 50_000  # at most, spread evenly: each check copies them
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -250,13 +251,15 @@ class Forest(Pickled):
         matching = match_columns(self.domain, columns)
         if matching.by == "name" or not has_names(columns):
             return
-        titles, rows = matching.columns, self.encode(data)
+        some = slice(None, None, 1 + len(as_frame(data)) // _ROWS_FOR_MISFITS)
+        titles, rows = matching.columns, self.encode(as_frame(data).iloc[some])
         numeric = [not feature.categories for feature in self.domain.features]
         cuts = [c if keep else c[:0] for c, keep in zip(self.hyperplanes(), numeric, strict=True)]
         numbers = np.where(numeric, rows, np.nan)
         refuse_target(titles, numbers, cuts, self.classes, self.random_cuts)
         refuse_other_order(titles, numbers, cuts)
         if labels is not None:
+            labels = labels[some]
             refuse_better_order(titles, rows, labels, np.flatnonzero(numeric).tolist(), self.decide)
 
     def within(self, within: Any) -> tuple["Forest", Region]:

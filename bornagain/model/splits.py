@@ -118,6 +118,8 @@ def number_sets(
     """The `set` and `sets` of a `FlatForest`, from what its nodes store."""
     sizes = [each.n_codes for each in domain.features]
     words, numbers = max(1, -(-max(sizes) // WORD)), np.full(len(feature), NO_SET, np.int32)
+    if not any(sizes):
+        return numbers, np.empty((0, words), np.uint64)
     rows: dict[bytes, int] = {}
 
     def number(members: Codes | range) -> int:

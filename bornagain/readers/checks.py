@@ -27,7 +27,7 @@ Types = Mapping[str, np.dtype]  # of the features that do not come as float64
 _Answers = Callable[[slice], np.ndarray | None]  # the model's classes for some of the rows
 
 _FIRST_ROWS = 256
-_MOST_WORK = 1_000_000  # rows times trees between two looks at the clock
+_MOST_WORK = 1_000_000  # rows times (trees + features) between two looks at the clock
 _SHOWN = 30  # values of a row
 
 
@@ -138,6 +138,7 @@ class _Link:
         else:
             answers = listed
         start, size, checked = 0, _FIRST_ROWS, 0
+        width = forest.n_trees + len(domain)
         while start < len(columns) and not (start and budget is not None and budget.spent()):
             part = slice(start, start + size)
             if (theirs := answers(part)) is None:
@@ -150,7 +151,7 @@ class _Link:
                     raise _not_as_listed(forest, data, start + at, rows[at], theirs[at])
                 raise _misread(forest, rows[at], theirs[at], f"row {start + at + 1}")
             checked += int(pd.notna(theirs).sum())
-            start, size = start + size, max(size, min(4 * size, _MOST_WORK // forest.n_trees))
+            start, size = start + size, max(size, min(4 * size, _MOST_WORK // width))
         return checked
 
     def _asking(self, data: Any, columns: pd.DataFrame) -> _Answers:

@@ -14,6 +14,8 @@ STACK_BYTES = 255 * 2**20  # kernels recurse once per hyperplane; Windows allows
 _SPARE_ADDRESSES = STACK_BYTES + 200 * 2**20  # for a kernel's thread, its heap and its code
 _ADDRESSES_PER_BYTE = 4  # the search reserves several arrays, any of which may fill the limit
 _HUGE_PAGE = 2**21
+_LEAST_FOR_HUGE_PAGES = 8 * _HUGE_PAGE
+_ON_SMALL_PAGES = 2**18  # an array's first bytes: a small search would not fill a huge page
 
 
 def most_memory() -> float:
@@ -45,9 +47,9 @@ def reserve(count: int, dtype: Any) -> np.ndarray:
 
     `np.zeros` may reuse what an earlier call has freed, and then writes all of it at once.
     """
-    size = max(1, count * np.dtype(dtype).itemsize)
-    pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
-    if sys.platform == "linux" and size > _HUGE_PAGE:
+    pages = mmap.mmap(-1, count * np.dtype(dtype).itemsize + _HUGE_PAGE, access=mmap.ACCESS_COPY)
+    start = -(np.frombuffer(pages, np.uint8).ctypes.data + _ON_SMALL_PAGES) % _HUGE_PAGE
+    if sys.platform == "linux" and len(pages) > _LEAST_FOR_HUGE_PAGES:
         with suppress(OSError):  # a system may be built without huge pages
-            pages.madvise(mmap.MADV_HUGEPAGE, _HUGE_PAGE)  # a small search would not fill one
-    return np.frombuffer(pages, dtype, count)
+            pages.madvise(mmap.MADV_HUGEPAGE, start + _ON_SMALL_PAGES)
+    return np.frombuffer(pages, dtype, count, start)

@@ -73,8 +73,7 @@ def compile_diagram(
     fixed = n_levels * (8 * n_trees + 24 * n_classes) + 3 * scoring.scores.nbytes
     if grid.n_labels > MAX_CUTS or fixed > budget.memory // 4:
         return None
-    memory = 3 * budget.memory // 4  # the rest is for the forest and the tree
-    diagram = new_diagram(grid, memory, budget.stop)
+    diagram = new_diagram(grid, 9 * budget.memory // 10, budget.stop)
     memo_size = 2 ** ((budget.memory // 4 // _MEMO.itemsize).bit_length() - 1)
     least, most, settled = np.zeros((3, n_levels, n_classes), np.int64)
     descent = _Descent(
@@ -97,7 +96,7 @@ def compile_diagram(
         _compile, diagram, store, descent, scoring, grid.ballot(), trees, _twins(grid), made
     )
     del descent, store
-    state["memory"] = memory
+    state["memory"] = 3 * budget.memory // 4  # the rest is for the forest and the tree
     if root != FAILED and grid.choices:
         root = budget.run(merge_choices, diagram, np.zeros(state["n_nodes"], np.int32), root)
     if root != FAILED and np.bincount(trees.axis).max(initial=0) >= LONG_RUN:

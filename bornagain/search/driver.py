@@ -78,6 +78,11 @@ class Search:
         """Another search of the same diagram. Each gains from what the other has learnt."""
         return Search(self.diagram, self.root, objective, max_depth, self.proves)
 
+    def leave_only(self, spare: int, budget: Budget) -> None:
+        """Let the diagram grow past its first share, up to `spare` bytes under the limit."""
+        most = min(budget.memory - spare, self.diagram.blocks.nbytes)
+        self._state["memory"] = max(self._state["memory"], most)
+
     def start(self, budget: Budget) -> None:
         """Find a first tree in one greedy pass."""
         if self.objective != "depth":
