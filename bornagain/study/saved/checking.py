@@ -18,7 +18,7 @@ from bornagain.proof.prover import Prover
 from bornagain.proof.verifier import compare
 from bornagain.questions.audit.claims import audit_claims
 from bornagain.questions.audit.findings import Finding, Hypothesis
-from bornagain.questions.audit.survey import Surveyor
+from bornagain.questions.audit.survey import Auditor
 from bornagain.questions.coverage import Coverage
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import LimitError
@@ -142,7 +142,7 @@ def _rules_add_up(study: Study, rules: Rules, _: Budget) -> bool | None:
 
 def _finding_holds(study: Study, claim: Hypothesis, stated: Finding, budget: Budget) -> bool | None:
     rows, forest = study.test or study.train, replace(study.forest, domain=stated.region.domain)
-    surveyor = Surveyor(forest, stated.region, None if rows is None else rows.X)
+    surveyor = Auditor(forest, stated.region, None if rows is None else rows.X)
     [found] = audit_claims(surveyor, [claim], budget, kind=rows.kind if rows else RowKind.GIVEN)
     if found.holds is None or found.holds != stated.holds:
         return found.holds if found.holds is None else False
