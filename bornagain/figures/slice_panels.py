@@ -32,7 +32,7 @@ from bornagain.wording.conditions import Wording, label_text
 
 Spec = dict[str, Any]
 
-MOST_HYPERPLANES = 80  # along one axis; more would grey the panel out
+MOST_HYPERPLANES = 50  # along one axis; more would grey the panel out
 CLEAR = "rgba(0,0,0,0)"
 HATCHED: Spec = {
     "color": CLEAR,
