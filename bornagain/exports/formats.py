@@ -12,7 +12,7 @@ from bornagain.exports.report import report_html
 from bornagain.exports.sql import check_sql, sql_expression
 from bornagain.exports.subject import Subject, check_leaves
 from bornagain.figures.pictures import pdf, png
-from bornagain.figures.tree import draw
+from bornagain.figures.tree import VIEWER_LEAVES, draw
 from bornagain.figures.tree_dot import tree_dot
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.model.forest import Forest
@@ -20,6 +20,8 @@ from bornagain.model.tree_file import to_json
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.wording.statement import guarantee_lines
+
+_PAGE_LEAVES = 150
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,14 @@ class Format:
         return None
 
 
-def _svg(subject: Subject) -> str:
-    return str(tree_svg(draw(subject.counted, subject.wording), guarantee_lines(subject.tree)))
+def _svg(subject: Subject, most_leaves: int = VIEWER_LEAVES) -> str:
+    drawing = draw(subject.counted, subject.wording, most_leaves=most_leaves)
+    return str(tree_svg(drawing, guarantee_lines(subject.tree)))
+
+
+def _page(subject: Subject) -> str:
+    """Of a large tree only the top, since pixels and paper have their limits."""
+    return _svg(subject, _PAGE_LEAVES)
 
 
 def _dot(subject: Subject) -> str:
@@ -71,8 +79,8 @@ FORMATS = {
         "Rules as CSV", "With rows and purity per rule.", "text/csv", rules_csv, _check_leaves
     ),
     ".svg": Format("SVG", "A picture for slides and documents.", "image/svg+xml", _svg),
-    ".png": Format("PNG", "The same picture, in pixels.", "image/png", _svg, encode=png),
-    ".pdf": Format("PDF", "The same picture, to print.", "application/pdf", _svg, encode=pdf),
+    ".png": Format("PNG", "The same picture, in pixels.", "image/png", _page, encode=png),
+    ".pdf": Format("PDF", "The same picture, to print.", "application/pdf", _page, encode=pdf),
     ".dot": Format("DOT", "A picture to restyle with Graphviz.", "text/vnd.graphviz", _dot),
     ".py": Format(
         "Python",

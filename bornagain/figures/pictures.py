@@ -18,7 +18,7 @@ def png(svg: str) -> bytes:
     if scale < _LEAST_SHARPNESS:
         raise BornAgainError(
             f"The picture measures {width:,} by {height:,} pixels, which is too large for a PNG. "
-            "Save it as SVG or PDF, or prune the tree."
+            "Save it as SVG, or prune the tree."
         )
     return vl_convert.svg_to_png(svg, scale)
 

@@ -16,7 +16,10 @@ from sklearn.ensemble import RandomForestClassifier
 import bornagain
 from bornagain.cli import main
 from bornagain.cli.parser import with_study_flag
+from bornagain.exports.formats import FORMATS
+from bornagain.exports.subject import Subject
 from bornagain.exports.tables import TABLE_FORMATS
+from tests.exports.trees import staircase
 
 X, y = load_iris(return_X_y=True, as_frame=True)
 MODEL = RandomForestClassifier(3, max_depth=2, random_state=0).fit(X, y)
@@ -71,6 +74,11 @@ def test_the_command_writes_pictures_and_answers(tmp_path, monkeypatch):
     rows = pd.read_csv("rows.csv")
     assert rows["true class"].tolist() == [NAMES[y[number - 1]] for number in rows["row"]]
     assert rows["tree"].equals(rows["forest"])
+
+
+def test_a_picture_of_a_huge_tree_shows_its_top():
+    subject = Subject(staircase(2500, zigzag=True))
+    assert Image.open(io.BytesIO(FORMATS[".png"].content(subject))).height < 30_000
 
 
 def test_text_stays_text_in_a_spreadsheet():
