@@ -5,6 +5,8 @@ const SVG = "http://www.w3.org/2000/svg";
 const FONT = 12;
 const LINE = 13;
 const TALLEST_LEVEL = 52;
+const NAMED_LEVEL = 27; // leaves a branch in sight between two questions
+const NAMED_LEVELS = 3;
 
 function shape(tag, attributes, ...children) {
   const element = document.createElementNS(SVG, tag);
@@ -14,7 +16,7 @@ function shape(tag, attributes, ...children) {
 }
 
 /** The cards with a centre `x`, `y` in a box. The ends stand evenly spaced, in their order. */
-function placed(drawing, width, top, bottom) {
+function placed(drawing, width, top, bottom, named = 0) {
   const cards = drawing.cards.map((card) => ({ leaves: 1, colour: "#8A8F98", rows: null, ...card, below: [] }));
   for (const card of cards) {
     card.above = cards[card.parent];
@@ -24,12 +26,15 @@ function placed(drawing, width, top, bottom) {
   const ends = cards.filter((card) => !card.below.length);
   const pitch = width / ends.length;
   const depth = Math.max(...ends.map((card) => card.depth));
-  const level = Math.min(TALLEST_LEVEL, (bottom - top) / (depth || 1));
-  const start = (top + bottom - level * depth) / 2;
+  const even = Math.min(TALLEST_LEVEL, (bottom - top) / (depth || 1));
+  const start = (top + bottom - even * depth) / 2;
+  // In a deep tree, the first `named` levels take the room for their text from those below.
+  const tall = even < NAMED_LEVEL && depth > 2 * named ? named : 0;
+  const level = (even * depth - tall * NAMED_LEVEL) / (depth - tall) || even;
   ends.forEach((card, at) => (card.x = (at + 0.5) * pitch));
   for (const card of cards.toReversed()) {
     if (card.below.length) card.x = (card.below[0].x + card.below[1].x) / 2;
-    card.y = start + card.depth * level;
+    card.y = start + card.depth * level + Math.min(card.depth, tall) * (NAMED_LEVEL - level);
   }
   return { cards, ends, radius: Math.max(1.3, Math.min(6.5, pitch * 0.42, level * 0.4)) };
 }
@@ -65,7 +70,7 @@ function labels({ cards, ends, radius }, width, measure) {
     const tall = (lines.length * LINE) / 2 + 1;
     const box = { left: x - half, right: x + half, top: y - tall, bottom: y + tall };
     if (2 * half > width || hides(box, card) || !taken.every((other) => apart(box, other))) return null;
-    taken.push(box);
+    taken.push({ ...box, top: box.top - 6, bottom: box.bottom + 6 });
     const plate = shape("rect", { x: box.left, y: box.top, width: 2 * half, height: 2 * tall, rx: 4 });
     const texts = lines.map((line, at) => shape("text", { x, y: box.top + 1 + (at + 0.5) * LINE }, line));
     return shape("g", { class: kind }, plate, ...texts);
@@ -83,7 +88,7 @@ function labels({ cards, ends, radius }, width, measure) {
 }
 
 function sketch(drawing, width, height, measure) {
-  const tree = measure ? placed(drawing, width, 15, height - 24) : placed(drawing, width - 16, 7, height - 11);
+  const tree = measure ? placed(drawing, width, 11, height - 20, NAMED_LEVELS) : placed(drawing, width - 16, 7, height - 11);
   const branches = tree.cards.slice(1).map((card) => branch(card, tree.cards[0].rows, tree.radius));
   const ends = tree.ends.map((card) => end(card, tree.radius));
   const parts = [...branches, ...ends, ...(measure ? labels(tree, width, measure) : [])];

@@ -40,7 +40,7 @@ def show_tiles(
         )
         with next(tiles):
             n_trees, larger = study.forest.n_trees, partial(enlarge, "forest")
-            some = f"; the first {AT_A_GLANCE} are drawn" if n_trees > AT_A_GLANCE else ""
+            some = f"; {AT_A_GLANCE} of its trees are drawn" if n_trees > AT_A_GLANCE else ""
             _heading("Forest", counted(comparison.n_leaves, "leaf", "leaves") + some, larger)
             _facts(f"The {vote_text(study)}", comparison.scores)
             show_members(workspace, study, key="sketch-forest", height=_PICTURE, then=larger)
@@ -58,8 +58,10 @@ def _tile(
     tree, role = panel.tree, panel.role
     note = " :blue-badge[So far]" if panel.interim else ""
     note += " :orange-badge[Cut short]" if panel.stopped else ""
-    _heading(panel.title, "" if tree is None else size_text(tree) + note, enlarge)
-    if tree is not None:
+    if tree is None:
+        st.subheader(panel.title, anchor=False)
+    else:
+        _heading(panel.title, size_text(tree) + note, enlarge)
         _facts(label(tree, with_scope=False), scores)
         sketch = partial(draw, tree, study.wording, most_leaves=_MOST_ENDS)
         drawing = workspace.memo(f"sketch {role}", (study, tree), sketch)
@@ -69,6 +71,8 @@ def _tile(
         )
     if tree is None or role != "pruned":
         show_panel_state(panel, key=role, bounds_of=workspace.options.bounds_of)
+    if panel.job.state == "too large" and role != "pruned":
+        st.page_link("pages/rules.py", label="Read proven rules instead", icon=":material/rule:")
 
 
 def _heading(title: str, size: str, enlarge: Callable[[], object]) -> None:
@@ -103,4 +107,6 @@ def _legend(study: Study) -> None:
     hint = "A dot is a leaf, \N{WHITE UP-POINTING TRIANGLE} several. Left is yes."
     if study.train is not None:
         hint += " Widths are training rows; hollow leaves have none."
+    if tuple(study.forest.scored) != tuple(classes):
+        hint += " The colours of the forest's own trees are not these."
     st.html(f'<div class="tile-legend">{"".join(entries)}<span>{hint}</span></div>')

@@ -1,4 +1,4 @@
-"""The figures at the top of the Forest page, and the notes on the rows behind them."""
+"""The figures below the tree on the Forest page, and the notes on the rows behind them."""
 
 from typing import Any
 
@@ -54,13 +54,16 @@ def show_figures(workspace: Workspace, comparison: Comparison, title: str) -> No
         _accuracy(comparison, title)
 
 
+def warn_of_positions(study: Study) -> None:
+    for kind, matching in study.matchings.items():
+        if matching.by == "position":
+            st.warning(escape(f"{kind.capitalize()} rows: {matching_text(matching)}"))
+
+
 def show_notes(study: Study, *, of_tables: bool) -> None:
     """`of_tables` is false where the page has already said how the files were read."""
     for note in (*(study.table_notes if of_tables else ()), *study.notes):
         st.caption(escape(note))
-    for kind, matching in study.matchings.items():
-        if matching.by == "position":
-            st.warning(escape(f"{kind.capitalize()} rows: {matching_text(matching)}"))
     if study.matchings:
         columns = st.columns(len(study.matchings))
         for column, (kind, matching) in zip(columns, study.matchings.items(), strict=True):

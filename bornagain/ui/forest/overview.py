@@ -3,11 +3,12 @@
 import streamlit as st
 
 from bornagain.conversion.result import READABLE_LEAVES, Result
+from bornagain.model.guarantee import Status
 from bornagain.runtime.phrases import counted
 from bornagain.study.sources import ModelSource
 from bornagain.study.study import Study
 from bornagain.ui.cut_short import offer_search_again
-from bornagain.ui.forest.figures import show_figures, show_notes
+from bornagain.ui.forest.figures import show_figures, show_notes, warn_of_positions
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.progress import show_panel_state
 from bornagain.ui.rules.desk import RuleDesk
@@ -31,7 +32,8 @@ _NEXT = {
 def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
     """A forest that has no identical tree leads with what is proven of it: its rules."""
     main = panels["main"]
-    outcome, figures, notes = st.container(), st.container(), st.container(gap="xxsmall")
+    warn_of_positions(study)
+    outcome = st.container()
     large = _is_large(study, main, study.train is not None or workspace.carried.rules is not None)
     left, right = st.columns([1, 1] if large else [3, 1], gap="medium")
     if large:
@@ -46,9 +48,8 @@ def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel])
         with st.container(gap="xxsmall"):
             for page, (label, icon) in _NEXT.items():
                 st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:")
-    with figures:
-        show_figures(workspace, workspace.comparison(panels), panel.title)
-    with notes:
+    show_figures(workspace, workspace.comparison(panels), panel.title)
+    with st.container(gap="xxsmall"):
         show_notes(study, of_tables=isinstance(workspace.source, ModelSource))
     with outcome:
         if main.result is not None:
@@ -59,7 +60,10 @@ def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel])
         if tree is not None:
             show_tree(study, tree, key="overview-tree", height=385)
             label = guarantee.label(tree, with_scope=False)  # said just after
-            st.caption(escape(f"{label}. {guarantee.meaning(tree)}"))
+            story = (
+                panel.result.summary if panel.result and panel.approximate and panel.final else ""
+            )
+            st.caption(escape(story or f"{label}. {guarantee.meaning(tree)}"))
 
 
 def _is_large(study: Study, main: Panel, has_rules: bool) -> bool:
@@ -77,6 +81,12 @@ def _sentence(result: Result, interim: bool) -> None:
             "**An approximate tree, while the search for an identical one goes on.** "
             f"{size_text(tree)}. {escape(guarantee.meaning(tree))}"
         )
+    elif tree.claim.status is Status.APPROXIMATE:
+        summary = (
+            "**No identical tree was found, so this one is approximate.** "
+            f"{escape(guarantee.meaning(tree))}"
+        )
+        summary += " The region is set on the Compare page." * bool(tree.region.narrowed)
     elif tree.region.narrowed:
         summary += " The region is set on the Compare page."
     elif result.optimal and tree.n_leaves <= READABLE_LEAVES:
