@@ -128,32 +128,18 @@ def _compile(
     twin: np.ndarray,
     made: np.ndarray,
 ) -> int:
-    return _start(
-        ref(diagram), ref(store), ref(descent), ref(scoring), ref(ballot), ref(trees), twin, made
-    )
-
-
-@inner
-def _start(
-    diagram: Diagram,
-    store: Residuals,
-    descent: _Descent,
-    scoring: Scoring,
-    ballot: Ballot,
-    trees: GridForest,
-    twin: np.ndarray,
-    made: np.ndarray,
-) -> int:
-    level = n_open = i64(0)
+    ours, residuals, way, votes = ref(diagram), ref(store), ref(descent), ref(ballot)
+    level = n_open = none = i64(0)
     for label in range(len(ballot.base)):
         descent.least[0, label] = descent.most[0, label] = ballot.base[label]
     for tree in range(len(trees.roots)):
-        residual = load(store, trees, ballot, twin, made, i64(trees.roots[tree]), i64(0), i64(0))
-        if residual == FULL or halted(diagram):
+        root = i64(trees.roots[tree])
+        residual = load(residuals, ref(trees), votes, twin, made, root, none, none)
+        if residual == FULL or halted(ours):
             return FAILED
         # Record 0 has bounds of zero, so a tree that was not counted yet "was" record 0.
-        n_open = _place(store, descent, level, n_open, tree, i64(0), residual)
-    return _descend(diagram, store, descent, scoring, ballot, level, n_open)
+        n_open = _place(residuals, way, level, n_open, tree, none, residual)
+    return _descend(ours, residuals, way, ref(scoring), votes, level, n_open)
 
 
 @inner
@@ -245,7 +231,7 @@ def _descend(
     if halted(diagram):
         return FAILED
 
-    cut, open_key, open_check = i64(SETTLED), 0, 0
+    cut, open_key, open_check = i64(SETTLED), i64(0), i64(0)
     for index in range(n_open):
         entry = descent.open_trees[level, index]
         cut = min(cut, store.records[entry.residual].first_cut)

@@ -189,7 +189,7 @@ def _make_sides(diagram: Diagram, node: int, first: int, n_splits: int) -> None:
     top, mask = i64(nodes[node].cut), diagram.state[0].table_size - 1
     for index in range(2 * n_splits):
         side = pending[index]
-        side.code = hash_node(top, side.low, side.high)
+        side.code = hash_node(top, i64(side.low), i64(side.high))
         prefetch(table, side.code & mask)
     for index in range(2 * n_splits):
         side = pending[index]

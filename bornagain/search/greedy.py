@@ -30,8 +30,12 @@ def _improve(diagram: Diagram, node: int, depth: int, width: int) -> None:
         lower, upper = leaf_bounds(diagram, node, depth)
         if leaf_bounds(diagram, left, below)[0] + leaf_bounds(diagram, right, below)[0] >= upper:
             continue
-        if depth != UNLIMITED and not _both_fit(diagram, left, right, below):
-            continue
+        if depth != UNLIMITED:
+            limit = _begin_trial(diagram)
+            fits = fits_depth(diagram, left, below) and fits_depth(diagram, right, below)
+            _end_trial(diagram, limit)
+            if not fits:
+                continue
         tried += 1
         _improve(diagram, left, below, width)
         _improve(diagram, right, below, width)
@@ -56,16 +60,20 @@ def _next_rank(diagram: Diagram, node: int, after: int) -> int:
 
 
 @inner
-def _both_fit(diagram: Diagram, left: int, right: int, depth: int) -> bool:
-    """Whether a short search shows that both sides fit in `depth` levels."""
+def _begin_trial(diagram: Diagram) -> int:
+    """Allow only a short search. Returns the limit on effort that held before."""
     state = diagram.state[0]
     limit = state.effort_limit
     state.effort_limit = min(limit, state.effort + _TRIAL_EFFORT)
-    fits = fits_depth(diagram, left, depth) and fits_depth(diagram, right, depth)
+    return limit
+
+
+@inner
+def _end_trial(diagram: Diagram, limit: int) -> None:
+    state = diagram.state[0]
     state.effort_limit = limit
     if state.halt == OUT_OF_EFFORT:
         state.halt = RUNNING
-    return fits
 
 
 @kernel

@@ -13,7 +13,7 @@ from bornagain.model.nodes import LEAF, Nodes, joined_codes
 from bornagain.model.region import Region, Span
 from bornagain.model.splits import Codes, FlatForest, as_chain, number_sets
 from bornagain.runtime.budget import Budget
-from bornagain.runtime.jit import inner
+from bornagain.runtime.jit import i64, inner
 from bornagain.search.groups import Groups, grouped
 from bornagain.search.simplifying import simplified
 
@@ -295,7 +295,7 @@ def may_beat(ballot: Ballot, rival: int, best_case: int, label: int, worst_case:
 @inner
 def sure_winner(ballot: Ballot, least: np.ndarray, most: np.ndarray) -> int:
     """The class that wins for all totals between `least` and `most`, or -1 if that is open."""
-    label = 0
+    label = i64(0)
     for rival in range(1, len(least)):
         if least[rival] > least[label] or (ballot.last_wins and least[rival] == least[label]):
             label = rival
