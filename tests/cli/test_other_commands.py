@@ -1,6 +1,8 @@
+import pickle
 from pathlib import Path
 
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
 from bornagain.cli import verify as verify_command
@@ -26,11 +28,12 @@ def test_verify_names_the_region(cli):
     assert "The region: y ≤ 2." in cli("verify stumps.txt t.json").out
 
 
-def test_verify_uses_the_vote_that_the_tree_records(cli, monkeypatch):
-    model = bornagain.train_forest(bornagain.load_sample("iris"), "species").forest
-    monkeypatch.setattr(
-        verify_command, "load_forest", lambda _, *o: bornagain.load_forest(model, *o)
+def test_verify_uses_the_vote_that_the_tree_records(cli):
+    X = bornagain.load_sample("iris")
+    model = RandomForestClassifier(10, max_depth=3, random_state=0).fit(
+        X.iloc[:, :-1], X["species"]
     )
+    Path("model").write_bytes(pickle.dumps(model))
     bornagain.convert(bornagain.load_forest(model, "hard")).tree.save("t.json")
     outcome = cli("verify model t.json")
     assert outcome.status == 0

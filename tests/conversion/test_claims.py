@@ -81,12 +81,14 @@ def test_only_test_rows_in_the_region_count(model, test_data, low, kind, n_rows)
     assert "held" not in result.summary
 
 
-def test_a_test_row_with_an_unseen_category_is_left_out():
+@pytest.mark.filterwarnings("ignore:.*left out")
+@pytest.mark.parametrize(("unknown", "n_rows"), [("error", 2), ("ignore", 3)])
+def test_a_test_row_with_an_unseen_category_counts_if_the_model_takes_it(unknown, n_rows):
     train = pd.DataFrame({"colour": list("abc") * 10})
-    steps = OneHotEncoder(handle_unknown="ignore", sparse_output=False), RandomForestClassifier(3)
+    steps = OneHotEncoder(handle_unknown=unknown, sparse_output=False), RandomForestClassifier(3)
     model = make_pipeline(*steps).fit(train, train["colour"] == "a")
     test = pd.DataFrame({"colour": list("abz")})
-    assert convert(model, data=train, test_data=test, **SMALL).tree.claim.agreement.n_rows == 2
+    assert convert(model, data=train, test_data=test, **SMALL).tree.claim.agreement.n_rows == n_rows
     assert convert(model, data=train, test_data=test).faithful
 
 
@@ -111,8 +113,8 @@ def test_one_disagreement_in_thousands_is_not_worded_as_full_agreement(model):
     result = convert(model, data=TRAIN, **SMALL)
     claim = replace(result.tree.claim, agreement=Share(4999 / 5000, 5000, RowKind.TEST))
     result = replace(result, tree=replace(result.tree, claim=claim))
-    assert "99.9% of 5,000 test rows" in meaning(result.tree)
-    assert "99.9% agreement" in summarise(result)
+    assert "99.98% of 5,000 test rows" in meaning(result.tree)
+    assert "99.98% agreement" in summarise(result)
 
 
 def test_counts_say_what_they_count(model, tmp_path):

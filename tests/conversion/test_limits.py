@@ -243,7 +243,7 @@ def test_the_approximate_tree_comes_first_and_is_kept_at_a_limit(huge, clock, li
 
     stop = (lambda: bool(interims)) if limit == "cancelled" else None
     result = convert(huge[0], data=huge[1], memory_limit=3e7, progress=watch, cancel=stop)
-    assert result.tree is interims[0].tree and result.tree.n_leaves > 1
+    assert result.tree.nodes is interims[0].tree.nodes and result.tree.n_leaves > 1
     assert "an approximate one" in interims[0].summary
     assert (result.stopped, result.attempts[-1].limit, result.unfinished) == (limit, limit, True)
 
@@ -253,7 +253,7 @@ def test_the_draft_gives_way_to_the_tree_that_the_approximate_method_grows(huge)
     result = convert(huge[0], progress=seen.append, **options)
     direct = convert(huge[0], "approximate", **options).tree
     assert np.array_equal(result.tree.nodes.threshold, direct.nodes.threshold)
-    assert result.tree is not seen[-1].interim.tree
+    assert result.tree.nodes is not seen[-1].interim.tree.nodes
     assert (result.stopped, result.unfinished) == (None, False)
 
 

@@ -109,7 +109,7 @@ def test_files_as_people_save_them(encoding, line_end):
     text = model.booster_.model_to_string().replace("\n", line_end)
     forest = read_model_file(text.encode(encoding), "model")
     assert forest.feature_names == ("größe", "b", "c")
-    assert_same_forest(forest, bornagain.load_forest(model))
+    assert_same_forest(forest, bornagain.load_forest(model.booster_))
 
 
 def test_a_dump_is_refused_with_advice():
