@@ -91,7 +91,8 @@ def _stretches(witness: Witness) -> np.ndarray:
 
 def _spaced(texts: list[str], width: float) -> range:
     room = _CHARACTER * max(map(len, texts)) + 10
-    return range(0, len(texts), int(room // width) + 1)
+    last = len(texts) - max(0, round((room / 2 - (_WIDTH - _RIGHT)) / width))  # it must not be cut
+    return range(0, last, int(room // width) + 1)
 
 
 def _ends(low: float, high: float, unit: float) -> list[float]:

@@ -17,7 +17,7 @@ _NUMBERS = 36  # the pixels that numbers take beside an axis
 
 
 @dataclass(frozen=True)
-class Grid:
+class PanelGrid:
     """How panels are laid out. `height` is one plot's, and `under` that of the labels below it."""
 
     columns: int
@@ -27,7 +27,7 @@ class Grid:
     up: Spec
 
     @classmethod
-    def of(cls, plane: Plane, n_panels: int) -> "Grid":
+    def of(cls, plane: Plane, n_panels: int) -> "PanelGrid":
         """Two panels abreast, unless the names of the categories need the whole width."""
         names, beside, up = _names(plane, plane.y), float(_NUMBERS), _number_ticks(plane.y)
         if names:

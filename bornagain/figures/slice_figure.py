@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from bornagain.figures.labels import shortened
 from bornagain.figures.palette import NEUTRAL, class_colours
-from bornagain.figures.slice_axes import Grid, axis_spec
+from bornagain.figures.slice_axes import PanelGrid, axis_spec
 from bornagain.figures.slice_panels import CLEAR, HATCHED, SlicePanel, Spec, literal
 from bornagain.model.features import Label
 from bornagain.questions.slices.plane import Axis, Plane
@@ -61,7 +61,7 @@ def slice_figure(
 
     `rule` holds the rectangles of a proven rule.
     """
-    grid = Grid.of(plane, len(panels))
+    grid = PanelGrid.of(plane, len(panels))
     columns, rows = grid.columns, math.ceil(len(panels) / grid.columns)
     # Panels in one column are too far from the lowest to share its labels.
     all_labelled = columns == 1 and not plane.is_strip

@@ -36,6 +36,8 @@ def _slider(desk: RuleDesk, name: str, label: str, options: Sequence[float | str
 def show_downloads(desk: RuleDesk, listing: Listing | None) -> None:
     if desk.job is not None and listing and listing.rules.stopped == "cancelled":
         st.button("Search again", icon=":material/refresh:", on_click=desk.job.forget)
+    if desk.study.train is None:
+        return
     st.subheader("Download")
     if listing is None or desk.searching:
         st.caption("Files appear when the search ends. Cancel keeps the rules so far.")
