@@ -7,7 +7,7 @@ import numpy as np
 from bornagain.model.forest import Forest
 from bornagain.model.region import Region
 from bornagain.proof.prover import Prover
-from bornagain.questions.changes.moves import Moves
+from bornagain.questions.changes.moves import Moves, shortest_in
 from bornagain.questions.scales import measure, typical_case
 from bornagain.runtime.budget import Budget
 
@@ -40,4 +40,7 @@ def check_own_rule(
         return RuleCheck(outcome.holds)
     scales = measure(forest, rows)
     row = Moves(forest.domain, scales, typical_case(scales)).into(outcome.cell)
+    for index in np.flatnonzero(~np.isnan(row)).tolist():
+        if scales[index].decimals is None:  # no data says how many digits are usual
+            row[index] = shortest_in(outcome.cell.spans[index], row[index], 0)
     return RuleCheck(False, row, int(forest.decide(row[None])[0]))

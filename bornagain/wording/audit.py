@@ -128,11 +128,12 @@ def findings_str(findings: Findings) -> str:
 
 
 def survey_table(survey: ClaimSurvey) -> pd.DataFrame:
-    """Counts of rows, the feature with the most first. Without an order, two are missing."""
+    """Counts of rows, the feature with the most first. What was not counted is missing."""
     titles = ("Matters", "More hurts", "Less hurts")
     columns = {
         heading: [
-            each[relation].any_values if relation in each else None for each in survey.affected
+            each[relation].any_values if relation in each and each[relation].n_rows else None
+            for each in survey.affected
         ]
         for heading, relation in zip(titles, Relation, strict=True)
     }
@@ -157,6 +158,7 @@ def survey_text(survey: ClaimSurvey) -> str:
     rows = rows_text(max(sizes), kind)
     rows = rows if max(sizes) == survey.n_rows else f"the first {rows} of {survey.n_rows:,}"
     short = " Time ran short, so some were counted on fewer." * (min(sizes) < max(sizes))
+    short += " Those left blank were not reached." * (min(sizes) == 0)
     return (
         f"Each feature was moved through its values, with the others left as they are, in "
         f"{rows}{where}.{short} The figures count the rows in which that changes the class, and in "

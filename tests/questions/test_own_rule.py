@@ -38,3 +38,9 @@ def test_a_check_that_is_stopped_is_undecided():
 def test_an_unknown_class_lists_the_known_ones(label):
     with pytest.raises(BornAgainError, match="Give one of 'setosa'"):
         check_rule(iris()[0], {}, label)
+
+
+def test_a_counterexample_without_data_has_short_numbers():
+    for label in ("setosa", "versicolor", "virginica"):
+        row = check_rule(iris()[0], {}, label).counterexample.tolist()
+        assert row == [round(value, 2) for value in row]

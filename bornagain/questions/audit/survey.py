@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from bornagain.proof.lines import Lines
 from bornagain.questions.audit.findings import Affected, Hypothesis, Relation, Witness, has_order
 from bornagain.questions.audit.values import Stops
 from bornagain.runtime.budget import Budget
+
+_FIRST_ROWS = 250  # counted even without time, so few that one feature cannot use up the others'
 
 
 @dataclass(frozen=True)
@@ -75,10 +78,11 @@ class Auditor:
     ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
         """Some rows at a time: which, each one's own place among the stops, and its classes."""
         step = self.lines.most_rows
-        for start in range(0, len(rows), step):
+        starts = [0, *range(min(_FIRST_ROWS, step), len(rows), step)][: len(rows)]
+        for start, stop in pairwise([*starts, len(rows)]):
             if start and budget.spent():
                 return
-            at = self.lines.levels.of_rows(rows[part := slice(start, start + step)])
+            at = self.lines.levels.of_rows(rows[part := slice(start, stop)])
             classes = self.lines.classes(at, index, stops.levels, budget)
             yield part, stops.levels.searchsorted(at[:, index]), classes
 

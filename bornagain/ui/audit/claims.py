@@ -86,6 +86,8 @@ def show_survey(workspace: Workspace, desk: Desk, within: WithinItems) -> ClaimS
         )
     hint = "**Click** a figure to put that claim to the proof. " * bool(survey.n_rows)
     st.caption(hint + escape(words.survey_text(survey)))
+    if len({each[Relation.IGNORES].n_rows for each in survey.affected}) > 1:
+        st.button("Survey again", icon=":material/refresh:", on_click=job.forget)
     return survey
 
 
