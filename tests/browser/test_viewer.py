@@ -146,7 +146,7 @@ def test_a_notebook_can_show_several_trees_with_awkward_names(page, expect):
 def test_a_leaf_click_reaches_python_and_reruns_keep_zoom_and_folds(page, expect, address):
     page.goto(address)
     first, second = page.locator(".viewer").first, page.locator(".viewer").nth(1)
-    expect(page.get_by_text("Python code that makes this tree")).to_be_visible()
+    expect(page.get_by_text("Tree to download")).to_be_visible()
     expect(second.locator(".legend")).to_contain_text(trees.HOSTILE[1])
     node(first, 8).click()
     first.get_by_label("Zoom out").click()

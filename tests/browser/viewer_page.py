@@ -1,10 +1,10 @@
-"""A Streamlit script with two viewers and the download panel, and no engine to wait for."""
+"""A Streamlit script with two viewers and some download buttons, and no engine to wait for."""
 
 import numpy as np
 import streamlit as st
 
-from bornagain.exports.subject import as_forest
-from bornagain.ui.downloads import download_panel
+from bornagain.exports.subject import Subject
+from bornagain.ui.compare.downloads import export_button
 from bornagain.ui.viewer import tree_viewer
 from tests.exports import trees
 
@@ -21,9 +21,7 @@ if st.button("Light the last leaf"):
     state.lit = len(tree.nodes) - 1
     st.rerun()
 st.text(f"Run {state.runs}, leaf {leaf}")
-download_panel(
-    {"Parity": tree, "Awkward": trees.hostile()},
-    key="downloads",
-    forest=as_forest(tree),
-    snippets={"Parity": "import bornagain"},
-)
+offered = {"Parity": tree, "Awkward": trees.hostile()}
+name = st.radio("Tree to download", list(offered))
+for ending in (".sql", ".json", ".tree"):
+    export_button(Subject(offered[name]), ending, name.lower())

@@ -43,7 +43,7 @@ def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{title}**", width=120)
             for ending in endings:
-                _button(subject, ending, stem)
+                export_button(subject, ending, stem)
     show_answers(study, panels.values())
     if panel.interim or isinstance(workspace.source, SavedSource):  # no call returns those
         return
@@ -65,7 +65,7 @@ def _chosen(choices: PageChoices, panels: dict[Role, Panel]) -> Panel:
     return panels[role]
 
 
-def _button(subject: Subject, ending: str, stem: str) -> None:
+def export_button(subject: Subject, ending: str, stem: str) -> None:
     form = FORMATS[ending]
     refusal = form.refusal(subject)
     st.download_button(
