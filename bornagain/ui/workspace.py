@@ -41,6 +41,10 @@ class Opened:
     asked: bool = False
     checks: list[Recheck] | None = None
 
+    @property
+    def holds(self) -> bool:
+        return self.checks is not None and all(each.holds for each in self.checks)
+
 
 class Workspace:
     """`source` is None while the visitor has chosen to upload, and has not done so yet.

@@ -93,7 +93,8 @@ def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, ex
     fingerprint = tomorrow.get_by_text("Model's fingerprint").locator("..").inner_text()[-64:]
     assert f">{fingerprint}<" in report
     tomorrow.get_by_role("button", name="Check them again").click()
-    expect(tomorrow.get_by_text("were checked here, and hold")).to_be_visible()
+    expect(tomorrow.locator(".st-key-study-menu")).to_contain_text("Checked")
+    expect(tomorrow.get_by_text("the word of")).to_have_count(0)
 
     (path := tmp_path / "class.bornagain").write_bytes(saved)
     with serve(BORNAGAIN_STUDY=str(path)) as address:

@@ -16,6 +16,7 @@ from bornagain.wording.conditions import label_text
 
 _MIME = "application/zip"
 _MOST_NAMED = 30
+_CHECKED = "The results in the study's file were checked here, and hold."
 _ROWS = {
     True: ("With the rows", "Whoever has the file can read the rows."),
     False: (
@@ -27,7 +28,15 @@ _ROWS = {
 
 
 def show_menu(workspace: Workspace, study: Study) -> None:
-    with st.container(key="study-menu", horizontal=True, gap="xsmall", width="content"):
+    with st.container(
+        key="study-menu",
+        horizontal=True,
+        gap="xsmall",
+        width="content",
+        vertical_alignment="center",
+    ):
+        if workspace.opened is not None and workspace.opened.holds:
+            st.badge("Checked", icon=":material/verified:", color="green", help=_CHECKED)
         if len(study.forest.classes) <= _MOST_NAMED:
             with st.popover("Class names", key="class-names"):
                 _names(workspace, study)

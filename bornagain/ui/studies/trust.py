@@ -41,8 +41,6 @@ def show_trust(workspace: Workspace, study: Study) -> None:
         with st.container(horizontal=True, vertical_alignment="center", key="study-word"):
             st.markdown(text, width="stretch")
             st.button("Check them again", on_click=_ask, args=(workspace,))
-    else:
-        st.caption(f":material/verified: The results of {name} were checked here, and hold.")
 
 
 def _statements(checks: list[Recheck] | None, holds: bool | None) -> str:
