@@ -45,7 +45,8 @@ def new_residuals(trees: GridForest, n_classes: int, memory: int) -> Residuals:
     n_buckets = 2 ** min(capacity, 64 * len(trees.cut)).bit_length()
     return Residuals(
         reserve(capacity, RESIDUAL),
-        *reserve(2 * capacity * n_classes, np.int64).reshape(2, capacity, n_classes),
+        reserve(capacity * n_classes, np.int64).reshape(capacity, n_classes),
+        reserve(capacity * n_classes, np.int64).reshape(capacity, n_classes),
         np.zeros(n_buckets, np.int32),
         trees.axis,
         np.ones(1, np.int64),
