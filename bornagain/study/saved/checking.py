@@ -142,8 +142,8 @@ def _rules_add_up(study: Study, rules: Rules, _: Budget) -> bool | None:
 
 def _finding_holds(study: Study, claim: Hypothesis, stated: Finding, budget: Budget) -> bool | None:
     rows, forest = study.test or study.train, replace(study.forest, domain=stated.region.domain)
-    surveyor = Auditor(forest, stated.region, None if rows is None else rows.X)
-    [found] = audit_claims(surveyor, [claim], budget, kind=rows.kind if rows else RowKind.GIVEN)
+    auditor = Auditor(forest, stated.region, None if rows is None else rows.X)
+    [found] = audit_claims(auditor, [claim], budget, kind=rows.kind if rows else RowKind.GIVEN)
     if found.holds is None or found.holds != stated.holds:
         return found.holds if found.holds is None else False
     return stated.holds or found.affected == stated.affected or None

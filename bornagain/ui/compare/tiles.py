@@ -28,7 +28,7 @@ _PICTURE = "var(--picture-height)"  # set in page.css
 
 
 def show_tiles(
-    workspace: Workspace, study: Study, panels: dict[Role, Panel], enlarge: Callable[[str], object]
+    workspace: Workspace, study: Study, panels: dict[Role, Panel], enlarge: Callable[[str], None]
 ) -> None:
     """`enlarge` is called with "forest" or a role."""
     comparison = workspace.comparison(panels)
@@ -53,7 +53,7 @@ def show_tiles(
 
 
 def _tile(
-    workspace: Workspace, study: Study, panel: Panel, scores: Scores, enlarge: Callable[[], object]
+    workspace: Workspace, study: Study, panel: Panel, scores: Scores, enlarge: Callable[[], None]
 ) -> None:
     tree, role = panel.tree, panel.role
     note = " :blue-badge[So far]" if panel.interim else ""
@@ -75,7 +75,7 @@ def _tile(
         st.page_link("pages/rules.py", label="Read proven rules instead", icon=":material/rule:")
 
 
-def _heading(title: str, size: str, enlarge: Callable[[], object]) -> None:
+def _heading(title: str, size: str, enlarge: Callable[[], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.subheader(title, anchor=False, width="content")
         st.caption(size, width="stretch")
