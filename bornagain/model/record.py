@@ -16,6 +16,7 @@ from bornagain.model.forest import Forest
 
 Pairs = tuple[tuple[str, str], ...]
 
+_VALUES_AT_ONCE = 500_000
 _LIBRARIES = ("bornagain", "numpy", "numba", "pandas", "scikit-learn")
 
 
@@ -75,8 +76,10 @@ def rows_fingerprint(rows: np.ndarray | None) -> str | None:
     if rows is None:
         return None
     digest = hashlib.sha256()
+    _add(digest, [np.array(rows.shape)])
+    parts = np.array_split(rows, 1 + rows.size // _VALUES_AT_ONCE)
     # Infinity is never a value, and unlike NaN has only one pattern of bits.
-    _add(digest, (np.array(rows.shape), np.where(np.isnan(rows), np.inf, rows + 0.0)))
+    _add(digest, (np.where(np.isnan(part), np.inf, part + 0.0) for part in parts))
     return digest.hexdigest()
 
 
