@@ -108,7 +108,7 @@ def test_a_presenters_keys_work_whatever_was_used_last(page, server, expect):
         page.keyboard.press(key)
 
     page.goto(f"{server}/learn?step=3&example=first")
-    position = page.get_by_test_id("stSliderThumbValue")
+    position = page.get_by_test_id("stSliderThumbValue").first
 
     def pick_example():
         page.get_by_role("combobox", name="Example").click()

@@ -53,9 +53,9 @@ def test_from_a_sample_to_a_cell_to_its_explanation(page, server, expect):
     details.get_by_role("button", name="Explain this case").click()
     expect(page.get_by_text(re.compile(r"The exact tree says ■\sstay in because"))).to_be_visible()
     expect(field).to_have_value(clicked)
-    expect(page.get_by_text("No smaller change exists")).to_be_visible()
+    expect(page.get_by_text("no cheaper change exists").first).to_be_visible()
     expect(page.get_by_text(re.compile(r"always says ■\sstay in"))).to_be_visible()
-    page.get_by_role("button", name="Try it").click()
+    page.get_by_role("button", name="Try it").first.click()
     expect(page.get_by_role("heading", name=re.compile(r"says ■\spicnic"))).to_be_visible()
 
 
@@ -142,6 +142,7 @@ def test_every_category_has_its_own_label_and_zooming_narrows_them(page, server,
     page.mouse.down()
     page.mouse.move(*panel_at(page, 0.45, 0.95), steps=4)
     page.mouse.up()
-    page.get_by_role("button", name="Zoom in").click()
-    expect(page.get_by_role("button", name="Zoom out")).to_be_visible()
+    details = page.locator(".st-key-slice-details")
+    details.get_by_role("button", name="Zoom in").click()
+    expect(details).to_contain_text("This cell")
     assert (window(page, "xaxis"), window(page, "yaxis")) == ([9.5, 13.5], [24.5, 28.5])
