@@ -10,7 +10,7 @@ from bornagain.conversion.methods import convert_task
 from bornagain.conversion.result import Result
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Objective
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.model.region import Within
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
@@ -20,6 +20,7 @@ from bornagain.readers.models import load_as_claimed, load_forest, with_features
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.search.driver import MAX_DEPTH_LIMIT
+from bornagain.wording.conditions import region_text
 from bornagain.wording.summary import summarise
 
 METHODS = ("auto", "exact", "heuristic", "sampling", "approximate")
@@ -81,9 +82,12 @@ def convert(
         max_leaves=int(max_leaves),
         seed=seed,
     )
-    settings: dict[str, Any] = {"method": method, "objective": objective, "within": within or None}
+    settings: dict[str, Any] = {"method": method, "objective": objective}
+    settings["within"] = region_text(task.region) or None
     settings |= {"time_limit": time_limit, "max_depth": max_depth, "max_leaves": max_leaves}
-    record = Record.of(task.forest, task.rows, task.test_rows, settings | {"random_state": seed})
+    record = Provenance.of(
+        task.forest, task.rows, task.test_rows, settings | {"random_state": seed}
+    )
     return finished(convert_task(method, task, budget))
 
 

@@ -34,7 +34,7 @@ _HOMES = {
     "model.member": "Member",
     "model.nodes": "Nodes",
     "model.origin": "Origin",
-    "model.record": "Record",
+    "model.record": "Provenance",
     "model.region": "Region Span",
     "model.rules": "Reach Rule Rules",
     "model.shares": "Counting RowKind Share",

@@ -8,7 +8,7 @@ from numpy import isscalar
 
 from bornagain.api.checks import count_or_none, seed_of
 from bornagain.model.features import Label, list_some
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
 from bornagain.model.rows import class_indices, decode
@@ -19,6 +19,7 @@ from bornagain.questions.rules.finding import Brevity, prove_rules
 from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.conditions import region_text
 
 
 def find_rules(
@@ -56,10 +57,9 @@ def find_rules(
     forest = load_forest(forest)
     forest, rows = forest.with_data(taken_rows(forest, data), budget.part(0.2))
     forest, region = forest.within(within)
-    settings = {"max_rules": max_rules, "max_features": max_features, "within": within or None}
-    record = Record.of(
-        forest, rows, None, settings | {"time_limit": time_limit, "random_state": seed}
-    )
+    settings: dict[str, Any] = {"max_rules": max_rules, "max_features": max_features}
+    settings |= {"within": region_text(region) or None, "time_limit": time_limit}
+    record = Provenance.of(forest, rows, None, settings | {"random_state": seed})
     rules = prove_rules(forest, rows, region, brevity, budget, seed)
     return replace(rules, claim=replace(rules.claim, record=record))
 

@@ -15,7 +15,7 @@ from bornagain.cli.within import feature_index, parse_within
 from bornagain.exports.audit import audit_html
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.model.refusals import Refusals
 from bornagain.model.shares import RowKind
 from bornagain.questions.audit.claims import audit_claims
@@ -59,7 +59,9 @@ def run(options: Namespace) -> int:
         show("\n\n".join(map(_describe, findings)))
     if options.output:
         rows = surveyor.rows if options.data else None
-        records = {"the audit": Record.of(forest, rows, None, {"time_limit": options.time_limit})}
+        records = {
+            "the audit": Provenance.of(forest, rows, None, {"time_limit": options.time_limit})
+        }
         page = audit_html(Path(options.model).name, findings, surveyed, records=records)
         write_bytes(options.output, page.encode())
     verdicts = {finding.holds for finding in findings}

@@ -9,7 +9,7 @@ from bornagain.cli.progress import cancel_on_interrupt, progress_bar
 from bornagain.cli.tables import declared_dummies, load_model
 from bornagain.cli.terminal import aligned, show, show_json
 from bornagain.exports.audit import audit_html
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.proof.alignment import align
 from bornagain.questions.audit.shifts import Shifts
 from bornagain.questions.audit.versions import ModelVerdict, compare_models
@@ -41,8 +41,8 @@ def run(options: Namespace) -> int:
         rows = None if data is None else align(old, new).old.encode(data)
         settings = {"time_limit": options.time_limit}
         records = {
-            "the old model": Record.of(old, rows, None, settings),
-            "the new model": Record.of(new, None, None, {}),
+            "the old model": Provenance.of(old, rows, None, settings),
+            "the new model": Provenance.of(new, None, None, {}),
         }
         write_bytes(options.output, audit_html(source, verdict=verdict, records=records).encode())
     return EXIT_STATUS[verdict.equivalent]

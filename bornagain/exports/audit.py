@@ -11,7 +11,7 @@ from bornagain.figures.line import line_svg
 from bornagain.figures.shifts import draw_shifts
 from bornagain.figures.templates import templates
 from bornagain.figures.tree_svg import tree_svg
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.questions.audit.findings import Finding, Findings
 from bornagain.questions.audit.survey import Auditor, ClaimSurvey, survey
 from bornagain.questions.audit.versions import ModelVerdict
@@ -28,7 +28,7 @@ def audit_html(
     findings: Sequence[Finding] = (),
     surveyed: ClaimSurvey | None = None,
     verdict: ModelVerdict | None = None,
-    records: Mapping[str, Record] | None = None,
+    records: Mapping[str, Provenance] | None = None,
 ) -> str:
     """One file that needs nothing else. `source` says in words what the forest is.
 

@@ -3,11 +3,11 @@
 from markupsafe import Markup
 
 from bornagain.figures.templates import templates
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.wording.record import record_lines
 
 
-def record_section(record: Record | None, of: str) -> Markup:
+def record_section(record: Provenance | None, of: str) -> Markup:
     if record is None:
         return Markup()
     template = templates("bornagain.exports", "templates").get_template("record.html")

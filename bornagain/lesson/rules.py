@@ -32,7 +32,8 @@ def choose_rules(grid: CellTable, rows: np.ndarray) -> list[GridRule]:
     uncovered = np.zeros(grid.classes.shape, int)
     for row in rows:
         uncovered[grid.cell_at(row)] += 1
-    stretches = (itertools.combinations_with_replacement(range(n), 2) for n in uncovered.shape)
+    sizes: tuple[int, ...] = uncovered.shape
+    stretches = (itertools.combinations_with_replacement(range(size), 2) for size in sizes)
     regions = (Corners(*zip(*ends, strict=True)) for ends in itertools.product(*stretches))
     candidates, rules = [region for region in regions if grid.homogeneous(region)], []
     while uncovered.any():

@@ -10,7 +10,7 @@ import numpy as np
 from bornagain.model.arithmetic import Cutoff
 from bornagain.model.forest import Forest
 from bornagain.model.origin import Origin
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.model.shares import Share
 
 Objective = Literal["depth", "leaves", "depth-leaves"]
@@ -50,7 +50,9 @@ class Claim:
     fingerprint: str | None = None
     cutoff: Cutoff | None = None
     orders: Orders = ()
-    record: Record | None = field(default=None, compare=False)  # what it was made from, and when
+    record: Provenance | None = field(
+        default=None, compare=False
+    )  # what it was made from, and when
 
     @classmethod
     def about(cls, forest: Forest) -> "Claim":

@@ -21,7 +21,7 @@ _LIBRARIES = ("bornagain", "numpy", "numba", "pandas", "scikit-learn")
 
 
 @dataclass(frozen=True)
-class Record:
+class Provenance:
     """The fingerprints of the `model` and of its rows, and the day in UTC. All else is text."""
 
     model: str
@@ -38,7 +38,7 @@ class Record:
         rows: np.ndarray | None,
         test_rows: np.ndarray | None,
         settings: Mapping[str, Any],
-    ) -> "Record":
+    ) -> "Provenance":
         """As of today. The rows are encoded."""
         return cls(
             model_fingerprint(forest),

@@ -5,6 +5,7 @@ where a test flips. The floats round that place are tried one by one for any oth
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -26,13 +27,17 @@ def with_wobbles(column: Column, thresholds: np.ndarray) -> Column:
     return replace(column, steps=tuple(steps))
 
 
+def _passes(column: Column, thresholds: np.ndarray, raw: np.ndarray) -> np.ndarray:
+    return column.values(raw) <= thresholds
+
+
 def _steps_back(rest: Column, thresholds: np.ndarray, suspects: np.ndarray) -> list[float]:
     """The floats at which `rest` fails a test that it passes at the next float."""
     crossings = [suspects]
     for low, high in rest.pieces:
         ends = rest.values(np.array([low, high]))
         crossed = thresholds[(ends[0] <= thresholds) & (thresholds < ends[1])]
-        last = last_passing(lambda at, t=crossed: rest.values(at) <= t, low, high, len(crossed))
+        last = last_passing(partial(_passes, rest, crossed), low, high, len(crossed))
         crossings.append(last.astype(suspects.dtype))
     near = [np.concatenate(crossings)]
     for _ in range(REACH):

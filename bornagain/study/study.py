@@ -16,7 +16,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
 from bornagain.model.matching import Matching
 from bornagain.model.pruning import prune_rows
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.model.region import Region
 from bornagain.model.rows import class_indices, decode
 from bornagain.model.shares import RowKind
@@ -85,9 +85,9 @@ class Study:
         word = f"The results opened from {self.word_of} have not all been checked again."
         return (*self.table_notes, *self.notes, *[word] * bool(self.word_of))
 
-    def record(self, settings: Mapping[str, Any]) -> Record:
+    def record(self, settings: Mapping[str, Any]) -> Provenance:
         train, test = (None if rows is None else rows.X for rows in (self.train, self.test))
-        return Record.of(self.forest, train, test, settings)
+        return Provenance.of(self.forest, train, test, settings)
 
     def frame(self, rows: Rows | None) -> pd.DataFrame | None:
         """Rows as the public calls take them, for `data` and `test_data`."""

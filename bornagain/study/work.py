@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from bornagain.conversion.result import Result
 from bornagain.model.naming import renamed_rules
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.model.rules import Rules
 from bornagain.questions.audit.findings import Finding, Hypothesis
 from bornagain.study.naming import Classes, renamed_finding, renamed_result, renamed_study
@@ -38,7 +38,7 @@ class Work:
     rules: Rules | None = None
     findings: Mapping[tuple[Hypothesis, WithinItems], Finding] = field(default_factory=dict)
     made_with: Mapping[str, Any] = field(default_factory=dict)
-    record: Record | None = None
+    record: Provenance | None = None
 
     def renamed(self, classes: Classes) -> "Work":
         return replace(

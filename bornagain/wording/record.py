@@ -1,9 +1,9 @@
 """A result's record, in words."""
 
-from bornagain.model.record import Pairs, Record
+from bornagain.model.record import Pairs, Provenance
 
 
-def record_lines(record: Record) -> dict[str, str]:
+def record_lines(record: Provenance) -> dict[str, str]:
     """By title, without what was not recorded."""
     lines = {
         "Made on": f"{record.date.isoformat()} (UTC)",

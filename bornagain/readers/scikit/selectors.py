@@ -96,7 +96,8 @@ def _bar(threshold: Any, model: Record, scores: np.ndarray) -> Any:
     if not isinstance(threshold, str):
         return float(threshold)
     factor, _, average = threshold.rpartition("*")
-    return float(factor or 1) * {"mean": np.mean, "median": np.median}[average.strip()](scores)
+    averages = {"mean": np.mean(scores), "median": np.median(scores)}
+    return float(factor or 1) * averages[average.strip()]
 
 
 def _is_lasso(model: Record) -> bool:

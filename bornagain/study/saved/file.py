@@ -10,7 +10,7 @@ import numpy as np
 from bornagain.model import rules_file, tree_file
 from bornagain.model.documents import Schema, read_document
 from bornagain.model.naming import checked_names
-from bornagain.model.record import Record, model_fingerprint, rows_fingerprint
+from bornagain.model.record import Provenance, model_fingerprint, rows_fingerprint
 from bornagain.readers.limits import untrusted
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import check_size
@@ -32,7 +32,7 @@ class _Contents(msgspec.Struct, forbid_unknown_fields=True):
     format: str
     version: int
     name: str
-    record: Record
+    record: Provenance
     made_with: dict[str, str]
     class_names: list[str] | None
     notes: tuple[str, ...]
@@ -108,7 +108,7 @@ def open_study(content: bytes, name: str) -> Work:
         return read_document(text, name, "a study", {SCHEMA: partial(_work, archive, name)})
 
 
-def _record(work: Work) -> Record:
+def _record(work: Work) -> Provenance:
     settings = {**work.made_with, **asdict(work.options), "within": work.options.within or None}
     record = work.study.record(settings)
     if work.record is None:

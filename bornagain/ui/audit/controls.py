@@ -6,7 +6,7 @@ import streamlit as st
 
 from bornagain.exports.audit import audit_html
 from bornagain.model.forest import Forest
-from bornagain.model.record import Record
+from bornagain.model.record import Provenance
 from bornagain.questions.audit.survey import ClaimSurvey
 from bornagain.questions.audit.versions import ModelVerdict
 from bornagain.runtime.phrases import counted
@@ -40,7 +40,7 @@ def report_button(
     def page() -> str:
         records = {"the audit": desk.study.record({"time_limit": seconds})}
         if new is not None:
-            records["the new model"] = Record.of(new, None, None, {})
+            records["the new model"] = Provenance.of(new, None, None, {})
         return audit_html(desk.study.name, findings, survey, verdict, records)
 
     findings = list(desk.kept.values())
