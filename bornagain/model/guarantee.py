@@ -50,9 +50,7 @@ class Claim:
     fingerprint: str | None = None
     cutoff: Cutoff | None = None
     orders: Orders = ()
-    record: Provenance | None = field(
-        default=None, compare=False
-    )  # what it was made from, and when
+    record: Provenance | None = field(default=None, compare=False)  # what it was made from
 
     @classmethod
     def about(cls, forest: Forest) -> "Claim":
