@@ -38,6 +38,6 @@ def test_a_new_version_is_compared_and_can_be_removed_without_losing_the_forest(
     assert "Identical." in visitor.run().text
 
     visitor.widget("Compare the forest with").set_value("A model file")
-    assert "Failed." in visitor.run().upload("The new model", "new.txt", b"no model").text
+    assert visitor.run().upload("The new model", "new.txt", b"no model").app.error
     assert visitor.click("Remove").study is study
     assert "Choose a new version" in visitor.text
