@@ -51,7 +51,7 @@ def page(browser):
 @pytest.fixture(scope="session")
 def server(browser):
     """The address of the app, which the tests share."""
-    with serve() as address:
+    with serve(BORNAGAIN_ABANDON_AFTER="4") as address:  # a closed tab's jobs slow the next test
         yield address
 
 

@@ -1,7 +1,17 @@
 from pathlib import Path
 
+import pytest
+
 import bornagain
+from tests.browser.server import serve
 from tests.browser.steps import open_page, pick_sample, settled
+
+
+@pytest.fixture
+def server(browser):
+    """One whose search for rules is soon over."""
+    with serve(BORNAGAIN_TIME_LIMIT="10") as address:
+        yield address
 
 
 def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, expect):

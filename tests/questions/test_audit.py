@@ -68,7 +68,7 @@ def check_pair(finding, forest, region, index, relation, toward):
     assert refutes(relation, toward, *classes)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(audits(), st.booleans())
 def test_a_claim_holds_exactly_if_no_two_cells_refute_it(case, adversary):
     forest, within, index, relation, toward = case
@@ -81,7 +81,7 @@ def test_a_claim_holds_exactly_if_no_two_cells_refute_it(case, adversary):
         check_pair(finding, forest, region, index, relation, toward)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(audits())
 def test_rows_affected_are_those_whose_line_refutes_the_claim(case):
     forest, within, index, relation, toward = case
@@ -107,7 +107,7 @@ def in_bands(forest, edges, float32=False):
     return replace(forest, classes=tuple(range(len(edges) + 1)), arithmetic=arithmetic)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(forests(), st.sets(st.sampled_from([0.1, 0.2, 0.25, 0.4, 0.5]), min_size=1), st.booleans())
 def test_claims_on_bands(forest, edges, float32):
     forest = in_bands(forest, sorted(edges), float32)

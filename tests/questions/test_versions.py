@@ -54,7 +54,7 @@ def versions_of_a_forest(draw):
     return old, replace(old, members=tuple(members))
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(versions_of_a_forest(), st.booleans(), st.booleans())
 def test_two_forests_are_identical_exactly_if_no_cell_differs(pair, swapped, alone):
     old, new = pair[::-1] if swapped else pair

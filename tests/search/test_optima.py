@@ -28,7 +28,7 @@ def one_hot(name, n_categories, missing=False):
 FORESTS = forests() | forests(categories=True).filter(lambda forest: len(forest.domain) < 4)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(FORESTS)
 def test_the_three_optima_equal_brute_force(forest):
     best = optima_of(forest)

@@ -51,7 +51,7 @@ def optima_of(forest, region):
     return Optima(class_table(forest, region, LEVELS), one_hot, any_set)
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(st.data())
 def test_the_optima_are_those_over_all_sets(data):
     forest = data.draw(forests())

@@ -229,7 +229,8 @@ def test_columns_matched_by_position_are_said_to_be_and_listed(visit):
     assert visitor.app.dataframe[-1].value["Column"].tolist() == FEATURES
 
 
-def test_the_forest_page_states_the_agreement_on_the_test_rows(visit):
+def test_the_forest_page_states_the_agreement_on_the_test_rows(visit, monkeypatch):
+    monkeypatch.setattr("bornagain.study.rules.RuleLimits.time_limit", 2)
     visitor = visit("forest", wait=False)
     visitor.workspace.options = replace(visitor.workspace.options, time_limit=3)
     visitor.widget("Sample").set_value(SAMPLES[-1].name)

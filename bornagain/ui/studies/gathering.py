@@ -46,5 +46,5 @@ def _settings(source: Any) -> dict[str, Any]:
     return {
         name: v
         for name, v in values.items()
-        if v != () and isinstance(v, str | float | int | tuple)
+        if isinstance(v, str | float | int | tuple) and v != ()
     }
