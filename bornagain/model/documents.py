@@ -14,6 +14,7 @@ from bornagain.model.region import Region, Span
 from bornagain.runtime.errors import BornAgainError
 
 MOST_LISTS = 5_000_000  # a tree of a million leaves has up to four million
+_QUOTED = 250  # characters, at each end of a message
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
 Saved = TypeVar("Saved")
@@ -52,8 +53,15 @@ def read_document(
             )
         return builders[schema](raw)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        cause = str(error).rstrip(".")
+        cause = brief(str(error)).rstrip(".")
         raise BornAgainError(f"{name} cannot be read as {what}: {cause}.") from None
+
+
+def brief(message: str) -> str:
+    """On one line, and without its middle if it is long. What it quotes of a file can be either."""
+    if len(message) > 2 * _QUOTED:
+        message = f"{message[:_QUOTED]} … {message[-_QUOTED:]}"
+    return " ".join(message.splitlines())
 
 
 def _refuse_constant(constant: str) -> None:

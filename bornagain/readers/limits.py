@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bornagain.model.documents import brief
 from bornagain.runtime.errors import BornAgainError
 
 MOST = {
@@ -69,10 +70,12 @@ def untrusted(name: str, what: str = "model") -> Iterator[None]:
     try:
         with np.errstate(all="ignore"):
             yield
-    except BornAgainError:
+    except BornAgainError as error:
+        if len(error.args) == 1:
+            error.args = (brief(str(error)),)
         raise
     except Exception as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        cause = brief(f"{error} is missing" if isinstance(error, KeyError) else str(error))
         raise BornAgainError(
             f"{name} is damaged or cut short ({cause[:200].rstrip('.') or type(error).__name__}). "
             f"Save the {what} again."

@@ -171,6 +171,7 @@ def _read_json(text: str, name: str) -> Forest:
         if isinstance(document, dict) and "tree_info" in document:
             raise BornAgainError(_LIGHTGBM_DUMP)
     if isinstance(document, dict) and document.get("format") == tree_file.FORMAT:
+        del document  # it is parsed again, more strictly
         return tree_as_forest(tree_file.from_json(text, name))
     raise _unread(text[:_HEAD], name)
 
