@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bornagain.api.conversion import convert, verify
     from bornagain.api.estimator import BornAgainClassifier
     from bornagain.api.rules import check_rule, find_rules
+    from bornagain.api.tables import load_table
     from bornagain.conversion.result import Result
     from bornagain.model.forest import Forest
     from bornagain.model.pruning import prune
@@ -51,6 +52,7 @@ _HOMES = {
     "load_forest": "readers.models",
     "load_rules": "model.rules_file",
     "load_sample": "training.samples",
+    "load_table": "api.tables",
     "load_tree": "model.tree_file",
     "prune": "model.pruning",
     "train_forest": "training.forests",
@@ -106,6 +108,7 @@ __all__ = [
     "load_forest",
     "load_rules",
     "load_sample",
+    "load_table",
     "load_tree",
     "prune",
     "train_forest",

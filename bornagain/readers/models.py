@@ -14,6 +14,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.origin import Origin
 from bornagain.model.outputs import is_lone_tree, is_regressor
+from bornagain.model.refusals import taken_rows
 from bornagain.model.tree import Tree
 from bornagain.readers.catboost import read_catboost_document
 from bornagain.readers.catboost.binary import MAGIC, binary_document
@@ -58,6 +59,7 @@ def load_forest(
     threshold: float | None = None,
     bands: Iterable[float] | None = None,
     dummies: Declared | None = None,
+    data: Any = None,
 ) -> Forest:
     """Read a fitted model, or the path of a model file. Reading a file never runs code from it.
 
@@ -70,6 +72,8 @@ def load_forest(
 
     `dummies` names the features that `pandas.get_dummies` spread over 0/1 columns, or maps each to
     its categories. Each becomes one feature again, and rows may then come in either form.
+
+    `data` are rows that give the features their names and missing values, as they do in `convert`.
     """
     cutoff = chosen_cutoff(threshold, bands)
     forest = _read(source)
@@ -89,7 +93,7 @@ def load_forest(
         forest = forest.with_vote(vote)
     if missing is not None:
         forest = forest.with_missing([missing] if isinstance(missing, str | int) else missing)
-    return forest
+    return forest if data is None else forest.with_data(taken_rows(forest, data))[0]
 
 
 def load_as_claimed(source: Any, claim: Claim) -> Forest:

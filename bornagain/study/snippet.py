@@ -1,4 +1,4 @@
-"""Python code that makes a study's tree again."""
+"""Python code that makes a study's tree again. People keep it, so it uses public names only."""
 
 import math
 from collections.abc import Mapping
@@ -16,8 +16,6 @@ from bornagain.wording.comparison import size_text
 
 _LINE = 88
 _VARIABLES = {RowKind.TRAINING: "data", RowKind.TEST: "test_data"}
-# pandas alone would not skip a title or a total, nor read numbers and categories as they were.
-_READING = ["import bornagain", "from bornagain.readers.tables import read_table_file", ""]
 
 
 class _Code(str):
@@ -35,6 +33,8 @@ def snippet(
     given = (_VARIABLES[rows.kind] for rows in (study.train, study.test) if rows)
     rows = {variable: _Code(variable) for variable in given}
     lines = [
+        "import bornagain",
+        "",
         *_opening(source, study),
         _call("result = bornagain.convert", _Code("forest"), **rows, **options),
         f"tree = {'bornagain.prune(result.tree, data)' if pruned else 'result.tree'}",
@@ -60,8 +60,6 @@ def _opening(source: Source, study: Study) -> list[str]:
     settings = asdict(source.settings)
     del settings["threshold"], settings["bands"]
     return [
-        "import bornagain",
-        "",
         _call(
             "trained = bornagain.train_forest",
             table,
@@ -81,10 +79,9 @@ def _cut(source: ModelSource | TrainSettings) -> dict[str, Any]:
 def _paper(source: PaperSource) -> list[str]:
     name, fold = source.dataset, source.fold
     return [
-        *_READING,
         _call("forest = bornagain.load_forest", f"{name}.RF{fold}.txt"),
-        _call("data = read_table_file", f"{name}.train{fold}.csv") + ".frame.iloc[:, :-1]",
-        _call("test_data = read_table_file", f"{name}.test{fold}.csv") + ".frame.iloc[:, :-1]",
+        _call("data = bornagain.load_table", f"{name}.train{fold}.csv") + ".iloc[:, :-1]",
+        _call("test_data = bornagain.load_table", f"{name}.test{fold}.csv") + ".iloc[:, :-1]",
     ]
 
 
@@ -96,7 +93,6 @@ def _model(source: ModelSource, study: Study) -> list[str]:
     options["dummies"] = list(source.dummies)
     chosen = {name: value for name, value in options.items() if value} | _cut(source)
     lines = [
-        *(_READING if study.matchings else ["import bornagain", ""]),
         _call("forest = bornagain.load_forest", source.upload.name, **chosen),
     ]
     lines += (
@@ -108,17 +104,17 @@ def _model(source: ModelSource, study: Study) -> list[str]:
         if table is None:
             continue
         variable, columns = _VARIABLES[kind], study.matchings[kind].columns
-        reading = {**table.sheet.table.options, "domain": _Code("forest.domain")}
-        lines.append(_call("table = read_table_file", table.name, **reading))
+        reading = {"forest": _Code("forest"), **table.sheet.table.options}
+        lines.append(_call("table = bornagain.load_table", table.name, **reading))
         if source.dummies:  # which may be in either form
-            lines.append(f"{variable} = table.frame")
+            lines.append(f"{variable} = table")
         elif columns == domain.names:
-            lines.append(f"{variable} = table.frame[features]")
+            lines.append(f"{variable} = table[features]")
         else:
-            chosen_columns = f"table.frame[{_literal(list(columns))}]"
+            chosen_columns = f"table[{_literal(list(columns))}]"
             lines.append(f"{variable} = {chosen_columns}.set_axis(features, axis=1)")
     if study.test and not study.train:
-        lines.append("forest, _ = forest.with_data(test_data)  # for the features' names")
+        lines.append("forest = bornagain.load_forest(forest, data=test_data)  # for the names")
     return lines
 
 

@@ -1,5 +1,6 @@
 """Running the snippet gives the tree that the study gave, and the same agreement."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,7 +33,9 @@ def check(source, options, pruned=False):
     data, test_data = study.frame(study.train), study.frame(study.test)
     tree = bornagain.convert(study.forest, data=data, test_data=test_data, **options).tree
     tree = bornagain.prune(tree, data) if pruned else tree
-    exec(snippet(source, study, options, pruned, tree), names := {})
+    exec(code := snippet(source, study, options, pruned, tree), names := {})
+    assert set(re.findall(r"\bbornagain\.(\w+)", code)) <= set(bornagain.__all__)
+    assert not re.search(r"\bforest\.", code)
     assert to_json(names["tree"]) == to_json(tree)
     return tree
 
@@ -73,6 +76,13 @@ def test_a_table_that_needs_its_options():
     sheet = saved("rows.csv", with_title(IRIS), header_row=3, decimal=",", encoding="cp1250")
     tree = check(TableSource(sheet, TrainSettings("species", n_trees=3)), APPROXIMATE)
     assert tree.claim.agreement.n_rows == 30
+
+
+def test_a_table_is_loaded_with_its_notes():
+    Path("rows.csv").write_text(with_title(IRIS), "utf-8")
+    table = bornagain.load_table("rows.csv")
+    assert table.to_numpy().tolist() == IRIS.to_numpy().tolist()
+    assert "Skipped 2 rows" in " ".join(table.attrs["notes"])
 
 
 def test_a_model_alone():
