@@ -37,7 +37,7 @@ def save(
 ) -> None:
     """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
 
-    The others are .html (a report), .txt and .csv (rules), .svg, .png, .pdf, .dot, .py, .sql and
+    The others are .html (a report), .txt and .csv (leaves), .svg, .png, .pdf, .dot, .py, .sql and
     .tree (the paper's format).
     `data` and its true `labels` give column names, and rows and purity per rule.
     `forest` gives the report its comparison, and must be the one that the tree was made from.

@@ -44,7 +44,7 @@ def _describe(report: Assessment) -> list[str]:
         *aligned(words.class_table(report)),
         "",
         words.leaf_title(report, _LEAVES_SHOWN),
-        *aligned(words.leaf_table(report, _LEAVES_SHOWN), last="Rule"),
+        *aligned(words.leaf_table(report, _LEAVES_SHOWN), last="Conditions"),
     ]
 
 

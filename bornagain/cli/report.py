@@ -5,7 +5,7 @@ from typing import Any
 
 from bornagain.cli.terminal import aligned, show, show_json
 from bornagain.conversion.result import READABLE_LEAVES, Result
-from bornagain.exports.leaves import rounding_note, rules
+from bornagain.exports.leaves import leaf_rows, rounding_note
 from bornagain.exports.subject import Subject
 from bornagain.model.guarantee import Status
 from bornagain.model.shares import RowKind, Share
@@ -18,7 +18,7 @@ from bornagain.wording.conditions import label_text, one_line, region_text
 from bornagain.wording.guarantee import meaning
 from bornagain.wording.leaves import when_text
 
-_RULES_SHOWN = 12
+_LEAVES_SHOWN = 12
 
 
 def report(study: Study, result: Result, subject: Subject, options: Namespace) -> None:
@@ -96,18 +96,20 @@ def _ending(subject: Subject, options: Namespace) -> list[str]:
         flags = "--data FILE --prune" if subject.rows is None else "--prune"
         lines.append(f"For a tree that is small enough to read, add {flags}.")
     elif not options.output:
-        lines += [*_main_rules(subject), ""]
+        lines += [*_main_leaves(subject), ""]
     if options.output:
         return [*lines, f"Written to {', '.join(options.output)}."]
     return [*lines, "To keep the tree, add -o tree.json. To see it drawn, add -o report.html."]
 
 
-def _main_rules(subject: Subject) -> list[str]:
-    lines, shown = [], rules(subject, _RULES_SHOWN)
-    for rule in shown:
-        when = when_text(rule.conditions)
-        rows = "" if rule.rows is None else f" ({counted(rule.rows, 'row')})"
-        lines.append(one_line(f"{label_text(subject.tree.classes[rule.label])} {when}{rows}"))
+def _main_leaves(subject: Subject) -> list[str]:
+    lines, shown = [], leaf_rows(subject, _LEAVES_SHOWN)
+    for leaf in shown:
+        when = when_text(leaf.conditions)
+        rows = "" if leaf.rows is None else f" ({counted(leaf.rows, 'row')})"
+        lines.append(one_line(f"{label_text(subject.tree.classes[leaf.label])} {when}{rows}"))
     if more := subject.tree.n_leaves - len(shown):
-        lines.append(f"... and {counted(more, 'more rule')}, which -o rules.txt lists.")
+        lines.append(
+            f"... and {counted(more, 'more leaf', 'more leaves')}, which -o leaves.txt lists."
+        )
     return [*lines, rounding_note(subject)]

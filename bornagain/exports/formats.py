@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bornagain.exports.endings import by_ending
-from bornagain.exports.leaves import rules_csv, rules_text
+from bornagain.exports.leaves import leaves_csv, leaves_text
 from bornagain.exports.paper import check_paper_forest, check_paper_tree, paper_forest, paper_tree
 from bornagain.exports.python import python_module
 from bornagain.exports.report import report_html
@@ -74,9 +74,11 @@ FORMATS = {
     ".html": Format(
         "Report", "One page for stakeholders. Opens offline and prints.", "text/html", report_html
     ),
-    ".txt": Format("Rules", "Every rule in plain words.", "text/plain", rules_text, _check_leaves),
+    ".txt": Format(
+        "Leaves", "Every leaf in plain words.", "text/plain", leaves_text, _check_leaves
+    ),
     ".csv": Format(
-        "Rules as CSV", "With rows and purity per rule.", "text/csv", rules_csv, _check_leaves
+        "Leaves as CSV", "With rows and purity per leaf.", "text/csv", leaves_csv, _check_leaves
     ),
     ".svg": Format("SVG", "A picture for slides and documents.", "image/svg+xml", _svg),
     ".png": Format("PNG", "The same picture, in pixels.", "image/png", _page, encode=png),

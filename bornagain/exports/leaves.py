@@ -1,4 +1,4 @@
-"""One rule per leaf, as text and as CSV."""
+"""A tree's leaves with their conditions, as text and as CSV."""
 
 import csv
 import io
@@ -20,7 +20,7 @@ from bornagain.wording.statement import guarantee_lines
 
 @dataclass(frozen=True)
 class LeafRow:
-    """`purity` is the share of the rule's `rows` whose true class is `label`, an index."""
+    """`purity` is the share of the leaf's `rows` whose true class is `label`, an index."""
 
     conditions: list[str]
     label: int
@@ -29,8 +29,8 @@ class LeafRow:
     verdict: str
 
 
-def rules(subject: Subject, most: int | None = None) -> list[LeafRow]:
-    """The rules with most rows first or, without rows, those nearest the root.
+def leaf_rows(subject: Subject, most: int | None = None) -> list[LeafRow]:
+    """The leaves with most rows first or, without rows, those nearest the root.
 
     Each holds by itself: its conditions include the tree's region.
     """
@@ -47,43 +47,44 @@ def rules(subject: Subject, most: int | None = None) -> list[LeafRow]:
         wording = wording.for_nodes(nodes, np.concatenate([nodes.path(leaf) for leaf in chosen]))
     phrases = _Phrases(wording)
     found = {node: phrases.of(region) for node, region in regions if nodes.is_leaf[node]}
-    return [_rule(tree, leaf, found[leaf], subject) for leaf in chosen if leaf in found]
+    return [_row(tree, leaf, found[leaf], subject) for leaf in chosen if leaf in found]
 
 
-def rules_text(subject: Subject) -> str:
+def leaves_text(subject: Subject) -> str:
     tree = subject.tree
     check_leaves(tree)
-    listed = rules(subject)
+    listed = leaf_rows(subject)
+    size = counted(len(listed), "leaf", "leaves")
     lines = [
-        f"A born-again tree as {counted(len(listed), 'rule')}. No two apply to the same case.",
+        f"A born-again tree of {size}. No case reaches more than one.",
         *guarantee_lines(tree),
         rounding_note(subject),
     ]
-    for number, rule in enumerate(listed, 1):
-        lines += ["", f"Rule {number}{_evidence(rule)}"]
-        lines += [f"  {'and' if at else 'if':<4} {text}" for at, text in enumerate(rule.conditions)]
-        verb = "then" if rule.conditions else "always"
-        lines.append(f"  {verb} {label_text(tree.classes[rule.label])}")
+    for number, leaf in enumerate(listed, 1):
+        lines += ["", f"Leaf {number}{_evidence(leaf)}"]
+        lines += [f"  {'and' if at else 'if':<4} {text}" for at, text in enumerate(leaf.conditions)]
+        verb = "then" if leaf.conditions else "always"
+        lines.append(f"  {verb} {label_text(tree.classes[leaf.label])}")
     return "".join(one_line(line) + "\n" for line in lines)
 
 
-def rules_csv(subject: Subject) -> str:
+def leaves_csv(subject: Subject) -> str:
     tree = subject.tree
     check_leaves(tree)
     checked = tree.leaf_proofs is not None
     file = io.StringIO()
     file.write("\N{BYTE ORDER MARK}")  # without it, Excel misreads "≤"
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(
+    writer.writerow(  # "rule" is the released name of the leaf's number
         ["rule", "conditions", "class", "rows", "purity", "guarantee", *["check"] * checked]
     )
-    for number, rule in enumerate(rules(subject), 1):
-        label = tree.classes[rule.label]
-        when = when_text(rule.conditions)
+    for number, leaf in enumerate(leaf_rows(subject), 1):
+        label = tree.classes[leaf.label]
+        when = when_text(leaf.conditions)
         said = inert(label_text(label)) if isinstance(label, str | bool) else label
-        purity = None if rule.purity is None else float(f"{rule.purity:.6g}")
-        check = [rule.verdict] * checked
-        writer.writerow([number, when, said, rule.rows, purity, tree.guarantee, *check])
+        purity = None if leaf.purity is None else float(f"{leaf.purity:.6g}")
+        check = [leaf.verdict] * checked
+        writer.writerow([number, when, said, leaf.rows, purity, tree.guarantee, *check])
     return file.getvalue()
 
 
@@ -111,18 +112,18 @@ class _Phrases:
         return [text for key in enumerate(region.spans) if (text := self._known[key])]
 
 
-def _rule(tree: Tree, leaf: int, conditions: list[str], subject: Subject) -> LeafRow:
+def _row(tree: Tree, leaf: int, conditions: list[str], subject: Subject) -> LeafRow:
     label = int(tree.labels[leaf])
     rows = None if tree.counts is None else int(tree.counts[leaf].sum())
-    purity = None  # counted by the tree's own classes, every rule would look pure
+    purity = None  # counted by the tree's own classes, every leaf would look pure
     if tree.counts is not None and rows and subject.labels is not None:
         purity = float(tree.counts[leaf, label] / rows)
     proof = (tree.leaf_proofs or {}).get(leaf)
     return LeafRow(conditions, label, rows, purity, VERDICTS[proof.verdict][1] if proof else "")
 
 
-def _evidence(rule: LeafRow) -> str:
-    facts = [] if rule.rows is None else [counted(rule.rows, "row")]
-    facts += [] if rule.purity is None else [f"{percent(rule.purity)} truly of this class"]
-    facts += [rule.verdict] if rule.verdict else []
+def _evidence(leaf: LeafRow) -> str:
+    facts = [] if leaf.rows is None else [counted(leaf.rows, "row")]
+    facts += [] if leaf.purity is None else [f"{percent(leaf.purity)} truly of this class"]
+    facts += [leaf.verdict] if leaf.verdict else []
     return f" ({', '.join(facts)})" if facts else ""

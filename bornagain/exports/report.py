@@ -2,7 +2,7 @@
 
 from bornagain.exports.assessment import assessment_html
 from bornagain.exports.audit import report_section
-from bornagain.exports.leaves import rounding_note, rules
+from bornagain.exports.leaves import leaf_rows, rounding_note
 from bornagain.exports.record import record_section
 from bornagain.exports.report_slice import slice_pictures
 from bornagain.exports.report_tree import printed_tree
@@ -22,7 +22,7 @@ from bornagain.wording.conditions import label_text, region_text
 from bornagain.wording.guarantee import meaning
 from bornagain.wording.shares import counts_text
 
-_MAIN_RULES = 10
+_MAIN_LEAVES = 10
 _STILL_LEAVES = 10
 
 _HOW_CHECKED = {
@@ -66,7 +66,7 @@ def report_html(subject: Subject) -> str:
         proven_rules=subject.listing and rules_section(subject.listing),
         viewer=viewer_html(draw(tree, subject.wording), "viewer", still, height=560),
         printed=printed_tree(tree, subject.wording),
-        rules=rules(subject, _MAIN_RULES),
+        leaves=leaf_rows(subject, _MAIN_LEAVES),
         n_rows=0 if tree.counts is None else int(tree.counts[0].sum()),
         rounding=rounding_note(subject),
         slice=slice_pictures(subject),

@@ -91,7 +91,7 @@ def leaf_title(report: Assessment, most: int | None = None) -> str:
 
 def leaf_table(report: Assessment, most: int | None = None) -> pd.DataFrame:
     table = report.by_leaf[:most]
-    names = {"Rule": table["rule"].tolist(), "Class": list(map(label_text, table["class"]))}
+    names = {"Conditions": table["rule"].tolist(), "Class": [*map(label_text, table["class"])]}
     return pd.DataFrame(names | _figures(table))
 
 

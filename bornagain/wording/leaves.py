@@ -1,4 +1,4 @@
-"""A leaf's rule and what is proven about it, for every page, command and export that lists them."""
+"""A leaf's conditions and what is proven about it, wherever leaves are listed."""
 
 from collections.abc import Sequence
 

@@ -4,6 +4,8 @@ The sentences name no argument, flag or control, so that Python, the command lin
 all show them as they are.
 """
 
+from collections.abc import Iterator
+
 from bornagain.conversion.attempts import (
     Attempt,
     NoTreeError,
@@ -47,9 +49,17 @@ _OBSTACLES = {
     Obstacle.TOO_LARGE: "has over {size:,} leaves",
     Obstacle.NOT_FOUND: "found none, though one may exist",
 }
+_SEARCH_ENDED = {
+    Obstacle.TIME: "the search ran out of time",
+    Obstacle.MEMORY: "the search needs more memory than it was allowed",
+    Obstacle.CANCELLED: "the search was cancelled",
+    Obstacle.TOO_SLOW: "the search was too slow to end within the time limit",
+    Obstacle.TOO_LARGE: "the search's tree grew past {size:,} leaves",
+    Obstacle.NOT_FOUND: "the search found none, though one may exist",
+}
 _TO_TRY = {
-    Remedy.SMALLER_FOREST: "fewer or shallower trees, binned features",
-    Remedy.REGION: "a region",
+    Remedy.SMALLER_FOREST: "fewer or shallower trees, numbers grouped into bins",
+    Remedy.REGION: "only some of the cases (a region)",
     Remedy.MORE_TIME: "more time",
     Remedy.MORE_MEMORY: "more memory",
 }
@@ -63,21 +73,44 @@ def summarise(result: Result) -> str:
     """One sentence, and one more for each thing that the reader should also know."""
     tree, claim = result.tree, result.tree.claim
     size = f"depth {tree.depth} and {counted(tree.n_leaves, 'leaf', 'leaves')}"
-    one = "an approximate one" if claim.status is Status.APPROXIMATE else "one"
     trees = counted(result.n_trees, "tree")
     if claim.first_trees:
         trees = "the first {:,} of {:,} trees".format(*claim.first_trees)
     if reading := reading_text(claim):
         trees += f", {reading},"
-    text = f"{trees} became {one} of {size}{_outcome(result)}."
-    if result.attempts:
-        text = f"because {attempt_text(result.attempts[-1])}, {text}"
-    if claim.status is Status.APPROXIMATE and result.unfinished:
-        cause = "Cancelling" if result.stopped == "cancelled" else "The time limit"
-        text += f" {cause} cut the work on this tree short."
+    if claim.status is Status.APPROXIMATE:
+        text = f"{trees} became an approximate one of {size}. {' '.join(_approximation(result))}"
+    else:
+        text = f"{trees} became one of {size}{_outcome(result)}."
+        if result.attempts:
+            text = f"because {attempt_text(result.attempts[-1])}, {text}"
     if Remedy.PRUNING in result.remedies:
         text += " That is too large to read: prune it with the training rows."
     return text[0].upper() + text[1:]
+
+
+def _approximation(result: Result) -> Iterator[str]:
+    """How good the tree is, why it is not identical, and what may give one that is."""
+    share = result.tree.claim.agreement
+    measured = f"has {share_text(share, 'agreement')}" if share else "how often was not measured"
+    yield f"It may answer differently from the forest, and {measured}."
+    if result.unfinished:
+        cause = "Cancelling" if result.stopped == "cancelled" else "The time limit"
+        yield f"{cause} cut the work on this tree short."
+    if result.attempts:
+        yield f"No identical tree was found: {_plain_cause(result.attempts[-1])}."
+    yield f"For an identical tree, {_try(remedies_for(result.attempts))}."
+
+
+def _plain_cause(attempt: Attempt) -> str:
+    """As `attempt_text`, for a reader who does not know the steps of a conversion."""
+    if attempt.stage is Stage.ESTIMATE:
+        return "by an estimate, it would have over a billion leaves"
+    if attempt.stage is Stage.VERIFYING:
+        return "a tree was built to match, but its check did not finish"
+    if attempt.stage is Stage.DEPTH:
+        return attempt_text(attempt)
+    return _SEARCH_ENDED[attempt.obstacle].format(size=attempt.size)
 
 
 def attempt_text(attempt: Attempt) -> str:
@@ -101,10 +134,6 @@ def _try(remedies: tuple[Remedy, ...]) -> str:
 
 def _outcome(result: Result) -> str:
     tree, remedies = result.tree, result.remedies
-    if tree.claim.status is Status.APPROXIMATE:
-        share = tree.claim.agreement
-        measured = share_text(share, "agreement") if share else "its agreement was not measured"
-        return f" ({measured}); for an identical tree, {_try(remedies_for(result.attempts))}"
     if tree.claim.status is Status.UNVERIFIED:
         return ", built to match but not verified before the call ended; allow more time"
     identical = ", with identical decisions"

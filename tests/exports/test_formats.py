@@ -135,7 +135,7 @@ def test_rules_count_rows_and_purity_from_the_true_labels(tmp_path):
         ["if x ≤ 1.5", "no", "1", "1.0"],
         ["if x > 7.5", "no", "0", ""],
     ]
-    first = "Rule 1 (4 rows, 75% truly of this class)\n  if   1.5 < x ≤ 7.5\n  then yes\n"
+    first = "Leaf 1 (4 rows, 75% truly of this class)\n  if   1.5 < x ≤ 7.5\n  then yes\n"
     assert first in (tmp_path / "rules.txt").read_text(encoding="utf-8")
 
 

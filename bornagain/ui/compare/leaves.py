@@ -28,9 +28,9 @@ def show_leaf_proofs(workspace: Workspace, study: Study, tree: Tree) -> None:
     )
     chosen = [row for row in picked.selection.rows if row < len(table)]
     if not chosen:
-        st.caption("Tick a row to read its rule and its counterexample in full.")
+        st.caption("Tick a row to read its conditions and its counterexample in full.")
     for row in chosen:
-        st.markdown(f"**Rule:** {escape(table['Rule'].iloc[row])}")
+        st.markdown(f"**Conditions:** {escape(table['Conditions'].iloc[row])}")
         st.markdown(escape(table["Counterexample"].iloc[row]))
 
 
@@ -41,7 +41,7 @@ def _table(study: Study, tree: Tree) -> pd.DataFrame:
             "Verdict": f"{VERDICTS[proofs[leaf].verdict][0]} {proofs[leaf].verdict}",
             "Class": label_text(tree.classes[tree.labels[leaf]]),
             "Training rows": 0 if tree.counts is None else int(tree.counts[leaf].sum()),
-            "Rule": " and ".join(wording.conditions(region, tree.region)) or "always",
+            "Conditions": " and ".join(wording.conditions(region, tree.region)) or "always",
             "Counterexample": counterexample_text(study, tree, leaf),
         }
         for leaf, region in tree.nodes.walk(tree.region)
