@@ -1,10 +1,8 @@
 """The formats by file ending, and writing a tree in any of them."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
 
-from bornagain.exports.endings import by_ending
+from bornagain.exports.endings import Format, by_ending
 from bornagain.exports.leaves import leaves_csv, leaves_text
 from bornagain.exports.paper import check_paper_forest, check_paper_tree, paper_forest, paper_tree
 from bornagain.exports.python import python_module
@@ -22,28 +20,6 @@ from bornagain.runtime.files import write_bytes
 from bornagain.wording.statement import guarantee_lines
 
 _PAGE_LEAVES = 150
-
-
-@dataclass(frozen=True)
-class Format:
-    """`check` quickly raises whatever refusal `text` would."""
-
-    name: str
-    purpose: str
-    mime: str
-    text: Callable[[Subject], str]
-    check: Callable[[Subject], object] = lambda _: None
-    encode: Callable[[str], bytes] = str.encode
-
-    def content(self, subject: Subject) -> bytes:
-        return self.encode(self.text(subject))
-
-    def refusal(self, subject: Subject) -> str | None:
-        try:
-            self.check(subject)
-        except BornAgainError as error:
-            return str(error)
-        return None
 
 
 def _svg(subject: Subject, most_leaves: int = VIEWER_LEAVES) -> str:
@@ -70,7 +46,7 @@ def _check_leaves(subject: Subject) -> None:
     check_leaves(subject.tree)
 
 
-FORMATS = {
+FORMATS: dict[str, Format[Subject]] = {
     ".html": Format(
         "Report", "One page for stakeholders. Opens offline and prints.", "text/html", report_html
     ),
@@ -122,7 +98,7 @@ FORMATS = {
 ENDINGS = tuple(FORMATS)
 
 
-def check_ending(path: str | os.PathLike[str]) -> Format:
+def check_ending(path: str | os.PathLike[str]) -> Format[Subject]:
     """The format that a file's name asks for."""
     return by_ending(path, FORMATS)
 

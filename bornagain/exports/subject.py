@@ -70,8 +70,8 @@ def with_counts(tree: Tree, rows: np.ndarray, labels: np.ndarray | None, kind: R
 def check_leaves(tree: Tree) -> None:
     if tree.n_leaves > MOST_LEAVES:
         raise BornAgainError(
-            f"The tree has {tree.n_leaves:,} leaves, and the limit for text, CSV, Python and SQL is "
-            f"{MOST_LEAVES:,}. Prune it, or save it as JSON."
+            f"The tree has {tree.n_leaves:,} leaves, and the limit for text, CSV, Python and SQL "
+            f"is {MOST_LEAVES:,}. Prune it, or save it as JSON."
         )
 
 

@@ -7,7 +7,6 @@ import streamlit as st
 
 from bornagain.exports.listing import Listing
 from bornagain.exports.rules.formats import FORMATS
-from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.controls import bound
 from bornagain.ui.downloads import file_stem, held
 from bornagain.ui.jobs.host import host
@@ -45,7 +44,7 @@ def show_downloads(desk: RuleDesk, listing: Listing | None) -> None:
     stem = file_stem(desk.study, "rules", listing.rules.region)
     with st.container(horizontal=True, gap="xsmall"):
         for ending, form in FORMATS.items():
-            refusal = _refusal(listing, ending)
+            refusal = form.refusal(listing)
             st.download_button(
                 form.name,
                 partial(held, partial(form.text, listing), form.mime, stem + ending),
@@ -57,11 +56,3 @@ def show_downloads(desk: RuleDesk, listing: Listing | None) -> None:
                 icon=":material/download:",
                 disabled=bool(refusal),
             )
-
-
-def _refusal(listing: Listing, ending: str) -> str | None:
-    try:
-        FORMATS[ending].check(listing.rules)
-    except BornAgainError as error:
-        return str(error)
-    return None
