@@ -17,6 +17,7 @@ from tests.browser.server import serve
 from tests.browser.steps import choose, open_page, pick_sample, settled, start_long_search
 
 FIRST_RESULT = "became one, with identical decisions"
+RUNNERS = ("bornagain.ui.server", "streamlit")
 
 
 def report(what: str, since: float, target: float | None = None) -> None:
@@ -32,21 +33,27 @@ def tab(browser: Browser) -> Iterator[Page]:
 
 
 def first_start(browser: Browser) -> None:
+    for runner in RUNNERS:
+        _time_first_start(browser, runner)
+
+
+def _time_first_start(browser: Browser, runner: str) -> None:
     with (
         tempfile.TemporaryDirectory() as empty,
-        serve(NUMBA_CACHE_DIR=empty) as server,
+        serve(runner, NUMBA_CACHE_DIR=empty) as server,
         tab(browser) as page,
     ):
         opened = time.monotonic()
         page.goto(server)
-        page.get_by_text("Compiling the engine").wait_for()
-        report("First-ever start, until the page says that it is compiling", opened, 5)
         page.get_by_text(FIRST_RESULT).wait_for()
-        report("First-ever start, until the first result", opened)
+        report(f"First-ever start by {runner}, until the first result", opened, 10)
+        open_page(page, "Compare")
+        page.get_by_text("Heuristic tree.", exact=True).wait_for()
+        report("The same, until Compare has all three trees", opened)
 
 
 def warm_start(browser: Browser) -> None:
-    for runner in ("bornagain.ui.server", "streamlit"):
+    for runner in RUNNERS:
         _time_start(browser, runner)
 
 
@@ -59,7 +66,7 @@ def _time_start(browser: Browser, runner: str) -> None:
                 opened = time.monotonic()
                 page.goto(server)
                 page.get_by_text(FIRST_RESULT).wait_for()
-                report(f"{visitor}, from opening the page to the first result", opened, 5)
+                report(f"{visitor}, from opening the page to the first result", opened, 4)
 
 
 def large_tree(browser: Browser) -> None:

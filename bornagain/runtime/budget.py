@@ -19,6 +19,7 @@ from numba.core import event
 from bornagain.runtime.attached import Pickled
 from bornagain.runtime.errors import BornAgainError, CancelledError, LimitError
 from bornagain.runtime.memory import STACK_BYTES, most_memory
+from bornagain.runtime.stand_in import stand_in
 
 DEFAULT_MEMORY = 2_000_000_000
 LEAST_MEMORY = 1_000_000
@@ -177,9 +178,14 @@ class Budget:
         """Compile a kernel, or load it from the cache. The clock stands still meanwhile."""
         if getattr(kernel, "overloads", True):
             return
+        with self._preparing():
+            kernel.compile(tuple(numba.typeof(argument) for argument in arguments))
+
+    @contextmanager
+    def _preparing(self) -> Iterator[None]:
         phase, began = self._clock.latest.phase, time.monotonic()
         self.report(phase="preparing the engine")
-        kernel.compile(tuple(numba.typeof(argument) for argument in arguments))
+        yield
         self._clock.started += time.monotonic() - began
         self.report(phase=phase)
 
@@ -195,6 +201,9 @@ class Budget:
         `watch` is called now and then while it runs. A `brief` call, which takes some milliseconds
         and little stack, is spared the thread.
         """
+        if plain := stand_in(kernel, arguments):
+            with self._preparing():
+                return _start(plain, arguments).result()
         self.prepare(kernel, *arguments)
         self.stop[0] = self.spent()
         if brief:

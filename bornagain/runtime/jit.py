@@ -24,6 +24,8 @@ _OPTIONS = {
     "error_model": "numpy",
 }
 
+PLAIN_INSTRUCTIONS: dict[Any, Callable[..., Any]] = {}
+
 # numba compiles a function again for each integer width and each literal that it is called with,
 # and a cached recursive function that was called with a literal crashes. So kernels pass `i64(x)`.
 i64 = cast(Callable[[Any], int], np.int64)
@@ -51,8 +53,14 @@ def inner(function: Function) -> Function:
 
 
 def instruction(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:
-    """Define a numba intrinsic, for which `plain` stands in when the JIT is off."""
-    return lambda typed: plain if numba.config.DISABLE_JIT else intrinsic(note_source(typed))
+    """Define a numba intrinsic, for which `plain` stands in outside compiled code."""
+
+    def define(typed: Callable[..., Any]) -> Any:
+        defined = plain if numba.config.DISABLE_JIT else intrinsic(note_source(typed))
+        PLAIN_INSTRUCTIONS[defined] = plain
+        return defined
+
+    return define
 
 
 class _Inner(CPUDispatcher):

@@ -6,6 +6,7 @@ damaged file, and ignores a folder that it cannot write to.
 
 import hashlib
 import inspect
+import os
 import pickle
 import sys
 import uuid
@@ -49,6 +50,9 @@ class KernelCache(NullCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
+
+    def holds(self, signature: Any, codegen: Any) -> bool:
+        return os.access(self._path(signature, codegen), os.R_OK)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()

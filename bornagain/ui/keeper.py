@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 _SWEEP_SECONDS = 1.0
+_SWEEPS_TO_TIDY = 20
 _PARTING_SECONDS = 1.0  # a reloaded page may connect just before its old connection is seen to end
 
 
@@ -33,11 +34,15 @@ class Keeper:
         self._visits: dict[str, Visit] = {}
         self._lock = threading.Lock()
 
-    def start_sweeping(self) -> None:
+    def start_sweeping(self, tidy: Callable[[], None]) -> None:
+        """`tidy` is called now and then, to free what has been let go of."""
+
         def serve() -> None:
             while True:
-                time.sleep(_SWEEP_SECONDS)
-                self.sweep(time.monotonic())
+                for _ in range(_SWEEPS_TO_TIDY):
+                    time.sleep(_SWEEP_SECONDS)
+                    self.sweep(time.monotonic())
+                tidy()
 
         threading.Thread(target=serve, name="bornagain-keeper", daemon=True).start()
 

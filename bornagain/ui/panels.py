@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from bornagain.api.conversion import convert
 from bornagain.conversion.attempts import Limit
@@ -10,6 +10,7 @@ from bornagain.conversion.result import READABLE_LEAVES, Result
 from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
 from bornagain.runtime.budget import Cancel, Progress
+from bornagain.runtime.stand_in import without_compiling
 from bornagain.study.options import Request, Role
 from bornagain.study.study import Study
 from bornagain.ui.jobs.job import Job
@@ -19,6 +20,8 @@ NO_ROW_IN_REGION = (
     "No training row lies in this region, and pruning keeps only what rows reach. To prune, widen "
     "the region or leave the other features free."
 )
+_STAND_IN_NODES = 400
+_STAND_IN_SECONDS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +53,7 @@ class Panel:
         """What cut the search short, if it has ended."""
         if self.result is None or self.interim:
             return None
-        cancelled = self.job.state == "stopped" and not self.result.optimal
-        return "cancelled" if cancelled else self.result.stopped
+        return what_stopped(self.job, self.result)
 
     @property
     def state(self) -> str:
@@ -76,6 +78,10 @@ class Panel:
         return "Approximate tree" if self.approximate else "Unverified tree"
 
 
+def what_stopped(job: Job[Result], result: Result) -> Limit | None:
+    return (None if result.optimal else job.stopped_by) or result.stopped
+
+
 def convert_study(
     study: Study,
     request: Request,
@@ -92,7 +98,8 @@ def convert_study(
     def report(latest: Progress) -> object:
         return progress(replace(latest, interim=latest.interim and counted(latest.interim)))
 
-    result = convert(
+    conversion = partial(
+        convert,
         study.forest,
         data=study.frame(study.train),
         test_data=study.frame(study.test),
@@ -101,7 +108,10 @@ def convert_study(
         cancel=cancel,
         **request.arguments(),
     )
-    return counted(result)
+    # Boosted scores pass through an exponential, whose last bit can differ in plain Python.
+    if study.forest.vote == "boosted" or len(study.forest.flat.feature) > _STAND_IN_NODES:
+        return counted(conversion())
+    return counted(without_compiling(conversion, _STAND_IN_SECONDS))
 
 
 def pruned_panel(study: Study, source: Panel) -> Panel:

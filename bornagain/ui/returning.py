@@ -10,8 +10,10 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state.common import user_key_from_element_id
+from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
 
 from bornagain.ui.jobs.host import host
+from bornagain.ui.jobs.tidying import tidy
 from bornagain.ui.keeper import Keeper, Visit
 
 
@@ -46,8 +48,19 @@ def leave_token(visit: Visit) -> None:
 @cache
 def _keeper() -> Keeper:
     keeper = Keeper(host().keep_for, host().keep_most)
-    keeper.start_sweeping()
+    keeper.start_sweeping(_tidy)
     return keeper
+
+
+def _tidy() -> None:
+    """Streamlit holds a session for two minutes after its tab has gone, and with it what its page
+    showed. Left to itself, it then lets go only when the next tab closes.
+    """
+    sessions: Any = runtime.get_instance()._session_mgr if runtime.exists() else None
+    if isinstance(sessions, WebsocketSessionManager):
+        with sessions._storage_lock:
+            sessions._session_storage._cache.expire()  # type: ignore[attr-defined]
+        tidy()
 
 
 def _cookie() -> str:

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -12,8 +13,12 @@ def _own_main_module(monkeypatch):
 
 
 @pytest.fixture
-def visit():
-    """`visit("compare")` opens a page as a new visitor, and waits for its background work."""
+def visit(monkeypatch):
+    """`visit("compare")` opens a page as a new visitor, and waits for its background work.
+
+    Workers are spawned here, as on macOS and Windows. The browser tests fork theirs.
+    """
+    monkeypatch.setenv("BORNAGAIN_SPAWN", os.environ.get("BORNAGAIN_SPAWN", "1"))
     visitors = []
 
     def open_page(page="forest", *, wait=True, **query):

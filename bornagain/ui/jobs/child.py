@@ -87,17 +87,21 @@ _board: SharedState
 def start(board: SharedState) -> None:
     global _board
     _board, board.pid = board, os.getpid()
-    # A handler written in Python would have to wait for compiled code to return.
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_exit_with_server, daemon=True).start()
+    end_with_server()
     importlib.import_module(LIBRARIES)
 
 
-def _exit_with_server() -> None:
-    server = multiprocessing.parent_process()
-    assert server is not None
-    server.join()
-    os._exit(0)
+def end_with_server() -> None:
+    def wait() -> None:
+        server = multiprocessing.parent_process()
+        assert server is not None
+        server.join()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
+    # A handler written in Python would have to wait for compiled code to return.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _reporter() -> Callable[[Progress], None]:

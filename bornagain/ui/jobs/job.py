@@ -11,6 +11,7 @@ from bornagain.runtime.budget import Progress
 
 Value = TypeVar("Value")
 State = Literal["queued", "running", "done", "stopped", "too large", "failed"]
+Stop = Literal["cancelled", "time"]
 
 
 @dataclass(eq=False)
@@ -18,10 +19,10 @@ class Job(Generic[Value]):
     """A call, and how far it has come.
 
     A "done" job has a `value`. A "failed" one, or one "too large" for its limits, has an `error` in
-    plain words, and perhaps `remedies`. A "stopped" job was cancelled, and has a value if there was
-    a best so far. `interim` is a value to show while it runs. `compile_seconds` went into preparing
-    kernels, and `ahead` counts the jobs before it in the queue. If its input was `refused`, the
-    same call would fail again.
+    plain words, and perhaps `remedies`. A job that was "stopped" by a cancel or by the host's
+    ceiling on time has the best value so far, if any. `interim` is a value to show while it runs.
+    `compile_seconds` went into preparing kernels, and `ahead` counts the jobs before it in the
+    queue. If its input was `refused`, the same call would fail again.
     """
 
     call: Callable[..., Value] | None
@@ -31,6 +32,7 @@ class Job(Generic[Value]):
     error: str | None = None
     remedies: tuple[Remedy, ...] = ()
     refused: bool = False
+    stopped_by: Stop | None = None
     progress: Progress = field(default_factory=Progress)
     interim: Value | None = None
     compile_seconds: float = 0.0
@@ -55,6 +57,11 @@ class Job(Generic[Value]):
         """Cancel it, and have the next request for the same work start afresh."""
         self.cancel()
         self.forgotten = True
+
+    def stop(self, by: Stop, best: Value | None) -> None:
+        if self.active:
+            self.stopped_by = by
+            self.end("stopped", best)
 
     def end(self, state: State, value: Value | None = None, error: str | None = None) -> None:
         if self.active:

@@ -1,16 +1,21 @@
 """How worker processes are made. Importing their libraries takes seconds, so it is done once."""
 
 import multiprocessing
+import os
 import sys
-from multiprocessing.context import BaseContext
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from multiprocessing.context import ForkServerContext, SpawnContext
 
 LIBRARIES = "bornagain.ui.jobs.libraries"
 APP_MODULES = ("bornagain.study.sources", "bornagain.ui.panels")  # the server needs these too
 
 
-def worker_context() -> BaseContext:
+def worker_context() -> "SpawnContext | ForkServerContext":
     """On Linux, workers are copies of one process, which this starts without waiting for it."""
-    if sys.platform != "linux":  # Windows cannot fork, and macOS's system libraries may crash
+    # Windows cannot fork, and macOS's system libraries may crash.
+    if sys.platform != "linux" or os.environ.get("BORNAGAIN_SPAWN") == "1":
         return multiprocessing.get_context("spawn")
     from multiprocessing import forkserver
 

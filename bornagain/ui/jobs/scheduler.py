@@ -11,6 +11,8 @@ from typing import Any
 
 from bornagain.ui.jobs.host import Host, host
 from bornagain.ui.jobs.job import Job, Value
+from bornagain.ui.jobs.processes import worker_context
+from bornagain.ui.jobs.rehearsal import rehearse
 from bornagain.ui.jobs.worker import CRASHED, Worker
 
 _POLL_SECONDS = 0.03
@@ -92,7 +94,8 @@ class Scheduler:
 
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._workers = [Worker(host) for _ in range(host.workers)]
+        self._news = threading.Event()
+        self._workers = [Worker(host, self._news.set) for _ in range(host.workers)]
         self._visitors: dict[Job[Any], Jobs] = {}  # of each unfinished job, oldest first
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._serve, name="bornagain-jobs", daemon=True)
@@ -100,6 +103,7 @@ class Scheduler:
 
     def submit(self, visitor: Jobs, job: Job[Any]) -> None:
         self._visitors[job] = visitor
+        self._news.set()
 
     def close(self) -> None:
         self._closed.set()
@@ -108,7 +112,9 @@ class Scheduler:
             worker.close()
 
     def _serve(self) -> None:
-        while not self._closed.wait(_POLL_SECONDS):
+        while not self._closed.is_set():
+            self._news.wait(_POLL_SECONDS)
+            self._news.clear()
             for worker in self._workers:
                 self._guarded(worker, worker.poll)
             self._sweep()
@@ -144,7 +150,7 @@ class Scheduler:
             elif now > visitor.last_seen + self._host.abandon_after:
                 job.forget()
             if job.state == "queued" and job.cancelled_at is not None:
-                job.end("stopped")
+                job.stop("cancelled", None)
             if not job.active:
                 del self._visitors[job]
 
@@ -163,8 +169,11 @@ _shared_lock = threading.Lock()
 
 
 def shared_scheduler() -> Scheduler:
-    """The server's one scheduler."""
+    """The server's one scheduler. Its first use also has the kernels compiled."""
     with _shared_lock:
         if not _shared:
             _shared.append(Scheduler(host()))
+            # Starting a process waits for the libraries' imports.
+            rehearsal = worker_context().Process(target=rehearse, daemon=True)
+            threading.Thread(target=rehearsal.start, daemon=True).start()
         return _shared[0]

@@ -13,7 +13,7 @@ from bornagain.questions.coverage import extended
 from bornagain.study.rules import RuleLimits, listing_of
 from bornagain.study.study import Study
 from bornagain.ui.jobs.host import host
-from bornagain.ui.jobs.job import Job
+from bornagain.ui.jobs.job import Job, Stop
 from bornagain.ui.progress import show_job
 from bornagain.ui.workspace import Workspace
 
@@ -99,7 +99,7 @@ class RuleDesk:
         interim = job.interim  # read first: the job may end between the two
         if (found := interim if job.value is None else job.value) is None:
             return None
-        key = self.study, found, job.state == "stopped", self.added
+        key = self.study, found, job.stopped_by, self.added
         return self.workspace.memo("rule listing", key, lambda: self._listed(found, key[2]))
 
     def set_limit(self, name: str, value: float | None) -> None:
@@ -125,10 +125,10 @@ class RuleDesk:
     def remove(self, rule: Rule) -> None:
         self.added = tuple(each for each in self.added if each != rule)
 
-    def _listed(self, rules: Rules, cancelled: bool) -> Listing:
+    def _listed(self, rules: Rules, stopped: Stop | None) -> Listing:
         if self.study.train is None:
             return listing_of(self.study, rules)
         own = (replace(r, region=Region(rules.domain, r.region.spans)) for r in self.added)
         if more := tuple(r for r in own if r.region.lies_in(rules.region) and r not in rules):
             rules = extended(rules, more, self.study.train.X)
-        return listing_of(self.study, replace(rules, stopped="cancelled") if cancelled else rules)
+        return listing_of(self.study, replace(rules, stopped=stopped or rules.stopped))

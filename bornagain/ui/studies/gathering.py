@@ -3,11 +3,10 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from bornagain.conversion.attempts import Limit
 from bornagain.study.study import Study
 from bornagain.study.work import Converted, Work
 from bornagain.ui.audit_desk import Desk
-from bornagain.ui.jobs.job import Job
+from bornagain.ui.panels import what_stopped
 from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.workspace import TREE_SLOTS, Workspace
 
@@ -15,7 +14,7 @@ from bornagain.ui.workspace import TREE_SLOTS, Workspace
 def gather(workspace: Workspace, study: Study) -> Work:
     """Searches that have not ended are left out."""
     trees = tuple(
-        Converted(slot, job.key[1], replace(job.value, stopped=_stopped(job)))
+        Converted(slot, job.key[1], replace(job.value, stopped=what_stopped(job, job.value)))
         for slot in TREE_SLOTS
         for job in workspace.jobs.finished(slot)
         if job.key[0] == study.key and job.value is not None
@@ -32,11 +31,6 @@ def gather(workspace: Workspace, study: Study) -> Work:
         carried.made_with or _settings(workspace.source),
         carried.record,
     )
-
-
-def _stopped(job: Job[Any]) -> Limit | None:
-    assert job.value is not None
-    return "cancelled" if job.state == "stopped" and not job.value.optimal else job.value.stopped
 
 
 def _settings(source: Any) -> dict[str, Any]:

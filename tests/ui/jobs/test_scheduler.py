@@ -151,6 +151,28 @@ def test_the_time_ceiling_ends_a_job(jobs, monkeypatch):
     assert "600 s that the server allows" in ended(jobs.run("a", 1, work.deaf)).error
 
 
+def test_the_time_ceiling_keeps_the_best_so_far(jobs, monkeypatch):
+    job = jobs.run("a", 1, work.hands_out, {"leaves": 32})
+    until(lambda: job.interim == {"leaves": 32})
+    monkeypatch.setattr(worker, "_TIME_SLACK", -1)
+    assert (ended(job).state, job.stopped_by, job.value) == ("stopped", "time", {"leaves": 32})
+
+
+def test_time_in_the_queue_or_without_a_core_does_not_count(jobs, monkeypatch):
+    """The ceiling is a tenth of a second, and the jobs sleep for five times as long."""
+    monkeypatch.setattr(worker, "_TIME_SLACK", -1.9 / 600)
+    monkeypatch.setattr(worker, "_LEAST_SHARE", 0)
+    naps = [jobs.run(name, 1, work.nap) for name in "ab"]
+    assert [ended(job).state for job in naps] == ["done", "done"]
+    assert ended(jobs.run("a", 2, work.spin)).state == "failed"
+
+
+def test_an_idle_worker_lets_go_of_its_last_input_and_result(jobs, monkeypatch, tmp_path):
+    monkeypatch.setattr(worker, "_TIDY_AFTER", 0)
+    assert ended(jobs.run("a", 1, work.echo, work.Traced(tmp_path))).state == "done"
+    until((tmp_path / "freed in a worker").exists)
+
+
 def test_the_memory_ceiling_ends_a_job(jobs, monkeypatch):
     used = psutil.Process(worker_pid(jobs)).memory_info().rss
     monkeypatch.setattr(worker, "_BASE_MEMORY", used)

@@ -53,6 +53,28 @@ def compile_until(path, progress):
         time.sleep(0.01)
 
 
+def nap():
+    time.sleep(0.5)
+
+
+def spin():
+    while True:
+        pass
+
+
+def echo(value):
+    return value
+
+
+class Traced:
+    def __init__(self, folder):
+        self.folder, self.server = folder, os.getpid()
+
+    def __del__(self):
+        if os.getpid() != self.server:
+            (self.folder / "freed in a worker").touch()
+
+
 def hoard(n_bytes):
     held = b"x" * n_bytes
     time.sleep(600)
