@@ -56,7 +56,7 @@ def _tidy() -> None:
     """Streamlit holds a session for two minutes after its tab has gone, and with it what its page
     showed. Left to itself, it then lets go only when the next tab closes.
     """
-    sessions: Any = runtime.get_instance()._session_mgr if runtime.exists() else None
+    sessions = runtime.exists() and getattr(runtime.get_instance(), "_session_mgr", None)
     if isinstance(sessions, WebsocketSessionManager):
         with sessions._storage_lock:
             sessions._session_storage._cache.expire()  # type: ignore[attr-defined]
