@@ -39,7 +39,7 @@ def run_one(work: str, name: str, fold: int, options: argparse.Namespace) -> dic
     forest = bornagain.load_forest(forest_file(name, fold))
     limits = {"time_limit": options.time_limit, "memory_limit": options.memory * 1e9}
     other = forest_file("HTRU2", fold % len(FOLDS) + 1)
-    rehearsal = partial(bornagain.convert, other, *WORK[work]) if options.rehearse else None
+    rehearsal = partial(bornagain.convert, other, *WORK[work])
     call = partial(bornagain.convert, forest, *WORK[work], **limits)
     result, seconds, megabytes = measure(call, rehearsal)
     row = {"work": work, "dataset": name, "fold": fold, "seconds": seconds, "megabytes": megabytes}
@@ -125,9 +125,6 @@ def parser() -> argparse.ArgumentParser:
     parser.add_argument("--only", nargs="+", choices=WORK, default=list(WORK))
     parser.add_argument("--data", nargs="+", choices=paper_datasets(), default=paper_datasets())
     parser.add_argument("--folds", nargs="+", type=int, choices=FOLDS, default=FOLDS)
-    parser.add_argument(
-        "--rehearse", action="store_true", help="convert another, small forest before each call"
-    )
     parser.add_argument("--time-limit", type=float, default=900, metavar="SECONDS")
     parser.add_argument("--memory", type=float, default=5, metavar="GB")
     parser.add_argument("--output", type=Path, default=RESULTS, help="where each run is recorded")

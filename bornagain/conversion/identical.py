@@ -15,6 +15,7 @@ from bornagain.search.compiler import compile_diagram
 from bornagain.search.driver import Search
 from bornagain.search.estimate import estimate_leaves
 from bornagain.search.grid import Grid
+from bornagain.search.ordering import better_grid
 from bornagain.search.sampling import TooSlowError, sample_tree
 
 _AT_ONCE_EFFORT = 8_000_000
@@ -56,7 +57,11 @@ def _grid(task: Task, budget: Budget) -> Grid:
 
 
 def _compiled(task: Task, grid: Grid, budget: Budget, effort: int | None = None) -> Search | None:
-    compiled = compile_diagram(grid, budget, effort)
+    for_depth = task.objective != "leaves"
+    compiled = compile_diagram(grid, budget, effort, for_depth)
+    if compiled and (better := better_grid(grid, *compiled, budget)):
+        del compiled  # two diagrams would not fit under a limit on addresses
+        task.grid, compiled = better, compile_diagram(better, budget, effort, for_depth)
     proves = not (grid.wide or grid.groups.in_order)
     return compiled and Search(*compiled, task.objective, task.max_depth, proves)
 

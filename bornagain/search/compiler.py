@@ -53,7 +53,7 @@ class _Descent(NamedTuple):
 
 
 def compile_diagram(
-    grid: Grid, budget: Budget, effort: int | None = None
+    grid: Grid, budget: Budget, effort: int | None = None, for_depth: bool = False
 ) -> tuple[Diagram, int] | None:
     """The diagram and its root, or None if time, memory or `effort` ran out.
 
@@ -73,7 +73,7 @@ def compile_diagram(
     fixed = n_levels * (8 * n_trees + 24 * n_classes) + 3 * scoring.scores.nbytes
     if grid.n_labels > MAX_CUTS or fixed > budget.memory // 4:
         return None
-    diagram = new_diagram(grid, 9 * budget.memory // 10, budget.stop)
+    diagram = new_diagram(grid, 9 * budget.memory // 10, budget.stop, for_depth)
     memo_size = 2 ** ((budget.memory // 4 // _MEMO.itemsize).bit_length() - 1)
     least, most, settled = np.zeros((3, n_levels, n_classes), np.int64)
     descent = _Descent(

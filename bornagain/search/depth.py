@@ -1,6 +1,6 @@
 """The exact search for least depth."""
 
-from bornagain.runtime.jit import inner, kernel
+from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
 from bornagain.search.bounds import bulk, peel
 from bornagain.search.diagram import Diagram, halted
@@ -8,12 +8,14 @@ from bornagain.search.expansion import (
     axis_of,
     children_of,
     expand,
+    pass_along_axes,
     peels_a_leaf,
     share_bounds,
     sides_of,
     splits_of,
     spread_bounds,
 )
+from bornagain.search.machine import select
 
 
 @inner
@@ -42,8 +44,14 @@ def fits_depth(diagram: Diagram, node: int, depth: int) -> bool:
         if not fits_depth(diagram, child, depth):
             record.depth_lower = max(record.depth_lower, nodes[child].depth_lower)
             return False
-    if not expand(diagram, node):
+    if record.block:
+        share_bounds(diagram, node)
+    elif expand(diagram, node):
+        pass_along_axes(diagram, node)
+    else:
         return False
+    if not record.depth_lower <= depth < record.depth_upper:
+        return record.depth_upper <= depth
     split = _peeling_split(diagram, node)
     if split >= 0:
         rest = max(sides_of(diagram, split))
@@ -51,7 +59,6 @@ def fits_depth(diagram: Diagram, node: int, depth: int) -> bool:
         spread_bounds(diagram, node, split)
         peel(record, nodes[rest])
         return record.depth_upper <= depth
-    share_bounds(diagram, node)
     while record.depth_lower <= depth < record.depth_upper and not halted(diagram):
         split, harder, easier = _most_even_split(diagram, node, depth)
         if split < 0:
@@ -81,20 +88,17 @@ def _peeling_split(diagram: Diagram, node: int) -> int:
 def _most_even_split(diagram: Diagram, node: int, depth: int) -> tuple[int, int, int]:
     """The best split not yet ruled out, or -1, with its larger and its smaller side."""
     nodes = diagram.nodes
-    best = harder = easier = -1
-    least = 2**62
+    best, least = i64(-1), i64(2**62)
     first, end = splits_of(diagram, node)
     diagram.state[0].effort += (end - first) // 2
     for split in range(first, end):
         one, other = sides_of(diagram, split)
-        if max(nodes[one].depth_lower, nodes[other].depth_lower) >= depth:
-            continue
-        if bulk(nodes[one]) < bulk(nodes[other]):
-            one, other = other, one
-        size = 64 * bulk(nodes[one]) + bulk(nodes[other])
-        if size < least:
-            best, harder, easier, least = split, one, other, size
-    return best, harder, easier
+        bulks = bulk(nodes[one]), bulk(nodes[other])
+        size = 64 * max(bulks) + min(bulks)
+        better = (max(nodes[one].depth_lower, nodes[other].depth_lower) < depth) & (size < least)
+        best, least = select(better, split, best), select(better, size, least)
+    one, other = sides_of(diagram, max(best, first))
+    return (best, other, one) if bulk(nodes[one]) < bulk(nodes[other]) else (best, one, other)
 
 
 @kernel

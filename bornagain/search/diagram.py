@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.runtime.jit import inner
+from bornagain.runtime.jit import i64, inner
 from bornagain.runtime.memory import reserve
 from bornagain.search.bounds import MANY, UNLIMITED, cuts_lost, learn_from_split, peel
+from bornagain.search.degrees import N_VALUES, least_degree, with_test
 from bornagain.search.grid import Grid
 from bornagain.search.labels import make_labels
-from bornagain.search.machine import hash_node, prefetch
+from bornagain.search.machine import bit_length, hash_node, prefetch, select
 
 RUNNING, STOPPED, OUT_OF_MEMORY, OUT_OF_EFFORT = range(4)
 
@@ -45,13 +46,15 @@ ENTRY = np.dtype(
         ("width", np.uint16),  # how many splits the heuristic has tried here
     ]
 )
-# A side that `expand` is about to make: its children, their hash, and the node.
+# A side that `expand` is about to make: its children, their hash, and the node. Once the hashes
+# are spent, `code` serves as a list of places.
 _PENDING = np.dtype([(name, np.uint32) for name in ("low", "high", "code", "node")])
 _STATE_FIELDS = "n_classes n_nodes n_words n_entries table_size id_bits memory effort effort_limit"
 STATE = np.dtype([(name, np.int64) for name in [*_STATE_FIELDS.split(), "halt"]])
 
 _NODE_BYTES, _ENTRY_BYTES = NODE.itemsize, ENTRY.itemsize
-_FIRST_TABLE = 2**10
+_FIRST_TABLE, _LARGE_TABLE = 2**10, 2**21  # between them, it grows fourfold at a time
+GLANCE = 4  # the slots that `likely_node` looks at
 HEADER = 1  # a block's word before its splits: their number, and above it the node's first entry
 
 
@@ -62,6 +65,7 @@ class Diagram(NamedTuple):
     """
 
     nodes: np.ndarray
+    checksums: np.ndarray  # per node, or none at all: see `degrees`
     blocks: np.ndarray
     entries: np.ndarray
     table: np.ndarray
@@ -72,16 +76,20 @@ class Diagram(NamedTuple):
     stop: np.ndarray
 
 
-def new_diagram(grid: Grid, memory: int, stop: np.ndarray) -> Diagram:
-    """An empty diagram. Each array could fill `memory`; `make_room` keeps their sum within it."""
+def new_diagram(grid: Grid, memory: int, stop: np.ndarray, for_depth: bool) -> Diagram:
+    """An empty diagram. Each array could fill `memory`; `make_room` keeps their sum within it.
+
+    One `for_depth` spends more memory on better bounds, unless some tests exclude each other.
+    """
     n_classes = len(grid.forest.classes)
     id_bits = min(30, (64 - max(1, grid.n_cuts - 1).bit_length()) // 2)
     n_nodes = max(min(memory // _NODE_BYTES, 2**id_bits), n_classes)
     diagram = Diagram(
         reserve(n_nodes, NODE),
+        reserve(n_nodes if for_depth and not grid.choices else 0, np.int64),
         reserve(min(memory // 8, 2**32 - 1), np.int64),
         reserve(min(memory // _ENTRY_BYTES, 2**31 - 1), ENTRY),
-        reserve(max(_FIRST_TABLE, 2 ** (2 * n_nodes).bit_length()), np.uint32),
+        reserve(max(_FIRST_TABLE, 2 ** (2 * n_nodes).bit_length()) + GLANCE, np.uint32),
         *make_labels(grid),
         np.zeros(2 * grid.n_cuts + 2, _PENDING),
         np.zeros(1, STATE),
@@ -90,6 +98,8 @@ def new_diagram(grid: Grid, memory: int, stop: np.ndarray) -> Diagram:
     terminals = diagram.nodes[:n_classes]
     terminals["leaves_lower"] = terminals["leaves_upper"] = 1
     terminals["block"] = 1  # an empty block that they share
+    of_classes = diagram.checksums[:n_classes]
+    of_classes[:] = np.arange(len(of_classes)) % N_VALUES
     state = diagram.state[0]
     state["n_classes"] = state["n_nodes"] = n_classes
     state["n_words"], state["n_entries"] = 1 + HEADER, 1
@@ -119,7 +129,8 @@ def make_room(diagram: Diagram, n_nodes: int) -> bool:
     while 3 * n_nodes_after > 2 * table_size:
         table_size *= 2
     n_words = state.n_words + n_nodes + HEADER
-    needed = n_nodes_after * _NODE_BYTES + n_words * 8 + (state.n_entries + 1) * _ENTRY_BYTES
+    node_bytes = _NODE_BYTES + 8 * (len(diagram.checksums) > 0)
+    needed = n_nodes_after * node_bytes + n_words * 8 + (state.n_entries + 1) * _ENTRY_BYTES
     if (
         needed + 4 * table_size > state.memory
         or n_nodes_after > len(diagram.nodes)
@@ -128,7 +139,8 @@ def make_room(diagram: Diagram, n_nodes: int) -> bool:
         state.halt = OUT_OF_MEMORY
         return False
     if table_size > state.table_size:
-        _rehash(diagram, table_size)
+        is_small = table_size < min(_LARGE_TABLE, (state.memory - needed) // 256)
+        _rehash(diagram, 2 * table_size if is_small else table_size)
     return True
 
 
@@ -151,12 +163,13 @@ def _rehash(diagram: Diagram, table_size: int) -> None:
 
 @inner
 def likely_node(diagram: Diagram, code: int) -> int:
-    """The first node whose spare hash bits are those of `code`, or 0. No node is read for this."""
+    """A guess, which takes no branch and reads no node: one that has `code`'s spare hash bits."""
     table, mask = diagram.table, diagram.state[0].table_size - 1
-    slot = code & mask
-    while table[slot] and table[slot] ^ code > mask:
-        slot = (slot + 1) & mask
-    return table[slot] & mask
+    slot, tag = code & mask, code & ~mask
+    found = table[slot] ^ tag
+    for later in range(1, GLANCE):
+        found = min(found, table[slot + later] ^ tag)
+    return found * (found <= mask)
 
 
 @inner
@@ -177,11 +190,8 @@ def make_node(diagram: Diagram, cut: int, low: int, high: int) -> int:
         return low
     state, nodes = diagram.state[0], diagram.nodes
     above = nodes[high]
-    if (
-        high >= state.n_classes
-        and above.low == low
-        and diagram.axis[above.cut] == diagram.axis[cut]
-    ):
+    run_goes_on = (high >= state.n_classes) & (diagram.axis[above.cut] == diagram.axis[cut])
+    if run_goes_on & (above.low == low):
         return high
     code, mask = hash_node(cut, low, high), state.table_size - 1
     slot, tag = code & mask, code & ~mask & 0xFFFFFFFF
@@ -200,10 +210,13 @@ def make_node(diagram: Diagram, cut: int, low: int, high: int) -> int:
     record.support = below.support | above.support | diagram.labels[cut].support
     record.leaves_upper, record.depth_upper = MANY, UNLIMITED
     learn_from_split(record, below, above)
-    lone_cut = high < state.n_classes or diagram.axis[above.cut] != diagram.axis[cut]
     rest = nodes[max(low, high)]
-    if lone_cut and min(low, high) < state.n_classes and cuts_lost(record, rest):
+    if min(low, high) < state.n_classes and not run_goes_on and cuts_lost(record, rest):
         peel(record, rest)
-    while record.depth_lower < 31 and 1 << record.depth_lower < record.leaves_lower:
-        record.depth_lower += 1
+    record.depth_lower = max(record.depth_lower, bit_length(record.leaves_lower - 1))
+    sums = diagram.checksums
+    if len(sums):
+        first_piece = select(run_goes_on, i64(above.low), high)
+        sums[node] = with_test(cut, sums[high], sums[low] ^ sums[first_piece])
+        record.depth_lower = max(record.depth_lower, least_degree(sums[node]))
     return node

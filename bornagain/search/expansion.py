@@ -2,8 +2,16 @@
 
 from bornagain.runtime.jit import i64, inner
 from bornagain.search.bounds import cuts_lost, inherit, learn_from_split
-from bornagain.search.diagram import HEADER, Diagram, halted, likely_node, make_node, make_room
-from bornagain.search.machine import hash_node, popcount, prefetch
+from bornagain.search.diagram import (
+    GLANCE,
+    HEADER,
+    Diagram,
+    halted,
+    likely_node,
+    make_node,
+    make_room,
+)
+from bornagain.search.machine import hash_node, popcount, prefetch, select
 
 
 @inner
@@ -16,13 +24,14 @@ def splits_of(diagram: Diagram, node: int) -> tuple[int, int]:
 @inner
 def cut_of(diagram: Diagram, split: int) -> int:
     bits = 2 * diagram.state[0].id_bits
-    return (diagram.blocks[split] >> bits) & ((1 << (64 - bits)) - 1)
+    return (diagram.blocks[split] >> bits) & ((1 << (64 - bits)) - 1) & 0xFFFF
 
 
 @inner
 def sides_of(diagram: Diagram, split: int) -> tuple[int, int]:
     word, bits = diagram.blocks[split], diagram.state[0].id_bits
-    return word & ((1 << bits) - 1), (word >> bits) & ((1 << bits) - 1)
+    mask = ((1 << bits) - 1) & 0xFFFFFFFF  # shows the compiler that no index is negative
+    return word & mask, (word >> bits) & mask
 
 
 @inner
@@ -161,20 +170,19 @@ def _plan_sides(diagram: Diagram, top: int, low: int, high: int, first: int) -> 
     pending[0].low = pending[0].high = low_right = low
     pending[1].low = pending[1].high = high_right = high
     count, axis = 1, axes[top]
-    while at_low < low_end or at_high < high_end:
-        low_cut = cut_of(diagram, at_low) if at_low < low_end else no_cut
-        high_cut = cut_of(diagram, at_high) if at_high < high_end else no_cut
+    while (at_low < low_end) | (at_high < high_end):
+        low_cut = select(at_low < low_end, cut_of(diagram, at_low), no_cut)
+        high_cut = select(at_high < high_end, cut_of(diagram, at_high), no_cut)
         low_sides, high_sides = sides_of(diagram, at_low), sides_of(diagram, at_high)
         cut = min(low_cut, high_cut)
-        if axes[cut] != axis:
-            axis, low_right, high_right = axes[cut], low, high
-        low_right = low_sides[1] if low_cut == cut else low_right
-        high_right = high_sides[1] if high_cut == cut else high_right
+        goes_on, axis = axes[cut] == axis, axes[cut]
+        low_right = select(low_cut == cut, low_sides[1], select(goes_on, low_right, low))
+        high_right = select(high_cut == cut, high_sides[1], select(goes_on, high_right, high))
         left, right = pending[2 * count], pending[2 * count + 1]
-        left.low = low_sides[0] if axes[low_cut] == axis else low
-        left.high = high_sides[0] if axes[high_cut] == axis else high
+        left.low = select(axes[low_cut] == axis, low_sides[0], low)
+        left.high = select(axes[high_cut] == axis, high_sides[0], high)
         # Right of a later cut on its own axis, the top test is gone.
-        right.low, right.high = high_right if axis == axes[top] else low_right, high_right
+        right.low, right.high = select(axis == axes[top], high_right, low_right), high_right
         diagram.blocks[first + count] = cut
         at_low += low_cut == cut
         at_high += high_cut == cut
@@ -184,24 +192,38 @@ def _plan_sides(diagram: Diagram, top: int, low: int, high: int, first: int) -> 
 
 @inner
 def _make_sides(diagram: Diagram, node: int, first: int, n_splits: int) -> None:
-    """Cache misses take most of the time, so ask for everything before waiting for anything."""
+    """Cache misses and wrongly guessed branches take most of the time. So ask for everything before
+    waiting for anything, and list the sides that are not found, to make them afterwards.
+    """
     nodes, pending, table = diagram.nodes, diagram.pending, diagram.table
     top, mask = i64(nodes[node].cut), diagram.state[0].table_size - 1
-    for index in range(2 * n_splits):
+    for index in range(2, 2 * n_splits):
         side = pending[index]
         side.code = hash_node(top, i64(side.low), i64(side.high))
-        prefetch(table, side.code & mask)
-    for index in range(2 * n_splits):
+        slot = select(side.low == side.high, i64(0), side.code & mask)
+        prefetch(table, slot)
+        prefetch(table, slot + GLANCE - 1)
+    pending[0].node, pending[1].node = pending[0].low, pending[1].low
+    for index in range(2, 2 * n_splits):
         side = pending[index]
-        side.node = side.low if side.low == side.high else likely_node(diagram, i64(side.code))
-        prefetch(nodes, i64(side.node if side.node else side.low))
-        prefetch(nodes, i64(side.node if side.node else side.high))
-    for index in range(2 * n_splits):
+        guess = likely_node(diagram, select(side.low == side.high, i64(0), i64(side.code)))
+        side.node = guess = select(side.low == side.high, i64(side.low), guess)
+        prefetch(nodes, select(guess != 0, guess, i64(side.low)))
+        prefetch(nodes, select(guess != 0, guess, i64(side.high)))
+    n_missed = 0
+    for index in range(2, 2 * n_splits):
         side = pending[index]
         found = nodes[side.node]
-        differs = (found.low ^ side.low) | (found.high ^ side.high) | (found.cut ^ nodes[node].cut)
-        if differs and side.low != side.high:
-            side.node = make_node(diagram, top, i64(side.low), i64(side.high))
+        differs = (found.low ^ side.low) | (found.high ^ side.high) | (found.cut ^ top)
+        pending[n_missed].code = index
+        n_missed += (differs != 0) & (side.low != side.high)
+    for index in range(n_missed if len(diagram.checksums) else 0):
+        side = pending[pending[index].code]
+        prefetch(diagram.checksums, i64(side.low))
+        prefetch(diagram.checksums, i64(side.high))
+    for index in range(n_missed):
+        side = pending[pending[index].code]
+        side.node = make_node(diagram, top, i64(side.low), i64(side.high))
     for split in range(n_splits):
         left, right = i64(pending[2 * split].node), i64(pending[2 * split + 1].node)
         _enter_split(diagram, node, first + split, diagram.blocks[first + split], left, right)
@@ -222,21 +244,32 @@ def share_bounds(diagram: Diagram, node: int) -> None:
     """Pass lower bounds along each axis, where sides are nested, and all bounds up to the node."""
     nodes = diagram.nodes
     first, end = splits_of(diagram, node)
-    diagram.state[0].effort += end - first
     fetch_sides(diagram, node)
-    axis = part = -1
     for split in range(first, end):
-        left, own_axis = sides_of(diagram, split)[0], axis_of(diagram, split)
-        if own_axis == axis:
-            inherit(nodes[left], nodes[part])
-        axis, part = own_axis, left
-    axis = -1
-    for split in range(end - 1, first - 1, -1):
-        (left, right), own_axis = sides_of(diagram, split), axis_of(diagram, split)
-        if own_axis == axis:
-            inherit(nodes[right], nodes[part])
-        axis, part = own_axis, right
+        left, right = sides_of(diagram, split)
         learn_from_split(nodes[node], nodes[left], nodes[right])
+    pass_along_axes(diagram, node)
+
+
+@inner
+def pass_along_axes(diagram: Diagram, node: int) -> None:
+    """The part of `share_bounds` that is left to do for a node that has just been expanded."""
+    nodes, pending = diagram.nodes, diagram.pending
+    first, end = splits_of(diagram, node)
+    diagram.state[0].effort += end - first
+    n_pairs, axis = 0, i64(-1)
+    for split in range(first, end):
+        pending[n_pairs].code, own_axis = split, axis_of(diagram, split)
+        n_pairs, axis = n_pairs + (own_axis == axis), i64(own_axis)
+    for pair in range(n_pairs):
+        split = i64(pending[pair].code)
+        left = sides_of(diagram, split)[0]
+        inherit(nodes[left], nodes[sides_of(diagram, split - 1)[0]])
+        split = i64(pending[n_pairs - 1 - pair].code)
+        right = sides_of(diagram, split - 1)[1]
+        inherit(nodes[right], nodes[sides_of(diagram, split)[1]])
+        inherit(nodes[node], nodes[left])
+        inherit(nodes[node], nodes[right])
 
 
 @inner

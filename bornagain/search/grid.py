@@ -140,8 +140,13 @@ def make_grid(forest: Forest, region: Region, budget: Budget) -> Grid | None:
     if len(members) < forest.n_trees:
         return None
     forest, groups = grouped(replace(forest, members=members), region)
+    return in_order(forest, groups, tested_features(forest), budget)
+
+
+def in_order(forest: Forest, groups: Groups, features: list[int], budget: Budget) -> Grid | None:
+    """The grid of a simplified and grouped forest, given the features that it tests."""
     builder = _Builder(forest, groups.grouped)
-    for index in tested_features(forest):
+    for index in features:
         if budget.spent():
             return None
         builder.add_feature(index, groups.grouped.spans[index])

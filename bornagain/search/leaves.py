@@ -10,12 +10,13 @@ from bornagain.search.expansion import (
     children_of,
     expand,
     fetch_sides,
+    pass_along_axes,
     peels_a_leaf,
-    share_bounds,
     sides_of,
     splits_of,
     spread_bounds,
 )
+from bornagain.search.machine import select
 
 
 @inner
@@ -51,7 +52,7 @@ def settle(diagram: Diagram, node: int, depth: int, leaves: int) -> None:
     if record.block:
         fetch_sides(diagram, node)
     elif expand(diagram, node):
-        share_bounds(diagram, node)
+        pass_along_axes(diagram, node)
     else:
         return
     below = one_less(depth)
@@ -89,9 +90,8 @@ def _gap(diagram: Diagram, node: int, lower: int, upper: int) -> float:
 def _most_hopeful_split(diagram: Diagram, node: int, depth: int, leaves: int) -> int:
     """Update the node's bounds from its splits, and pick the next to try, or -1."""
     below = one_less(depth)
-    best = -1
+    best, least = i64(-1), i64(2**62)
     lower = upper = i64(MANY)
-    least = 2**62
     first, end = splits_of(diagram, node)
     diagram.state[0].effort += (end - first) // 2
     for split in range(first, end):
@@ -106,8 +106,8 @@ def _most_hopeful_split(diagram: Diagram, node: int, depth: int, leaves: int) ->
         lower = min(lower, one_lower + other_lower)
         sizes = diagram.nodes[one].leaves_upper, diagram.nodes[other].leaves_upper
         size = 2 * max(sizes) + min(sizes)
-        if one_lower + other_lower <= leaves and size < least:
-            best, least = split, size
+        better = (one_lower + other_lower <= leaves) & (size < least)
+        best, least = select(better, split, best), select(better, size, least)
     note_bounds(diagram, node, depth, lower, upper)
     return best
 

@@ -15,6 +15,29 @@ def popcount(_context: Any, word: Any) -> Any:
     return types.int64(word), lambda _c, builder, _s, arguments: builder.ctpop(arguments[0])
 
 
+@instruction(lambda word: i64(int(word).bit_length()))
+def bit_length(_context: Any, _word: Any) -> Any:
+    """Of an integer that is not negative."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        zeros = builder.ctlz(arguments[0], cgutils.false_bit)
+        return builder.sub(zeros.type(64), zeros)
+
+    return types.int64(types.int64), generate
+
+
+@instruction(lambda condition, chosen, other: chosen if condition else other)
+def select(_context: Any, _condition: Any, _chosen: Any, _other: Any) -> Any:
+    """`chosen if condition else other` without a branch, where the CPU would often guess wrong."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        value = builder.select(*arguments)
+        value.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return value
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
 @instruction(lambda _array, _index: None)
 def prefetch(_context: Any, array: Any, index: Any) -> Any:
     """Start loading `array[index]`, so that several cache misses overlap."""
@@ -41,4 +64,5 @@ def scramble(value: int) -> int:
 
 @inner
 def hash_node(cut: int, low: int, high: int) -> int:
-    return scramble((i64(low) << 32) + high + cut * 0x3C6EF372FE94F82B)
+    mixed = low * 0x2545F4914F6CDD1D + high * 0x5851F42D4C957F2D + cut * 0x3C6EF372FE94F82B
+    return (mixed >> 32) & 0xFFFFFFFF

@@ -39,10 +39,10 @@ def grid_of(*trees):
     return make_grid(forest, Region.whole(forest.domain), Budget())
 
 
-def diagram_of(*trees):
+def diagram_of(*trees, for_depth=False):
     """The forest's diagram, its root, and a function that writes a node as an expression."""
     grid = grid_of(*trees)
-    diagram, root = compile_diagram(grid, Budget(memory_limit=10**6))
+    diagram, root = compile_diagram(grid, Budget(memory_limit=10**6), for_depth=for_depth)
     names = re.findall(r"([a-z]+) ([<=]=)", " ".join(trees))
 
     def show(node, nested=False):
