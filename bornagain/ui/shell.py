@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.ending import EndOfPage
+from bornagain.ui.jobs.processes import APP_MODULES, import_quickly
 from bornagain.ui.jobs.scheduler import shared_scheduler
 from bornagain.ui.text import escape
 
@@ -38,6 +39,7 @@ def run_app(script: str) -> None:
     _run.in_shell = True
     try:
         shared_scheduler()  # a worker starts while the page's own modules are imported
+        import_quickly(*APP_MODULES)
         _run.workspace, above = None, st.container()
         with suppress(EndOfPage):
             page.run()

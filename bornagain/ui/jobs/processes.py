@@ -1,8 +1,11 @@
 """How worker processes are made. Importing their libraries takes seconds, so it is done once."""
 
+import gc
+import importlib
 import multiprocessing
 import os
 import sys
+from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,6 +13,18 @@ if TYPE_CHECKING:
 
 LIBRARIES = "bornagain.ui.jobs.libraries"
 APP_MODULES = ("bornagain.study.sources", "bornagain.ui.panels")  # the server needs these too
+
+
+@cache
+def import_quickly(*names: str) -> None:
+    """Modules are never garbage, and looking through them for it would take a fifth of the time."""
+    gc.disable()
+    try:
+        for name in names:
+            importlib.import_module(name)
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def worker_context() -> "SpawnContext | ForkServerContext":
