@@ -30,6 +30,8 @@ CONVERSIONS = [name for name in files("used.pkl") if "exact" in expected(name)[1
 
 
 def opened(name):
+    if "/others/" in name:
+        pytest.importorskip("pandas", "3.0", reason="It cannot read a later version's DataFrames")
     stored = content(name)
     return joblib.load(io.BytesIO(stored)) if name.endswith(".joblib") else pickle.loads(stored)
 
@@ -94,6 +96,7 @@ def test_released_objects_work_in_todays_functions(name, tmp_path):
 
 
 def test_a_released_estimator_can_be_cloned_and_fitted():
+    pytest.importorskip("sklearn", "1.9", reason="It cannot fit a later version's pipeline")
     (name,) = files("0.1.0/estimator/used.joblib")
     old, rows = opened(name), pd.DataFrame(expected(name)[0])
     assert old["unfitted"].get_params()["within"] == {"age": (30, None)}
