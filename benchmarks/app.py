@@ -103,21 +103,24 @@ def cancel(browser: Browser) -> None:
             choose(page, "scikit-learn's defaults")
             for phase in ("compiling the forest", "growing an approximate tree"):
                 _time_cancel(page, phase)
-                page.get_by_role("button", name="again").click()
+                page.get_by_role("button", name="again").last.click()
     with (
         tempfile.TemporaryDirectory() as empty,
         serve(NUMBA_CACHE_DIR=empty) as server,
         tab(browser) as page,
     ):
         page.goto(server)
+        pick_sample(page, "Loans")  # too large to do without compiling
+        page.get_by_text("Approve or decline").wait_for()
         _time_cancel(page, "preparing the engine")
 
 
 def _time_cancel(page: Page, phase: str) -> None:
-    page.get_by_text(phase).wait_for()
+    job = page.locator(".st-key-job-main")
+    job.get_by_text(phase).wait_for()
     clicked = time.monotonic()
-    page.get_by_role("button", name="Cancel").click()
-    page.get_by_role("button", name="again").wait_for()
+    job.get_by_role("button", name="Cancel").click()
+    job.wait_for(state="detached")
     report(f"Cancel while {phase}", clicked, 2)
 
 

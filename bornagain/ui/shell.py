@@ -14,6 +14,7 @@ from bornagain.ui.ending import EndOfPage
 from bornagain.ui.jobs.processes import APP_MODULES, import_quickly
 from bornagain.ui.jobs.scheduler import shared_scheduler
 from bornagain.ui.text import escape
+from bornagain.ui.turns import Turns
 
 if TYPE_CHECKING:
     from bornagain.ui.workspace import Workspace
@@ -24,6 +25,7 @@ INTERNAL_ERROR = (
     "kept: change a setting or open another page. The details are in the server's log."
 )
 
+_TURNS = Turns(2, seconds=0.5)
 _run = threading.local()
 
 
@@ -41,9 +43,10 @@ def run_app(script: str) -> None:
         shared_scheduler()  # a worker starts while the page's own modules are imported
         import_quickly(*APP_MODULES)
         _run.workspace, above = None, st.container()
-        with suppress(EndOfPage):
-            page.run()
-        _surround(_run.workspace, above)
+        with _TURNS.take():
+            with suppress(EndOfPage):
+                page.run()
+            _surround(_run.workspace, above)
     except BornAgainError as error:
         st.error(escape(error))
     except Exception:
