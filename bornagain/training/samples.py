@@ -1,6 +1,7 @@
 """The sample data sets, each with settings for its forest."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import pandas as pd
 
@@ -40,8 +41,12 @@ class Sample:
     large: bool = False
 
     def load(self) -> pd.DataFrame:
-        path = SAMPLE_DATA / f"{self.key}.csv"
-        return read_table_file(path).frame
+        return _table(self.key).copy()
+
+
+@cache
+def _table(key: str) -> pd.DataFrame:
+    return read_table_file(SAMPLE_DATA / f"{key}.csv").frame
 
 
 SAMPLES = (
