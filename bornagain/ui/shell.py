@@ -11,7 +11,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.ending import EndOfPage
-from bornagain.ui.jobs.processes import APP_MODULES, import_quickly
 from bornagain.ui.jobs.scheduler import shared_scheduler
 from bornagain.ui.text import escape
 from bornagain.ui.turns import Turns
@@ -25,10 +24,11 @@ INTERNAL_ERROR = (
     "kept: change a setting or open another page. The details are in the server's log."
 )
 
-_TURNS = Turns(2, seconds=0.5)
+_TURNS = Turns(2, seconds=2.0)
 _run = threading.local()
 
 
+@_TURNS.take()
 def run_app(script: str) -> None:
     """Show the navigation and the chosen page of the app whose main script is given."""
     st.set_page_config(layout="wide", page_icon="\N{DECIDUOUS TREE}", initial_sidebar_state=290)
@@ -41,12 +41,10 @@ def run_app(script: str) -> None:
     _run.in_shell = True
     try:
         shared_scheduler()  # a worker starts while the page's own modules are imported
-        import_quickly(*APP_MODULES)
         _run.workspace, above = None, st.container()
-        with _TURNS.take():
-            with suppress(EndOfPage):
-                page.run()
-            _surround(_run.workspace, above)
+        with suppress(EndOfPage):
+            page.run()
+        _surround(_run.workspace, above)
     except BornAgainError as error:
         st.error(escape(error))
     except Exception:

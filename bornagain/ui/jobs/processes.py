@@ -5,7 +5,6 @@ import importlib
 import multiprocessing
 import os
 import sys
-from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -15,7 +14,6 @@ LIBRARIES = "bornagain.ui.jobs.libraries"
 APP_MODULES = ("bornagain.study.sources", "bornagain.ui.panels")  # the server needs these too
 
 
-@cache
 def import_quickly(*names: str) -> None:
     """Modules are never garbage, and looking through them for it would take a fifth of the time."""
     gc.disable()
