@@ -22,7 +22,7 @@ def cuts_lost(whole: Any, part: Any) -> int:
 @inner
 def bulk(record: Any) -> int:
     """A guess at how hard a node is, to compare it with others."""
-    return record.leaves_upper * popcount(record.support)
+    return record.leaves_upper * popcount(record.support) * record.depth_lower
 
 
 @inner
