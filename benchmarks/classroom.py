@@ -10,6 +10,7 @@ import asyncio
 import random
 import statistics
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -153,13 +154,23 @@ def hour(options: argparse.Namespace) -> None:
                 await visitor.sees(pages[page])
                 await asyncio.sleep(chance.uniform(0, 10))
 
+    async def served(server: str) -> bool:
+        try:
+            await look_around(server)
+        except ExceptionGroup as error:
+            traceback.print_exception(error)
+            return False
+        return True
+
     async def come_and_go(server: str) -> None:
+        visits = []
         async with asyncio.TaskGroup() as visitors:
             for count in range(6 * options.minutes + 1):
                 if count % 30 == 0:
                     print(f"Minute {count // 6}: MB of the server and the workers {megabytes()}")
-                visitors.create_task(look_around(server))
+                visits.append(visitors.create_task(served(server)))
                 await asyncio.sleep(10)
+        print(f"{sum(each.result() for each in visits)} of {len(visits)} visitors saw every page")
 
     with classroom() as server:
         asyncio.run(come_and_go(server))

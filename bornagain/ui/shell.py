@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.ending import EndOfPage
 from bornagain.ui.jobs.scheduler import shared_scheduler
+from bornagain.ui.state_lock import share_state_locks
 from bornagain.ui.text import escape
 from bornagain.ui.turns import Turns
 
@@ -39,6 +40,7 @@ def run_app(script: str) -> None:
     st.html(f"<script>{script_text}</script>", unsafe_allow_javascript=True)
     st.logo(str(Path(__file__).with_name("logo.svg")))
     _run.in_shell = True
+    share_state_locks()
     try:
         shared_scheduler()  # a worker starts while the page's own modules are imported
         _run.workspace, above = None, st.container()

@@ -29,7 +29,7 @@ class Jobs:
         self._scheduler = scheduler
         self._recent: dict[str, list[Job[Any]]] = {}
         self._given: dict[str, list[Job[Any]]] = {}
-        self._lock = threading.Lock()  # the run before a reload may overlap with the next
+        self._lock = threading.Lock()  # an interrupted run of a page overlaps with the next
 
     def run(
         self, name: str, key: Hashable, function: Callable[..., Value], *args: Any, **kwargs: Any
