@@ -139,7 +139,7 @@ def uploads(_options: argparse.Namespace) -> None:
 def hour(options: argparse.Namespace) -> None:
     """A visitor comes every 10 s, picks a sample or uploads a table, and looks at some pages."""
     content, chance = _table(20_000), random.Random(0)
-    pages = {"compare": "Every file states", "slices": "cells", "explain": "votes?"}
+    pages = {"compare": "Every file states", "slices": "cell", "explain": "because"}
 
     async def look_around(server: str) -> None:
         async with visit(server, "forest") as visitor:
