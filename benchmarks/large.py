@@ -73,6 +73,7 @@ def defaults() -> None:
         for seconds, memory in ((60, 2e9), (10, 5e8), (2, 2e9)):
             title = f"  limits of {seconds} s and {memory / 1e6:.0f} MB"
             show(title, model, data=rows, time_limit=seconds, memory_limit=memory)
+        bornagain.explain(model, rows[0])  # compiles its kernels, which is not to be timed
         calls = [measure(partial(bornagain.explain, model, row)) for row in rows[:100:10]]
         ranges = np.mean([len(call.value.ranges) for call in calls])
         slowest = max(call.seconds for call in calls)
