@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 _WORDS = ("NA", "N/A", "NaN", "Null", "None", "Nil", "<NA>", "n.a.", "Missing", "\\N")
 _SPELLINGS = sorted({spell(word) for word in _WORDS for spell in (str, str.lower, str.upper)})
 # What spreadsheets in many languages write where a formula failed, such as #NAME? and #NV.
-ERROR = "^(#[¡¿]?[A-ZÀ-ÝА-Я][A-ZÀ-ÝА-Я/0.]+[!?]|#[Nn]/?[AaVDB]|#{3,}|Err:5[0-9][0-9])$"
-MISSING = f"{ERROR}|^({'|'.join(map(re.escape, _SPELLINGS))}|--|[-?.\u2013\u2014])$"
+_ERRORS = "#[¡¿]?[A-ZÀ-ÝА-Я][A-ZÀ-ÝА-Я/0.]+[!?]|#[Nn]/?[AaVDB]|#{3,}|Err:5[0-9][0-9]"
+ERROR = f"^({_ERRORS})$"
+MISSING = f"^({_ERRORS}|{'|'.join(map(re.escape, _SPELLINGS))}|--|[-?.\u2013\u2014])$"
 
 _PEEK = 200
 _GAPS = " \xa0\u202f'\u2019"  # between thousands
@@ -30,6 +31,12 @@ def all_match(cells: pa.Array, pattern: str) -> bool:
         pc.all(pc.match_substring_regex(part, pattern), min_count=0).as_py()
         for part in (cells[:_PEEK], cells[_PEEK:])
     )
+
+
+def may_hold(cells: pa.Array, characters: str) -> bool:
+    """False if no cell has any of them. One scan of all the bytes spares a pattern on each cell."""
+    text = bytes(cells.buffers()[2] or b"")
+    return any(character.encode() in text for character in characters)
 
 
 def number_pattern(mark: str, leading_zeros: bool) -> str:
@@ -56,11 +63,12 @@ def amounts(cells: pa.Array, leading_zeros: bool) -> tuple[pa.Array, str]:
 
 def parse(cells: pa.Array, mark: str, keep_digits: bool) -> pd.Series | None:
     """With `keep_digits`, None for whole numbers with more digits than their type would keep."""
-    if not all_match(cells, f"^[-0-9{mark}]+$"):
+    if may_hold(cells, f"+\u2212{_OTHER_MARK[mark]}{_GAPS}"):
         cells = pc.replace_substring_regex(cells, f"^[+]|[{_OTHER_MARK[mark]}{_GAPS}]", "")
         cells = pc.replace_substring(cells, "\u2212", "-")
     if not cells.null_count and all_match(cells, "^-?[0-9]{1,18}$"):
         return cells.cast(pa.int64()).to_pandas()
     if keep_digits and all_match(cells, "^-?[0-9]+$") and not all_match(cells, "^-?[0-9]{1,15}$"):
         return None
-    return pc.replace_substring(cells, ",", ".").cast(pa.float64()).to_pandas()
+    pointed = cells if mark == "." else pc.replace_substring(cells, mark, ".")
+    return pointed.cast(pa.float64()).to_pandas()

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from bornagain.model.features import Feature, list_some
 from bornagain.readers.tables import numbers
-from bornagain.readers.tables.numbers import ERROR, MISSING, all_match
+from bornagain.readers.tables.numbers import ERROR, MISSING, all_match, may_hold
 from bornagain.runtime.errors import BornAgainError
 
 SPACES = " \t\r\n\xa0\u202f\u2009\u3000\u200b\ufeff\x1a"  # the last ends a DOS file
@@ -83,7 +83,7 @@ class Typist:
                 "thousands. Say which decimal mark the file uses, '.' or ','."
             )
         expected = mark == self._usual_mark == "," and self._separator != ","
-        if not expected and (comma := column.first(",")):
+        if not expected and may_hold(column.present, ",") and (comma := column.first(",")):
             role = "the decimal mark" if mark == "," else "separating thousands"
             column.notes.append(f"In {column.name!r} the comma was read as {role}: {comma}.")
         if column.plain is not column.present:
