@@ -2,6 +2,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# Installs for the Python that it is called with. Set UV to the path of uv, which is faster than pip.
+install = $(if $(UV),$(UV) pip install --python $(1),$(1) -m pip install --disable-pip-version-check)
 
 .PHONY: run test test-newest test-oldest lint benchmark clean
 
@@ -42,24 +44,24 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/app-installed: pyproject.toml requirements.txt | $(BIN)/pip
-	$(BIN)/python -m pip install --disable-pip-version-check --editable .
+	$(call install,$(BIN)/python) --editable .
 	touch $@
 
 $(VENV)/dev-installed: pyproject.toml requirements.txt | $(BIN)/pip
-	$(BIN)/python -m pip install --disable-pip-version-check --editable '.[dev]'
+	$(call install,$(BIN)/python) --editable '.[dev]'
 	touch $@ $(VENV)/app-installed
 
 $(VENV)/newest/installed: pyproject.toml requirements.txt
 	rm -rf $(@D)
 	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge \
 	  python=$(NEWEST_PYTHON) pip
-	$(@D)/bin/python -m pip install --disable-pip-version-check --editable '.[dev]'
+	$(call install,$(@D)/bin/python) --editable '.[dev]'
 	touch $@
 
 $(VENV)/oldest/installed: pyproject.toml requirements.txt
 	$(PYTHON) -m venv --clear $(@D)
 	sed -e 's/>=/==/' -e 's/,<.*//' requirements.txt > $(@D)/oldest.txt
 	printf '%s\n' lightgbm==4.6.0 xgboost==2.1.4 xgboost-cpu==2.1.4 >> $(@D)/oldest.txt
-	$(@D)/bin/python -m pip install --disable-pip-version-check --constraint $(@D)/oldest.txt \
+	$(call install,$(@D)/bin/python) --constraint $(@D)/oldest.txt \
 	  --editable '.[dev]'
 	touch $@

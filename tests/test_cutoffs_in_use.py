@@ -55,6 +55,7 @@ def test_trees_are_identical_and_carry_their_cut(case, method, tmp_path):
     ).read_text()
 
 
+@pytest.mark.slow
 def test_rules_changes_and_pickles(case, tmp_path):
     model, read, answers = case
     assert (pickle.loads(pickle.dumps(read)).predict(GRID) == answers).all()

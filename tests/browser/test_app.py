@@ -14,6 +14,7 @@ CLASSES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", PAGES)
 def test_a_deep_link(page, request, expect, name):
     """A server's very first visitor takes another way to the page. One such case stands for all."""
@@ -38,6 +39,7 @@ def test_from_the_front_door_to_a_download(page, server, expect):
     expect(page.get_by_text("none has fewer leaves")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_cancel_keeps_the_best_tree_and_a_search_outlasts_a_page_change(page, server, expect):
     start_long_search(page, server)
     open_page(page, "Forest")
@@ -52,6 +54,7 @@ def test_cancel_keeps_the_best_tree_and_a_search_outlasts_a_page_change(page, se
     expect(page.get_by_text(re.compile("was cancelled"))).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_click_on_a_page_link_that_the_server_loses_is_repeated(page, server, expect):
     to_lose = []
 
@@ -97,6 +100,7 @@ def test_names_appear_literally_and_fetch_nothing(page, server, expect):
     assert [url for url in requests if not url.startswith((server, "blob:", "data:"))] == []
 
 
+@pytest.mark.slow
 def test_escaped_markdown_reads_as_it_was_written(page, server, expect):
     """An error message is markdown, and this one quotes every name."""
     page.goto(f"{server}/forest")

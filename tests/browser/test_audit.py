@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from tests.browser.steps import choose, settled
 
 
@@ -34,6 +36,7 @@ def test_from_the_survey_to_a_refutation_to_the_report_and_slices(page, server, 
     expect(page.get_by_role("combobox", name="Across")).to_have_value("bill length (mm)")
 
 
+@pytest.mark.slow
 def test_two_versions(page, server, expect):
     page.goto(f"{server}/audit")
     page.get_by_text("Two versions").click()

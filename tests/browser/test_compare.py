@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.browser.steps import choose, settled
 
 _SMALLEST_TEXT = """texts => Math.min(...texts.map(
@@ -26,6 +28,7 @@ def table_row(page, title):
     return page.get_by_test_id("stTable").get_by_role("row").filter(has_text=title)
 
 
+@pytest.mark.slow
 def test_all_four_fit_on_the_screen_and_any_one_enlarges(page, server, expect):
     page.goto(f"{server}/compare")
     expect(page.locator(".sketch")).to_have_count(4)
@@ -58,6 +61,7 @@ def test_all_four_fit_on_the_screen_and_any_one_enlarges(page, server, expect):
         page.get_by_label("Zoom in").click(click_count=2)
 
 
+@pytest.mark.slow
 def test_a_single_view_follows_the_search_and_downloads_what_was_chosen(page, server, expect):
     page.goto(f"{server}/compare")
     expect(page.locator(".sketch")).to_have_count(4)

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from tests.browser.steps import open_page, pick_sample, settled
 
@@ -18,6 +19,7 @@ def downloaded(page):
     return pd.read_csv(download.value.path())
 
 
+@pytest.mark.slow
 def test_changes_keep_to_the_controls_download_and_get_another_decision(page, server, expect):
     page.goto(f"{server}/forest")
     pick_sample(page, "German credit")

@@ -2,6 +2,7 @@
 
 import pickle
 
+import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
@@ -25,6 +26,7 @@ def csv(frame):
     return frame.to_csv(index=False).encode()
 
 
+@pytest.mark.slow
 def test_two_uploads_at_once_both_arrive_and_go_with_their_model(page, server, expect):
     X = IRIS.drop(columns="species")
     page.goto(f"{server}/forest")
@@ -52,6 +54,7 @@ def test_two_uploads_at_once_both_arrive_and_go_with_their_model(page, server, e
     expect(page.get_by_text("Training.csv")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_the_target_is_in_plain_view_and_a_bad_one_is_not_tried_again(page, server, expect):
     page.goto(f"{server}/forest")
     choose(page, "Your table")

@@ -24,6 +24,7 @@ def upload(page, name, content):
     page.locator("input[type=file]").first.set_input_files(file)
 
 
+@pytest.mark.slow
 def test_a_reload_keeps_the_work_and_a_copied_address_does_not(
     page, browser, server, files, expect
 ):
@@ -65,6 +66,7 @@ def download(page, label):
     return started.value.path().read_bytes()
 
 
+@pytest.mark.slow
 def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, expect, tmp_path):
     page.goto(f"{server}/compare")
     page.get_by_text("none is shallower").wait_for()

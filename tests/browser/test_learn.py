@@ -17,6 +17,7 @@ def button(page, label):
     )
 
 
+@pytest.mark.slow
 def test_the_whole_lesson_fits_a_projector_and_needs_no_network(page, server, expect):
     errors = []
     page.route(re.compile(f"^(?!{re.escape(server)})http"), lambda route: route.abort())
@@ -32,6 +33,7 @@ def test_the_whole_lesson_fits_a_projector_and_needs_no_network(page, server, ex
     assert errors == []
 
 
+@pytest.mark.slow
 def test_a_link_opens_its_step_and_example_and_the_back_button_returns_to_it(page, server, expect):
     page.goto(f"{server}/learn?step=5&example=five-trees")
     expect(page.get_by_text("Fewest leaves: depth 5, 9 leaves")).to_be_visible()
@@ -59,6 +61,7 @@ def test_the_program_steps_by_key_and_plays_to_its_tree(page, server, expect):
     expect(button(page, "Play")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_student_cuts_by_mouse_and_by_keyboard(page, server, expect):
     def cut(name):
         return page.get_by_role("button", name=f"Cut {name}", exact=True)
@@ -77,6 +80,7 @@ def test_a_student_cuts_by_mouse_and_by_keyboard(page, server, expect):
     expect(page.get_by_text("depth 5, 6 leaves. No tree has fewer leaves.")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_clicked_leaf_shows_its_region(page, server, expect):
     page.goto(f"{server}/learn?step=1")
     page.locator(".viewer .leaf").first.click()
@@ -85,6 +89,7 @@ def test_a_clicked_leaf_shows_its_region(page, server, expect):
     expect(page.locator(".board .region")).to_have_attribute("height", "100.000%")
 
 
+@pytest.mark.slow
 def test_two_clicked_cells_span_a_region(page, server, expect):
     page.goto(f"{server}/learn?step=2")
     page.get_by_role("button", name="Cell x ≤ 3 and y ≤ 4").click()
@@ -93,6 +98,7 @@ def test_two_clicked_cells_span_a_region(page, server, expect):
     expect(page.get_by_text("has 16 cells, of different classes")).to_be_visible()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("height", [620, 1080])
 def test_the_figure_fills_the_window(page, server, height):
     page.set_viewport_size({"width": 1280, "height": height})
@@ -102,6 +108,7 @@ def test_the_figure_fills_the_window(page, server, height):
     page.wait_for_function(f"board => Math.abs(({bottom})(board) - 50) < 40", arg=board)
 
 
+@pytest.mark.slow
 def test_a_presenters_keys_work_whatever_was_used_last(page, server, expect):
     def press(key):
         settled(page)

@@ -14,6 +14,7 @@ def server(browser):
         yield address
 
 
+@pytest.mark.slow
 def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, expect):
     page.goto(f"{server}/forest")
     page.get_by_text("trees became one").wait_for()

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from tests.browser.steps import choose, open_page, pick_sample, settled
 
@@ -59,6 +60,7 @@ def test_from_a_sample_to_a_cell_to_its_explanation(page, server, expect):
     expect(page.get_by_role("heading", name=re.compile(r"says ■\spicnic"))).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_dragged_region_gets_its_own_tree_and_zooms(page, server, expect):
     open_sample(page, server, expect)
     low, high = window(page, "xaxis")
@@ -80,6 +82,7 @@ def test_a_dragged_region_gets_its_own_tree_and_zooms(page, server, expect):
         assert np.allclose(shares, [0.2, 0.7], atol=0.01)
 
 
+@pytest.mark.slow
 def test_names_are_literal_in_plotly_and_on_both_pages(page, server, expect):
     requests = []
     page.on("request", lambda request: requests.append(request.url))
@@ -119,6 +122,7 @@ LABELS = """axis => [...document.querySelectorAll(`.${axis}tick text`)].map(text
 })"""
 
 
+@pytest.mark.slow
 def test_every_category_has_its_own_label_and_zooming_narrows_them(page, server, expect):
     rng = np.random.default_rng(0)
     wards = [f"Outpatient department of the district, ward {n:02}" for n in range(30)]

@@ -248,6 +248,7 @@ def test_the_approximate_tree_comes_first_and_is_kept_at_a_limit(huge, clock, li
     assert (result.stopped, result.attempts[-1].limit, result.unfinished) == (limit, limit, True)
 
 
+@pytest.mark.slow
 def test_the_draft_gives_way_to_the_tree_that_the_approximate_method_grows(huge):
     seen, options = [], {"data": huge[1], "memory_limit": 6e7}
     result = convert(huge[0], progress=seen.append, **options)

@@ -32,6 +32,7 @@ print(json.dumps([without_compiling(CASES[name], 600) for name in {SEARCHES}]))
 """
 
 
+@pytest.mark.slow
 def test_small_forests_get_the_compiled_answers_without_compiling_the_engine(tmp_path):
     printed = subprocess.check_output(
         [sys.executable, "-c", ON_A_NEW_COMPUTER],

@@ -40,6 +40,7 @@ def chain(n_tests, order):
     return Forest(Domain(tuple(numbers(1)), True), (0, 1), (member,), "hard", (False,))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["depth", "leaves", "depth-leaves"])
 @pytest.mark.parametrize("order", ["rising", "falling", "inwards"])
 def test_a_chain_of_9000_tests_comes_back_with_14_levels(order, objective):

@@ -89,6 +89,7 @@ def test_a_model_alone():
     check(ModelSource(model_file(named=True)[0], "hard", 3), {"time_limit": None})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("named", [True, False])
 @pytest.mark.parametrize("headless", ["", "train", "test", "train test"])
 def test_a_model_with_tables_that_need_their_options(named, headless):

@@ -32,6 +32,7 @@ def test_the_seed_used_for_one_class_has_one():
     assert example(ONE_CLASS).optimum.shallowest().n_leaves == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*PRESETS, ONE_CLASS])
 def test_next_leads_through_every_slide_and_the_url_follows(visit, name):
     visitor, headlines = visit("learn", example=name), set()
@@ -214,6 +215,7 @@ assert kernels and not any(kernel.overloads for kernel in kernels)
 """
 
 
+@pytest.mark.slow
 def test_the_lesson_needs_no_compiled_kernel():
     subprocess.run(
         [sys.executable, "-c", WITHOUT_KERNELS], cwd=Path(__file__).parents[2], check=True
