@@ -32,6 +32,7 @@ def open_sample(page, server, expect):
     expect(page.locator(".nsewdrag")).to_have_count(4)
 
 
+@pytest.mark.slow
 def test_from_a_sample_to_a_cell_to_its_explanation(page, server, expect):
     open_sample(page, server, expect)
     chart = page.get_by_test_id("stPlotlyChart")

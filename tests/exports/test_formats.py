@@ -64,7 +64,6 @@ def test_every_format_states_the_region_exactly(ending):
     assert "weight ≥ 1.23456789" in export(ending, tree, rows=np.array([[1.0, 5, 0, 0, 0, 0]] * 2))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("ending", OF_TREES)
 @pytest.mark.parametrize("depth", [0, 2500])
 def test_a_single_leaf_and_thousands_of_levels_can_be_exported(ending, depth):

@@ -109,7 +109,6 @@ def test_labels_keep_their_values(run, classes):
     assert run(tree, [[0], [1]]) == list(classes)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("zigzag", [False, True])
 def test_thousands_of_levels_hit_no_nesting_limit(run, zigzag):
     tree = trees.staircase(5000, zigzag)

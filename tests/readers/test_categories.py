@@ -122,7 +122,6 @@ def test_xgboost(seed, n_classes, gaps, container, one_hot, form):
             np.testing.assert_array_equal(forest.predict(recoded), model.predict(recoded))
 
 
-@pytest.mark.slow
 @settings(max_examples=20)
 @given(seeds, classes, gaps, containers)
 def test_histogram_boosting(seed, n_classes, gaps, container):
@@ -161,7 +160,6 @@ ON_CODES = [
 ]
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @settings(max_examples=20)
 @given(seeds, classes, gaps, containers, st.sampled_from(ON_CODES))
@@ -171,7 +169,6 @@ def test_numbered_categories(seed, n_classes, gaps, container, make):
     assert_decides_alike(model, loaded(model, container), numbered(every_trip()).to_numpy())
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @settings(max_examples=30)
 @given(seeds, gaps, containers, st.sampled_from(ON_CODES), st.sampled_from([-1, np.nan, 40]))
@@ -205,7 +202,6 @@ ENCODERS = [
 ]
 
 
-@pytest.mark.slow
 @settings(max_examples=30)
 @given(seeds, gaps, containers, st.sampled_from(ENCODERS), st.booleans())
 def test_encoders_that_take_unseen_categories(seed, gaps, container, encoder, imputed):

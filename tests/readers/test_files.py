@@ -209,7 +209,6 @@ def test_a_truncated_file_is_refused(name):
             read_model_file(content[:length], "model")
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:invalid escape sequence")
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_flipped_byte_gives_an_error_or_a_working_forest(name):

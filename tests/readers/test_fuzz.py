@@ -157,7 +157,6 @@ def use(loaded):
     assert len(answer) == 1 and str(loaded)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_damaged_file_loads_or_is_refused_in_one_line(name, tmp_path):
     (write, read), path = FORMATS[name], tmp_path / name

@@ -90,7 +90,6 @@ def preprocessors(draw, sparse):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["forest", "histogram", "xgboost", "lightgbm"])
 @settings(max_examples=20)
 @given(st.data(), seeds, st.integers(2, 3), one_of([0, 0.15]), flags, containers)

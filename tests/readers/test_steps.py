@@ -89,7 +89,6 @@ SELECTORS = [
 ]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("selector", SELECTORS, ids=lambda each: type(each).__name__)
 @settings(max_examples=3)
 @given(seeds, one_of(["pkl", "joblib", "skops", None]))
@@ -221,7 +220,6 @@ CURVES = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("curve", CURVES)
 @settings(max_examples=15)
 @given(st.data(), seeds, kinds, flags, one_of([np.float64, np.float32]), containers)

@@ -43,7 +43,6 @@ def test_truncated_text_is_refused_unless_it_ends_in_a_last_column():
             assert CLEAN[:size].rstrip("\n,").splitlines()[-1].count(",") >= 4
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", FILES)
 def test_flipped_bytes_give_a_table_or_a_clear_error(kind):
     generator, refused = random.Random(1), 0
@@ -58,7 +57,6 @@ def test_flipped_bytes_give_a_table_or_a_clear_error(kind):
     assert refused
 
 
-@pytest.mark.slow
 def test_random_text_gives_a_table_or_a_clear_error():
     generator, n_read = random.Random(2), 0
     pieces = [*",,,;;\n\n\n\t\"' .-%$()#eE", "1", "000", "25", "NA", "true", "é", "inf", "Total"]
