@@ -5,7 +5,6 @@ import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
 import pytest
 
@@ -14,18 +13,9 @@ from bornagain.cli import main
 from bornagain.runtime import files
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import check_can_write, write_bytes
+from tests.runtime.disk import small_disk
 
-resource = pytest.importorskip("resource", reason="file-size limits and pipes need POSIX")
-
-
-@contextmanager
-def small_disk(n_bytes):
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (n_bytes, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+pytest.importorskip("resource", reason="file-size limits and pipes need POSIX")
 
 
 def contents(folder):

@@ -13,6 +13,7 @@ import pytest
 
 import bornagain
 from bornagain.search.machine import scramble
+from tests.runtime.disk import small_disk
 
 TOY = {
     "toy_constants": "STEP = 10",
@@ -137,13 +138,8 @@ def test_a_cache_folder_that_cannot_be_made_is_done_without(run, cache):
 
 
 def test_a_full_disk_leaves_nothing_behind(run, cache):
-    resource = pytest.importorskip("resource")
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
-    try:
+    with small_disk(1000):
         assert run() == (121, "compiled")
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert list(cache.iterdir()) == []
 
 
