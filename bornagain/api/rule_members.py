@@ -13,6 +13,7 @@ from bornagain.model.naming import checked_names
 from bornagain.model.rules import Rule, Rules
 from bornagain.model.shares import RowKind
 from bornagain.questions.coverage import Coverage
+from bornagain.runtime.errors import BornAgainError
 from bornagain.study.naming import renamed_listing
 
 
@@ -23,18 +24,29 @@ def save(
     data: Any = None,
     labels: Any = None,
     class_names: Any = None,
+    rows: bool = False,
 ) -> None:
     """Write the rules in the format that the file's ending names; `load_rules` reads ".json".
 
     The others are .html (a report), .txt, .csv, .py and .sql. Figures are counted on `data`, or
     else on the rows that the rules were chosen for. True `labels` add the accuracy of each rule.
-    `class_names` are as in `Tree.save`.
+    `class_names` are as in `Tree.save`. So is `rows`, but no format of rules shows a row.
     """
     check_ending(path)
+    check_rows_flag(rows)
     listing = listing_on(rules, data, labels)
     if class_names is not None:
         listing = renamed_listing(listing, checked_names(rules.classes, class_names))
     write(listing, path)
+
+
+def check_rows_flag(rows: Any) -> None:
+    """A table or a word given here by mistake must not count as consent to share rows."""
+    if not isinstance(rows, bool | np.bool_):
+        raise BornAgainError(
+            f"`rows` must be True or False, not a {type(rows).__name__}. It says whether the file "
+            "may show rows of the data. Give the table itself as `data`."
+        )
 
 
 def listing_on(rules: Rules, data: Any, labels: Any) -> Listing:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bornagain.api.checks import true_classes
-from bornagain.api.rule_members import listing_on
+from bornagain.api.rule_members import check_rows_flag, listing_on
 from bornagain.exports.formats import check_ending, write
 from bornagain.exports.notebook import mime_bundle
 from bornagain.exports.scikit import encoded_inputs, to_classifier
@@ -34,6 +34,7 @@ def save(
     rules: Rules | None = None,
     audit: Findings | None = None,
     class_names: Any = None,
+    rows: bool = False,
 ) -> None:
     """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
 
@@ -43,22 +44,25 @@ def save(
     `forest` gives the report its comparison, and must be the one that the tree was made from.
     `rules` of the same forest, from `find_rules`, get a section of the report, as does its `audit`.
     `class_names`, a list or `{class: name}`, are used in the files that are for people to read.
+    No file holds a row of the data, unless `rows` is true: the report then plots some and shows
+    an audit's real examples, and the JSON file keeps every counterexample.
     """
     check_ending(path)
-    rows = None if data is None else encode(tree.domain, data)
-    if rows is not None and len(rows) and Path(path).suffix.lower() != ".json":
+    check_rows_flag(rows)
+    encoded = None if data is None else encode(tree.domain, data)
+    if encoded is not None and len(encoded) and Path(path).suffix.lower() != ".json":
         tree = _named_as(tree, data)
-    y = None if labels is None else true_classes(tree, labels, rows)
+    y = None if labels is None else true_classes(tree, labels, encoded)
     if rules is not None:
         check_same_forest(tree, rules)
     listing = None if rules is None else listing_on(rules, data, labels)
     findings = () if audit is None else findings_for(tree, audit)
-    subject = Subject(tree, None, rows, y)
+    subject = Subject(tree, None, encoded, y)
     if forest is not None:
-        forest = forest_of(tree, forest, rows)
-        given = None if rows is None else Rows.of(RowKind.GIVEN, forest, rows, y)
+        forest = forest_of(tree, forest, encoded)
+        given = None if encoded is None else Rows.of(RowKind.GIVEN, forest, encoded, y)
         subject = Study("", forest, given).subject(tree)
-    subject = replace(subject, listing=listing, findings=findings)
+    subject = replace(subject, listing=listing, findings=findings, with_rows=bool(rows))
     if class_names is not None:
         subject = renamed_subject(subject, checked_names(tree.classes, class_names))
     write(subject, path)

@@ -78,7 +78,7 @@ FORMATS: dict[str, Format[Subject]] = {
         "JSON",
         "For bornagain itself: load, predict and verify.",
         "application/json",
-        lambda subject: to_json(subject.program),
+        lambda subject: to_json(subject.program, subject.with_rows),
     ),
     ".tree": Format(
         "Paper's format",

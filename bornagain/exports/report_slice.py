@@ -19,6 +19,7 @@ from bornagain.questions.slices.rectangles import merged
 from bornagain.wording.conditions import Wording
 
 _MOST_POINTS = 400
+_FEWEST_ROWS = 10  # with fewer, the medians and the ends of the axes give the rows away
 _CANDIDATES = 5  # the features among which the most telling pair is looked for
 
 
@@ -45,7 +46,10 @@ class SlicePictures:
 
 def slice_pictures(subject: Subject) -> SlicePictures:
     tree = subject.tree
-    plane = _telling_plane(tree, subject.forest or as_forest(tree), subject.rows)
+    forest, rows = subject.forest or as_forest(tree), subject.rows
+    plane = _telling_plane(tree, forest, rows)
+    if rows is not None and not subject.with_rows and _pins_a_row(plane, forest, rows):
+        plane = _telling_plane(tree, forest, None)
     frame = SliceFrame(plane)
     ours, panels, differs = tree_slice(tree, plane), [], ""
     raster = isinstance(ours, Raster)
@@ -79,6 +83,15 @@ def _telling_plane(tree: Tree, forest: Forest, rows: np.ndarray | None) -> Plane
     pairs = combinations(leading, min(2, len(leading)))
     planes = [Plane.through(forest, *pair, case=case, scales=window) for pair in pairs]
     return max(planes, key=lambda plane: _variety(tree_slice(tree, plane)) * _appeal(plane))
+
+
+def _pins_a_row(plane: Plane, forest: Forest, rows: np.ndarray) -> bool:
+    """Whether the medians that pin a slice are all of one row, as in a small or repetitive table."""
+    scales, alike = measure(forest, rows), np.ones(len(rows), bool)
+    for index in plane.pinned:
+        alike &= np.abs(rows[:, index] - plane.case[index]) < scales[index].step * 0.75
+    # One median is nearly always some row's value, and tells nothing about that row.
+    return len(rows) < _FEWEST_ROWS or (len(plane.pinned) > 1 and bool(alike.any()))
 
 
 def _appeal(plane: Plane) -> float:
@@ -118,7 +131,7 @@ def _areas(drawing: Drawing, frame: SliceFrame) -> dict[int, str]:
 
 def _points(subject: Subject, frame: SliceFrame) -> list[tuple[float, float, int]]:
     """Some rows with their true class or, if that is unknown, the tree's."""
-    if subject.rows is None:
+    if subject.rows is None or not subject.with_rows:
         return []
     rows = subject.rows
     labels = subject.tree.decide(rows) if subject.labels is None else subject.labels

@@ -27,7 +27,7 @@ class Subject:
 
     `rows` are encoded rows of one `kind`, and `labels` their true class indices or -1. `source`
     says in words what the forest is, and `notes` how its rows were read. Only the report has
-    a use for what `assess` counts.
+    a use for what `assess` counts. No file shows any one of the rows, unless `with_rows` is set.
     """
 
     tree: Tree
@@ -42,6 +42,7 @@ class Subject:
     findings: tuple[Finding, ...] = ()  # of an audit of it, likewise
     assess: Callable[[], Assessment | None] | None = None
     own_classes: tuple[Label, ...] = ()  # the model's, if the tree has the user's names for them
+    with_rows: bool = False
 
     @property
     def program(self) -> Tree:

@@ -26,7 +26,7 @@ from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
 
-SCHEMA = Schema("bornagain-rules", 1)
+SCHEMA = Schema("bornagain-rules", 2)
 MOST_SPANS = 2_000_000  # rules times features
 MOST_BYTES = 100 * 10**6
 

@@ -18,10 +18,14 @@ from bornagain.runtime.errors import BornAgainError
 
 @dataclass(frozen=True)
 class LeafProof(Pickled):
-    """Whether the forest gives a leaf's class on all of the leaf, with an encoded row where not."""
+    """Whether the forest gives a leaf's class on all of the leaf, with an encoded row where not.
+
+    Unless that row is known to be `made_up`, it may be one of the data, so files leave it out.
+    """
 
     verdict: Literal["proven", "disproven", "undecided"]
     counterexample: tuple[float, ...] | None = None
+    made_up: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)

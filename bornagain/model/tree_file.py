@@ -27,7 +27,7 @@ from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
 
 FORMAT = "bornagain-tree"
-VERSION = 2
+VERSION = 3
 SCHEMA = Schema(FORMAT, VERSION)
 
 _Index = Annotated[int, msgspec.Meta(ge=-1, lt=2**31)]
@@ -48,6 +48,7 @@ class _Proof(msgspec.Struct):
     node: _Index
     verdict: str
     counterexample: list[float | None] | None
+    made_up: bool = False  # before version 3, any counterexample could be a row of the data
 
 
 class _Document(msgspec.Struct):
@@ -65,7 +66,8 @@ class _Document(msgspec.Struct):
     intake: Intake = Intake()
 
 
-def to_json(tree: Tree) -> str:
+def to_json(tree: Tree, rows: bool = False) -> str:
+    """Without `rows`, a counterexample is written only if it is known to be made up."""
     nodes = tree.nodes
     document = _Document(
         FORMAT,
@@ -91,10 +93,15 @@ def to_json(tree: Tree) -> str:
     )
     if tree.leaf_proofs is not None:
         document.leaf_proofs = [
-            _Proof(node, proof.verdict, list(proof.counterexample or ()) or None)
-            for node, proof in sorted(tree.leaf_proofs.items())
+            _saved_proof(node, proof, rows) for node, proof in sorted(tree.leaf_proofs.items())
         ]
     return msgspec.json.encode(document, order="deterministic").decode() + "\n"
+
+
+def _saved_proof(node: int, proof: LeafProof, rows: bool) -> _Proof:
+    if proof.counterexample and (rows or proof.made_up):
+        return _Proof(node, proof.verdict, list(proof.counterexample), proof.made_up)
+    return _Proof(node, proof.verdict, None)
 
 
 def load_tree(path: str | os.PathLike[str]) -> Tree:
@@ -177,6 +184,6 @@ def _proofs(
         spans = zip(Region.whole(domain).spans, row, strict=False)
         if len(row) not in (0, len(domain)) or not all(s.contains(np.array(v)) for s, v in spans):
             raise BornAgainError(f"the counterexample of node {proof.node} is not a valid row")
-        fields = {"verdict": proof.verdict, "counterexample": row or None}
+        fields = {"verdict": proof.verdict, "counterexample": row or None, "made_up": proof.made_up}
         proofs[leaves[proof.node]] = msgspec.convert(fields, LeafProof)
     return proofs

@@ -164,7 +164,7 @@ def saved_with(tmp_path, place, value):
     ("place", "value", "cause"),
     [
         ("format", "bornagain-tree", "has 'bornagain-tree'"),
-        ("version", 2, "upgrade bornagain"),
+        ("version", 99, "upgrade bornagain"),
         ("claim.status", "approximate", "not that the rules are proven"),
         ("classes", ["no", "no"], "appears 2 times"),
         ("rows_by_class", [1], "counts of rows"),

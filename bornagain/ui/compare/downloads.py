@@ -1,6 +1,6 @@
 """Every export of a tree, and the Python code that makes it again."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
@@ -26,6 +26,11 @@ _GROUPS = {
 }
 
 
+@dataclass
+class _Consent:
+    with_rows: bool = False
+
+
 def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
     """A file is made only when its button is clicked, and the click reruns nothing."""
     panel = _chosen(PageChoices.of(workspace), panels)
@@ -37,6 +42,7 @@ def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]
     subject = replace(subject, findings=tuple(Desk.current(workspace, study).kept.values()))
     desk = RuleDesk.current(workspace, study)
     subject = replace(subject, listing=None if desk.searching else desk.listing)
+    subject = replace(subject, with_rows=_with_rows(workspace, study))
     st.caption(f"Every file states its guarantee: {escape(subject.tree.guarantee)}.")
     stem = file_stem(study, panel.title, panel.tree.region)
     for title, endings in _GROUPS.items():
@@ -63,6 +69,21 @@ def _chosen(choices: PageChoices, panels: dict[Role, Panel]) -> Panel:
         "Tree to download", list(titles), index, titles.__getitem__, horizontal=True, **binding
     )
     return panels[role]
+
+
+def _with_rows(workspace: Workspace, study: Study) -> bool:
+    """The tick holds for one study, so that it never passes on the rows of the next table."""
+    if study.train is None and study.test is None:
+        return False
+    consent = workspace.memo("rows in files", study.key.partition(":")[0], _Consent)
+    st.checkbox(
+        "Include rows of the data in the report and the JSON file",
+        consent.with_rows,
+        help="The report then plots up to 400 rows, and examples may be real rows. "
+        "Leave this off for files that you pass on.",
+        **bound("downloads-with-rows", consent.with_rows, partial(setattr, consent, "with_rows")),
+    )
+    return consent.with_rows
 
 
 def export_button(subject: Subject, ending: str, stem: str) -> None:
