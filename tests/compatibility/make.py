@@ -1,8 +1,8 @@
 """Record what a release makes and offers. Run it from this checkout, on that release's code:
 
-    PYTHONPATH=path/to/release:. python tests/compatibility/make.py 0.1.0
+    PYTHONPATH=path/to/release:. python tests/compatibility/make.py VERSION-COMMIT
 
-The data is synthetic. A recorded release is never recorded again.
+The data is synthetic, or a sample of the project. A recorded release is never recorded again.
 """
 
 import io
@@ -17,17 +17,24 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pandas as pd
+from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    GradientBoostingClassifier,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder
 from xgboost import XGBClassifier
 
 import bornagain
+from bornagain.study.saved.file import open_study, save_study
 from bornagain.ui.shell import PAGES
 from tests.compatibility import surface
-from tests.compatibility.answers import answers
+from tests.compatibility.answers import answers, study_answers
+from tests.study.works import penguin_work
 
 NUMBERS = ["age", "income"]
 
@@ -75,6 +82,16 @@ def cases():
     boosted = GradientBoostingClassifier(n_estimators=2, max_depth=2, learning_rate=1)
     xgboost = XGBClassifier(n_estimators=3, max_depth=2).fit(holes[NUMBERS], high)
     lightgbm = LGBMClassifier(n_estimators=3, num_leaves=4, learning_rate=1, verbose=-1)
+    regressor = encoded(RandomForestRegressor(3, max_depth=3, random_state=1))
+    regressor.fit(X, X.age + X.income + 30 * high)
+    typed = X.astype({"town": "category", "size": "category"})
+    native = LGBMClassifier(n_estimators=3, num_leaves=4, learning_rate=1, verbose=-1)
+    native.set_params(min_data_per_group=5, cat_smooth=1).fit(typed, high)
+    catboost = CatBoostClassifier(
+        4, 1, 2, one_hot_max_size=5, verbose=0, allow_writing_files=False
+    ).fit(X, high, cat_features=["town", "size"])
+    wide = small_forest().fit(pd.get_dummies(X), high)
+    load = bornagain.load_forest
     for name, model, data, rows in (
         ("numbers", small_forest().fit(X[NUMBERS].to_numpy(), high), X[NUMBERS], new[NUMBERS]),
         ("categories", encoded(small_forest()).fit(X, y), X, new),
@@ -83,8 +100,14 @@ def cases():
         ("boosted", encoded(boosted).fit(X, y), X, new),
         ("xgboost", xgboost, holes[NUMBERS], new_holes[NUMBERS]),
         ("lightgbm", lightgbm.fit(holes[NUMBERS], y), holes[NUMBERS], new_holes[NUMBERS]),
+        ("cut-off", load(encoded(small_forest()).fit(X, high), threshold=0.3), X, new),
+        ("bands", load(regressor, bands=[90, 120]), X, new),
+        ("native", native, typed, new),
+        ("catboost", catboost, X, new),
+        ("dummies", load(wide, dummies=["town", "size"]), X, new),
     ):
-        yield name, converted(bornagain.load_forest(model), data), rows
+        forest = load(model)
+        yield name, converted(forest, data) | questioned(forest, data), rows
 
     classifier = bornagain.BornAgainClassifier(encoded(small_forest()), prune=True, random_state=0)
     unfitted = bornagain.BornAgainClassifier(objective="leaves", within={"age": (30, None)})
@@ -132,6 +155,20 @@ def converted(forest, data):
     }
 
 
+def questioned(forest, data):
+    rough = bornagain.convert(forest, "approximate", data=data, max_leaves=3).tree
+    named = bornagain.load_forest(forest, data=data)
+    return {
+        "rules": bornagain.find_rules(forest, data, 3, time_limit=5),
+        "own_rule": bornagain.check_rule(forest, {"age": (30, None)}, forest.classes[0], data),
+        "reasons": bornagain.find_reasons(forest, data[:3], data),
+        "changes": bornagain.find_changes(forest, data[:3], data=data),
+        "findings": bornagain.audit(forest, ["income"], ["age"], ["age"], data=data),
+        "versions": bornagain.verify(named, bornagain.load_forest(named, n_trees=1), data=data),
+        "assessment": bornagain.assess(forest, rough, data, forest.predict(data)[::-1]),
+    }
+
+
 def fill_caches(value):
     """Work out every cached property, as use of an object would before it is pickled."""
     if isinstance(value, tuple):
@@ -156,11 +193,23 @@ def files_of(objects, rows):
     files["used.joblib"] = buffer.getvalue()
     files["answers.json"] = json.dumps({"rows": records, "answers": asked})
     for name, each in objects.items():
-        if isinstance(tree := getattr(each, "tree", each), bornagain.Tree):
+        saved = getattr(each, "tree", each)
+        if isinstance(saved, bornagain.Tree | bornagain.Rules):
             with tempfile.TemporaryDirectory() as folder:
-                tree.save(path := Path(folder, "tree.json"))
-                files[f"trees/{name}.json"] = path.read_bytes()
+                saved.save(path := Path(folder, "saved.json"))
+                kind = "trees" if isinstance(saved, bornagain.Tree) else "rules"
+                files[f"{kind}/{name}.json"] = path.read_bytes()
     return files
+
+
+def study_files():
+    """One study with a result of every kind, saved with its rows and without."""
+    rows = bornagain.load_sample("penguins").drop(columns="species")[::12]
+    records = rows.astype(object).where(rows.notna(), None).to_dict("records")
+    saved = {"rows": save_study(penguin_work(), True), "bare": save_study(penguin_work(), False)}
+    asked = {name: study_answers(open_study(each, name), records) for name, each in saved.items()}
+    files = {f"{name}.bornagain": content for name, content in saved.items()}
+    return files | {"answers.json": json.dumps({"rows": records, "answers": asked})}
 
 
 def main(version):
@@ -170,6 +219,8 @@ def main(version):
         for case, objects, rows in cases():
             for name, content in files_of(objects, rows).items():
                 archive.writestr(f"{case}/{name}", content)
+        for name, content in study_files().items():
+            archive.writestr(f"studies/{name}", content)
     offered = {
         "names": bornagain.__all__,
         "signatures": surface.signatures(),

@@ -9,6 +9,7 @@ from bornagain.cli.parser import build_parser
 _METHODS = {
     "Tree": ("predict", "save", "to_sklearn", "sklearn_inputs", "_repr_mimebundle_"),
     "Forest": ("predict",),
+    "Rules": ("predict", "coverage", "save"),
     "BornAgainClassifier": ("__init__", "fit", "predict"),
 }
 

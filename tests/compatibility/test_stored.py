@@ -20,7 +20,9 @@ import bornagain
 from bornagain.api import pickling
 from bornagain.model.shares import RowKind
 from bornagain.runtime.attached import Pickled
-from tests.compatibility.answers import answers
+from bornagain.study.saved.checking import check_work
+from bornagain.study.saved.file import open_study
+from tests.compatibility.answers import answers, study_answers
 from tests.compatibility.recorded import content, expected, files
 
 # An estimator holds scikit-learn's own objects, pickled with the version of its day.
@@ -60,6 +62,27 @@ def test_a_released_tree_file_answers_as_it_did(name, tmp_path):
     assert answers(bornagain.load_tree(path), rows) == tree.get("tree", tree)
 
 
+@pytest.mark.parametrize("name", [name for name in files(".json") if "/rules/" in name])
+def test_a_released_rules_file_answers_as_it_did_and_is_still_proven(name, tmp_path):
+    (path := tmp_path / "rules.json").write_bytes(content(name))
+    rows, recorded = expected(name)
+    rules, forest = (
+        bornagain.load_rules(path),
+        opened(name.split("rules/")[0] + "used.pkl")["forest"],
+    )
+    assert answers(rules, rows) == recorded["rules"]
+    assert bornagain.verify(forest, rules)
+
+
+@pytest.mark.parametrize("name", files(".bornagain"))
+def test_a_released_study_opens_whole_and_passes_its_check(name):
+    rows, recorded = expected(name)
+    work = open_study(content(name), name)
+    assert study_answers(work, rows) == recorded[Path(name).stem]
+    verdicts = [each.holds for each in check_work(work, 600)]
+    assert True in verdicts and False not in verdicts
+
+
 def test_released_pickles_open_before_anything_is_imported():
     program = """
 import io, pickle, sys
@@ -97,7 +120,7 @@ def test_released_objects_work_in_todays_functions(name, tmp_path):
 
 def test_a_released_estimator_can_be_cloned_and_fitted():
     pytest.importorskip("sklearn", "1.9", reason="It cannot fit a later version's pipeline")
-    (name,) = files("0.1.0/estimator/used.joblib")
+    (name,) = files("34e1807/estimator/used.joblib")
     old, rows = opened(name), pd.DataFrame(expected(name)[0])
     assert old["unfitted"].get_params()["within"] == {"age": (30, None)}
     refitted = clone(old["fitted"]).fit(rows, rows.age > 50)
