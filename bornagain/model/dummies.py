@@ -27,13 +27,15 @@ def is_dummy(domain: Domain, title: Any) -> bool:
     return _spelling(title) in map(_spelling, names)
 
 
-def gathered(domain: Domain, frame: pd.DataFrame) -> pd.DataFrame:
+def gathered(domain: Domain, frame: pd.DataFrame, only: list[int] | None = None) -> pd.DataFrame:
     """The table, with a column of categories added for each set of dummies that it has."""
     names = domain.intake.spread_names
     if len(names) == frame.shape[1] != len(domain) and frame.columns.inferred_type == "integer":
         frame = frame.set_axis(list(names), axis=1)
     positions, added = dummy_positions(domain, frame.columns), {}
     for group in domain.intake.dummies:
+        if only is not None and group.feature not in only:
+            continue
         feature = domain.features[group.feature]
         if group.feature in positions:
             columns = frame.iloc[:, positions[group.feature]]

@@ -30,18 +30,28 @@ class Matching:
     positions: tuple[int, ...]
 
 
-def match_columns(domain: Domain, columns: Iterable[Any]) -> Matching:
-    """Match by name where both sides have names, and by position otherwise."""
+def match_columns(
+    domain: Domain, columns: Iterable[Any], only: list[int] | None = None
+) -> Matching:
+    """Match all features, or `only` some: by name where both sides have names, else by position."""
+    wanted = list(range(len(domain))) if only is None else only
     columns = list(columns)
     titles = list(map(str, columns))
     if len(columns) == len(domain.intake.spread_names) != len(domain) and not has_names(columns):
         titles = list(domain.intake.spread_names)
     found = _by_name(domain, titles)
     found |= {index: at[:1] for index, at in dummy_positions(domain, titles).items()}
-    by_name = len(found) == len(domain) or (domain.named and has_names(columns))
-    positions = _complete(domain, titles, found) if by_name else _in_order(domain, columns)
+    by_name = len(found) == len(domain) or (
+        has_names(columns) and (domain.named or all(index in found for index in wanted))
+    )
+    if by_name:
+        positions = _complete(domain, titles, found, wanted)
+    else:
+        in_order = _in_order(domain, columns)
+        positions = [in_order[index] for index in wanted]
+    names = tuple(domain.names[index] for index in wanted)
     chosen = tuple(titles[position] for position in positions)
-    return Matching("name" if by_name else "position", domain.names, chosen, tuple(positions))
+    return Matching("name" if by_name else "position", names, chosen, tuple(positions))
 
 
 def has_names(columns: Iterable[Any]) -> bool:
@@ -71,16 +81,18 @@ def _by_name(domain: Domain, titles: list[str]) -> dict[int, list[int]]:
     return alike | exact
 
 
-def _complete(domain: Domain, titles: list[str], found: dict[int, list[int]]) -> list[int]:
-    if absent := [name for index, name in enumerate(domain.names) if index not in found]:
+def _complete(
+    domain: Domain, titles: list[str], found: dict[int, list[int]], wanted: list[int]
+) -> list[int]:
+    if absent := [domain.names[index] for index in wanted if index not in found]:
         raise BornAgainError(
             f"The data has no column {list_some(absent)}. Its columns are {list_some(titles)}."
         )
-    if repeated := sorted(domain.names[index] for index in found if len(found[index]) > 1):
+    if repeated := sorted(domain.names[index] for index in wanted if len(found[index]) > 1):
         raise BornAgainError(
             f"The data has more than one column named {list_some(repeated)}. Rename one."
         )
-    return [found[index][0] for index in range(len(domain))]
+    return [found[index][0] for index in wanted]
 
 
 def _in_order(domain: Domain, columns: list[Any]) -> list[int]:

@@ -1,6 +1,6 @@
 """Users' rows to encoded rows (float64, one column per feature), and back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,21 +19,31 @@ _ROWS_AT_ONCE = 20_000
 _ROUNDINGS = 8  # epsilons, a generous bound on what a few scalers lose
 
 
-def encode(domain: Domain, data: Any, allow_missing: np.ndarray | None = None) -> np.ndarray:
+def encode(
+    domain: Domain,
+    data: Any,
+    allow_missing: np.ndarray | None = None,
+    only: Iterable[int] | None = None,
+) -> np.ndarray:
     """Encode a DataFrame, a 2D array, a list of rows, or one row as a mapping or Series.
 
     Columns are matched by name where both sides have names, and by position otherwise.
     `allow_missing` says per feature whether NaN may occur; by default the domain does.
+
+    With `only`, just the features at those positions are read, and the others are encoded as 0.
+    A table with names then need not have the others.
     """
-    frame = feature_columns(domain, data)
+    wanted = list(range(len(domain))) if only is None else sorted(set(map(int, only)))
+    frame = feature_columns(domain, data, wanted)
     if domain.intake.integers == "unknown":
-        _refuse_large_integers(domain, frame)
-    rows = np.empty(frame.shape)
-    for index, feature in enumerate(domain.features):
+        _refuse_large_integers(frame.iloc[:, [not domain.features[i].categories for i in wanted]])
+    rows = np.zeros((len(frame), len(domain)))
+    for position, index in enumerate(wanted):
+        feature = domain.features[index]
         if rows.size > 10**6:  # smaller tables take no time to speak of
             checkpoint()
         convert = _codes if feature.kind == "categorical" else _numbers
-        rows[:, index] = convert(feature, frame.iloc[:, index])
+        rows[:, index] = convert(feature, frame.iloc[:, position])
     allowed = domain.missing if allow_missing is None else allow_missing
     for index in np.flatnonzero(np.isnan(rows.max(axis=0, initial=0.0)) & ~allowed).tolist():
         name, row = domain.names[index], np.isnan(rows[:, index]).argmax() + 1
@@ -151,11 +161,11 @@ def require_columns(frame: pd.DataFrame, names: list[str]) -> None:
         )
 
 
-def feature_columns(domain: Domain, data: Any) -> pd.DataFrame:
-    """The columns that hold the features, in order, as the model's library would take them in."""
+def feature_columns(domain: Domain, data: Any, only: list[int] | None = None) -> pd.DataFrame:
+    """The columns of the features, or of `only` some, as the model's library would take them in."""
     frame = as_frame(_taken_in(domain.intake, data))
-    frame = gathered(domain, frame) if domain.intake.dummies else frame
-    positions = list(match_columns(domain, frame.columns).positions)
+    frame = gathered(domain, frame, only) if domain.intake.dummies else frame
+    positions = list(match_columns(domain, frame.columns, only).positions)
     return frame if positions == list(range(frame.shape[1])) else frame.iloc[:, positions]
 
 
@@ -184,8 +194,7 @@ def _is_integer_array(data: Any) -> bool:
     return (isinstance(data, np.ndarray) or sparse.issparse(data)) and data.dtype.kind in "iu"
 
 
-def _refuse_large_integers(domain: Domain, frame: pd.DataFrame) -> None:
-    numbers = frame.iloc[:, [not feature.categories for feature in domain.features]]
+def _refuse_large_integers(numbers: pd.DataFrame) -> None:
     if all(dtype.kind in "biu" for dtype in numbers.dtypes):
         values = numbers.to_numpy(np.float64, na_value=0)
         if (values != values.astype(np.float32)).any():
@@ -197,13 +206,14 @@ def _refuse_large_integers(domain: Domain, frame: pd.DataFrame) -> None:
 
 def refuse_doubtful(domain: Domain, data: Any, feature: np.ndarray, threshold: np.ndarray) -> None:
     """Refuse float32 rows so near one of some tests that a scaler could round them past it."""
-    offsets = {i: offset for i, offset in domain.intake.scaled if i not in domain.intake.narrow}
-    frame = feature_columns(domain, data) if offsets else pd.DataFrame()
-    for index, offset in offsets.items():
-        values = frame.iloc[:, index].to_numpy()
+    doubtful = set(feature.tolist()) - set(domain.intake.narrow)
+    offsets = {index: offset for index, offset in domain.intake.scaled if index in doubtful}
+    frame = feature_columns(domain, data, list(offsets)) if offsets else pd.DataFrame()
+    for position, (index, offset) in enumerate(offsets.items()):
+        values = frame.iloc[:, position].to_numpy()
         if values.dtype.kind != "f" or values.dtype.itemsize >= 8:
             continue
-        if index in dict(domain.intake.floors) and (feature == index).any():
+        if index in dict(domain.intake.floors):
             raise BornAgainError(
                 f"{domain.names[index]!r} is {values.dtype}, in which the model's Pipeline rounds "
                 "its curve differently. Convert with such rows as data, or give float64 rows to "

@@ -73,3 +73,15 @@ def test_a_space_in_a_column_matches_an_underscore_in_the_model():
 )
 def test_true_classes_match_however_they_are_spelled(labels, classes, expected):
     assert class_indices(labels, classes).tolist() == expected
+
+
+def test_only_some_features_need_to_be_in_the_table():
+    town = Feature("town", "categorical", ("Ayr", "Ely"))
+    domain = Domain((Feature("age"), town, Feature("pay")))
+    assert encode(domain, {"pay": 3, "town": "Ely"}, only=[2, 1]).tolist() == [[0, 1, 3]]
+    assert encode(domain, [[None, "Rye", 3]], only=[2]).tolist() == [[0, 0, 3]]
+    assert encode(domain, pd.DataFrame({"id": [7, 8]}), only=[]).shape == (2, 3)
+    with pytest.raises(BornAgainError, match=r"no column 'pay'\."):
+        encode(domain, {"town": "Ely"}, only=[1, 2])
+    with pytest.raises(BornAgainError, match="has 3 features"):
+        encode(domain, [[3]], only=[2])
