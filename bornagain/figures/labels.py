@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bornagain.wording.direction import isolated, plain
+
 CHARACTER = 6.2  # pixels across, in a font of 11 to 12 pixels
 LINE = 13  # pixels from one label to the next
 LEAST_ROOM = 11  # pixels for each category, below which their names would overprint
@@ -29,6 +31,7 @@ class AxisLabels:
 
 def shortened(names: Sequence[str], most: int) -> list[str]:
     """Names of at most `most` characters (8 or more). Each keeps what tells it from the others."""
+    names = [plain(name) for name in names]
     texts = [_cut(name, most) for name in names]
     for text in _repeated(texts):
         alike = [at for at, each in enumerate(texts) if each == text]
@@ -37,14 +40,15 @@ def shortened(names: Sequence[str], most: int) -> list[str]:
             texts[at] = _around(names[at], shared, most)
     if _repeated(texts):  # numbers settle it
         texts = [_cut(f"{number}. {text}", most) for number, text in enumerate(texts, 1)]
-    return texts
+    return [isolated(text) for text in texts]
 
 
 def labels_across(names: Sequence[str], room: float) -> AxisLabels:
     """For a horizontal axis with `room` pixels for each name: level if they fit, or else turned."""
     width = max(1, int(room / CHARACTER) - 1)
-    lines = [textwrap.wrap(name, width, break_long_words=False) or [name] for name in names]
+    lines = [textwrap.wrap(plain(name), width, break_long_words=False) or [name] for name in names]
     if all(len(each) <= _MOST_LINES and max(map(len, each)) <= width for each in lines):
+        lines = [[isolated(line) for line in each] for each in lines]
         return AxisLabels(lines, 0, LINE * max(map(len, lines)))
     texts = shortened(names, _LONGEST)
     length, slanted = CHARACTER * max(map(len, texts)), room * _SLANT >= LINE

@@ -1,6 +1,5 @@
 """One panel of a slice, as Plotly's traces and images: the forest's cells, or a tree's leaves."""
 
-import textwrap
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -29,6 +28,7 @@ from bornagain.questions.slices.decisions import (
 from bornagain.questions.slices.plane import Axis, Plane
 from bornagain.runtime.phrases import counted, percent
 from bornagain.wording.conditions import Wording, label_text
+from bornagain.wording.direction import in_reading_order, plain, wrapped
 
 Spec = dict[str, Any]
 
@@ -59,9 +59,9 @@ class SlicePanel:
 
 def literal(text: str, most: int | None = None) -> str:
     """Text that Plotly shows as it is, cut short after `most` characters."""
-    if most is not None and len(text) > most:
-        text = text[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
-    return text.translate(_ENTITIES)
+    if most is not None and len(plain(text)) > most:
+        text = plain(text)[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    return in_reading_order(text).translate(_ENTITIES)
 
 
 def forest_panel(sliced: ForestSlice, wording: Wording, shaded: bool = True) -> SlicePanel:
@@ -194,7 +194,7 @@ def _hover(heads: list[str], rules: list[list[str]]) -> np.ndarray:
 
 
 def _line(condition: str) -> str:
-    lines = textwrap.wrap(condition, 60) if len(condition) > 60 else [condition]
+    lines = wrapped(condition, 60) if len(plain(condition)) > 60 else [condition]
     return "<br>".join(map(literal, lines))
 
 

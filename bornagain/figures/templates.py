@@ -4,11 +4,23 @@ from functools import cache
 from importlib import resources
 
 import jinja2
+from jinja2.nodes import EvalContext
+from markupsafe import Markup
+
+from bornagain.wording.direction import in_reading_order, plain
 
 
 @cache
 def asset(name: str) -> str:
     return (resources.files("bornagain.figures") / "assets" / name).read_text(encoding="utf-8")
+
+
+@jinja2.pass_eval_context
+def _displayed(context: EvalContext, value: object) -> object:
+    """Pages and pictures get names isolated, and programs get them as they are."""
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return in_reading_order(value) if context.autoescape else plain(value)
 
 
 @cache
@@ -17,6 +29,7 @@ def templates(package: str = "bornagain.figures", folder: str = "assets") -> jin
     return jinja2.Environment(
         loader=jinja2.PackageLoader(package, folder),
         autoescape=jinja2.select_autoescape(("html", "svg")),
+        finalize=_displayed,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

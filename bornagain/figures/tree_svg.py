@@ -1,6 +1,5 @@
 """A tree as a still SVG picture, laid out here so that it needs no Graphviz."""
 
-import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from bornagain.figures.palette import tint
 from bornagain.figures.templates import templates
 from bornagain.figures.tree import Card, Drawing
 from bornagain.wording.conditions import one_line
+from bornagain.wording.direction import plain, wrapped
 
 _LINE = 17
 _GAP = 12
@@ -126,12 +126,12 @@ def _legend(names: list[str], width: float, top: float) -> list[tuple[str, float
 
 
 def _wrapped(text: str, width: float) -> list[str]:
-    return textwrap.wrap(text, max(20, min(150, int(len(text) * width / text_width(text)))))
+    return wrapped(text, max(20, min(150, int(len(plain(text)) * width / text_width(text)))))
 
 
 def text_width(text: str) -> float:
     """A generous guess in pixels, at size 14: the font is up to whoever opens the picture."""
-    return sum(map(_letter_width, text))
+    return sum(map(_letter_width, plain(text)))
 
 
 def _letter_width(letter: str) -> float:

@@ -3,6 +3,8 @@
 import re
 from decimal import Decimal
 
+from bornagain.wording.direction import in_reading_order
+
 # Screen readers get a label with its backslashes, so what markdown never acts on is left alone: a
 # bracket can only continue a link or a list's number.
 _PUNCTUATION = re.compile(r"(?![,/;?%()])[!-/:-@\[-`{-~]|^\(|(?<=\d)\)")
@@ -15,7 +17,7 @@ _SHORTCUTS = re.compile(
 
 def escape(text: object) -> str:
     """Markdown that shows `text` literally, on one line. Labels and messages are markdown too."""
-    joined = _SHORTCUTS.sub("\N{WORD JOINER}", " ".join(str(text).split()))
+    joined = _SHORTCUTS.sub("\N{WORD JOINER}", in_reading_order(" ".join(str(text).split())))
     return _PUNCTUATION.sub(r"\\\g<0>", joined)
 
 

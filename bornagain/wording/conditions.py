@@ -1,4 +1,7 @@
-"""Tests, regions and values in plain words. The results are raw text: each view escapes them."""
+"""Tests, regions and values in plain words. The results are raw text: each view escapes them.
+
+Names that run from right to left come isolated. `direction.plain` undoes that for programs.
+"""
 
 import copy
 import math
@@ -13,11 +16,12 @@ from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.splits import Split
 from bornagain.wording.decimals import PrintedCut, number_text, short_cuts, typed_cut
+from bornagain.wording.direction import in_reading_order, isolated, plain
 
 _LISTED = 3  # up to this many categories are named one by one, even if fewer are left out
 _READS_AS_A_LIST = re.compile(r", | or | nor | and ")
-# Line breaks, other control characters, switches of writing direction, and what XML forbids.
-_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Line breaks, other control characters, and what XML forbids.
+_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 class Wording:
@@ -78,7 +82,7 @@ class Wording:
         """A test as the feature's name and what is said of it."""
         described = self.domain.features[feature]
         left, _ = split.sides(Span.whole(described))
-        return described.name, self._phrase(int(feature), left, alone=True)[1]
+        return isolated(described.name), self._phrase(int(feature), left, alone=True)[1]
 
     def conditions(self, region: Region, given: Region | None = None) -> list[str]:
         """One condition per feature on which a region is narrower than `given`, or the domain."""
@@ -91,7 +95,7 @@ class Wording:
     def condition(self, feature: int, span: Span) -> str:
         """A span in words, such as "2.45 < petal length ≤ 4.75"."""
         before, after = self._phrase(feature, span, alone=False)
-        return f"{before}{self.domain.names[feature]} {after}"
+        return f"{before}{isolated(self.domain.names[feature])} {after}"
 
     def value(self, feature: int, encoded: float) -> str:
         """An encoded value as the user would write it, with all its digits."""
@@ -187,17 +191,21 @@ def label_text(label: Label) -> str:
     """A class or a category as it is shown."""
     if isinstance(label, bool):
         return str(label).lower()
-    return number_text(label) if isinstance(label, float) else str(label) or '""'
+    return number_text(label) if isinstance(label, float) else isolated(str(label)) or '""'
 
 
 def one_line(text: str) -> str:
-    """Text that can neither end a line nor hide: such characters are spelled as escapes."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Text that can neither end a line, hide, nor turn round. Such characters become escapes."""
+    return in_reading_order(_UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text))
 
 
 def region_text(region: Region, wording: Wording | None = None) -> str:
-    """A tree's own region, with its bounds exactly as they were given. Empty for the domain."""
-    return " and ".join((wording or Wording(region.domain)).exact_at(region).conditions(region))
+    """A tree's own region, with its bounds exactly as they were given. Empty for the domain.
+
+    It has no isolates, since files keep it too. Each view adds them, as it does to any sentence.
+    """
+    conditions = (wording or Wording(region.domain)).exact_at(region).conditions(region)
+    return plain(" and ".join(conditions))
 
 
 def _whole_range(lower: PrintedCut | None, upper: PrintedCut | None, binary: bool) -> str:
@@ -247,7 +255,7 @@ def _categories(feature: Feature, codes: frozenset[int], missing: bool, alone: b
 def _category(feature: Feature, category: Label) -> str:
     """In quotes, if it could be read as several, or as the missing value."""
     text = label_text(category)
-    misleads = _READS_AS_A_LIST.search(text) or (feature.missing and text == "missing")
+    misleads = _READS_AS_A_LIST.search(plain(text)) or (feature.missing and text == "missing")
     return f"“{text}”" if misleads else text
 
 

@@ -9,6 +9,7 @@ from bornagain.ui.explain.votes import class_text
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import tree_viewer
 from bornagain.wording.conditions import Wording
+from bornagain.wording.direction import isolated
 from bornagain.wording.shares import rows_text
 
 _LINES_IN_SIGHT = 7
@@ -29,7 +30,7 @@ def show_conditions(
     for index in region.narrowed if features is None else features:
         condition = wording.condition(index, region.spans[index])
         value = wording.value(index, case.row[index])
-        plain = condition == f"{case.forest.feature_names[index]} is {value}"
+        plain = condition == f"{isolated(case.forest.feature_names[index])} is {value}"
         lines.append(
             f"- {escape(condition)}" + ("" if plain else f" :gray[(here {escape(value)})]")
         )
