@@ -8,7 +8,7 @@ class j - 1 exactly where `s` reaches step j:
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,9 +23,13 @@ EXACT_SCALE = 1024  # scores that are whole multiples of 1/EXACT_SCALE add up wi
 class Cutoff:
     """Where a model's output is cut: at one `threshold`, or else at the edges of `bands`.
 
-    It is the model's `own` if it came with the model. That kind may be on the probability of the
-    first class, or on the `decision_function`, which is the `margin`. With neither threshold
-    nor bands, a calibrated model takes its likelier class.
+    A classifier's cut-off is on the probability of the second class, unless it is `of_first`.
+    `positive` is the model's label for that class. It is None for a regressor, and in files that
+    did not record it.
+
+    It is the model's `own` if it came with the model. That kind may be on the `decision_function`,
+    which is the `margin`. With neither threshold nor bands, a calibrated model takes its likelier
+    class.
     """
 
     threshold: float | None = None
@@ -34,6 +38,7 @@ class Cutoff:
     of_first: bool = False
     margin: bool = False
     regression: bool = False
+    positive: Label | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pandas as pd
 from bornagain.model.arithmetic import Cutoff
 from bornagain.model.curves import COMPLEMENT, Curves, Output, scaled, through
 from bornagain.model.forest import Forest
+from bornagain.model.nodes import LEAF
 from bornagain.model.scoring import decide_rows
 
 VALUE = ("nothing", "value")  # a regressor's columns of scores: as if boosted, it uses the second
@@ -58,6 +59,17 @@ def cut_values(forest: Forest, rows: np.ndarray) -> np.ndarray:
     assert steps is not None and output is not None
     scores = steps.sign * mean_scores(forest, forest.leaves(rows))[:, 1]
     return through(path_to(output, steps.cutoff)[1], scores)
+
+
+def only_class(forest: Forest) -> int | None:
+    """For a forest with steps, the class of every input, if its extreme leaves show that."""
+    scoring, flat = forest.scoring, forest.flat
+    scores = np.where(flat.feature == LEAF, scoring.scores[:, 1], np.nan)
+    ends = [each.reduceat(scores, flat.roots).sum() for each in (np.fmin, np.fmax)]
+    # Class j scores j times the sum of these scores, plus its base.
+    sums = np.array(ends) + np.array([-1, 1]) * scoring.tolerance
+    lowest, highest = (sums[:, None] >= -np.diff(scoring.base)).sum(axis=1)
+    return int(lowest) if lowest == highest else None
 
 
 def band_names(edges: tuple[float, ...]) -> tuple[str, ...]:

@@ -14,8 +14,10 @@ import numpy as np
 
 from bornagain.model.arithmetic import Cutoff, Steps
 from bornagain.model.curves import Curves, Output, through
+from bornagain.model.features import Label, list_some
 from bornagain.model.forest import Forest
 from bornagain.model.outputs import band_names, output_of, path_to
+from bornagain.model.rows import class_indices
 from bornagain.readers.thresholds import last_passing
 from bornagain.runtime.errors import BornAgainError
 
@@ -23,8 +25,15 @@ MOST_EDGES = 99
 _NEIGHBOURS = np.arange(-64, 65)  # floats round a step or a knot that are checked
 
 
-def chosen_cutoff(threshold: Any, bands: Any) -> Cutoff | None:
-    """The cut-off that a user asked for, once it is known to make sense."""
+def chosen_cutoff(threshold: Any, bands: Any, positive: Any = None) -> Cutoff | None:
+    """The cut-off that a user asked for. `with_cutoff` looks `positive` up among the classes."""
+    positive = positive.item() if isinstance(positive, np.generic) else positive
+    if not isinstance(positive, str | int | float | None):
+        raise BornAgainError(f"positive must be the label of one class, not {str(positive)[:80]}.")
+    if positive is not None and threshold is None and bands is None:
+        raise BornAgainError(
+            f"positive={positive!r} names the class that a cut-off is for. Give the threshold too."
+        )
     if threshold is not None and bands is not None:
         raise BornAgainError("Give either a threshold or bands, not both.")
     if threshold is not None:
@@ -33,7 +42,7 @@ def chosen_cutoff(threshold: Any, bands: Any) -> Cutoff | None:
                 f"The threshold must be a probability from 0 to 1, not {threshold!r}. "
                 "For a regressor, give bands."
             )
-        return Cutoff(float(threshold))
+        return Cutoff(float(threshold), positive=positive)
     if bands is None:
         return None
     edges = list(bands) if isinstance(bands, Iterable) and np.iterable(bands) else [bands]
@@ -44,7 +53,7 @@ def chosen_cutoff(threshold: Any, bands: Any) -> Cutoff | None:
         )
     if len(edges) > MOST_EDGES:
         raise BornAgainError(f"The bands have {len(edges):,} edges. The limit is {MOST_EDGES}.")
-    return Cutoff(bands=tuple(float(edge) + 0.0 for edge in edges))
+    return Cutoff(bands=tuple(float(edge) + 0.0 for edge in edges), positive=positive)
 
 
 def _is_number(value: Any) -> bool:
@@ -57,6 +66,18 @@ def reached(values: np.ndarray, cutoff: Cutoff) -> np.ndarray:
     if cutoff.threshold is None:
         return np.digitize(values, cutoff.bands)
     return (values >= cutoff.threshold).astype(np.int64)
+
+
+def cut_classes(output: Any, cutoff: Cutoff) -> np.ndarray:
+    """The index of each row's class under a user's cut-off, from the model's own output.
+
+    That is a probability for each class, the second class's alone, or a regressor's prediction.
+    """
+    values = np.asarray(output).reshape(len(output), -1)
+    if not cutoff.of_first:
+        return reached(values[:, -1], cutoff)
+    ranks = reached(values[:, 0] if values.shape[1] == 2 else 1 - values[:, 0], cutoff)
+    return ranks if cutoff.bands else 1 - ranks
 
 
 def one_output(forest: Forest, what: str) -> Output:
@@ -81,13 +102,17 @@ def with_cutoff(forest: Forest, cutoff: Cutoff, bar: float | None = None) -> For
         raise BornAgainError("A regressor has no probability for a threshold. Give bands.")
     if not output.regression and not all(0 <= edge <= 1 for edge in cutoff.bands):
         raise BornAgainError("A classifier's bands are of a probability, so lie from 0 to 1.")
+    if not output.regression:
+        cutoff = _for_class(cutoff, forest.scored)
+    elif cutoff.positive is not None:
+        raise BornAgainError("A regressor has no classes, so leave positive out.")
     cutoff = replace(cutoff, regression=output.regression)
     column, curves = path_to(output, cutoff)
     classes = band_names(cutoff.bands) if cutoff.bands else forest.scored
 
     def rank(values: np.ndarray) -> np.ndarray:
         ranks = reached(values, cutoff if bar is None else Cutoff(bands=(bar,)))
-        return 1 - ranks if cutoff.of_first else ranks
+        return 1 - ranks if cutoff.of_first and not cutoff.bands else ranks
 
     arithmetic = forest.arithmetic
     if forest.vote == "hard":  # the paper's format only counts its votes
@@ -95,6 +120,22 @@ def with_cutoff(forest: Forest, cutoff: Cutoff, bar: float | None = None) -> For
     sign, edges = _steps(curves, rank, len(classes))
     steps = Steps(edges, column, sign, forest.scored, cutoff)
     return replace(forest, classes=classes, arithmetic=replace(arithmetic, steps=steps))
+
+
+def _for_class(cutoff: Cutoff, classes: tuple[Label, ...]) -> Cutoff:
+    """The cut-off with both the position and the model's own label of its class."""
+    index = 0 if cutoff.of_first else 1
+    if cutoff.positive is not None:
+        # A command line gives every label as text.
+        texts = [str(label) for label in classes]
+        if cutoff.positive in texts:
+            index = texts.index(cutoff.positive)
+        elif (index := int(class_indices([cutoff.positive], classes)[0])) < 0:
+            raise BornAgainError(
+                f"The model has no class {cutoff.positive!r} for the cut-off. "
+                f"Give one of its classes as positive: {list_some(classes)}."
+            )
+    return replace(cutoff, of_first=index == 0, positive=classes[index])
 
 
 def _steps(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bornagain.model import tree_file
-from bornagain.model.features import Domain
+from bornagain.model.features import Domain, Label
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.origin import Origin
@@ -57,6 +57,7 @@ def load_forest(
     missing: Iterable[str | int] | None = None,
     *,
     threshold: float | None = None,
+    positive: Label | None = None,
     bands: Iterable[float] | None = None,
     dummies: Declared | None = None,
     data: Any = None,
@@ -66,16 +67,17 @@ def load_forest(
     `vote` is "soft" or "hard", by default the model's own. `n_trees` keeps only the first trees.
     `missing` names the features whose missing values the converted tree must decide as well.
 
-    With `threshold`, the second class is given where its probability is at least that. `bands` are
-    edges that cut this probability, or a regressor's prediction, into the classes, lowest first.
-    A value on an edge is in the upper band.
+    With `threshold`, the class `positive` is given where its probability is at least that. By
+    default it is the second class in the model's order. `bands` are edges that cut this
+    probability, or a regressor's prediction, into the classes, lowest first. A value on an edge is
+    in the upper band.
 
     `dummies` names the features that `pandas.get_dummies` spread over 0/1 columns, or maps each to
     its categories. Each becomes one feature again, and rows may then come in either form.
 
     `data` are rows that give the features their names and missing values, as they do in `convert`.
     """
-    cutoff = chosen_cutoff(threshold, bands)
+    cutoff = chosen_cutoff(threshold, bands, positive)
     forest = _read(source)
     if dummies is not None and (declared := as_mapping(dummies)):
         forest = grouped_and_checked(forest, declared)
@@ -101,7 +103,13 @@ def load_as_claimed(source: Any, claim: Claim) -> Forest:
     forest, cutoff = _read(source), claim.cutoff
     if cutoff is None or cutoff.own or cutoff == forest.cutoff or is_lone_tree(forest):
         return load_forest(forest, claim.vote)
-    return load_forest(forest, claim.vote, threshold=cutoff.threshold, bands=cutoff.bands or None)
+    return load_forest(
+        forest,
+        claim.vote,
+        threshold=cutoff.threshold,
+        positive=forest.scored[0] if cutoff.of_first else None,
+        bands=cutoff.bands or None,
+    )
 
 
 def _read(source: Any) -> Forest:
