@@ -86,7 +86,7 @@ def _telling_plane(tree: Tree, forest: Forest, rows: np.ndarray | None) -> Plane
 
 
 def _pins_a_row(plane: Plane, forest: Forest, rows: np.ndarray) -> bool:
-    """Whether the medians that pin a slice are all of one row, as in a small or repetitive table."""
+    """Whether the medians that pin a slice are all of one row, as a small table can make them."""
     scales, alike = measure(forest, rows), np.ones(len(rows), bool)
     for index in plane.pinned:
         alike &= np.abs(rows[:, index] - plane.case[index]) < scales[index].step * 0.75
