@@ -18,8 +18,8 @@ _SWITCHES = r"\u202a-\u202e\u2066-\u2069"
 _RIGHT_TO_LEFT = re.compile(f"[{_LETTERS}]")
 _SWITCH = re.compile(f"[{_SWITCHES}]")
 _ISOLATED = re.compile(f"{_OPEN}([^{_SWITCHES}]*){_CLOSE}")
-# Words from one such letter to the last, with the digits that are joined to it. A full stop before a
-# space ends them, since another name may begin the next sentence.
+# Words from one such letter to the last, with the digits that are joined to it. A full stop
+# before a space ends them, since another name may begin the next sentence.
 _WITHIN = rf"[{_LETTERS}\d _'\"/\u200c\u200d-]|\.(?! )"
 _WORDS = re.compile(rf"[{_LETTERS}](?:(?:{_WITHIN})*[{_LETTERS}])?[\d_]*")
 
