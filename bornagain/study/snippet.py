@@ -15,6 +15,7 @@ from bornagain.training.forests import TrainSettings
 from bornagain.wording.comparison import size_text
 
 _LINE = 88
+_DECISION = ("threshold", "bands", "positive")
 _VARIABLES = {RowKind.TRAINING: "data", RowKind.TEST: "test_data"}
 
 
@@ -57,8 +58,7 @@ def _opening(source: Source, study: Study) -> list[str]:
         table, reading = _Code(f"bornagain.load_sample({source.sample.key!r})"), {}
     else:
         table, reading = source.sheet.reading.upload.name, source.sheet.table.options
-    settings = asdict(source.settings)
-    del settings["threshold"], settings["bands"]
+    settings = {name: v for name, v in asdict(source.settings).items() if name not in _DECISION}
     return [
         _call(
             "trained = bornagain.train_forest",
@@ -71,9 +71,10 @@ def _opening(source: Source, study: Study) -> list[str]:
 
 
 def _cut(source: ModelSource | TrainSettings) -> dict[str, Any]:
+    given = {name: value for name, value in vars(source).items() if value is not None}
     if source.bands is not None:
-        return {"bands": list(source.bands)}
-    return {} if source.threshold is None else {"threshold": source.threshold}
+        given["bands"] = list(source.bands)
+    return {name: given[name] for name in _DECISION if name in given}
 
 
 def _paper(source: PaperSource) -> list[str]:

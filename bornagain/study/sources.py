@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bornagain.model.features import Label
 from bornagain.readers.models import load_forest, read_model_file
 from bornagain.study.assembly import model_study
 from bornagain.study.model_rows import ModelRows
@@ -49,7 +50,10 @@ class PaperSource:
 
 @dataclass(frozen=True)
 class ModelSource:
-    """A model file and its rows. None for the vote or the trees leaves the model's own."""
+    """A model file and its rows. None for the vote or the trees leaves the model's own.
+
+    `positive` is the class whose probability the `threshold` or the `bands` apply to.
+    """
 
     upload: Upload
     vote: str | None = None
@@ -59,6 +63,7 @@ class ModelSource:
     threshold: float | None = None
     bands: tuple[float, ...] | None = None
     dummies: tuple[str, ...] = ()
+    positive: Label | None = None
 
     doing = "Preparing the model"
 
@@ -72,6 +77,7 @@ class ModelSource:
             threshold=self.threshold,
             bands=self.bands,
             dummies=self.dummies,
+            positive=self.positive,
         )
         return model_study(self.upload.name, forest, self.train, self.test)
 
