@@ -24,7 +24,7 @@ def offer_search_again(workspace: Workspace, panel: Panel, *, key: str) -> None:
     longer = min(_LONGER * options.time_limit, host().time_limit)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.badge(_CUT_SHORT[panel.stopped], color="orange")
-        st.button("Search again", key=f"again-{key}", on_click=panel.job.forget)
+        st.button("Search again", key=f"again-{key}", on_click=panel.search_again)
         if panel.stopped == "time" and longer > options.time_limit:
             st.button(
                 f"Search longer (up to {longer:g} s)",

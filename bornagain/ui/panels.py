@@ -11,7 +11,7 @@ from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
 from bornagain.runtime.budget import Cancel, Progress
 from bornagain.runtime.stand_in import without_compiling
-from bornagain.study.options import Request, Role
+from bornagain.study.options import Request, Role, WithinItems
 from bornagain.study.study import Study
 from bornagain.ui.jobs.job import Job
 
@@ -30,6 +30,7 @@ class Panel:
 
     Without a `tree`, either `why_not` says why, or its `job` is unfinished, stopped or failed. With
     an `interim` one, the job is searching for a stronger. The pruned panel has no `result`.
+    `resizing` is the job that made an approximate tree of the chosen size, if that took another.
     """
 
     role: Role
@@ -39,6 +40,7 @@ class Panel:
     result: Result | None = None
     why_not: str | None = None
     interim: bool = False
+    resizing: Job[Result] | None = None
 
     @property
     def approximate(self) -> bool:
@@ -54,6 +56,12 @@ class Panel:
         if self.result is None or self.interim:
             return None
         return what_stopped(self.job, self.result)
+
+    def search_again(self) -> None:
+        """Repeat those of its searches that were cut short."""
+        for job in (self.job, self.resizing):
+            if job is not None and job.value is not None and what_stopped(job, job.value):
+                job.forget()
 
     @property
     def state(self) -> str:
@@ -114,10 +122,10 @@ def convert_study(
     return counted(without_compiling(conversion, _STAND_IN_SECONDS))
 
 
-def pruned_panel(study: Study, source: Panel) -> Panel:
-    panel = Panel("pruned", source.request, source.job, interim=source.interim)
+def prune(study: Study, tree: Tree | None, within: WithinItems) -> tuple[Tree | None, str | None]:
+    """The pruned tree, and the reason if no tree for this region can be pruned."""
     if study.train is None:
-        return replace(panel, why_not=NEEDS_TRAINING_ROWS)
-    if not study.train.inside(study.forest.within(dict(source.request.within))[1]):
-        return replace(panel, why_not=NO_ROW_IN_REGION)
-    return panel if source.tree is None else replace(panel, tree=study.pruned(source.tree)[0])
+        return None, NEEDS_TRAINING_ROWS
+    if not study.train.inside(study.forest.within(dict(within))[1]):
+        return None, NO_ROW_IN_REGION
+    return None if tree is None else study.pruned(tree)[0], None

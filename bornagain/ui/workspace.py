@@ -23,7 +23,7 @@ from bornagain.ui.ending import EndOfPage
 from bornagain.ui.jobs.host import host
 from bornagain.ui.jobs.job import Job, Value
 from bornagain.ui.jobs.scheduler import Jobs, shared_scheduler
-from bornagain.ui.panels import Panel, Request, Role, convert_study, pruned_panel
+from bornagain.ui.panels import Panel, Request, Role, convert_study, prune, what_stopped
 from bornagain.ui.progress import show_job
 from bornagain.ui.region_widgets import fill_region_editor
 from bornagain.ui.returning import current_visit, leave_token
@@ -138,7 +138,10 @@ class Workspace:
         assert study is not None
         main, heuristic = self._main_panel(study), self._heuristic_panel(study)
         source = main if self.options.prune == "main" else heuristic
-        pruned = self.memo("pruned", (source.job, source.tree), lambda: pruned_panel(study, source))
+        # Only the tree is remembered: whether it is final changes while the tree stays the same.
+        inputs = study, source.tree, source.request.within
+        tree, why_not = self.memo("pruned", inputs, partial(prune, *inputs))
+        pruned = Panel("pruned", source.request, source.job, tree, None, why_not, source.interim)
         return {"main": main, "pruned": pruned, "heuristic": heuristic}
 
     def comparison(self, panels: dict[Role, Panel]) -> Comparison:
@@ -181,11 +184,12 @@ class Workspace:
         # Another size of approximate tree does not repeat the search for an identical one.
         resized = replace(request, method="approximate", max_leaves=options.max_leaves)
         other = self._converted("resized", "main", study, resized)
-        if other.result is None or panel.result is None:
-            return other
-        # The search that can be cancelled, or was cut short, is still the first.
-        result = replace(other.result, stopped=panel.result.stopped or other.result.stopped)
-        return replace(panel, request=resized, tree=result.tree, result=result)
+        if other.result is None or other.interim or panel.result is None:
+            # A page follows one job for each tree, so that must be one that has not ended.
+            return panel if panel.interim and not other.job.active else other
+        stopped = panel.result.stopped or what_stopped(other.job, other.result)
+        result = replace(other.result, stopped=stopped)
+        return replace(panel, request=resized, tree=result.tree, result=result, resizing=other.job)
 
     def _heuristic_panel(self, study: Study) -> Panel:
         options = self.options
