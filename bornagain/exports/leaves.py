@@ -14,6 +14,7 @@ from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
 from bornagain.wording.conditions import Wording, label_text, one_line
+from bornagain.wording.direction import plain
 from bornagain.wording.leaves import VERDICTS, when_text
 from bornagain.wording.statement import guarantee_lines
 
@@ -81,7 +82,7 @@ def leaves_csv(subject: Subject) -> str:
     for number, leaf in enumerate(leaf_rows(subject), 1):
         label = tree.classes[leaf.label]
         when = when_text(leaf.conditions)
-        said = inert(label_text(label)) if isinstance(label, str | bool) else label
+        said = inert(plain(label_text(label))) if isinstance(label, str | bool) else label
         purity = None if leaf.purity is None else float(f"{leaf.purity:.6g}")
         check = [leaf.verdict] * checked
         writer.writerow([number, when, said, leaf.rows, purity, tree.guarantee, *check])

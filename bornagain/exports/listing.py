@@ -11,6 +11,7 @@ from bornagain.model.rules import Rules
 from bornagain.questions.coverage import Coverage
 from bornagain.wording import rules as words
 from bornagain.wording.conditions import label_text, one_line
+from bornagain.wording.direction import plain
 from bornagain.wording.leaves import when_text
 
 
@@ -77,7 +78,7 @@ def listing_csv(listing: Listing) -> str:
     rows, promise = words.counted_on(rules, coverage), " ".join(words.promise(rules))
     for place, (rule, so_far) in enumerate(zip(rules, coverage.curve[1:], strict=True)):
         label, right = rule.prediction, coverage.accuracy[place]
-        said = inert(label_text(label)) if isinstance(label, str | bool) else label
+        said = inert(plain(label_text(label))) if isinstance(label, str | bool) else label
         counts = coverage.inside[place], coverage.added[place]
         shares = round(so_far, 6), right and round(right.value, 6)
         when = when_text(words.conditions_of(rule.region))

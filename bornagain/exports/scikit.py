@@ -1,5 +1,6 @@
 """A tree as a real scikit-learn DecisionTreeClassifier."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,11 @@ from bornagain.exports.short_sets import other_comes_first, with_sets_in_short
 from bornagain.model.features import ANY_OTHER, Domain, label_array
 from bornagain.model.region import LARGEST
 from bornagain.model.rows import encode
+from bornagain.model.rules import features_in
 from bornagain.model.tree import Tree
 from bornagain.readers.thresholds import from_float32_test
 from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.direction import plain
 from bornagain.wording.statement import guarantee_lines
 
 _HAS_CATEGORIES = "split_kind" in NODE_DTYPE.names  # from scikit-learn 1.10 on
@@ -22,9 +25,16 @@ _EMPTY_LEAF_WEIGHT = 1e-9  # tools such as shap divide by every leaf's weight
 
 
 def encoded_inputs(tree: Tree, data: Any) -> pd.DataFrame:
-    """A 0/1 column per unordered category, positions for ordered ones, NaN where missing."""
+    """A 0/1 column per unordered category, positions for ordered ones, NaN where missing.
+
+    The columns of a feature that the tree does not require are filled in if the data lacks it.
+    """
     domain, columns = tree.domain, []
-    rows = encode(domain, data)
+    given = {*tree.required, *features_in(domain, data)}
+    rows = encode(domain, data, only=tree.required)
+    for index in given - set(tree.required):
+        with suppress(BornAgainError):  # a value that the tree never looks at cannot stop it
+            rows[:, index] = encode(domain, data, np.ones(len(domain), bool), [index])[:, index]
     for index in other_comes_first(tree):
         rows[rows[:, index] == domain.features[index].other_code, index] = -1
     for feature, values in zip(domain.features, rows.T, strict=True):
@@ -40,7 +50,7 @@ def to_classifier(tree: Tree, exact: bool) -> DecisionTreeClassifier:
     changes = _changes(tree)
     if changes and exact:
         raise BornAgainError(f"{' '.join(changes)} Pass exact=False to accept that.")
-    guarantee = " ".join(guarantee_lines(tree) + changes)
+    guarantee = plain(" ".join(guarantee_lines(tree) + changes))
     tree, names = with_sets_in_short(tree), _column_names(tree.domain)
     rows, weights = _rows_and_weights(tree)
     shares = weights / weights.sum(axis=1, keepdims=True)

@@ -7,10 +7,12 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
+from bornagain.model.dummies import dummy_positions
 from bornagain.model.features import Domain, Label
 from bornagain.model.guarantee import Claim
+from bornagain.model.matching import has_names
 from bornagain.model.region import LARGEST, Region
-from bornagain.model.rows import encode, feature_columns, refuse_doubtful, unseen_in
+from bornagain.model.rows import as_frame, encode, feature_columns, refuse_doubtful, unseen_in
 from bornagain.runtime.attached import Attached, Pickled
 from bornagain.runtime.errors import BornAgainError
 
@@ -101,6 +103,17 @@ class Rules(Pickled):
     def domain(self) -> Domain:
         return self.region.domain
 
+    @property
+    def required(self) -> list[int]:
+        """The positions of the `required_features`."""
+        regions = (self.region, *(rule.region for rule in self))
+        return sorted({index for region in regions for index in region.narrowed})
+
+    @property
+    def required_features(self) -> tuple[str, ...]:
+        """The columns that rows need: those that the rules test. Others are checked if given."""
+        return tuple(self.domain.names[index] for index in self.required)
+
     def predict(self, X: Any) -> np.ndarray:
         """Each row's class, as objects. None where no rule applies, as outside the domain."""
         answers = np.array([*(rule.prediction for rule in self), None], object)
@@ -123,16 +136,21 @@ class Rules(Pickled):
         return places
 
     def encode(self, X: Any) -> np.ndarray:
-        """Encoded rows, in which a category that the forest refuses is UNSEEN."""
-        domain = self.domain
-        frame = feature_columns(domain, X).copy(deep=False)
-        unseen = np.zeros(frame.shape, bool)
-        for index, feature in enumerate(domain.features):
-            if feature.categories:
-                column = frame.iloc[:, index]
+        """Encoded rows, in which a category that the forest refuses is UNSEEN.
+
+        A feature that no rule tests is 0 if the table lacks it.
+        """
+        domain, given = self.domain, sorted({*self.required, *features_in(self.domain, X)})
+        frame = feature_columns(domain, X, given).copy(deep=False)
+        unseen = np.zeros((len(frame), len(domain)), bool)
+        for position, index in enumerate(given):
+            if (feature := domain.features[index]).categories:
+                column = frame.iloc[:, position]
                 unseen[:, index] = unseen_in(feature, column)
-                frame.isetitem(index, column.astype(object).mask(unseen[:, index]).array)
-        rows = encode(domain, frame, np.ones(len(domain), bool))
+                if unseen[:, index].any():
+                    known = column.astype(object).mask(unseen[:, index])
+                    frame.isetitem(position, known.array)
+        rows = encode(domain, frame, np.ones(len(domain), bool), given)
         rows[unseen] = UNSEEN
         spans = [
             (index, rule.region.spans[index]) for rule in self for index in rule.region.narrowed
@@ -144,3 +162,12 @@ class Rules(Pickled):
     save = Attached[Callable[..., None]]()
     _repr_html_ = Attached[Callable[[], str]]()
     _text = Attached[Callable[[], str]]()
+
+
+def features_in(domain: Domain, data: Any) -> list[int]:
+    """The features that some rows have columns for. Rows without names must have all."""
+    titles = as_frame(data).columns if domain.named and not hasattr(data, "tocsr") else ()
+    if not has_names(titles):
+        return list(range(len(domain)))
+    by_name = (index for title in titles if (index := domain.find(title)) is not None)
+    return sorted({*by_name, *dummy_positions(domain, titles)})

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bornagain.model.features import Domain, Label, label_array
-from bornagain.model.guarantee import Claim
+from bornagain.model.guarantee import Claim, Status
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
 from bornagain.model.rows import encode, refuse_doubtful
@@ -58,6 +58,21 @@ class Tree(Pickled):
         return self.domain.names
 
     @property
+    def required(self) -> list[int]:
+        """The positions of the `required_features`."""
+        if self.claim.status is not Status.APPROXIMATE:
+            return list(range(len(self.domain)))
+        return sorted({*self.nodes.feature[~self.nodes.is_leaf].tolist(), *self.region.narrowed})
+
+    @property
+    def required_features(self) -> tuple[str, ...]:
+        """The columns that rows need. For an approximate tree, those that it or its region tests.
+
+        Any other tree needs all, since a gap or a new category in one can change the model's class.
+        """
+        return tuple(self.domain.names[index] for index in self.required)
+
+    @property
     def depth(self) -> int:
         """The most tests on any path. A single leaf has depth 0."""
         return int(self.nodes.depths.max())
@@ -73,7 +88,7 @@ class Tree(Pickled):
 
     def predict(self, X: Any) -> np.ndarray:
         """The class of each row, in the model's own labels. Rows outside the region are refused."""
-        rows = encode(self.domain, X)
+        rows = encode(self.domain, X, only=self.required)
         refuse_doubtful(self.domain, X, self.nodes.feature, self.nodes.threshold)
         for index in self.region.narrowed:
             outside = ~self.region.spans[index].contains(rows[:, index])

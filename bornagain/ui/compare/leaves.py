@@ -11,6 +11,7 @@ from bornagain.ui.text import escape
 from bornagain.ui.trees import counterexample_text
 from bornagain.ui.workspace import Workspace
 from bornagain.wording.conditions import label_text
+from bornagain.wording.direction import in_reading_order
 from bornagain.wording.guarantee import meaning
 from bornagain.wording.leaves import VERDICTS
 
@@ -41,8 +42,10 @@ def _table(study: Study, tree: Tree) -> pd.DataFrame:
             "Verdict": f"{VERDICTS[proofs[leaf].verdict][0]} {proofs[leaf].verdict}",
             "Class": label_text(tree.classes[tree.labels[leaf]]),
             "Training rows": 0 if tree.counts is None else int(tree.counts[leaf].sum()),
-            "Conditions": " and ".join(wording.conditions(region, tree.region)) or "always",
-            "Counterexample": counterexample_text(study, tree, leaf),
+            "Conditions": in_reading_order(
+                " and ".join(wording.conditions(region, tree.region)) or "always"
+            ),
+            "Counterexample": in_reading_order(counterexample_text(study, tree, leaf)),
         }
         for leaf, region in tree.nodes.walk(tree.region)
         if leaf in proofs
