@@ -5,15 +5,18 @@ from collections.abc import Callable
 import streamlit as st
 
 from bornagain.figures.tree import Drawing, draw, member_tree
+from bornagain.model.outputs import is_regressor
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted
 from bornagain.study.study import Study
 from bornagain.ui.compare.choices import PageChoices
 from bornagain.ui.compare.sketches import show_sketches
 from bornagain.ui.controls import bound
+from bornagain.ui.text import escape
 from bornagain.ui.trees import show_tree
 from bornagain.ui.workspace import Workspace
 from bornagain.wording.comparison import size_text
+from bornagain.wording.cutoffs import cutoff_text
 
 AT_A_GLANCE = 12
 _MOST_ENDS = 40
@@ -58,7 +61,7 @@ def show_forest(workspace: Workspace, study: Study, height: int) -> None:
     tree = _member(study, number - 1)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"Tree {number} of {n_trees:,}", anchor=False, width="content")
-        st.caption(f"{size_text(tree)}. The decision is the {vote_text(study)}.")
+        st.caption(f"{size_text(tree)}. The decision is the {escape(vote_text(study))}.")
         binding = bound(f"member-of-{n_trees}", number, choices.setter("member"))
         st.number_input(
             "Tree number", 1, n_trees, number, label_visibility="collapsed", width=130, **binding
@@ -72,7 +75,8 @@ def show_forest(workspace: Workspace, study: Study, height: int) -> None:
 def vote_text(study: Study) -> str:
     forest = study.forest
     vote = "summed score" if forest.vote == "boosted" else f"{forest.vote} vote"
-    return f"{vote} of {counted(forest.n_trees, 'tree')}"
+    text = f"{'prediction' if is_regressor(forest) else vote} of {counted(forest.n_trees, 'tree')}"
+    return f"{text}, with {cutoff_text(forest.cutoff, forest.classes)}" if forest.cutoff else text
 
 
 def _member(study: Study, index: int) -> Tree:

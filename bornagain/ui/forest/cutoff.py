@@ -6,10 +6,14 @@ from typing import Any
 
 import streamlit as st
 
+from bornagain.model.features import Label
+from bornagain.ui.text import escape
+from bornagain.wording.conditions import label_text
+
 OWN, CUTOFF, BANDS = "Default", "Cut-off", "Bands"
 PROBABILITY_EDGES = "0.2, 0.6"
 _HELP = (
-    "Cut-off: the second of two classes is given where its probability is at least that. "
+    "Cut-off: the class that you choose is given where its probability is at least that. "
     "Bands: that probability, or a number that is predicted, is cut into ranges."
 )
 _EDGES_HELP = (
@@ -45,6 +49,26 @@ def cutoff_settings(
         )
         return None, tuple(map(_number, re.findall(r"[^\s,;]+", text)))
     return None, None
+
+
+def positive_setting(
+    scope: str, classes: Sequence[Label], default: Label | None = None
+) -> Label | None:
+    """The class whose probability is cut, if there are two. At first `default`, or the second."""
+    if len(classes) != 2:
+        return None
+    start = classes.index(default) if default in classes else 1
+    index = st.radio(
+        "For the probability of",
+        (0, 1),
+        start,
+        lambda index: escape(label_text(classes[index])),
+        help="A cut-off gives this class where its probability is at least that, and the other "
+        "class elsewhere. Bands are ranges of this probability.",
+        key=f"{scope}:positive:{list(classes)!r}",
+        persist_state="session",
+    )
+    return classes[index]
 
 
 def _number(text: str) -> float | str:

@@ -16,6 +16,7 @@ from bornagain.ui.text import escape, magnitude
 from bornagain.ui.workspace import Workspace
 from bornagain.wording.columns import matching_text
 from bornagain.wording.comparison import NO_VALUE, accuracy_title
+from bornagain.wording.cutoffs import same_class_text
 from bornagain.wording.shares import share_text
 
 _REMARK: dict[str, Any] = {
@@ -60,6 +61,14 @@ def warn_of_positions(study: Study) -> None:
             st.warning(escape(f"{kind.capitalize()} rows: {matching_text(matching)}"))
 
 
+def warn_of_one_class(workspace: Workspace, study: Study) -> None:
+    """A cut-off beyond every row's probability leaves nothing to explain."""
+    rows = study.train or study.test
+    known = (None,) if rows is None else (rows.X, f"{rows.kind} rows")
+    if text := workspace.memo("one class", study, lambda: same_class_text(study.forest, *known)):
+        st.warning(escape(text), icon=":material/warning:")
+
+
 def show_notes(study: Study, *, of_tables: bool) -> None:
     """`of_tables` is false where the page has already said how the files were read."""
     for note in (*(study.table_notes if of_tables else ()), *study.notes):
@@ -75,7 +84,7 @@ def _accuracy(comparison: Comparison, title: str) -> None:
     theirs, scored = comparison.scores.accuracy, comparison.trees.get(title)
     if theirs is None:
         where = " in the region" if comparison.region.narrowed else ""
-        st.metric("Accuracy", "needs data", help=f"It needs rows{where} with their true classes.")
+        st.metric("Accuracy", "needs data", help=f"It needs rows{where} with their true values.")
         return
     ours = None if scored is None else scored.scores.accuracy
     about = f"The forest has {share_text(theirs, 'accuracy')}."

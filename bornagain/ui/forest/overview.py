@@ -8,7 +8,12 @@ from bornagain.runtime.phrases import counted
 from bornagain.study.sources import ModelSource
 from bornagain.study.study import Study
 from bornagain.ui.cut_short import offer_search_again
-from bornagain.ui.forest.figures import show_figures, show_notes, warn_of_positions
+from bornagain.ui.forest.figures import (
+    show_figures,
+    show_notes,
+    warn_of_one_class,
+    warn_of_positions,
+)
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.progress import show_panel_state
 from bornagain.ui.rules.desk import RuleDesk
@@ -33,6 +38,7 @@ def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel])
     """A forest that has no identical tree leads with what is proven of it: its rules."""
     main = panels["main"]
     warn_of_positions(study)
+    warn_of_one_class(workspace, study)
     outcome = st.container()
     large = _is_large(study, main, study.train is not None or workspace.carried.rules is not None)
     left, right = st.columns([1, 1] if large else [3, 1], gap="medium")
