@@ -1,29 +1,30 @@
 """What `explain` and `changes` share: the rows that are asked about, and a table of answers."""
 
-import sys
 import warnings
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 from tqdm import tqdm
 
-from bornagain.cli import INTERRUPTED
+from bornagain.cli import INTERRUPTED, UNFINISHED
 from bornagain.cli.outputs import check_writable
+from bornagain.cli.signals import cancel_on_interrupt
 from bornagain.cli.tables import load_sheet, load_study
-from bornagain.cli.terminal import show_json, tell
+from bornagain.cli.terminal import show_bytes, show_json, tell, tell_notes
 from bornagain.exports.spreadsheet import inert_table
 from bornagain.model.rows import require_columns
 from bornagain.questions.changes.change import Changes
 from bornagain.questions.reasons import Reasons
-from bornagain.runtime.batches import Interruption
+from bornagain.runtime.batches import COLLECTING, Interruption, RunFailure
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.runtime.phrases import counted
+
+Answers = TypeVar("Answers", Changes, Reasons)
 
 
 class Caseload:
@@ -54,17 +55,47 @@ class Caseload:
             require_columns(frame, options.keep)
             self._kept = frame[list(dict.fromkeys(options.keep))].set_axis(range(1, len(frame) + 1))
 
-    @contextmanager
-    def progress(self) -> Iterator[Callable[[Progress], object]]:
-        """A bar on a terminal. `hand_over` speaks of an interruption, so the library need not."""
-        bar = tqdm(total=len(self.cases), unit="row", file=sys.stderr, disable=None, leave=False)
-        with bar, warnings.catch_warnings(action="ignore", category=Interruption):
-            yield lambda progress: bar.update((progress.done or 0) - bar.n)
+    def answer(
+        self,
+        find: Callable[..., Answers],
+        headline: Callable[[Answers], str],
+        facts: Callable[[Any], dict[str, Any]],
+    ) -> int:
+        """Call `find` with `progress` and `cancel`, hand its rows over, and return the exit status.
 
-    def hand_over(
+        A signal ends the search at once. While the answers are collected and written, it waits.
+        """
+        searching = True
+
+        def progress(now: Progress) -> None:
+            nonlocal searching
+            searching = now.phase != COLLECTING
+            bar.update((now.done or 0) - bar.n)
+
+        with cancel_on_interrupt(at_once=lambda: searching) as cancel:
+            bar = tqdm(total=len(self.cases), unit="row", disable=None, leave=False)
+            with bar, warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always", Interruption)
+                answers = find(progress=progress, cancel=cancel)
+            n_finished = self._hand_over(answers, headline(answers), facts)
+        tell_notes(str(w.message) for w in caught if not isinstance(w.message, Interruption))
+        if answers.complete:
+            return 0
+        failures = [each.message for each in caught if each.category is RunFailure]
+        failed = bool(failures) and not cancel.is_set()
+        cause = (
+            failures[0]
+            if failed
+            else f"interrupted, with the {counted(n_finished, 'finished row')} kept."
+        )
+        n_missing = len(answers) - n_finished
+        tell(f"bornagain: {cause} {counted(n_missing, 'row is', 'rows are')} missing.")
+        return UNFINISHED if failed else INTERRUPTED
+
+    def _hand_over(
         self, answers: Changes | Reasons, headline: str, facts: Callable[[Any], dict[str, Any]]
     ) -> int:
-        """Write or print the finished rows, and return the exit status."""
+        """Write or print the finished rows, and return their number."""
         options, table = self._options, answers.to_frame()
         kept = self._kept.loc[table.index]
         parts = [inert_table(part) for part in (table.index.to_frame(name="row"), kept, table)]
@@ -77,10 +108,9 @@ class Caseload:
             rows = [
                 {"number": at, "kept": copied[at], **facts(by_number[at])} for at in table.index
             ]
-            show_json({"summary": headline, "complete": answers.complete, "rows": rows})
+            progress = {"complete": answers.complete, "missing": len(answers) - len(table)}
+            show_json({"summary": headline, **progress, "rows": rows})
         elif options.output is None:
-            sys.stdout.buffer.write(content)
+            show_bytes(content)
         tell(headline)
-        if not answers.complete:
-            tell(f"bornagain: interrupted, with the {counted(len(table), 'finished row')} kept.")
-        return 0 if answers.complete else INTERRUPTED
+        return len(table)

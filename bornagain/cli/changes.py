@@ -2,6 +2,7 @@
 
 import math
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 from bornagain.api.cases import find_changes
@@ -23,22 +24,21 @@ def run(options: Namespace) -> int:
         [feature_index(name, forest.domain) for name in names]
         for names in (options.lock, options.only_up, options.only_down)
     )
-    with load.progress() as progress:
-        changes = find_changes(
-            forest,
-            load.cases,
-            options.to or None,
-            locked,
-            only_up,
-            only_down,
-            parse_within(options.within, forest.domain),
-            _costs(options.cost, forest.domain),
-            load.data,
-            options.jobs,
-            options.time_limit,
-            progress=progress,
-        )
-    return load.hand_over(changes, headline(changes), _facts)
+    find = partial(
+        find_changes,
+        forest,
+        load.cases,
+        options.to or None,
+        locked,
+        only_up,
+        only_down,
+        parse_within(options.within, forest.domain),
+        _costs(options.cost, forest.domain),
+        load.data,
+        options.jobs,
+        options.time_limit,
+    )
+    return load.answer(find, headline, _facts)
 
 
 def _costs(given: list[str], domain: Domain) -> dict[int, float]:

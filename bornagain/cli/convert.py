@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from bornagain.api.conversion import convert
 from bornagain.cli.outputs import check_tree_outputs, check_writable, write_tree
-from bornagain.cli.progress import cancel_on_interrupt, progress_bar
+from bornagain.cli.progress import progress_bar
 from bornagain.cli.report import report
+from bornagain.cli.signals import cancel_on_interrupt
 from bornagain.cli.tables import load_study
 from bornagain.cli.within import feature_index, parse_within
 from bornagain.exports.endings import by_ending
@@ -64,6 +65,7 @@ def convert_and_report(study: Study, options: Namespace) -> None:
     if options.prune:
         tree = trees["Pruned tree"] = study.pruned(tree)[0]
     subject = study.subject(tree, study.compare(trees, tree.region, {"Tree": result.seconds}))
+    subject = replace(subject, with_rows=options.with_rows)
     write_tree(subject, options.output)  # before printing, which a closed pipe can cut short
     if options.answers:
         write_bytes(options.answers, sheet.content(answers_table(study, trees)))

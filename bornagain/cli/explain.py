@@ -1,6 +1,7 @@
 """`bornagain explain`: a proven reason for the decision on one row, or on each."""
 
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 from bornagain.api.cases import explain, find_reasons
@@ -16,11 +17,8 @@ def run(options: Namespace) -> int:
     load = Caseload(options)
     forest, limit = load.study.forest, options.time_limit
     if options.all or options.output is not None or options.keep:
-        with load.progress() as progress:
-            reasons = find_reasons(
-                forest, load.cases, load.data, options.jobs, limit, progress=progress
-            )
-        return load.hand_over(reasons, headline(reasons), _facts)
+        find = partial(find_reasons, forest, load.cases, load.data, options.jobs, limit)
+        return load.answer(find, headline, _facts)
     if len(load.cases) > 1:
         tell_notes(["This is the first row only. Add --all or -o FILE for every row."])
     row = load.cases.iloc[:1]

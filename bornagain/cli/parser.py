@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from importlib import metadata
 from typing import Any, NoReturn
 
+from bornagain.cli.terminal import show
 from bornagain.runtime.errors import BornAgainError
 
 METHODS = ("auto", "exact", "heuristic", "sampling", "approximate")
 OBJECTIVES = ("depth", "leaves", "depth-leaves")
 
-_MODEL = "a model file: joblib, pickle, skops, XGBoost, LightGBM, CatBoost or the paper's format"
+_MODEL = (
+    "a model file (joblib, pickle, skops, XGBoost, LightGBM, CatBoost or the paper's format), "
+    "or an MLflow folder"
+)
 _TABLE = "a CSV, TSV, xlsx or Parquet file"
 _TEST_DATA = "rows that the forest was not trained on, to count agreement and accuracy"
 _TREE = "a tree saved as .json"
@@ -25,6 +29,10 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise BornAgainError(f"{message}. See `{self.prog} --help`.")
+
+    def _print_message(self, message: str, file: Any = None) -> None:
+        """Help and the version, without colours. argparse's own hides a failure to write."""
+        show(re.sub(r"\x1b\[[\d;]*m", "", message).removesuffix("\n"))
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -126,7 +134,10 @@ def _verify(parser: argparse.ArgumentParser) -> None:
     _time_flag(parser, 60)
     add = parser.add_argument_group("two models").add_argument
     add("--data", metavar="FILE", help=f"rows on which to count the changes: {_TABLE}")
+    add("--new-threshold", type=float, metavar="P", help="the new model's (default: as the old)")
+    add("--own-rule", action="store_true", help="the new model decides by its own rule, uncut")
     add("-o", "--output", metavar="FILE", help="write a report to this .html file")
+    _rows_flag(parser)
     _table_flags(parser)
 
 
@@ -137,8 +148,8 @@ def _audit(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the claims")
     for flag, meaning in (
         ("--ignores", "it never changes the class"),
-        ("--rises-with", "more of it never takes a row out of the class"),
-        ("--falls-with", "less of it never does"),
+        ("--rises-with", "a higher value never turns the class into another"),
+        ("--falls-with", "a lower value never does"),
         ("--missing", "also cover rows where it is missing"),
     ):
         group.add_argument(
@@ -148,6 +159,7 @@ def _audit(parser: argparse.ArgumentParser) -> None:
     _within_flag(group, "audit one region only")
     _time_flag(group, 60)
     group.add_argument("-o", "--output", metavar="FILE", help="write a report to this .html file")
+    _rows_flag(group)
     _table_flags(parser)
 
 
@@ -182,7 +194,7 @@ def _changes(parser: argparse.ArgumentParser) -> None:
 def _case_flags(parser: argparse.ArgumentParser, time_limit: int) -> Any:
     """Returns the group of flags that choose rows, of which one may be given."""
     _model_flags(parser)
-    parser.epilog = "The time limit is for each row. Ctrl-C keeps the rows that are finished."
+    parser.epilog = "The time limit is for each row. A run that is stopped keeps its finished rows."
     add, rows = parser.add_argument, parser.add_mutually_exclusive_group()
     add("table", metavar="TABLE", help=_TABLE)
     rows.add_argument("--row", type=int, metavar="N", help="counted from 1, below the header")
@@ -211,13 +223,18 @@ def _model_flags(parser: argparse.ArgumentParser) -> None:
 
 def _cutoff_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
-    add("--threshold", type=float, metavar="P", help="give the second class from this probability")
+    add("--threshold", type=float, metavar="P", help="give the class from this probability")
     add(
         "--bands",
         type=float,
         nargs="+",
         metavar="EDGE",
         help="cut the probability, or a predicted number, into ranges at these edges",
+    )
+    parser.add_argument(
+        "--positive",
+        metavar="CLASS",
+        help="the class whose probability is cut (default: the second)",
     )
 
 
@@ -268,6 +285,15 @@ def _outputs_flag(parser: Any, what: str) -> None:
         default=[],
         metavar="FILE",
         help=f"write {what}, in the format that the ending names; may be repeated",
+    )
+    _rows_flag(parser)
+
+
+def _rows_flag(parser: Any) -> None:
+    parser.add_argument(
+        "--with-rows",
+        action="store_true",
+        help="let the files of -o hold rows of the data, as examples and in plots",
     )
 
 

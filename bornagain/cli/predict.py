@@ -1,6 +1,5 @@
 """`bornagain predict`: the class of a saved tree, or of rules, for each row of a table."""
 
-import sys
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ import pandas as pd
 
 from bornagain.cli.outputs import check_writable
 from bornagain.cli.tables import load_sheet, model_rows
-from bornagain.cli.terminal import show_json, tell_notes
+from bornagain.cli.terminal import show_bytes, show_json, tell_notes
 from bornagain.exports.spreadsheet import inert_table
 from bornagain.exports.subject import as_forest
 from bornagain.model.refusals import Refusals
@@ -54,7 +53,7 @@ def run(options: Namespace) -> int:
         guarantee = " ".join(promise(saved)) if isinstance(saved, Rules) else saved.guarantee
         show_json({"guarantee": guarantee, "predictions": columns.pop(_COLUMN), "kept": columns})
     elif options.output is None:
-        inert_table(result).to_csv(sys.stdout.buffer, index=False, lineterminator="\n")
+        show_bytes(inert_table(result).to_csv(index=False, lineterminator="\n").encode())
     return 0
 
 

@@ -1,13 +1,12 @@
-"""A progress bar on a terminal, and Ctrl-C as a request to stop with the best result so far."""
+"""A progress bar on a terminal."""
 
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from tqdm import tqdm
 
+from bornagain.cli.signals import cancel_on_interrupt as cancel_on_interrupt
 from bornagain.model.rules import Rules
 from bornagain.questions.coverage import Coverage
 from bornagain.runtime.budget import Progress
@@ -41,22 +40,3 @@ def _describe(progress: Progress, unit: str) -> str:
     if progress.lower_bound is None or progress.upper_bound is None:
         return progress.phase
     return f"{progress.phase}, {unit} {progress.lower_bound:,} to {progress.upper_bound:,}"
-
-
-@contextmanager
-def cancel_on_interrupt() -> Iterator[threading.Event]:
-    """An event that the first Ctrl-C sets. A second one interrupts as usual."""
-    event = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield event
-        return
-
-    def request_stop(*_: object) -> None:
-        event.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    previous = signal.signal(signal.SIGINT, request_stop)
-    try:
-        yield event
-    finally:
-        signal.signal(signal.SIGINT, previous)

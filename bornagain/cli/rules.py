@@ -6,7 +6,8 @@ from typing import Any
 
 from bornagain.api.rules import find_rules
 from bornagain.cli.outputs import check_writable, write_all
-from bornagain.cli.progress import cancel_on_interrupt, progress_bar
+from bornagain.cli.progress import progress_bar
+from bornagain.cli.signals import cancel_on_interrupt
 from bornagain.cli.tables import load_study
 from bornagain.cli.terminal import show, show_json
 from bornagain.cli.within import parse_within

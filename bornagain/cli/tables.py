@@ -34,7 +34,10 @@ def load_model(options: Namespace, claim: Claim | None = None) -> Forest:
     """The command's model. Where a flag is silent, it decides as a saved `claim` says."""
     vote = options.vote or (claim.vote if claim else None)
     cut = {"threshold": options.threshold, "bands": options.bands}
-    if claim is None or any(value is not None for value in cut.values()):
+    if claim is None or any(value is not None for value in (*cut.values(), options.positive)):
+        saved = claim.cutoff if claim else None
+        # A new cut-off for a saved result stays with that result's class.
+        cut["positive"] = saved.positive if saved and options.positive is None else options.positive
         return load_forest(
             options.model, vote, options.trees, **cut, dummies=declared_dummies(options)
         )

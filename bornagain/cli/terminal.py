@@ -1,24 +1,62 @@
 """Results on standard output, and everything else on standard error."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable
-from typing import Any
+from contextlib import suppress
+from typing import Any, TextIO
+
+from bornagain.runtime.errors import BornAgainError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def show(*lines: str) -> None:
-    print(_harmless("\n".join(lines)))
+    _show_text(_harmless("\n".join(lines)))
 
 
 def show_json(report: dict[str, Any]) -> None:
-    print(json.dumps(report, allow_nan=False, default=str))
+    _show_text(json.dumps(report, allow_nan=False, default=str))
+
+
+def _show_text(text: str) -> None:
+    show_bytes(f"{text}\n".replace("\n", os.linesep).encode(errors="backslashreplace"))
+
+
+def show_bytes(content: bytes) -> None:
+    """All of this UTF-8 reaches standard output, or it is an error."""
+    if sys.stdout is None:
+        raise BornAgainError("Cannot write to standard output: it is closed.")
+    if not hasattr(sys.stdout, "buffer"):  # a notebook's, or a StringIO
+        sys.stdout.write(content.decode())
+        return
+    try:
+        # Under PYTHONUNBUFFERED a write to a nearly full disk takes only a part, without an error.
+        left = memoryview(content)
+        while left:
+            left = left[sys.stdout.buffer.write(left) :]
+        sys.stdout.flush()
+    except OSError as error:
+        _discard(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise BornAgainError(f"Cannot write to standard output: {error.strerror}.") from None
 
 
 def tell(message: str) -> None:
-    print(_harmless(message), file=sys.stderr)
+    """A message that cannot be written must not end the work."""
+    try:
+        print(_harmless(message), file=sys.stderr)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    """Drop what a broken stream still holds. Python would try it again, and complain, at exit."""
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def tell_notes(notes: Iterable[str]) -> None:

@@ -4,6 +4,8 @@ import math
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 from numbers import Integral
 from typing import Generic, TypeVar
 
@@ -18,6 +20,8 @@ Solver = Callable[[np.ndarray, Budget], Answer]
 _MOST_ROWS = 256  # in a batch
 _BATCH_SECONDS = 2.0  # after this a worker hands in what it has, so that little can be lost
 _SETUPS = 10  # a batch lasts at least this many times as long as it took to set up
+
+COLLECTING = "collecting the answers"  # the last phase: no further row is begun
 
 
 class Run(Generic[Answer]):
@@ -47,12 +51,18 @@ class Run(Generic[Answer]):
                 self._here(rows, make)
             else:
                 self._on_workers(rows, make)
-        except KeyboardInterrupt:
-            warnings.warn(
-                f"Interrupted after {len(self.answers):,} of {len(rows):,} rows, which are kept.",
-                Interruption,
-                stacklevel=3,
-            )
+        except (KeyboardInterrupt, BrokenExecutor, MemoryError) as error:
+            category: type[Interruption] = RunFailure
+            if isinstance(error, KeyboardInterrupt):
+                cause, category = "Interrupted", Interruption
+            elif isinstance(error, MemoryError):
+                cause = "The memory ran out"
+            else:
+                cause = "A worker process was killed or crashed"
+            kept = f"after {len(self.answers):,} of {len(rows):,} rows, which are kept"
+            warnings.warn(f"{cause} {kept}.", category, stacklevel=3)
+        with suppress(KeyboardInterrupt):
+            self.budget.report(phase=COLLECTING, done=len(self.answers))
         return len(self.answers) == len(rows)
 
     def _here(self, rows: np.ndarray, make: Callable[[], Solver[Answer]]) -> None:
@@ -103,7 +113,11 @@ class Run(Generic[Answer]):
 
 
 class Interruption(UserWarning):
-    """Ctrl-C ended a run, which returned its finished rows."""
+    """A run ended early, as at Ctrl-C, and returned its finished rows."""
+
+
+class RunFailure(Interruption):
+    """A lost worker or a lack of memory ended the run."""
 
 
 def _batch(
