@@ -6,23 +6,32 @@ replays it. The exit status is 1 if any use failed.
 
 import argparse
 import faulthandler
-import os
 import re
 import shlex
 import sys
 import time
 from collections import Counter
+from concurrent.futures import BrokenExecutor
 from dataclasses import fields, replace
 from itertools import count
 
 from hypothesis import HealthCheck, Phase, given, seed, settings
+from joblib.externals.loky import get_reusable_executor
 
+from tests.uses.checks import Failure, Outcome, try_use
 from tests.uses.strategies import Column, Use, uses
 
-for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-    os.environ.setdefault(name, "1")
+_LONGEST_USE = 600  # seconds; the first may have to compile the kernels
 
-from tests.uses.checks import try_use  # noqa: E402
+
+def try_use_apart(use):
+    """In a worker process, so that a crash or a hang is one failure and not the end of the run."""
+    threads = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    try:
+        return get_reusable_executor(1, env=threads).submit(try_use, use).result(_LONGEST_USE)
+    except (BrokenExecutor, TimeoutError) as error:
+        get_reusable_executor(1, env=threads).shutdown(kill_workers=True)
+        return Outcome(failures=[Failure("any", type(error).__name__, "The use did not end.")])
 
 
 def drawn(first_seed):
@@ -57,7 +66,7 @@ def simplified(use, failure):
 
     def attempt(candidate):
         nonlocal use, failure
-        for each in try_use(candidate).failures if candidate != use else ():
+        for each in try_use_apart(candidate).failures if candidate != use else ():
             if symptom(each) == symptom(failure):
                 use, failure = candidate, each
                 return
@@ -82,7 +91,7 @@ def explore(options, log):
     for use in drawn(options.seed):
         if time.monotonic() > deadline:
             break
-        outcome = try_use(use)
+        outcome = try_use_apart(use)
         if not outcome.fitted:
             totals["unfit"] += 1
             continue
@@ -103,9 +112,9 @@ def explore(options, log):
     lines += [f"{n:6,} failed: {', '.join(key)}" for key, n in failures.most_common()]
     unfit = totals.pop("unfit", 0)
     lines.append(
-        f"{totals.total():,} uses tried: {totals['passed']:,} passed, {totals['refused']:,} refused "
-        f"in some step for a listed reason, {totals['failed']:,} failed ({len(failures):,} "
-        f"distinct). The models' own libraries did not accept {unfit:,} more."
+        f"{totals.total():,} uses tried: {totals['passed']:,} passed, {totals['refused']:,} "
+        f"refused in some step for a listed reason, {totals['failed']:,} failed "
+        f"({len(failures):,} distinct). The models' own libraries did not accept {unfit:,} more."
     )
     for stream in {log, sys.stdout}:
         print("\n".join(lines), file=stream)
