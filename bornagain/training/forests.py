@@ -44,6 +44,7 @@ class TrainSettings:
     bins: int | None = None
     threshold: float | None = None
     bands: tuple[float, ...] | None = None
+    positive: Label | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,7 @@ def train_forest(
     bins: int | None = None,
     threshold: float | None = None,
     bands: Sequence[float] | None = None,
+    positive: Label | None = None,
     test_share: float = 0.2,
     seed: int = 0,
     header_row: int | None = None,
@@ -82,8 +84,8 @@ def train_forest(
     data's units. `header_row`, `sheet`, `decimal` and `encoding` say how to read a file. The
     result has `forest`, `X_train`, `y_train`, `X_test`, `y_test` and `notes`.
 
-    `threshold` and `bands` are as in `load_forest`. With `bands`, a numeric target of more than two
-    values trains a regressor, and `y_train` and `y_test` hold the true values' bands.
+    `threshold`, `bands` and `positive` are as in `load_forest`. With `bands`, a numeric target of
+    more than two values trains a regressor, and `y_train` and `y_test` hold the true values' bands.
     """
     notes: tuple[str, ...] = ()
     if isinstance(table, str | os.PathLike):
@@ -94,8 +96,10 @@ def train_forest(
     if features is not None:
         features = (features,) if isinstance(features, str) else tuple(features)
     settings = TrainSettings(target, features, n_trees, max_depth, vote, seed, test_share, bins)
-    if cutoff := chosen_cutoff(threshold, bands):
-        settings = replace(settings, threshold=cutoff.threshold, bands=cutoff.bands or None)
+    if cutoff := chosen_cutoff(threshold, bands, positive):
+        settings = replace(
+            settings, threshold=cutoff.threshold, bands=cutoff.bands or None, positive=positive
+        )
     trained = train(as_frame(table), settings)
     return replace(trained, notes=notes + trained.notes)
 
@@ -107,14 +111,14 @@ def train(frame: pd.DataFrame, settings: TrainSettings) -> Trained:
 
     _check(settings)
     X, y, notes = _choose(frame.rename(columns=str), settings)
-    cutoff = chosen_cutoff(settings.threshold, settings.bands)
+    cutoff = chosen_cutoff(settings.threshold, settings.bands, settings.positive)
     regression = cutoff is not None and bool(cutoff.bands) and is_amount(y)
     classes: tuple[Label, ...]
     if cutoff is not None and regression:
         classes, taught = band_names(cutoff.bands), amounts(y)
         labels = reached(taught, cutoff)
     else:
-        classes = _classes(y)
+        classes = target_classes(y)
         labels = taught = y.map({label: at for at, label in enumerate(classes)}).to_numpy(int)
     y = pd.Series(label_array(classes)[labels], y.index, name=y.name)
     kinds = Domain(tuple(_feature(X[name]) for name in X.columns))
@@ -126,7 +130,7 @@ def train(frame: pd.DataFrame, settings: TrainSettings) -> Trained:
         settings.n_trees, max_depth=settings.max_depth, random_state=settings.seed
     ).fit(matrix.of(rows[~test]), taught[~test])
     if regression:  # which has no vote to choose
-        forest = load_forest(model, bands=settings.bands)
+        forest = load_forest(model, bands=settings.bands, positive=settings.positive)
     else:
         forest = replace(load_forest(model, settings.vote), classes=classes)
         forest = forest if cutoff is None else with_cutoff(forest, cutoff)
@@ -181,7 +185,7 @@ def _check_columns(frame: pd.DataFrame, wanted: list[str]) -> None:
         raise BornAgainError("A feature is named twice. Name each one once.")
 
 
-def _classes(y: pd.Series) -> tuple[Label, ...]:
+def target_classes(y: pd.Series) -> tuple[Label, ...]:
     values = _distinct(y)
     if len(values) < 2:
         found = f"only {values[0]!r}" if values else "no values"

@@ -79,7 +79,7 @@ SAMPLES = (
     Sample(
         "loans",
         "Loans (a large forest)",
-        "Approve or decline a loan? Its 100 trees are too many to convert, so read its rules.",
+        "Approve or decline a loan, given the applicant's credit score, income and debts?",
         "Made-up data, generated for this project. MIT licence.",
         TrainSettings("decision", _LOAN_FEATURES, n_trees=100, max_depth=5),
         large=True,
