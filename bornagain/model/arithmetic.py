@@ -9,6 +9,7 @@ class j - 1 exactly where `s` reaches step j:
 
 import math
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 
@@ -66,7 +67,11 @@ class Voter:
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """How summed scores become a class: see `Scoring`. An empty `base` is all zeros."""
+    """How summed scores become a class: see `Scoring`. An empty `base` is all zeros.
+
+    `link` says how the scores of a boosted model without an `output` become probabilities. It has
+    no part in the decision.
+    """
 
     base: tuple[float, ...] = ()
     divisor: float = 1.0
@@ -76,6 +81,7 @@ class Arithmetic:
     output: Output | None = None
     steps: Steps | None = None
     voters: tuple[Voter, ...] = ()
+    link: Literal["softmax", "adaboost", "logistic"] | None = field(default=None, compare=False)
 
 
 def make_scoring(arithmetic: Arithmetic, terms: np.ndarray, roots: np.ndarray) -> Scoring:

@@ -95,7 +95,14 @@ def coded(column: Column, feature: Feature, coding: Coding, title: str) -> tuple
             )
         known = _categories(feature.name, coding, column.stand_ins)
         if not feature.categories:
-            feature = Feature(feature.name, "categorical", known, ordered=True, other=True)
+            feature = Feature(
+                feature.name,
+                "categorical",
+                known,
+                ordered=True,
+                missing=feature.missing,
+                other=True,
+            )
         alike = coding.unknown is not None and set(known) <= set(feature.categories)
         held_as = feature.held_as or coding.held_as
         feature = replace(feature, other=feature.other and alike, held_as=held_as)

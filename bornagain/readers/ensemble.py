@@ -87,7 +87,7 @@ class Ensemble:
         )
 
     def _rewritten(self, columns: Sequence[Column], domain: Domain) -> Forest:
-        routes, seen, routed = [True] * len(domain), [], []
+        routes, seen, routed, with_gaps = [True] * len(domain), [], [], set()
         for index, column in enumerate(columns):
             if column.unused:  # these come last
                 routes[column.feature] &= column.takes_missing()
@@ -99,13 +99,19 @@ class Ensemble:
             value = column.missing_value
             routed.append(takes_nan)
             routes[column.feature] &= value is not None and (takes_nan or not math.isnan(value))
+            reaches_trees = value is not None and math.isnan(value)
+            zeros_count = column.sparse and self.absent_is_missing
+            if self.forest.domain.features[index].missing and reaches_trees and not zeros_count:
+                with_gaps.add(column.feature)
             if column.floor is not None and not takes_nan:
                 column = column.then(Step(_lowest_if_undefined))
-            if column.sparse and self.absent_is_missing:
+            if zeros_count:
                 column = column.missing_between(0.0, 0.0)
             if index in self.missing_ranges:
                 column = column.missing_between(*self.missing_ranges[index])
             seen.append(column)
+        domain = domain.changed(with_gaps, missing=True)
+        domain = domain.changed(np.flatnonzero(np.logical_not(routes)).tolist(), missing=False)
         is_csr = columns[0].sparse and not columns[0].csc
         forest = self.forest if is_csr else self._on_dense_rows()
         return on_features(

@@ -84,6 +84,7 @@ def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
     )
     classes, routes = tuple(range(tally.n_classes)), (True,) * len(domain)
     forest = Forest(domain, classes, members, "boosted", routes, arithmetic, round_size=n_outputs)
+    forest = forest.with_missing(_trained_with_missing(trees))
     ranges = dict.fromkeys(_missing_at_zero(trees), (-_ZERO, _ZERO))
     infos = header.get("feature_infos", "").split()[: len(domain)]
     codings = read_codings(text, infos, tested_codes(members))
@@ -186,12 +187,23 @@ def _tree(tree: _Block, domain: Domain, place: str) -> tuple[Nodes, np.ndarray]:
     return nodes, np.append(np.zeros(n_splits), values)[order]
 
 
-def _missing_at_zero(trees: list[_Block]) -> list[int]:
-    """The features for which zero counts as missing."""
+def _features_and_kinds(trees: list[_Block]) -> tuple[np.ndarray, np.ndarray]:
     feature, kind = (
         np.concatenate([_numbers(tree, key, np.int64) for tree in trees])
         for key in ("split_feature", "decision_type")
     )
+    return feature, kind
+
+
+def _trained_with_missing(trees: list[_Block]) -> list[int]:
+    """The tested features for which LightGBM made a bin of missing values."""
+    feature, kind = _features_and_kinds(trees)
+    return np.unique(feature[(kind & _NAN_IS_MISSING) != 0]).tolist()
+
+
+def _missing_at_zero(trees: list[_Block]) -> list[int]:
+    """The features for which zero counts as missing."""
+    feature, kind = _features_and_kinds(trees)
     feature, kind = (array[(kind & _CATEGORICAL) == 0] for array in (feature, kind))
     at_zero = (kind & _ZERO_IS_MISSING) != 0
     if np.isin(feature[~at_zero], feature[at_zero]).any():

@@ -146,8 +146,24 @@ def _ensemble(document: dict[str, Any], stop_at_best: bool) -> Ensemble:
     forest = Forest(
         domain, classes, tuple(members), "boosted", routes, arithmetic, round_size=round_size
     )
+    forest = forest.with_missing(c for c in _trained_with_missing(trees) if 0 <= c < len(domain))
     codings = read_codings(document, model, tested_codes(members))
     return Ensemble(forest, absent_is_missing=True, sparse_missing=True, codings=codings)
+
+
+def _trained_with_missing(trees: list[dict[str, Any]]) -> list[int]:
+    """The tested columns, if the trees show that some values were missing in training.
+
+    With none missing, all tests of numbers have the same default side. The file does not show
+    which columns had the gaps.
+    """
+    columns, sides = set[int](), set[bool]()
+    for tree in trees:
+        is_split = np.asarray(tree["left_children"]) >= 0
+        on_numbers = is_split & (np.asarray(tree.get("split_type", 0)) == 0)
+        columns.update(np.asarray(tree["split_indices"])[is_split].tolist())
+        sides.update(np.asarray(tree["default_left"], bool)[on_numbers].tolist())
+    return sorted(columns) if len(sides) > 1 else []
 
 
 def _parallel_trees(sizes: dict[str, Any], attributes: dict[str, Any]) -> int:
@@ -195,7 +211,8 @@ def _arithmetic(
     if (objective in _MULTICLASS) != (n_outputs > 1):
         raise ValueError("the objective does not fit the number of classes")
     if objective in _MULTICLASS:
-        return Arithmetic(tuple(base), float32=True, softmax=objective == "multi:softprob")
+        softmax = objective == "multi:softprob"
+        return Arithmetic(tuple(base), float32=True, softmax=softmax, link="softmax")
     if objective in _BARS:
         return Arithmetic((_BARS[objective], base[0]), float32=True)
     prior = np.float32(base[0])

@@ -45,6 +45,8 @@ def read_catboost_document(document: Document) -> Ensemble:
     arithmetic = _arithmetic(float(scale), np.array(biases, np.float64).ravel(), n_outputs, notes)
     routes = tuple(column not in reader.codes for column in range(len(domain)))
     forest = Forest(domain, classes, tuple(members), "boosted", routes, arithmetic)
+    with_gaps = [each["flat_feature_index"] for each in reader.numbers.values() if each["has_nans"]]
+    forest = forest.with_missing(with_gaps)
     codings = reader.codings(features.get("cat_features_hash") or [])
     return Ensemble(forest, sparse_missing=True, codings=codings)
 
@@ -110,7 +112,7 @@ def _classes(notes: Document) -> tuple[tuple[Label, ...], int]:
 def _arithmetic(scale: float, biases: np.ndarray, n_outputs: int, notes: Document) -> Arithmetic:
     """CatBoost adds the trees up first, and then applies the scale and the bias."""
     if n_outputs > 1 and scale == 1 and not biases.any():
-        return Arithmetic()
+        return Arithmetic(link="softmax" if _loss(notes) == "MultiClass" else "logistic")
     if n_outputs > 1 or not 0 < scale < math.inf:
         raise BornAgainError(
             "This CatBoost model has a scale or a bias that cannot be reproduced. Train it "

@@ -1,6 +1,7 @@
 """CatBoost's trees and the columns that they test."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,14 @@ _LAST_FINITE = math.nextafter(2.0**128 - 2.0**103, 0)  # once it is rounded to f
 
 
 class _ByHash(dict[Any, float]):
-    """Finds a value under its stand-in too, for the steps of a Pipeline that pass one on."""
+    """Finds a value by its hash, in whichever type the steps of a Pipeline pass it on."""
+
+    @cached_property
+    def _codes(self) -> dict[str, float]:
+        return {stand_in_for(name): code for name, code in self.items() if name == name}
 
     def get(self, value: Any, default: Any = None) -> Any:
-        return self[value] if value in self else super().get(stand_in_for(value), default)
+        return self._codes.get(stand_in_for(value), default) if value == value else math.nan
 
 
 class TreeReader:

@@ -83,8 +83,8 @@ class _Machine:
     def _collect(self, opcode: str) -> bool:
         """Carry out an opcode that makes one of Python's own values, if this is one.
 
-        Sets are kept as lists, and only text is kept as a key: hashing a tuple that holds another
-        twice, which holds another twice, and so on, would never end.
+        Sets are kept as lists, and only text and small integers are kept as keys: hashing a tuple
+        that holds another twice, which holds another twice, and so on, would never end.
         """
         match opcode:
             case "NEWTRUE" | "NEWFALSE":
@@ -147,9 +147,13 @@ class _Machine:
         return make_array(data, dtype, shape, wrapper.text("order"))
 
 
-def _pairs(items: list[Any]) -> dict[str, Any]:
+def _pairs(items: list[Any]) -> dict[str | int, Any]:
     pairs = zip(items[::2], items[1::2], strict=True)
-    return {key: value for key, value in pairs if isinstance(key, str)}
+    return {
+        key: value
+        for key, value in pairs
+        if isinstance(key, str) or (type(key) is int and abs(key) < 2**31)
+    }
 
 
 def _global(module: Any, name: Any) -> Record:

@@ -15,13 +15,13 @@ from bornagain.readers.known import refuse_new_options
 from bornagain.readers.limits import within_limit
 from bornagain.runtime.errors import BornAgainError
 
-_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "imblearn", "catboost")
+_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "imblearn", "catboost", "category_encoders")
 _HARMLESS_OVERRIDES = {"fit", "get_params", "set_params", "score", "_parameter_constraints"}
 _PREDICTING = {
     *("predict", "predict_proba", "decision_function", "transform", "get_booster"),
     *("_raw_predict", "_raw_predict_init", "_validate_X_predict", "_transform", "_hstack"),
 }
-_PRIVATE_PARTS = ("_CalibratedClassifier", "_SigmoidCalibration", "_CurveScorer")
+_NOT_ABSTRACT = ("_CalibratedClassifier", "_SigmoidCalibration", "_CurveScorer", "BaseNEncoder")
 _SIMPLE_TYPE = re.compile(r"[<>|=][biufUO][0-9]{1,6}")
 
 
@@ -126,7 +126,7 @@ def _describe(value: Any) -> Record:
 
 
 def _is_abstract(name: str) -> bool:
-    return name not in _PRIVATE_PARTS and (name.endswith("Mixin") or name.startswith(("Base", "_")))
+    return name not in _NOT_ABSTRACT and (name.endswith("Mixin") or name.startswith(("Base", "_")))
 
 
 def _library(cls: type) -> str:
@@ -165,6 +165,8 @@ def _decoded(record: Record) -> Any:
             return make_array(data, dtype, shape, order)
         case "numpy.scalar", (dtype, data):
             return make_array(data, dtype, (), "C")[()]
+        case "dill._create_array", (_, _, (_, shape, dtype, fortran, data), *_):
+            return make_array(data, dtype, shape, "F" if fortran else "C")
         case "joblib.NumpyArrayWrapper", (array,):
             return array
         case "_codecs.encode", (str(text), "latin1"):
