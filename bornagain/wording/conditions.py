@@ -11,6 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from bornagain.model.arithmetic import Cutoff
 from bornagain.model.features import Domain, Feature, Label
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import LARGEST, Region, Span
@@ -192,6 +193,11 @@ def label_text(label: Label) -> str:
     if isinstance(label, bool):
         return str(label).lower()
     return number_text(label) if isinstance(label, float) else isolated(str(label)) or '""'
+
+
+def class_word(cutoff: Cutoff | None, plural: bool = False) -> str:
+    """What an answer is called: a class, or with bands a band."""
+    return ("band", "bands")[plural] if cutoff and cutoff.bands else ("class", "classes")[plural]
 
 
 def one_line(text: str) -> str:
