@@ -16,6 +16,7 @@ from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict, compare
 from bornagain.questions.audit.versions import compare_models
+from bornagain.readers.checks import checked_result
 from bornagain.readers.models import load_as_claimed, load_forest, with_features_of
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
@@ -88,7 +89,9 @@ def convert(
     record = Provenance.of(
         task.forest, task.rows, task.test_rows, settings | {"random_state": seed}
     )
-    return finished(convert_task(method, task, budget))
+    result = convert_task(method, task, budget)
+    tree = checked_result(result.tree, task.forest, *task.given, budget=budget)
+    return finished(replace(result, tree=tree, seconds=budget.elapsed))
 
 
 def _finishing(

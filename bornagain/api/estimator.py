@@ -97,7 +97,8 @@ class BornAgainClassifier(Pickled, ClassifierMixin, MetaEstimatorMixin, BaseEsti
             X = check_array(
                 X, accept_sparse="csr", ensure_all_finite="allow-nan" if allow_nan else True
             )
-        validate_data(self, X, reset=False, skip_check_array=True)
+        if not (hasattr(X, "columns") and len(self.tree_.required) < len(domain)):
+            validate_data(self, X, reset=False, skip_check_array=True)
         return self.tree_.predict(X).astype(self.classes_.dtype)
 
     def __sklearn_tags__(self) -> Any:

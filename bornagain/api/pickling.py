@@ -17,7 +17,7 @@ from bornagain.runtime.errors import BornAgainError
 
 # Raise it once a release's fields change, and give `_upgraded` the step. Version 1 is the first
 # release, which pickled its classes as they were.
-VERSION = 2
+VERSION = 3
 
 # Where each kind lives today. Pickles hold the kind, so a renamed class needs a step too.
 _HOMES = {

@@ -12,8 +12,6 @@ from bornagain.readers.models import load_forest
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
-_FIRST_CHECK_SECONDS = 0.3
-
 
 def make_task(
     forest: Any,
@@ -24,24 +22,21 @@ def make_task(
 ) -> Task:
     """Read the model, the rows and the region, as users give them.
 
-    The reading is checked on the first rows now, and on the rest before a tree is verified.
+    The reading is checked on the first rows now, so that a misreading does not wait for a search.
     """
-    budget, rows, test_rows, unchecked = budget or Budget(), None, None, []
+    budget, rows, test_rows = budget or Budget(), None, None
     budget.report(phase="reading the model")
     with budget.reading():
         forest = load_forest(forest)
-    checking = budget.part(0.05, most=_FIRST_CHECK_SECONDS)
     if data is not None:
         budget.report(phase="reading the rows")
         with budget.reading():
             data = taken_rows(forest, data)
-            forest, rows = forest.with_data(data, checking)
-        unchecked += [data] if checking.spent() else []
+            forest, rows = forest.with_data(data, budget.part(0))
     forest, region = forest.within(within)
     if test_data is not None:
         test_data, test_rows = _test_rows(forest, test_data)
-        unchecked.append(test_data)
-    return Task(forest, region, rows, test_rows=test_rows, unchecked=tuple(unchecked))
+    return Task(forest, region, rows, test_rows=test_rows, given=(data, test_data))
 
 
 def _test_rows(forest: Forest, test_data: Any) -> tuple[Any, np.ndarray]:

@@ -16,7 +16,8 @@ from bornagain.model.matching import Matching, has_names, match_columns
 from bornagain.model.member import Member
 from bornagain.model.misfits import refuse_better_order, refuse_other_order, refuse_target
 from bornagain.model.nodes import LEAF, flatten
-from bornagain.model.origin import ModelLink, Origin
+from bornagain.model.origin import Compared, ModelLink, Origin
+from bornagain.model.probabilities import probabilities
 from bornagain.model.region import Region, Span
 from bornagain.model.rows import as_frame, encode, feature_columns, learn_domain, refuse_doubtful
 from bornagain.model.scoring import Scoring, decide_rows, find_leaves
@@ -44,7 +45,7 @@ class Forest(Pickled):
 
     `origin` says how far the reading has been checked. Once there are reference rows, `matching`
     says how their columns were matched, and `checked_rows` on how many of them the reading was
-    compared with the model's own predictions.
+    compared with the model's own predictions. `why_unchecked` is set once its `predict` has failed.
     """
 
     domain: Domain
@@ -61,6 +62,7 @@ class Forest(Pickled):
     checked_rows: int = 0
     link: ModelLink | None = None
     all_trees: int | None = None  # of the model, once `first` has left some out
+    why_unchecked: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "classes", as_labels(self.classes, "classes"))
@@ -123,8 +125,25 @@ class Forest(Pickled):
 
     def predict(self, X: Any) -> np.ndarray:
         """The source model's class for each row, in its own labels."""
-        forest = self._for_types(X)
+        forest = self.for_types(X)
         return label_array(self.classes)[forest.decide(forest.encode(X))]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The source model's probabilities (rows, classes), whatever the cut-off or bands."""
+        forest = self.for_types(X)
+        return forest.probabilities(forest.encode(X))
+
+    def probabilities(self, rows: np.ndarray) -> np.ndarray:
+        """As `predict_proba`, for encoded rows. The columns are those of `scored`."""
+        if self.vote == "hard" and self.own_vote and self.n_trees == 1:
+            raise BornAgainError(
+                "This is one tree of classes, so it has no probabilities. Use predict."
+            )
+        uncut = self
+        if self.cutoff:
+            arithmetic = replace(self.arithmetic, steps=None)
+            uncut = replace(self, classes=self.scored, arithmetic=arithmetic)
+        return probabilities(uncut.evaluate(rows)[1], self.arithmetic, self.vote)
 
     def encode(self, data: Any) -> np.ndarray:
         return encode(self.domain, data, np.array(self.routes_missing))
@@ -196,9 +215,10 @@ class Forest(Pickled):
         return replace(self, members=members, arithmetic=arithmetic, all_trees=all_trees)
 
     def restated(self, **changes: Any) -> "Forest":
-        """As `replace`, for changes that leave trees, categories and arithmetic as they are."""
+        """As `replace`, for changes that leave the trees and the arithmetic as they are."""
         forest = replace(self, **changes)
-        built = ("flat", "scoring", "magnitude")
+        sizes = [[each.n_codes for each in f.domain.features] for f in (self, forest)]
+        built = ("scoring", "magnitude") + ("flat",) * (sizes[0] == sizes[1])
         vars(forest).update({name: vars(self)[name] for name in built if name in vars(self)})
         return forest
 
@@ -212,12 +232,20 @@ class Forest(Pickled):
 
         The reading is checked on the rows, as far as `budget` allows: see `check_rows`.
         """
-        forest = self._for_types(data)
+        forest = self.for_types(data)
         domain, rows = learn_domain(forest.domain, data, np.array(self.routes_missing))
         forest.refuse_misfits(data)
-        checked = max(self.checked_rows, forest.check_rows(data, budget))
         matching = self.matching or match_columns(self.domain, as_frame(data).columns)
-        return forest.restated(domain=domain, matching=matching, checked_rows=checked), rows
+        forest = forest.restated(domain=domain, matching=matching)
+        link = forest.link
+        return forest.after(link.check(forest, data, budget)) if link else forest, rows
+
+    def after(self, compared: Compared) -> "Forest":
+        """This forest with the outcome of a comparison with its model."""
+        return self.restated(
+            checked_rows=max(self.checked_rows, compared.n_rows),
+            why_unchecked=compared.failure or self.why_unchecked,
+        )
 
     def check_rows(self, data: Any, budget: Budget | None = None) -> int:
         """Compare the reading with the model on rows as the user gave them, and say on how many.
@@ -225,9 +253,9 @@ class Forest(Pickled):
         A fitted object is asked. For a file, the rows may have a column of its predictions.
         A difference raises an error that shows the row.
         """
-        return 0 if self.link is None else self.link.check(self.domain, data, budget)
+        return 0 if self.link is None else self.link.check(self, data, budget).n_rows
 
-    def _for_types(self, data: Any) -> "Forest":
+    def for_types(self, data: Any) -> "Forest":
         """This forest as it decides rows of these number types."""
         if not self.domain.intake.scaled:
             return self

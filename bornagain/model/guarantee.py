@@ -1,13 +1,11 @@
 """What is known about a tree's agreement with its forest. `wording.guarantee` has the words."""
 
-import hashlib
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal
 
-import numpy as np
-
 from bornagain.model.arithmetic import Cutoff
+from bornagain.model.fingerprint import fingerprint
 from bornagain.model.forest import Forest
 from bornagain.model.origin import Origin
 from bornagain.model.record import Provenance
@@ -35,8 +33,8 @@ class Claim:
 
     The rest says which forest is meant: its `fingerprint`, `vote` if that is not the model's own,
     `first_trees` as (kept, all) if some were left out, and its `cutoff` if it has one.
-    The reading was not compared with the
-    model's own predictions if it is `from_file`, or is `unchecked` for another reason.
+    The reading was not compared with the model's own `predict` if it is `from_file`, or is
+    `unchecked` for another reason, which `why_unchecked` gives if `predict` failed.
     """
 
     status: Status = Status.UNVERIFIED
@@ -51,6 +49,7 @@ class Claim:
     cutoff: Cutoff | None = None
     orders: Orders = ()
     record: Provenance | None = field(default=None, compare=False)  # what it was made from
+    why_unchecked: str | None = None
 
     @classmethod
     def about(cls, forest: Forest) -> "Claim":
@@ -59,7 +58,9 @@ class Claim:
             vote=None if forest.own_vote else forest.vote,
             first_trees=(forest.n_trees, forest.all_trees) if forest.all_trees else None,
             from_file=forest.origin is Origin.FILE,
-            unchecked=forest.origin is Origin.UNCHECKED and not forest.checked_rows,
+            unchecked=bool(forest.why_unchecked)
+            or (forest.origin is Origin.UNCHECKED and not forest.checked_rows),
+            why_unchecked=forest.why_unchecked,
             fingerprint=fingerprint(forest),
             cutoff=forest.cutoff,
         )
@@ -69,14 +70,3 @@ class Claim:
         return replace(
             self, status=status, smallest=None, max_depth=None, agreement=None, orders=()
         )
-
-
-def fingerprint(forest: Forest) -> str:
-    """Tells forests apart by their trees' features and scores, and by their steps.
-
-    Thresholds and names are left out, because they depend on the rows that came with the model.
-    """
-    digest = hashlib.sha256(forest.flat.feature.astype("<i4").data)
-    digest.update(np.ascontiguousarray(forest.scoring.scores, "<f4").data)
-    digest.update(forest.scoring.steps.astype("<f4").data)
-    return digest.hexdigest()[:16]

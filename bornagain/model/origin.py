@@ -1,7 +1,7 @@
 """Where a forest came from, and so how far its reading has been checked."""
 
 from enum import StrEnum
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from bornagain.runtime.budget import Budget
 
@@ -15,11 +15,18 @@ class Origin(StrEnum):
     UNCHECKED = "unchecked"  # anything else, such as an object whose `predict` fails
 
 
+class Compared(NamedTuple):
+    """On how many rows a forest agreed with its model, and why the model could not be asked."""
+
+    n_rows: int = 0
+    failure: str | None = None
+
+
 class ModelLink(Protocol):
     """A forest's way back to the model that it was read from. It is never pickled."""
 
     def for_types(self, columns: Any) -> Any:
         """The whole forest for a DataFrame of the features, if their number types change it."""
 
-    def check(self, domain: Any, data: Any, budget: Budget | None) -> int:
-        """Compare the reading with the model on users' rows. Returns how many were compared."""
+    def check(self, forest: Any, data: Any, budget: Budget | None) -> Compared:
+        """Compare a forest with the model on users' rows. A difference raises an error."""

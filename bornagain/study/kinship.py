@@ -5,9 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from bornagain.model.features import Domain, Label
 from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Status, fingerprint
+from bornagain.model.guarantee import Claim, Status
+from bornagain.model.region import Region
+from bornagain.model.rows import decode
 from bornagain.model.rules import Rules
+from bornagain.model.same_model import about_one_model, is_about
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Prover
 from bornagain.proof.verifier import compare
@@ -29,7 +33,7 @@ def forest_of(tree: Tree, model: Any, rows: np.ndarray | None = None) -> Forest:
     if claim.first_trees and forest.n_trees == claim.first_trees[1]:
         forest = forest.first(claim.first_trees[0] // forest.round_size)
     check_alike(tree, forest)
-    forest = replace(forest, domain=tree.domain)
+    forest = replace(as_typed(forest, tree.domain, claim), domain=tree.domain)
     if _refutes(forest, tree, rows, Budget(_SECONDS)):
         raise BornAgainError(
             "The tree was not made from this forest. Give the model that was converted."
@@ -37,39 +41,73 @@ def forest_of(tree: Tree, model: Any, rows: np.ndarray | None = None) -> Forest:
     return forest
 
 
-def check_same_forest(tree: Tree, rules: Rules) -> None:
+def as_typed(forest: Forest, domain: Domain, claim: Claim) -> Forest:
+    """The forest as it decides the float32 rows that a result was made for, behind a scaler."""
+    narrow = domain.intake.narrow
+    if not narrow or forest.domain.intake.narrow or len(domain) != len(forest.domain):
+        return forest
+    row, typed = decode(forest.domain, Region.whole(forest.domain).example()[None]), forest
+    numbers = [at for at, feature in enumerate(domain.features) if not feature.categories]
+    for own, others in ((np.float16, np.float64), (np.float32, np.int8), (np.float32, np.float64)):
+        types = {forest.domain.names[at]: own if at in narrow else others for at in numbers}
+        if is_about(claim, typed := forest.for_types(row.astype(types))):
+            break
+    return typed
+
+
+def check_same_forest(tree: Tree, rules: Rules, forest: Forest | None = None) -> None:
+    """`forest` is the tree's own, if it is at hand. Results of earlier releases may need it."""
     if not isinstance(rules, Rules):
         raise BornAgainError(f"`rules` must come from find_rules, and is a {type(rules).__name__}.")
-    if tree.claim.fingerprint != rules.claim.fingerprint or tree.classes != rules.classes:
-        raise BornAgainError("The tree and the rules were not made from the same forest.")
+    _require_same(tree, rules.claim, rules.classes, rules.domain, forest, "the rules")
 
 
-def findings_for(tree: Tree, audit: Any) -> tuple[Finding, ...]:
+def findings_for(tree: Tree, audit: Any, forest: Forest | None = None) -> tuple[Finding, ...]:
     """The findings of an audit, which must be of the tree's forest."""
     findings = tuple(audit) if isinstance(audit, Findings | list | tuple) else (audit,)
     if not all(isinstance(finding, Finding) for finding in findings):
         raise BornAgainError("`audit` must be what bornagain.audit returns.")
-    ours = tree.claim.fingerprint, tree.classes
-    if any((finding.about.fingerprint, finding.classes) != ours for finding in findings):
-        raise BornAgainError("The tree and the audit are not of the same forest.")
+    for each in findings:
+        _require_same(tree, each.about, each.classes, each.region.domain, forest, "the audit")
     return findings
+
+
+def _require_same(
+    tree: Tree,
+    claim: Claim,
+    classes: tuple[Label, ...],
+    domain: Domain,
+    forest: Forest | None,
+    what: str,
+) -> None:
+    same = about_one_model(tree.claim, claim) if forest is None else is_about(claim, forest)
+    if same is None:
+        raise BornAgainError(
+            f"The tree or {what} came from an earlier release, and recorded too little to show "
+            "that both are of the same forest. Give that model too, as `forest`."
+        )
+    if not same or classes != tree.classes or _named_otherwise(tree.domain, domain):
+        raise BornAgainError(f"The tree and {what} were not made from the same forest.")
+
+
+def _named_otherwise(ours: Domain, theirs: Domain) -> bool:
+    return ours.named and theirs.named and [*map(theirs.find, ours.names)] != [*range(len(ours))]
 
 
 def check_alike(tree: Tree, forest: Forest) -> None:
     """Both must read encoded rows and class indices in the same way."""
     ours, theirs = tree.domain, forest.domain
-    renamed = ours.named and theirs.named and [*map(theirs.find, ours.names)] != [*range(len(ours))]
     recoded = [f.categories for f in ours.features] != [f.categories for f in theirs.features]
     recoded = recoded or any(
         a.other > b.other for a, b in zip(ours.features, theirs.features, strict=True)
     )
-    if renamed or recoded or forest.classes != tree.classes:
+    if _named_otherwise(ours, theirs) or recoded or forest.classes != tree.classes:
         raise BornAgainError("The forest has other features or classes than the tree.")
 
 
 def _refutes(forest: Forest, tree: Tree, rows: np.ndarray | None, budget: Budget) -> bool:
     """Whether the tree names another forest, or states something that is false of this one."""
-    status, other = tree.claim.status, tree.claim.fingerprint not in (None, fingerprint(forest))
+    status, other = tree.claim.status, is_about(tree.claim, forest) is False
     if status is Status.APPROXIMATE:
         return other or _refutes_a_leaf(forest, tree, budget)
     if status is Status.ON_DATA:

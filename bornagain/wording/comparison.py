@@ -67,7 +67,7 @@ def _rows(share: Share | None) -> str:
 def _forest_line(comparison: Comparison) -> dict[str, str | None]:
     forest = comparison.forest
     changes = [] if forest.own_vote else [f"{forest.vote} vote"]
-    changes += [cutoff_text(forest.cutoff)] if forest.cutoff else []
+    changes += [cutoff_text(forest.cutoff, forest.classes)] if forest.cutoff else []
     changes += (
         [f"first {forest.n_trees:,} of {forest.all_trees:,} trees"] if forest.all_trees else []
     )

@@ -1,5 +1,6 @@
 """A tree's guarantee, in the words that every part of the product uses."""
 
+from bornagain.model.features import Label
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.region import LARGEST, Region
 from bornagain.model.rules import Rules
@@ -20,7 +21,7 @@ def label(tree: Tree, *, with_scope: bool = True) -> str:
     claim = tree.claim
     text = claim.status.capitalize()
     notes = [f"{claim.vote} vote"] if claim.vote else []
-    notes += [cutoff_text(claim.cutoff)] if claim.cutoff else []
+    notes += [cutoff_text(claim.cutoff, tree.classes)] if claim.cutoff else []
     if claim.first_trees:
         notes.append("first {:,} of {:,} trees".format(*claim.first_trees))
     if claim.status is Status.IDENTICAL:
@@ -29,12 +30,13 @@ def label(tree: Tree, *, with_scope: bool = True) -> str:
         if claim.smallest:
             text += ", proven smallest"
             notes += _among(tree) if with_scope else []
+    notes += [reading_text(claim)] if claim.why_unchecked else []
     return f"{text} ({'; '.join(notes)})" if notes else text
 
 
 def meaning(tree: Tree) -> str:
     """What the label means and how it was checked, in a sentence or two."""
-    claim, forest = tree.claim, forest_text(tree.claim)
+    claim, forest = tree.claim, forest_text(tree.claim, tree.classes)
     if claim.status is Status.ON_DATA:
         return (
             f"The tree gives the same class as {forest} on every row it was pruned with. "
@@ -59,18 +61,20 @@ def meaning(tree: Tree) -> str:
     return text
 
 
-def forest_text(claim: Claim) -> str:
+def forest_text(claim: Claim, classes: tuple[Label, ...] = ()) -> str:
     """The forest that a claim is about, such as "the forest's hard vote"."""
     text = f"the forest's {claim.vote} vote" if claim.vote else "the forest"
     if claim.first_trees:
         trees = "the first {:,} of the forest's {:,} trees".format(*claim.first_trees)
         text = f"the {claim.vote} vote of {trees}" if claim.vote else trees
-    text += f" with {cutoff_text(claim.cutoff)}" if claim.cutoff else ""
+    text += f" with {cutoff_text(claim.cutoff, classes)}" if claim.cutoff else ""
     return f"{text} {reading_text(claim)}".rstrip()
 
 
 def reading_text(claim: Claim) -> str:
     """The reservation for a model that could not be run to check how it was read, or ""."""
+    if claim.unchecked and claim.why_unchecked:
+        return f"as read, since {claim.why_unchecked}"
     return "as read from the file" if claim.from_file else "as read" if claim.unchecked else ""
 
 

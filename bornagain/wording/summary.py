@@ -140,7 +140,7 @@ def _outcome(result: Result) -> str:
     if tree.claim.vote:
         identical += f" by their {tree.claim.vote} vote"
     if tree.claim.cutoff:
-        identical += f" ({cutoff_text(tree.claim.cutoff)})"
+        identical += f" ({cutoff_text(tree.claim.cutoff, tree.classes)})"
     if tree.region.narrowed:
         identical += " within the region"
     if result.optimal:

@@ -10,8 +10,8 @@ import numpy as np
 from bornagain.conversion.methods import convert_task
 from bornagain.conversion.task import Task
 from bornagain.model.guarantee import Status
-from bornagain.model.record import model_fingerprint
 from bornagain.model.rules import Rules
+from bornagain.model.same_model import is_about
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Prover
@@ -74,7 +74,7 @@ def _tests(work: Work) -> Iterator[tuple[str, Test]]:
 
 
 def _is_proven(study: Study, claimed: Tree | Rules, budget: Budget) -> bool | None:
-    if (record := claimed.claim.record) and record.model != model_fingerprint(study.forest):
+    if is_about(claimed.claim, study.forest) is False:
         return False
     return compare(study.forest, claimed, budget).equivalent
 

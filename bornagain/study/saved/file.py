@@ -9,8 +9,10 @@ import numpy as np
 
 from bornagain.model import rules_file, tree_file
 from bornagain.model.documents import Schema, read_document
+from bornagain.model.fingerprint import rows_fingerprint
 from bornagain.model.naming import checked_names
-from bornagain.model.record import Provenance, model_fingerprint, rows_fingerprint
+from bornagain.model.record import Provenance
+from bornagain.model.same_model import has_fingerprint
 from bornagain.readers.limits import untrusted
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import check_size
@@ -24,7 +26,7 @@ from bornagain.study.uploads import Upload
 from bornagain.study.work import Work
 
 ENDING = ".bornagain"
-SCHEMA = Schema("bornagain-study", 1)
+SCHEMA = Schema("bornagain-study", 2)
 _CONTENTS, _RULES = "study.json", "rules.json"
 
 
@@ -66,7 +68,7 @@ def save_study(work: Work, with_rows: bool) -> bytes:
     study, forest = work.study, work.study.forest
     parts: Parts = {}
     for number, each in enumerate(work.trees):
-        parts[f"trees/{number}.json"] = results.save_tree(each.result.tree, with_rows)
+        parts[f"trees/{number}.json"] = tree_file.to_json(each.result.tree, with_rows).encode()
     if work.rules is not None:
         parts[_RULES] = rules_file.to_json(work.rules).encode()
     contents = _Contents(
@@ -138,7 +140,7 @@ def _work(archive: StudyArchive, name: str, raw: dict[str, Any]) -> Work:
 
 def _study(contents: _Contents, archive: StudyArchive, name: str) -> Study:
     forest, record = forests.open_forest(contents.forest, archive), contents.record
-    if model_fingerprint(forest) != record.model:
+    if not has_fingerprint(forest, record.model):
         raise BornAgainError("its forest does not have the fingerprint that it records")
     train = forests.open_rows(contents.train, "train", archive, forest)
     test = forests.open_rows(contents.test, "test", archive, forest)

@@ -8,12 +8,12 @@ import numpy as np
 
 from bornagain.conversion.attempts import Attempt, Limit
 from bornagain.conversion.result import Result
-from bornagain.model import tree_file
 from bornagain.model.documents import Count
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.rules import Rules
-from bornagain.model.tree import LeafProof, Tree
+from bornagain.model.same_model import is_about
+from bornagain.model.tree import Tree
 from bornagain.questions.audit.findings import Affected, Finding, Hypothesis, Relation, Witness
 from bornagain.questions.audit.values import as_table
 from bornagain.runtime.errors import BornAgainError
@@ -63,13 +63,6 @@ def save_search(forest: Forest, converted: Converted) -> SavedSearch:
     return SavedSearch(slot, plain_settings(forest, request), **facts)  # type: ignore[arg-type]
 
 
-def save_tree(tree: Tree, with_rows: bool) -> bytes:
-    if tree.leaf_proofs and not with_rows:  # a counterexample may be a row of the data
-        proofs = {node: LeafProof(proof.verdict) for node, proof in tree.leaf_proofs.items()}
-        tree = replace(tree, leaf_proofs=proofs)
-    return tree_file.to_json(tree).encode()
-
-
 def open_search(forest: Forest, saved: SavedSearch, tree: Tree) -> Converted:
     """No sentence comes from the file, and no bound that a check would not cover."""
     facts = msgspec.structs.asdict(saved)
@@ -86,7 +79,12 @@ def check_about(forest: Forest, result: Any, within: WithinItems) -> None:
     """Refuse a tree or rules of another forest or region."""
     check_alike(result, forest)
     ours = Claim.about(forest)
-    theirs = replace(result.claim.only(Status.UNVERIFIED), unchecked=ours.unchecked)
+    theirs = replace(
+        result.claim.only(Status.UNVERIFIED),
+        unchecked=ours.unchecked,
+        why_unchecked=ours.why_unchecked,
+        fingerprint=ours.fingerprint if is_about(result.claim, forest) else None,
+    )
     asked, region = forest.within(dict(within))[1], result.region
     if theirs != ours or any(asked.spans[at] != region.spans[at] for at in region.narrowed):
         what = "its rules were" if isinstance(result, Rules) else "a tree in it was"
