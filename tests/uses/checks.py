@@ -11,6 +11,7 @@ import traceback
 import warnings
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ import bornagain
 from bornagain import BornAgainError
 from tests.uses.models import Model, Table
 from tests.uses.refusals import reason_for
-from tests.uses.strategies import Use
+from tests.uses.strategies import LIBRARIES, Use
 
 
 @dataclass(frozen=True)
@@ -145,8 +146,11 @@ class Trial:
         self.exports(tree, "tree", predict, expected)
 
     def rules(self):
-        given = self.model.given
-        rules = bornagain.find_rules(self.subject, given(self.table.training), max_rules=3)
+        given, polls = self.model.given, count()
+        # The search would go on polishing its list for seconds. Its first rules are proven too.
+        rules = bornagain.find_rules(
+            self.subject, given(self.table.training), cancel=lambda: next(polls) > 150
+        )
 
         def predict(rows):
             return rules.predict(given(rows)).tolist()
@@ -247,6 +251,8 @@ class Trial:
         require(not (n_changed and verdict.equivalent), "versions that differ are called identical")
 
     def new_version(self, use):
+        takes_categories = LIBRARIES[use.new_library or use.library][2]
+        require(takes_categories or not self.model.native, "it would take categories as numbers")
         new = Model(use, self.table, version=1)
         require(new.options == self.model.options, "the two files have other labels")
         answers = new.answers(self.rows)

@@ -24,6 +24,11 @@ REFUSALS = [
         r"missing",
         lambda use: not use.data and _has_gaps(use),
     ),
+    Refusal(
+        "Without data, a tree behind a scaler or a curve is made for float64, not for float32.",
+        r"is float32",
+        lambda use: not use.data and use.scaler,
+    ),
 ]
 
 
