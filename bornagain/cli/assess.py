@@ -13,6 +13,7 @@ from bornagain.model.tree_file import load_tree
 from bornagain.questions.assessment import Assessment
 from bornagain.wording import assessment as words
 from bornagain.wording.columns import matching_text
+from bornagain.wording.cutoffs import same_class_text
 
 _LEAVES_SHOWN = 12
 
@@ -29,6 +30,9 @@ def run(options: Namespace) -> int:
     if (refusals := Refusals.by(forest, features)).some:
         tell_notes([f"{table.name}: {refusals.note}"])
     report = assess(forest, tree, features, y)
+    if forest.cutoff and len(report.by_class.query("rows > 0")) == 1:
+        rows = forest.with_data(refusals.kept(features))[1]
+        tell_notes(filter(None, [same_class_text(forest, rows)]))
     if options.json:
         show_json(_facts(report))
     else:

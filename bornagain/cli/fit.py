@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bornagain.cli.convert import convert_and_report
 from bornagain.cli.outputs import check_tree_outputs
-from bornagain.cli.tables import load_sheet
+from bornagain.cli.tables import load_sheet, with_cutoff_note
 from bornagain.cli.terminal import tell_notes
 from bornagain.study.assembly import with_test_rows
 from bornagain.study.model_rows import ModelRows
@@ -27,8 +27,9 @@ def run(options: Namespace) -> int:
         bins=options.bins,
         threshold=options.threshold,
         bands=options.bands and tuple(options.bands),
+        positive=options.positive,
     )
-    study = TableSource(sheet, settings).build()
+    study = with_cutoff_note(TableSource(sheet, settings).build())
     tell_notes(study.notes)
     tell_notes(
         text for name, text in sheet.poor_features.items() if name in (options.features or ())

@@ -15,9 +15,9 @@ from bornagain.runtime.files import check_can_write
 def check_writable(output: str, inputs: Iterable[str | None]) -> None:
     check_can_write(output)
     path = Path(output)
-    if path.is_file() and any(
-        each and Path(each).exists() and path.samefile(each) for each in inputs
-    ):
+    given = [Path(each) for each in inputs if each and Path(each).exists()]
+    given += [file for each in given if each.is_dir() for file in each.glob("model.*")]  # MLflow's
+    if path.is_file() and any(map(path.samefile, given)):
         raise BornAgainError(f"{output} is an input of this command. Write to another file.")
 
 

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from bornagain.cli.terminal import tell_notes
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.forest import Forest
@@ -18,6 +20,7 @@ from bornagain.study.model_rows import ModelRows
 from bornagain.study.study import Study
 from bornagain.study.uploads import CHOICES, Reading, Sheet, Upload, read_sheet
 from bornagain.wording.columns import matching_text
+from bornagain.wording.cutoffs import same_class_text
 
 
 def load_sheet(
@@ -64,8 +67,16 @@ def load_study(options: Namespace, data: str | None, test_data: str | None = Non
     for kind, table in zip((RowKind.TRAINING, RowKind.TEST), tables, strict=True):
         if table is not None:
             tell_notes([f"{table.name}: {matching_text(study.matchings[kind])}"])
+    study = with_cutoff_note(study)
     tell_notes(study.notes)
     return study
+
+
+def with_cutoff_note(study: Study) -> Study:
+    """The study, with a note if its cut-off gives every row the same class."""
+    tables = [rows.X for rows in (study.train, study.test) if rows is not None]
+    note = same_class_text(study.forest, np.vstack(tables) if tables else None)
+    return replace(study, notes=(*study.notes, note)) if note else study
 
 
 def model_rows(

@@ -9,10 +9,11 @@ from bornagain.api.conversion import verify
 from bornagain.cli import versions
 from bornagain.cli.tables import load_model
 from bornagain.cli.terminal import show, show_json
+from bornagain.model.fingerprint import fingerprint
 from bornagain.model.forest import Forest
-from bornagain.model.record import model_fingerprint
 from bornagain.model.rules import Rules
 from bornagain.model.rules_file import holds_tree_or_rules, load_tree_or_rules
+from bornagain.model.same_model import is_about
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict
 from bornagain.runtime.errors import BornAgainError
@@ -41,7 +42,7 @@ def run(options: Namespace) -> int:
                 "model_class": verdict.forest_class,
                 "tree_class": verdict.tree_class,
                 "rule": None if verdict.rule is None else verdict.rule + 1,
-                "fingerprint": model_fingerprint(forest),
+                "fingerprint": fingerprint(forest),
                 "vote": forest.vote,
                 "own_vote": forest.own_vote,
                 "region": region_text(tree.region) or None,
@@ -61,12 +62,15 @@ def _counterexample(verdict: Verdict, tree: Tree | Rules) -> dict[str, Any] | No
 
 def _describe(verdict: Verdict, forest: Forest, tree: Tree | Rules) -> list[str]:
     lines = []
-    if (record := tree.claim.record) and record.model != (ours := model_fingerprint(forest)):
+    if is_about(tree.claim, forest) is False:
+        ours = fingerprint(forest)
         lines.append(f"The file records another model. This one's fingerprint is {ours}.")
     if not forest.own_vote:
         lines.append(f"Checked against the {forest.vote} vote, which is not the model's own.")
     if forest.cutoff:
-        lines.append(f"Checked against the model with {cutoff_text(forest.cutoff)}.")
+        lines.append(
+            f"Checked against the model with {cutoff_text(forest.cutoff, forest.classes)}."
+        )
     if tree.claim.first_trees and forest.n_trees != tree.claim.first_trees[0]:
         flag = f"--trees {tree.claim.first_trees[0] // forest.round_size}"
         lines.append(f"The file was made from a model's first trees. For those, add {flag}.")

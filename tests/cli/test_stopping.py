@@ -14,11 +14,12 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /dev/full")
 
 ROOT = str(Path(__file__).parents[2])
-N_ROWS = 1200
+N_ROWS = 100
 
 # Does {action} once, when some rows are finished.
 MIDWAY = """
-from bornagain.runtime.batches import Run
+from bornagain.runtime import batches
+Run, batches._MOST_ROWS = batches.Run, 5
 report, done = Run._report, []
 def _report(run, total):
     report(run, total)
@@ -27,7 +28,7 @@ def _report(run, total):
         {action}
 Run._report = _report
 """
-SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))"
+SMALL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (150, 150))"
 
 
 @pytest.fixture(autouse=True)
@@ -71,7 +72,7 @@ def test_a_signal_to_the_whole_group_keeps_the_finished_rows(cli, command, name,
 
 
 def test_a_killed_worker_keeps_the_finished_rows(cli):
-    kill = "import multiprocessing; multiprocessing.active_children()[0].kill()"
+    kill = "import multiprocessing as m; os.kill(m.active_children()[0].pid, signal.SIGKILL)"
     ended = run("explain stumps.txt many.csv -o out.csv --jobs 2", MIDWAY.format(action=kill))
     assert ended.returncode == 4 and "worker process was killed" in ended.stderr
     check_kept(cli, "explain", ended)

@@ -58,7 +58,9 @@ def drawn(first_seed):
 def symptom(failure):
     """What failures with one cause have in common."""
     text = failure.message.split("(ours")[0]
-    return failure.kind, re.sub(r"\S*/\S*|model\.\w+: |'[^']*'|\"[^\"]*\"|\{.*\}|\[.*\]|[-\d.,]+", "", text)[:70]
+    return failure.kind, re.sub(
+        r"\S*/\S*|model\.\w+: |'[^']*'|\"[^\"]*\"|\{.*\}|\[.*\]|[-\d.,]+", "", text
+    )[:70]
 
 
 def simplified(use, failure):

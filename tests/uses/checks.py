@@ -132,6 +132,7 @@ class Trial:
         method = self.use.method if approximate or self.use.method != "approximate" else "auto"
         result = bornagain.convert(self.subject, method, data=self.data, max_leaves=4)
         tree = result.tree
+        require(" since " not in tree.guarantee, f"not checked by the model: {tree.guarantee}")
         require(approximate or result.faithful, f"no identical tree: {tree.guarantee}")
 
         def predict(rows, tree=tree):

@@ -1,0 +1,61 @@
+"""Models as they arrive, and trees as they are passed on to others."""
+
+import json
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+import bornagain
+
+random = np.random.default_rng(0)
+X = pd.DataFrame(random.random((300, 3)).round(9), columns=["pay", "debt", "noise"])
+X["town"] = random.choice(["Ayr", "Ely"], len(X))
+y = (X["pay"] + 0.3 * X["debt"] + random.normal(0, 0.2, len(X)) > 0.6).astype(int)
+MODEL = make_pipeline(
+    make_column_transformer((OneHotEncoder(), ["town"]), remainder="passthrough"),
+    RandomForestClassifier(5, max_depth=4, random_state=0),
+).fit(X, y)
+SMALL = "convert m.joblib --data t.csv --method approximate --max-leaves 2"
+
+
+@pytest.fixture(autouse=True)
+def files(cli):
+    joblib.dump(MODEL, "m.joblib")
+    X.to_csv("t.csv", index=False)
+
+
+def test_a_small_tree_needs_only_the_columns_that_it_tests(cli):
+    assert cli(f"{SMALL} -o small.json").status == 0
+    expected = bornagain.load_tree("small.json").predict(X).tolist()
+    for table in (X[["pay"]], X.assign(town="Zell", noise="unknown", debt=None)):
+        table.to_csv("few.csv", index=False)
+        assert cli("predict small.json few.csv --json").json["predictions"] == expected
+    X.drop(columns="pay").to_csv("few.csv", index=False)
+    assert "no column 'pay'" in cli("predict small.json few.csv").err
+
+
+def test_files_hold_rows_only_when_asked(cli):
+    def n_rows_in(name):
+        text = json.dumps(json.loads(Path(name).read_text("utf-8")))
+        return sum(str(value) in text for value in X["noise"])
+
+    assert cli(f"{SMALL} -o plain.json").status == 0
+    assert cli(f"{SMALL} -o full.json --with-rows").status == 0
+    assert n_rows_in("plain.json") == 0 < n_rows_in("full.json")
+
+
+def test_a_model_may_be_an_mlflow_folder(cli):
+    Path("run").mkdir()
+    joblib.dump(MODEL, "run/model.pkl")
+    Path("run/MLmodel").write_text("flavors:\n  sklearn:\n    pickled_model: model.pkl\n")
+    assert cli("convert run/ --data t.csv --method heuristic -o tree.json").status == 0
+    assert cli("predict tree.json t.csv --json").json["predictions"] == MODEL.predict(X).tolist()
+    for line in ("verify run tree.json", "verify m.joblib run", "assess run tree.json t.csv"):
+        assert cli(line).status == 0, line

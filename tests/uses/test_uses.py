@@ -1,0 +1,46 @@
+"""The quick, seeded run of generated uses. For a long one, see `python -m tests.uses --help`."""
+
+from unittest.mock import patch
+
+import pytest
+from hypothesis import Phase, assume, given, settings
+
+import bornagain
+from tests.uses.checks import try_use
+from tests.uses.strategies import Column, Use, uses
+
+STEPS = {"reading", "tree", "saved tree", "rules", "reasons", "changes", "versions"}
+STEPS |= {f"{what} as {language}" for what in ("tree", "rules") for language in ("SQL", "Python")}
+
+
+@settings(max_examples=60, phases=[Phase.generate])
+@given(uses())
+def test_a_whole_use_gives_the_answers_of_the_models_own_library(use):
+    outcome = try_use(use)
+    assume(outcome.fitted)
+    traces = "\n".join(failure.trace for failure in outcome.failures)
+    assert not outcome.failures, f"python -m tests.uses --replay '{use.to_json()}'\n{traces}"
+
+
+def test_a_plain_use_is_compared_in_every_step():
+    use = Use((Column("integer"), Column("text", gaps="NaN")))
+    outcome = try_use(Use.from_json(use.to_json()))
+    assert set(outcome.compared) == STEPS and not outcome.refusals and not outcome.failures
+
+
+def test_a_misread_model_fails_every_step_that_asks_the_model():
+    load_forest = bornagain.load_forest
+
+    def misread(source, threshold):
+        return load_forest(source, threshold=0.99 if "old" in str(source) else threshold)
+
+    use = Use((Column(), Column("cents"), Column("integer")), cut="threshold", source="joblib")
+    with patch.object(bornagain, "load_forest", misread):
+        wrong = {each.step for each in try_use(use).failures if each.kind == "wrong answer"}
+    assert wrong == {"tree", "rules", "reasons", "changes", "versions"}
+
+
+@pytest.mark.parametrize("call", ["load_forest", "convert", "find_changes"])
+def test_a_refusal_that_is_not_listed_fails(call):
+    with patch.object(bornagain, call, side_effect=bornagain.BornAgainError("No.")):
+        assert [failure.kind for failure in try_use(Use()).failures] == ["unlisted refusal"]
