@@ -3,12 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import is_
 from typing import Any
 
 import numpy as np
 
 from bornagain.model.features import Domain, Feature
+from bornagain.model.forest import Forest
 from bornagain.model.member import Member
+from bornagain.model.nodes import Nodes
+from bornagain.model.splits import Split, stored
 from bornagain.readers.columns import Column, NoRuleError, Step
 from bornagain.readers.limits import within_limit
 from bornagain.runtime.errors import BornAgainError
@@ -167,6 +171,45 @@ def tested_codes(members: Iterable[Member]) -> dict[int, set[int]]:
             for node in np.flatnonzero(nodes.codes):
                 tested.setdefault(int(nodes.feature[node]), set()).update(nodes.codes[node])
     return tested
+
+
+def open_to_more_names(forest: Forest) -> Forest:
+    """The same decisions, with "any other" in no set of a feature that rows may add categories to.
+
+    A category that is added is in no set either. So it goes where "any other" went before it had a
+    name, although the code of "any other" moves up.
+    """
+    features = forest.domain.features
+    open_ones = [at for at, feature in enumerate(features) if feature.has_unnamed]
+    if not open_ones:
+        return forest
+    members = tuple(_without_other(member, features, open_ones) for member in forest.members)
+    return forest if all(map(is_, members, forest.members)) else replace(forest, members=members)
+
+
+def _without_other(member: Member, features: Sequence[Feature], among: list[int]) -> Member:
+    nodes, turned = member.nodes, np.zeros(len(member.nodes), bool)
+    threshold = nodes.threshold.copy()
+    codes = np.full(len(nodes), None) if nodes.codes is None else nodes.codes.copy()
+    for node in np.flatnonzero(np.isin(nodes.feature, among)).tolist():
+        feature = features[nodes.feature[node]]
+        held = Split.of(feature, threshold[node], False, codes[node]).codes or frozenset()
+        if feature.other_code in held:
+            turned[node] = True
+            threshold[node], codes[node] = stored(feature, frozenset(range(feature.n_codes)) - held)
+    if not turned.any():
+        return member
+    nodes, order = Nodes.checked(
+        left=np.where(turned, nodes.right, nodes.left),
+        right=np.where(turned, nodes.left, nodes.right),
+        feature=nodes.feature,
+        threshold=threshold,
+        missing_left=nodes.missing_left != turned,
+        codes=codes if codes.any() else None,
+        n_features=len(features),
+        place="A tree",
+    )
+    return Member(nodes, member.scores[order])
 
 
 def set_bits(words: np.ndarray) -> frozenset[int]:

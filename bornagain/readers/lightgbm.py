@@ -87,7 +87,7 @@ def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
     forest = forest.with_missing(_trained_with_missing(trees))
     ranges = dict.fromkeys(_missing_at_zero(trees), (-_ZERO, _ZERO))
     infos = header.get("feature_infos", "").split()[: len(domain)]
-    codings = read_codings(text, infos, tested_codes(members))
+    codings = read_codings(text, infos, tested_codes(members), domain)
     return Ensemble(
         forest, ranges, _ZERO, sparse_missing=True, rounds_integers=True, codings=codings
     )

@@ -37,8 +37,8 @@ _EXPONENTIAL = ("count:poisson", "reg:gamma", "reg:tweedie")
 _LEAST_PRIOR = np.float32(1e-6)
 
 
-def read_xgboost_document(document: dict[str, Any]) -> Ensemble:
-    """A saved model, which decides as the class that saved it: XGBClassifier, or else Booster."""
+def read_xgboost_document(document: dict[str, Any], n_rounds: float | None = None) -> Ensemble:
+    """A saved model. `n_rounds` settles where one that stopped early ends, if its file does not."""
     learner = document["learner"]
     if "learner_train_param" in learner:
         raise BornAgainError(
@@ -54,7 +54,27 @@ def read_xgboost_document(document: dict[str, Any]) -> Ensemble:
         )
     # Before version 2, XGBClassifier saved its own settings too.
     labels = wrapper.get("_le", {}).get("classes_")
-    return _wrapped(_ensemble(document, stop_at_best=bool(wrapper)), labels, wrapper.get("missing"))
+    stop_at_best = bool(wrapper) or _stops_at_best(learner, n_rounds)
+    return _wrapped(_ensemble(document, stop_at_best), labels, wrapper.get("missing"))
+
+
+def _stops_at_best(learner: dict[str, Any], n_rounds: float | None) -> bool:
+    """For a file that a Booster saved, which either a Booster or an XGBClassifier may load."""
+    attributes, booster = learner.get("attributes", {}), learner["gradient_booster"]
+    if "best_iteration" not in attributes or booster["name"] not in ("gbtree", "dart"):
+        return False
+    sizes = booster.get("gbtree", booster)["model"]["gbtree_model_param"]
+    n_outputs = max(1, int(learner["learner_model_param"]["num_class"]))
+    n_all = int(sizes["num_trees"]) // (n_outputs * _parallel_trees(sizes, attributes))
+    n_best = int(attributes["best_iteration"]) + 1
+    if n_rounds is None and n_best < n_all:
+        raise BornAgainError(
+            f"This XGBoost model stopped early, and its file does not say how many rounds decide: "
+            f"XGBClassifier would use {n_best}, and a Booster all {n_all}. Choose with "
+            f"n_trees={n_best} or n_trees={n_all} (--trees), or save only those rounds: "
+            f"booster[:{n_best}].save_model(...)."
+        )
+    return n_rounds is not None and n_rounds <= n_best
 
 
 def read_xgboost_booster(booster: Record) -> Ensemble:

@@ -125,9 +125,18 @@ def test_early_stopping(tmp_path):
     for source in (model, tmp_path / "classifier.json"):
         assert bornagain.load_forest(source).n_trees == 1
         assert_reproduces(model, X, bornagain.load_forest(source))
-    for source in (booster, tmp_path / "booster.json"):
-        assert bornagain.load_forest(source).n_trees == 4
-        forest = bornagain.load_forest(source)
+    with pytest.raises(BornAgainError, match="n_trees=1 or n_trees=4"):
+        bornagain.load_forest(tmp_path / "booster.json")
+    served = xgboost.XGBClassifier()
+    served.load_model(tmp_path / "booster.json")
+    booster[:1].save_model(tmp_path / "best.json")
+    for name, n_trees in (("booster.json", 1), ("best.json", None)):
+        forest = bornagain.load_forest(tmp_path / name, n_trees=n_trees)
+        assert forest.all_trees is None
+        assert_reproduces(served, X, forest)
+    for source, n_trees in ((booster, None), (tmp_path / "booster.json", 4)):
+        forest = bornagain.load_forest(source, n_trees=n_trees)
+        assert forest.n_trees == 4
         assert_reproduces(model, X, forest, lambda X: booster.predict(xgboost.DMatrix(X)) > 0.5)
 
 

@@ -120,10 +120,13 @@ class _Machine:
             case "STACK_GLOBAL":
                 self.stack.append(_global(*self._take(2)))
             case "REDUCE" | "NEWOBJ" | "NEWOBJ_EX":
-                self.stack.append(_call(*self._take(3 if opcode == "NEWOBJ_EX" else 2)[:2]))
-                self._charge_for_decoding(self.stack[-1].args)
+                callee, args = self._take(3 if opcode == "NEWOBJ_EX" else 2)[:2]
+                self.stack.append(_call(callee, args))
+                self._charge_for_decoding(args)
             case "BUILD":
                 state, record = self.stack.pop(), self.stack[-1]
+                if isinstance(record, dict):  # an OrderedDict's attributes are not its items
+                    return
                 if not isinstance(record, Record):
                     raise ValueError("a state belongs to no object")
                 record.state = state
@@ -162,9 +165,13 @@ def _global(module: Any, name: Any) -> Record:
     return Record(module, name)
 
 
-def _call(callee: Any, args: Any) -> Record:
+def _call(callee: Any, args: Any) -> Record | dict[str | int, Any]:
     if not (isinstance(callee, Record) and isinstance(args, tuple)):
         raise ValueError("an object has no class")
     if callee.name == "_reconstructor":  # how protocols 0 and 1 make an object
         callee = args[0]
+    if callee.kind in ("collections.OrderedDict", "collections.defaultdict"):
+        return {}  # whose items follow
+    if callee.kind == "dill._load_type":  # also in joblib's files, once dill has been imported
+        return _global("builtins", *args)
     return Record(callee.module, callee.name, args)
