@@ -1,6 +1,7 @@
 """The approximate tree: grow it, measure it on other rows, and try to prove each leaf."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import chain, islice
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from bornagain.approximate.histograms import BinnedRows
 from bornagain.approximate.neighbours import project, rows_nearby
 from bornagain.approximate.surrogate import fit_surrogate
+from bornagain.conversion.counterexamples import ExampleMaker
 from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task
 from bornagain.model.forest import Forest
@@ -55,7 +57,7 @@ def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
     agreement = Share.of(tree.decide(apart[: len(answers)]) == answers, kind)
     claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
     budget.report(phase="checking each leaf")
-    proofs = _proofs(forest, tree, rows, labels, int(effort * _PROOF_STEPS), budget)
+    proofs = _proofs(task, tree, rows, labels, int(effort * _PROOF_STEPS), budget)
     tree = replace(tree, claim=claim, leaf_proofs=proofs)
     result = Result(tree, "approximate", task.objective)
     if late or budget.spent():
@@ -128,26 +130,35 @@ def _tidied(tree: Tree, rows: np.ndarray) -> Tree:
 
 
 def _proofs(
-    forest: Forest, tree: Tree, rows: np.ndarray, labels: np.ndarray, steps: int, budget: Budget
+    task: Task, tree: Tree, rows: np.ndarray, labels: np.ndarray, steps: int, budget: Budget
 ) -> dict[int, LeafProof]:
-    leaves = tree.apply(rows)
+    """A verdict for each leaf. `rows` are those that it was grown on, with the forest's `labels`."""
+    tables = [table for table in (task.rows, task.test_rows) if table is not None]
+    maker, leaves = ExampleMaker(task.forest, tree, tables), tree.apply(rows)
     wrong = np.flatnonzero(tree.labels[leaves] != labels)
+    wrong = wrong[np.argsort(~maker.in_range(rows[wrong]), kind="stable")]
     refuted, first = np.unique(leaves[wrong], return_index=True)
-    proofs = {
-        int(leaf): LeafProof("disproven", tuple(row.tolist()))
-        for leaf, row in zip(refuted, rows[wrong[first]], strict=True)
-    }
-    prover = None  # takes time and memory, and rows may have disproven every leaf
+    starts = dict(zip(refuted.tolist(), rows[wrong[first]], strict=True))
+    proofs = {}
+    prover = cache(lambda: Prover(task.forest))  # it takes time and memory, and may not be needed
+
+    def check(node: int, region: Region) -> bool | None:
+        if region.empty or budget.spent():
+            return None
+        label = int(tree.labels[node])
+        outcome = prover().check_region(region, label, budget, steps // tree.n_leaves)
+        if outcome.cell is not None:
+            starts[node] = maker.example_in(outcome.cell)
+        return outcome.holds
+
     for node, region in tree.nodes.walk(tree.region):
-        if not tree.nodes.is_leaf[node] or node in proofs:
+        if not tree.nodes.is_leaf[node]:
             continue
-        proofs[node] = LeafProof("undecided")
-        if not budget.spent():
-            prover = prover or Prover(forest)
-            label = int(tree.labels[node])
-            outcome = prover.check_region(region, label, budget, steps // tree.n_leaves)
-            if outcome.cell is not None:
-                proofs[node] = LeafProof("disproven", tuple(outcome.cell.example().tolist()))
-            elif outcome.holds:
-                proofs[node] = LeafProof("proven")
+        if node not in starts:
+            proofs[node] = LeafProof("proven" if check(node, region) else "undecided")
+        if node in starts and not maker.in_range(starts[node][None])[0]:
+            check(node, maker.within_ranges(region))
+    proofs |= dict.fromkeys(starts, LeafProof("disproven"))
+    for node, row in maker.made_up(starts, budget.with_grace()).items():
+        proofs[node] = LeafProof("disproven", tuple(row.tolist()), made_up=True)
     return proofs
