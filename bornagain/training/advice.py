@@ -10,6 +10,8 @@ from bornagain.readers.tables.values import folded
 
 _FEW_ROWS = 20  # in a smaller table, values that never repeat mean nothing
 _MANY_CLASSES = 20
+MAX_CATEGORIES = 1000
+NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")  # as pandas infers them
 _DATE = r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{2,4}(?:$|[ T])"
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid|index|key)$|^unnamed: \d+$)|[a-z](Id|ID)$")
 _TARGET_NAME = re.compile(r"(?i)target|label|outcome")
@@ -79,7 +81,7 @@ def _fault(name: str, values: pd.Series) -> str | None:
     if pd.api.types.infer_dtype(values).startswith(("date", "time", "period")):
         return "holds dates or times, which a forest cannot use as they are"
     if values.dtype.kind not in "iuf":
-        return _text_fault(values)
+        return _text_fault(values) or _too_many(values)
     if (values % 1 != 0).any():
         return None
     named = _ID_NAME.search(name) or (_NUMBER_NAME.search(name) and len(values) >= _FEW_ROWS / 2)
@@ -88,6 +90,15 @@ def _fault(name: str, values: pd.Series) -> str | None:
     if len(values) >= _FEW_ROWS and _counts_rows(values.to_numpy(float)):
         return "looks like an ID: it counts the rows"
     return None
+
+
+def _too_many(values: pd.Series) -> str | None:
+    """Such as surnames, which repeat too often to look like an ID."""
+    if pd.api.types.infer_dtype(values) in NUMBERS:
+        return None
+    if (count := values.astype(str).nunique()) <= MAX_CATEGORIES:
+        return None
+    return f"has {count:,} different values, and the limit for categories is {MAX_CATEGORIES:,}"
 
 
 def _counts_rows(values: np.ndarray) -> bool:

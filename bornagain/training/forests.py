@@ -18,11 +18,16 @@ from bornagain.readers.models import load_forest
 from bornagain.readers.tables import read_table_file
 from bornagain.runtime.attached import Pickled
 from bornagain.runtime.errors import BornAgainError
-from bornagain.training.advice import feature_advice, spelling_advice, target_advice
+from bornagain.training.advice import (
+    MAX_CATEGORIES,
+    NUMBERS,
+    feature_advice,
+    spelling_advice,
+    target_advice,
+)
 from bornagain.training.design_matrix import DesignMatrix
 from bornagain.training.targets import amounts, is_amount
 
-MAX_CATEGORIES = 1000
 MAX_CLASSES = 100
 MAX_TREES = 10_000
 
@@ -203,7 +208,7 @@ def target_classes(y: pd.Series) -> tuple[Label, ...]:
 
 def _feature(column: pd.Series) -> Feature:
     name, holds = str(column.name), pd.api.types.infer_dtype(column)
-    if holds in ("integer", "floating", "mixed-integer-float", "decimal") or column.isna().all():
+    if holds in NUMBERS or column.isna().all():
         return Feature(name)
     if holds.startswith(("date", "time", "period")):
         raise BornAgainError(
