@@ -3,6 +3,7 @@
 import inspect
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +11,19 @@ from bornagain.model.arithmetic import Cutoff
 from bornagain.model.curves import FLOAT32, FLOAT64, LOGISTIC, Curve, Curves, Output
 from bornagain.model.forest import Forest
 from bornagain.readers.cutoffs import one_output, with_cutoff
-from bornagain.readers.stored.records import Record, as_record, scalars
+from bornagain.readers.stored.records import Record, as_record, plain, scalars
 from bornagain.runtime.errors import BornAgainError
 
 _FIXED, _CALIBRATED = "sklearn.FixedThresholdClassifier", "sklearn.CalibratedClassifierCV"
 _MOST_KNOTS = 20_000
+# A file holds only a metric's name. In these modules, `pos_label` is None or absent, or else 1.
+_METRICS = ("sklearn.metrics.", "imblearn.metrics._classification")
+_POSITIVE_IS_ONE = {
+    *("f1_score", "fbeta_score", "precision_score", "recall_score", "jaccard_score"),
+    *("average_precision_score", "precision_recall_fscore_support"),
+    *("geometric_mean_score", "sensitivity_score", "specificity_score"),
+    "sensitivity_specificity_support",
+}
 WRAPPERS = (_FIXED, "sklearn.TunedThresholdClassifierCV", _CALIBRATED)
 
 
@@ -55,9 +64,7 @@ def _thresholded(forest: Forest, wrapper: Record) -> Forest:
     if wrapper.kind == _FIXED:
         key, positive = "threshold", wrapper.get("pos_label")
     else:
-        key, positive = "best_threshold_", wrapper.part("_curve_scorer")["_kwargs"].get("pos_label")
-        if positive is None and wrapper.has("scoring"):
-            positive = _default_positive(wrapper, forest)
+        key, positive = "best_threshold_", _tuned_positive(wrapper)
     of_first = positive is not None and scalars([positive])[0] == forest.scored[0]
     threshold = (0.0 if margin else 0.5) if wrapper[key] == "auto" else wrapper.number(key)
     if not math.isfinite(threshold):
@@ -67,22 +74,27 @@ def _thresholded(forest: Forest, wrapper: Record) -> Forest:
     return with_cutoff(forest, cutoff, None if type(wrapper.state[key]) is float else threshold)
 
 
-def _default_positive(wrapper: Record, forest: Forest) -> int | None:
-    """A metric's default `pos_label`. That is often 1, which may be the first class."""
-    metric = wrapper.part("_curve_scorer").state["_score_func"]
-    name = metric.name if isinstance(metric, Record) else getattr(metric, "__name__", "")
-    if name in ("f1_score", "fbeta_score", "precision_score", "recall_score", "jaccard_score"):
-        return 1
-    module = metric.module if isinstance(metric, Record) else getattr(metric, "__module__", "")
+def _tuned_positive(wrapper: Record) -> Any:
+    """The scorer's `pos_label`, even if that is None, or else the default of its metric."""
+    scorer = wrapper.part("_curve_scorer")
+    if "pos_label" in scorer["_kwargs"]:
+        return plain(scorer["_kwargs"]["pos_label"])
+    metric = scorer.state["_score_func"]
     if not isinstance(metric, Record):
         parameter = inspect.signature(metric).parameters.get("pos_label")
         return None if parameter is None else parameter.default
-    if not module.startswith("sklearn") and forest.scored[0] == 1:
-        raise BornAgainError(
-            f"This {wrapper.title} has a scorer of its own, and the file does not say which class "
-            "that takes for positive. Give make_scorer a pos_label, or give the fitted object."
-        )
-    return None
+    if metric.kind == "functools.partial" and isinstance(metric.state, tuple):
+        metric, _, keywords, _ = metric.state
+        if "pos_label" in (keywords or {}):
+            return plain(keywords["pos_label"])
+    if metric.module.startswith(_METRICS) and metric.args is None:
+        return 1 if metric.name in _POSITIVE_IS_ONE else None
+    raise BornAgainError(
+        f"This {wrapper.title} has a scorer of its own, {metric.title}, and the file does not say "
+        "which class that takes for positive. Give the fitted object, or give make_scorer a "
+        "pos_label. Or save model.estimator_, and load it with "
+        f"threshold={wrapper.number('best_threshold_')!r} and that class as positive."
+    )
 
 
 def _margin(forest: Forest, wrapper: Record) -> Curves | None:
