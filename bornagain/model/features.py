@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bornagain.model.intake import Intake
-from bornagain.model.unnamed import is_unnamed, stand_in_for, with_names
+from bornagain.model.unnamed import codes_by_hash, find_by_hash, is_unnamed, with_names
 from bornagain.runtime.errors import BornAgainError
 
 Label = str | int | float | bool
@@ -21,6 +21,8 @@ Kind = Literal["numeric", "integer", "categorical"]
 BY_POSITION = "positions"
 ANY_OTHER = "any other"
 _SHOWN_OTHER = f"{ANY_OTHER} (unseen)"
+# The category that NaN is where None is the missing value, and the reverse, if no other fits.
+EMPTY_CATEGORIES = {"none": "empty (NaN)", "nan": "empty (None)"}
 _INTEGERS = [f"{u}int{bits}" for bits in (8, 16, 32, 64) for u in ("", "u")]
 _NO_NAMES = " It kept no names, so give their codes, or the category type that it was trained on."
 _HELD_AS = (None, BY_POSITION, "category", *_INTEGERS)
@@ -66,6 +68,14 @@ class Feature:
     `boolean` says that the data holds this number as true and false, which only SQL needs to know.
     `held_as` is set if the model needs pandas' category type, to "category" or to the integer type
     of the names. It is BY_POSITION if the model reads only the codes of such a column.
+
+    `missing_as` is set if the model tells None from NaN, to the one that is the missing value. The
+    opposite one then has the code `other_blank`, or is refused if that is None.
+
+    `left_out` is set if "any other" may include a category of the training data, as the one that
+    `drop_first` gives no column. It is that category, or ANY_OTHER until rows show its name.
+    `spaces_lost` says that the model stores an underscore for each space in a category.
+    `hashed` says that it finds a category by the hash of its text, as CatBoost does.
     """
 
     name: str
@@ -77,6 +87,11 @@ class Feature:
     other: bool = False
     native: bool = False
     held_as: str | None = None
+    missing_as: Literal["nan", "none"] | None = None
+    other_blank: int | None = None
+    left_out: Label | None = None
+    spaces_lost: bool = False
+    hashed: bool = False
 
     def __post_init__(self) -> None:
         if self.kind == "categorical":
@@ -86,8 +101,10 @@ class Feature:
                 object.__setattr__(self, "other", False)  # there is no third truth value
             if self.held_as not in _HELD_AS:
                 raise BornAgainError(f"{self.name!r} cannot be held as {self.held_as!r}.")
-        elif self.categories or self.other or self.native or self.held_as:
+        elif self.categories or self.other or self.native or self.held_as or self.hashed:
             raise BornAgainError(f"The {self.kind} feature {self.name!r} cannot have categories.")
+        if self.other_blank is not None and not 0 <= self.other_blank < self.n_codes:
+            raise BornAgainError(f"{self.name!r} has no category number {self.other_blank}.")
 
     @property
     def unordered(self) -> bool:
@@ -101,6 +118,8 @@ class Feature:
         """A value for each code: the categories, then one that is none of them, if `other`."""
         if not self.other:
             return self.categories
+        if self.left_out is not None and self.left_out != ANY_OTHER:
+            return (*self.categories, self.left_out)
         examples: Iterable[Label]
         if self.holds_numbers:
             above = max(0, 1 + math.floor(min(max(map(float, self.categories)), 2**20)))
@@ -112,7 +131,22 @@ class Feature:
     @cached_property
     def shown(self) -> tuple[Label, ...]:
         """What people read for each code."""
-        return self.categories + (_SHOWN_OTHER,) * self.other
+        other = _SHOWN_OTHER if self.left_out is None else ANY_OTHER
+        if self.left_out not in (None, ANY_OTHER):
+            other = f"{self.left_out} or {ANY_OTHER}"
+        return self.categories + (other,) * self.other
+
+    @property
+    def blank(self) -> float | None:
+        """The missing value, as the model takes it."""
+        if self.missing_as is None:
+            return None if self.categories else math.nan
+        return None if self.missing_as == "none" else math.nan
+
+    @property
+    def empty_code(self) -> int | None:
+        """The code that stands for nothing but the opposite of `blank`, if there is one."""
+        return self._codes.get(EMPTY_CATEGORIES[self.missing_as]) if self.missing_as else None
 
     @property
     def n_codes(self) -> int:
@@ -141,16 +175,23 @@ class Feature:
     def _codes(self) -> dict[Any, int]:
         # A table file or a command line may spell the category 3 as "3", or the reverse.
         spelled = {str(category): code for code, category in enumerate(self.categories)}
+        if self.spaces_lost:
+            spelled |= {text.replace(" ", "_"): code for text, code in spelled.items()}
         return spelled | {category: code for code, category in enumerate(self.categories)}
+
+    @cached_property
+    def _by_hash(self) -> dict[str, int]:
+        return codes_by_hash(self.categories)
 
     def find(self, value: Any) -> int | None:
         """The code of a row's value, or None if the model does not decide it."""
-        for key in (value, str(value)):
+        if self.hashed or self.has_unnamed:
+            return find_by_hash(self._by_hash, value, self.other_code)
+        text = str(value)
+        for key in (value, text.replace(" ", "_") if self.spaces_lost else text):
             if key in self._codes:
                 return self._codes[key]
-        if self.has_unnamed:
-            return self._codes.get(stand_in_for(value), self.other_code)
-        if not (self.other and self.holds_numbers) or value in (ANY_OTHER, _SHOWN_OTHER):
+        if not (self.other and self.holds_numbers) or text in (ANY_OTHER, self.shown[-1]):
             return self.other_code
         try:
             number = float(value)
@@ -170,8 +211,10 @@ class Feature:
 
     def listed_code(self, category: Any) -> int:
         """As `code` for a value in a condition, where an unseen one is more likely misspelt."""
+        if self.hashed and category in self._codes:
+            return self._codes[category]
         code = self.code(category)
-        spellings = (ANY_OTHER, _SHOWN_OTHER, str(self.values[-1]))
+        spellings = (ANY_OTHER, self.shown[-1], str(self.values[-1]))
         if code == self.other_code and str(category) not in spellings:
             raise self._lacks(category, f" Write {ANY_OTHER!r} for all that it never saw.")
         return code
@@ -183,9 +226,13 @@ class Feature:
         )
 
     def decode(self, value: float) -> Label | None:
-        """An encoded value as the user would write it. A missing category is None."""
+        """An encoded value as the user would write it for the model."""
+        if np.isnan(value):
+            return self.blank
+        if value == self.empty_code:
+            return math.nan if self.blank is None else None
         if self.kind == "categorical":
-            return None if np.isnan(value) else self.values[int(value)]
+            return self.values[int(value)]
         whole = self.kind == "integer" and float(value).is_integer()
         return int(value) if whole else float(value)
 
@@ -245,18 +292,39 @@ class Domain:
             f"or a position from 0 to {len(self) - 1}."
         )
 
+    def chosen(self, key: str | int) -> int:
+        """As `index` for a key that a user gave, which may be a column's label that is a number."""
+        if self.named or str(key) not in self.intake.labels:
+            return self.index(key)
+        position = self.intake.labels.index(str(key))
+        if isinstance(key, Integral) and 0 <= int(key) < len(self) and key != position:
+            raise BornAgainError(
+                f"{key} is the label of one column and the position of another. Write "
+                f"{str(key)!r} or {self.names[position]!r} for the column with that label, or "
+                f"{self.names[int(key)]!r} for the one at that position."
+            )
+        return position
+
     def renamed(self, names: Iterable[str]) -> "Domain":
         features = (replace(f, name=name) for f, name in zip(self.features, names, strict=True))
         return replace(self, features=tuple(features), named=True)
 
     def named_like(self, other: "Domain") -> "Domain":
-        """This domain, with the names that another has for the categories known here by a hash."""
+        """This domain, with the names that another has for its hashed categories and dummies."""
         domain = self
         for index, feature in enumerate(self.features):
             at = other.find(feature.name) if self.named and other.named else index
-            if feature.has_unnamed and at is not None and at < len(other):
-                names = with_names(feature.categories, other.features[at].categories)
+            if at is None or at >= len(other):
+                continue
+            theirs = other.features[at]
+            if feature.has_unnamed or feature.hashed:
+                names = with_names(feature.categories, theirs.categories)
                 domain = domain.changed([index], categories=names)
+            elif any(group.feature == index for group in self.intake.dummies):
+                codes = list(map(feature.find, theirs.categories))
+                if codes == list(range(len(feature.categories))):
+                    spelling = {"categories": theirs.categories, "left_out": theirs.left_out}
+                    domain = domain.changed([index], **spelling)
         return domain
 
     def changed(self, indices: Iterable[int], **changes: Any) -> "Domain":

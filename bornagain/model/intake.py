@@ -32,6 +32,10 @@ class Intake:
     value for which that has no finite result.
 
     If the model takes some features as `dummies`, then `spread_names` are all of its columns.
+
+    Two fields describe the reference rows, so that exports can read the same table. `labels` are
+    the labels of the features' columns, if those were not text. `given_as_dummies` are the features
+    that the rows held only as 0/1 columns.
     """
 
     absent: Literal["zero", "missing", "unknown"] = "zero"
@@ -41,3 +45,5 @@ class Intake:
     floors: tuple[tuple[int, float], ...] = ()
     dummies: tuple[Dummies, ...] = ()
     spread_names: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    given_as_dummies: tuple[int, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from bornagain.model.dummies import dummy_positions
+from bornagain.model.dummies import dummy_positions, is_dummy_of
 from bornagain.model.features import Domain, list_some
 from bornagain.runtime.errors import BornAgainError
 
@@ -85,8 +85,17 @@ def _complete(
     domain: Domain, titles: list[str], found: dict[int, list[int]], wanted: list[int]
 ) -> list[int]:
     if absent := [domain.names[index] for index in wanted if index not in found]:
+        spare = [title for title in titles if domain.find(title) is None]
+        raw = [title for title in spare if any(is_dummy_of(title, name) for name in absent)]
+        advice = (
+            f" If pandas.get_dummies made the model's columns, declare that with dummies={raw!r} "
+            f"in load_forest, or --dummies {raw[0]}."
+            if raw
+            else ""
+        )
         raise BornAgainError(
             f"The data has no column {list_some(absent)}. Its columns are {list_some(titles)}."
+            + advice
         )
     if repeated := sorted(domain.names[index] for index in wanted if len(found[index]) > 1):
         raise BornAgainError(

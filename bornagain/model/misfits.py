@@ -1,16 +1,17 @@
-"""Columns that were matched by position, and that the model's own thresholds speak against.
+"""Columns that the model's own thresholds speak against: in another order, or on another scale.
 
 A tree only cuts between values that it has seen. Rows may be any part of a model's data, though,
 so thresholds outside a column's range prove nothing alone. There must be a better explanation too.
 """
 
+import warnings
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from bornagain.model.features import Label, list_some
+from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.rows import class_indices
 from bornagain.runtime.errors import BornAgainError
 
@@ -20,6 +21,10 @@ _MOST_FEATURES = 1000  # to try other orders of
 _MOST_SWAPPED = 16  # features, to try every swap of
 _FEWEST_LABELS, _MOST_LABELS = 12, 200  # of a class, and in all
 _CLEAR_GAIN = 0.3
+_FAR = 3  # times as large
+_FEWEST_CUTS = 3  # to judge one feature alone
+_ROWS_FOR_SIZES = 2000
+_SCALED = 10  # a scaler's output is seldom larger
 _OVERRIDE = (
     "If the columns are right as they are, name them 'feature 0', 'feature 1' and so on, "
     "or give an array."
@@ -113,6 +118,68 @@ def refuse_better_order(
             f"On {len(rows)} of the rows, the model gets {given:.0%} of each class right on "
             f"average, and {best:.0%} in the order {list_some(reordered, 20)}."
         )
+
+
+def check_scale(domain: Domain, rows: np.ndarray, cuts: Sequence[np.ndarray]) -> None:
+    """Refuse encoded rows that are plainly not in the model's units, and warn where they may be."""
+    if (misfit := _other_scale(domain, rows, cuts)) is not None:
+        message, plain = misfit
+        if plain:
+            raise BornAgainError(
+                f"{message} If the rows are right as they are, add some from the training data."
+            )
+        warnings.warn(message, stacklevel=4)
+
+
+def scale_warning(domain: Domain, rows: np.ndarray, cuts: Sequence[np.ndarray]) -> str | None:
+    """What `check_scale` warns of."""
+    misfit = _other_scale(domain, rows, cuts)
+    return None if misfit is None else misfit[0]
+
+
+def _other_scale(
+    domain: Domain, rows: np.ndarray, cuts: Sequence[np.ndarray]
+) -> tuple[str, bool] | None:
+    """The evidence, and whether it is plain: many rows, most features, and one side looks scaled.
+
+    A feature is off if some threshold lies outside its column's range, which the training data
+    never shows, and if its values and its thresholds differ in size.
+    """
+    some = rows[:: 1 + len(rows) // _ROWS_FOR_SIZES]
+    low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
+    n_tested, off, scaled = 0, [], []
+    for index, feature in enumerate(domain.features):
+        own, sizes = cuts[index], np.abs(some[~np.isnan(some[:, index]), index])
+        if feature.categories or not (len(own) and len(sizes)):
+            continue
+        reach, largest = np.abs(own).max(), max(abs(low[index]), abs(high[index]))
+        counts = bool((np.abs(2 * own - np.round(2 * own)) < 1e-3).all())  # as of whole numbers
+        n_tested += not (counts and reach <= 1)  # a column of 0 and 1 is seldom scaled
+        if low[index] - _hair(low[index]) <= own[0] and own[-1] <= high[index]:
+            continue
+        if not counts and np.quantile(sizes, 0.75) > _FAR * reach:
+            looks_scaled = reach <= _SCALED
+        elif np.median(np.abs(own)) > _FAR * largest > 0 and (sizes % 1).any():
+            looks_scaled = largest <= _SCALED
+        else:
+            continue
+        off.append(index)
+        scaled += [index] * bool(looks_scaled)
+    many_rows, most = len(rows) >= _FEWEST_ROWS, 2 * len(scaled) >= max(1, n_tested)
+    often_cut = any(len(cuts[index]) >= _FEWEST_CUTS for index in off)
+    if not ((most and (many_rows or len(scaled) > 1)) or (many_rows and often_cut)):
+        return None
+    first = max(scaled or off, key=lambda index: len(cuts[index]))
+    others = [domain.names[index] for index in off if index != first]
+    message = (
+        f"The rows seem to be on another scale than the model's. It tests {domain.names[first]!r} "
+        f"from {cuts[first][0]:.4g} to {cuts[first][-1]:.4g}, and in the rows that runs from "
+        f"{low[first]:.4g} to {high[first]:.4g}."
+        + (f" The same holds for {list_some(others)}." if others else "")
+        + " Give rows in the units that the model was fitted on. If its scaler was saved apart, "
+        "give make_pipeline(scaler, model) as the model."
+    )
+    return message, many_rows and most and len(scaled) > 1
 
 
 def _swapped(order: np.ndarray, one: int, other: int) -> np.ndarray:

@@ -22,18 +22,22 @@ class Refusals(NamedTuple):
     reasons: tuple[str, ...]
 
     @classmethod
-    def among(cls, domain: Domain, data: Any, takes_missing: Sequence[bool]) -> "Refusals":
-        columns = feature_columns(domain, data)
+    def among(
+        cls, domain: Domain, data: Any, takes_missing: Sequence[bool], only: list[int] | None = None
+    ) -> "Refusals":
+        """With `only`, just the features at those positions are looked at."""
+        wanted = list(range(len(domain))) if only is None else only
+        columns = feature_columns(domain, data, wanted)
         takes, reasons = np.ones(len(columns), bool), {}
-        for index, feature in enumerate(domain.features):
-            if feature.categories:
-                column = columns.iloc[:, index]
+        for position, index in enumerate(wanted):
+            if (feature := domain.features[index]).categories:
+                column = columns.iloc[:, position]
                 takes &= ~(unseen := unseen_in(feature, column))
                 for row in np.flatnonzero(unseen)[:_NAMED].tolist():
                     (value,) = column.iloc[row : row + 1].tolist()
                     reasons[row] = f"{feature.name!r} has no category {value!r}"
-        needed = np.flatnonzero(np.logical_not(takes_missing))
-        gaps = columns.iloc[:, needed].isna().to_numpy(bool)
+        needed = [index for index in wanted if not takes_missing[index]]
+        gaps = columns.iloc[:, np.isin(wanted, needed)].isna().to_numpy(bool)
         for row in np.flatnonzero(gaps.any(axis=1))[:_NAMED].tolist():
             reasons[row] = f"{domain.names[needed[gaps[row].argmax()]]!r} is missing"
         first = sorted(reasons.items())[:_NAMED]

@@ -94,7 +94,7 @@ class Region:
             raise BornAgainError("`within` must map features to a value or to (low, high).")
         region, seen = cls.whole(domain), set()
         for key, value in (within or {}).items():
-            index = domain.index(key)
+            index = domain.index(key) if isinstance(value, Span) else domain.chosen(key)
             if index in seen:
                 raise BornAgainError(f"`within` names {domain.names[index]!r} twice.")
             seen.add(index)
@@ -137,6 +137,9 @@ def _parse_span(feature: Feature, value: Any) -> Span:
         values = list(value) if several else [value]
         if not values:
             raise BornAgainError(f"`within` lists no category of {feature.name!r}.")
+        if feature.empty_code is not None:
+            empty, opposite = feature.categories[feature.empty_code], feature.blank is not None
+            values = [empty if _is_missing(v) and (v is None) == opposite else v for v in values]
         codes = frozenset(feature.listed_code(one) for one in values if not _is_missing(one))
         return Span(missing=any(map(_is_missing, values)), codes=codes)
     if _is_missing(value):

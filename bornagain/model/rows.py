@@ -1,13 +1,14 @@
 """Users' rows to encoded rows (float64, one column per feature), and back."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from bornagain.model.dummies import gathered
+from bornagain.model.dummies import gathered, learn_dummies, with_text_dummies
 from bornagain.model.features import BY_POSITION, Domain, Feature, Label, list_some
 from bornagain.model.intake import Intake
 from bornagain.model.matching import has_names, match_columns
@@ -35,6 +36,7 @@ def encode(
     """
     wanted = list(range(len(domain))) if only is None else sorted(set(map(int, only)))
     frame = feature_columns(domain, data, wanted)
+    _refuse_other_category_columns([domain.features[index] for index in wanted], frame)
     if domain.intake.integers == "unknown":
         _refuse_large_integers(frame.iloc[:, [not domain.features[i].categories for i in wanted]])
     rows = np.zeros((len(frame), len(domain)))
@@ -61,10 +63,34 @@ def decode(domain: Domain, rows: np.ndarray) -> pd.DataFrame:
     columns = {}
     for feature, values in zip(domain.features, rows.T, strict=True):
         if feature.kind == "categorical":
-            categories = np.array([*feature.values, np.nan], dtype=object)
+            blank = feature.blank if feature.missing_as else np.nan
+            categories = np.array([*map(feature.decode, range(feature.n_codes)), blank], object)
             values = categories[np.nan_to_num(values, nan=-1).astype(int)]
+            if feature.missing_as:  # pandas would take it for text, and make NaN of None
+                values = pd.Series(values, dtype=object)
         columns[feature.name] = values
     return as_held(domain, pd.DataFrame(columns))
+
+
+def with_empty_cells(domain: Domain, frame: pd.DataFrame) -> pd.DataFrame:
+    """A file's table, with empty cells as None or NaN, whichever the model takes for missing."""
+    wanted = [index for index, feature in enumerate(domain.features) if feature.missing_as]
+    frame = frame.copy(deep=False)
+    for index in wanted:
+        try:
+            (position,) = match_columns(domain, frame.columns, [index]).positions
+        except BornAgainError:  # whatever needs that column will say so
+            continue
+        column = frame.iloc[:, position]
+        if column.hasnans and (column.dtype == object or domain.features[index].blank is None):
+            frame.isetitem(position, _with_blanks(column, domain.features[index].blank))
+    return frame
+
+
+def _with_blanks(column: pd.Series, blank: float | None) -> pd.Series:
+    values = column.to_numpy(object, copy=True)
+    values[column.isna().to_numpy()] = blank
+    return pd.Series(values, column.index, dtype=object)
 
 
 def as_held(domain: Domain, columns: pd.DataFrame) -> pd.DataFrame:
@@ -88,13 +114,19 @@ def learn_domain(
 ) -> tuple[Domain, np.ndarray]:
     """What reference rows add to a domain (names, missing values, integers), and those rows."""
     frame = feature_columns(domain, data)
+    domain = with_text_dummies(domain, frame)
     rows = encode(domain, frame, routes_missing)
     if not len(rows):
         raise BornAgainError("The data has no rows.")
     if has_names(frame.columns):
         domain = domain.renamed(map(str, frame.columns))
+    elif isinstance(data, pd.DataFrame) and not domain.named:
+        labels = tuple(map(str, frame.columns))
+        domain = replace(domain, intake=replace(domain.intake, labels=labels))
+    if domain.intake.dummies:
+        domain = learn_dummies(domain, as_frame(data), frame, rows)
     for index, feature in enumerate(domain.features):
-        if feature.has_unnamed:
+        if feature.has_unnamed or feature.hashed:
             values = frame.iloc[:, index].dropna().unique().tolist()
             domain = domain.changed([index], categories=with_names(feature.categories, values))
             rows[:, index] = _codes(domain.features[index], frame.iloc[:, index])
@@ -129,7 +161,7 @@ def as_frame(data: Any) -> pd.DataFrame:
     if isinstance(data, pd.DataFrame):
         return data
     if hasattr(data, "to_pandas"):
-        return pd.DataFrame(data.to_pandas())
+        return _from_arrow(data)
     if isinstance(data, Mapping | pd.Series):
         one_row = all(np.ndim(value) == 0 for _, value in data.items())
         return _table([dict(data)] if one_row else data)
@@ -143,7 +175,17 @@ def as_frame(data: Any) -> pd.DataFrame:
             "The rows must be a DataFrame or a 2D array, with every row of one length. "
             "Write a single row as [row]."
         )
-    return pd.DataFrame(array, copy=False)
+    # Unless told, pandas takes objects for text, and makes NaN of None.
+    return pd.DataFrame(array, dtype=object if array.dtype == object else None, copy=False)
+
+
+def _from_arrow(data: Any) -> pd.DataFrame:
+    """A table of polars or Arrow. Outside numbers, a model gets their null as None."""
+    frame = pd.DataFrame(data.to_pandas())
+    for position, (_, column) in enumerate(list(frame.items())):
+        if column.dtype.kind == "O" and column.hasnans:
+            frame.isetitem(position, _with_blanks(column, None))
+    return frame
 
 
 def _table(data: Any) -> pd.DataFrame:
@@ -194,6 +236,22 @@ def _is_integer_array(data: Any) -> bool:
     return (isinstance(data, np.ndarray) or sparse.issparse(data)) and data.dtype.kind in "iu"
 
 
+def _refuse_other_category_columns(features: list[Feature], frame: pd.DataFrame) -> None:
+    """LightGBM applies its lists of names to whichever columns have the category type."""
+    extra, lacking = [], []
+    for feature, dtype in zip(features, frame.dtypes, strict=True):
+        if not isinstance(dtype, pd.CategoricalDtype):
+            lacking += [feature.name] * (feature.held_as == "category")
+        elif dtype.categories.dtype.kind in "iuf" and not feature.held_as:
+            extra.append(feature.name)
+    if extra and lacking:
+        raise BornAgainError(
+            f"{list_some(extra)} has pandas' category type, but the model was read as if "
+            f"{list_some(lacking)} had it. Load the model with these rows: "
+            "load_forest(model, data=rows)."
+        )
+
+
 def _refuse_large_integers(numbers: pd.DataFrame) -> None:
     if all(dtype.kind in "biu" for dtype in numbers.dtypes):
         values = numbers.to_numpy(np.float64, na_value=0)
@@ -237,6 +295,8 @@ def _numbers(feature: Feature, column: pd.Series) -> np.ndarray:
         values = column.to_numpy(dtype=np.float64, na_value=np.nan)
     except (ValueError, TypeError, OverflowError) as error:
         raise BornAgainError(f"{feature.name!r} must hold numbers, but {error}.") from None
+    if (opposite := _opposite_blanks(feature, column)).any():
+        raise _other_blank(feature, opposite)
     if np.isinf(values).any():
         row = np.isinf(values).argmax() + 1
         raise BornAgainError(f"{feature.name!r} is infinite in row {row}. Give a finite number.")
@@ -246,12 +306,36 @@ def _numbers(feature: Feature, column: pd.Series) -> np.ndarray:
 def unseen_in(feature: Feature, column: pd.Series) -> np.ndarray:
     """Which values are categories that the model does not decide."""
     positions, seen = _distinct(feature, column)
-    return np.array([*(feature.find(each) is None for each in seen), False])[positions]
+    unseen = np.array([*(feature.find(each) is None for each in seen), False])[positions]
+    return unseen | (_opposite_blanks(feature, column) & (feature.other_blank is None))
 
 
 def _codes(feature: Feature, column: pd.Series) -> np.ndarray:
     positions, seen = _distinct(feature, column)
-    return np.array([*map(feature.code, seen), np.nan])[positions]
+    codes = np.array([*map(feature.code, seen), np.nan])[positions]
+    if (opposite := _opposite_blanks(feature, column)).any():
+        if feature.other_blank is None:
+            raise _other_blank(feature, opposite)
+        codes[opposite] = feature.other_blank
+    return codes
+
+
+def _opposite_blanks(feature: Feature, column: pd.Series) -> np.ndarray:
+    """Which cells are empty in the way that the model does not take for missing."""
+    if feature.missing_as is None:
+        return np.zeros(len(column), bool)
+    empty = column.isna().to_numpy(bool, copy=True)
+    is_none = np.array([value is None for value in column.array[empty]], bool)
+    empty[empty] = is_none != (feature.missing_as == "none")
+    return empty
+
+
+def _other_blank(feature: Feature, opposite: np.ndarray) -> BornAgainError:
+    found, wanted = ("NaN", "None") if feature.missing_as == "none" else ("None", "NaN")
+    return BornAgainError(
+        f"{feature.name!r} is {found} in row {opposite.argmax() + 1}, but the model's Pipeline "
+        f"takes only {wanted} for a missing value there. Write {wanted}, or fill the value in."
+    )
 
 
 def _distinct(feature: Feature, column: pd.Series) -> tuple[np.ndarray, Any]:

@@ -1,7 +1,8 @@
 """Declare the 0/1 columns that `pandas.get_dummies` made to be one feature."""
 
-from collections import Counter
+import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
@@ -10,7 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bornagain.model.features import Domain, Feature, Label, list_some
+from bornagain.model.dummies import is_dummy_of
+from bornagain.model.features import ANY_OTHER, Domain, Feature, Label, list_some
 from bornagain.model.forest import Forest
 from bornagain.model.intake import Dummies
 from bornagain.readers.columns import Column, Step
@@ -21,6 +23,9 @@ from bornagain.runtime.errors import BornAgainError
 Declared = str | Iterable[str] | Mapping[str, Iterable[Label] | None]
 Categories = Mapping[str, tuple[Label, ...] | None]
 _Members = dict[Label | None, int | None]  # each category's column. The key None is "missing".
+
+_BLANKS = ("nan", "<NA>", "NaT")  # how the column of `dummy_na` ends
+_TRUTHS = {"False": False, "True": True}
 
 
 def as_mapping(declared: Declared) -> Categories:
@@ -38,23 +43,42 @@ def declared_in(domain: Domain) -> Categories:
         feature, columns = domain.features[group.feature], group.columns[: group.n_named]
         pairs = zip_longest(feature.categories, columns)
         declared[feature.name] = tuple(
-            category if column is None or column.startswith(f"{feature.name}_") else column
+            category if column is None or is_dummy_of(feature.name, column) else column
             for category, column in pairs
         )
     return declared
 
 
 def likely_dummies(forest: Forest) -> list[str]:
-    """The beginnings that several columns share, if trees cut those only between 0 and 1."""
-    starts: Counter[str] = Counter()
-    ruled_out = set(forest.domain.names)
-    for feature, cuts in zip(forest.domain.features, forest.hyperplanes(), strict=True):
-        parts = feature.name.split("_")
-        own = ["_".join(parts[:count]) for count in range(1, len(parts))]
-        starts.update(own)
-        if feature.categories or ((cuts < 0) | (cuts >= 1)).any():
-            ruled_out.update(own)
-    return [start for start, count in starts.items() if count > 1 and start not in ruled_out]
+    """The beginnings that several neighbouring columns share, which are cut as 0/1 columns are."""
+    starts: dict[str, list[int]] = {}
+    for at in np.flatnonzero(_may_be_dummies(forest)).tolist():
+        parts = forest.domain.names[at].split("_")
+        for count in range(1, len(parts)):
+            starts.setdefault("_".join(parts[:count]), []).append(at)
+    return [
+        start
+        for start, places in starts.items()
+        if len(places) > 1 and _side_by_side(places) and start not in forest.domain.names
+    ]
+
+
+def _may_be_dummies(forest: Forest) -> np.ndarray:
+    """Which columns are cut only as a column of 0 and 1 would be: at either, or halfway.
+
+    A scaler in front, or a model that draws its cuts, may put them anywhere between.
+    """
+    intake, fits = forest.domain.intake, []
+    moved = dict(intake.scaled) | dict(intake.floors)
+    for at, cuts in enumerate(forest.hyperplanes()):
+        halfway = np.abs(2 * cuts - np.round(2 * cuts)) < 1e-3
+        inside = (cuts >= 0) & (cuts < 1) & (halfway | forest.random_cuts | (at in moved))
+        fits.append(inside.all() and not forest.domain.features[at].categories)
+    return np.array(fits)
+
+
+def _side_by_side(places: list[int]) -> bool:
+    return max(places) - min(places) < len(places)
 
 
 def with_dummies(forest: Forest, declared: Categories) -> Forest:
@@ -67,7 +91,8 @@ def with_dummies(forest: Forest, declared: Categories) -> Forest:
             else "Dummies are found by their columns' names, and this model has none. "
             "Fit it on the DataFrame that get_dummies gives."
         )
-    groups = {name: _members(old, name, listed, declared) for name, listed in declared.items()}
+    fits = _may_be_dummies(forest)
+    groups = {name: _members(old, name, each, declared, fits) for name, each in declared.items()}
     owners = _owners(old, groups)
     names = list(dict.fromkeys(owners.get(at, name) for at, name in enumerate(old.names)))
     place = {name: index for index, name in enumerate(names)}
@@ -76,8 +101,7 @@ def with_dummies(forest: Forest, declared: Categories) -> Forest:
     columns: dict[int, Column | int] = dict(kept)
     described = []
     for name, members in groups.items():
-        categories = tuple(each for each in members if each is not None)
-        features[place[name]] = Feature(name, "categorical", categories, other=True)
+        features[place[name]] = _feature(old, name, members)
         made = {at: category for category, at in members.items() if at is not None}
         columns |= {at: Column(place[name], (Step(partial(_is, c)),)) for at, c in made.items()}
         described.append(Dummies(place[name], tuple(old.names[at] for at in made), None in members))
@@ -95,29 +119,58 @@ def with_dummies(forest: Forest, declared: Categories) -> Forest:
     return on_features(forest, [columns[at] for at in range(len(old))], domain, routes)
 
 
+def _feature(domain: Domain, name: str, members: _Members) -> Feature:
+    categories = tuple(each for each in members if each is not None)
+    has_all = None in members.values() or all(isinstance(each, bool) for each in categories)
+    is_lightgbm = domain.intake.integers == "float32"
+    return Feature(
+        name,
+        "categorical",
+        categories,
+        missing=None in members,
+        other=True,
+        left_out=None if has_all else ANY_OTHER,
+        spaces_lost=is_lightgbm
+        and any("_" in str(each) or " " in str(each) for each in categories),
+    )
+
+
 def _is(category: Any, values: np.ndarray) -> np.ndarray:
     return pd.isna(values) if category is None else values == category
 
 
 def _members(
-    domain: Domain, name: str, listed: tuple[Label, ...] | None, declared: Iterable[str]
+    domain: Domain,
+    name: str,
+    listed: tuple[Label, ...] | None,
+    declared: Iterable[str],
+    fits: np.ndarray,
 ) -> _Members:
     """Those with a column come first, and "missing" is the last of them."""
     start = f"{name}_"
-    longer = tuple(f"{other}_" for other in declared if other.startswith(start))
+    longer = [other for other in declared if is_dummy_of(name, other)]
     found = {
         title[len(start) :]: at
         for at, title in enumerate(domain.names)
-        if domain.find(start + title[len(start) :]) == at and not title.startswith(longer)
+        if fits[at] and is_dummy_of(name, title) and not any(is_dummy_of(o, title) for o in longer)
     }
+    if listed is None and found and not _side_by_side(list(found.values())):
+        raise BornAgainError(
+            f"The columns {list_some(start + each for each in found)} do not stand side by side, "
+            f"as get_dummies leaves them, so some may not be dummies of {name!r}. List its "
+            f"categories: dummies={{{name!r}: [...]}}, or --dummies {name}=A,B,C."
+        )
     members: _Members = dict(zip(_typed(list(found)), found.values(), strict=True))
     if listed is not None:
         members = _listed(domain, name, listed) | ({None: members[None]} if None in members else {})
+    truths = {each for each in members if isinstance(each, bool)}
+    if len(truths) == len(members.keys() - {None}) == 1:
+        members[not truths.pop()] = None
     without = [category for category, at in members.items() if at is None]
     if not members.keys() - {None, *without} or len(without) > 1:
         wanted = [f"{start}{each}" for each in without] or [f"{start}..."]
         raise BornAgainError(
-            f"The model has no columns {list_some(wanted)} to make {name!r} of. "
+            f"The model has no columns {list_some(wanted)} of 0 and 1 to make {name!r} of. "
             f"Its columns are {list_some(domain.names, 30)}."
         )
     if domain.find(name) is not None:
@@ -139,15 +192,14 @@ def _listed(domain: Domain, name: str, listed: tuple[Label, ...]) -> _Members:
 
 
 def _typed(endings: list[str]) -> list[Label | None]:
-    """Numbers if all are written as Python writes numbers. "nan" is the column of `dummy_na`."""
-    for kind in (int, float):
-        try:
-            typed = [None if each == "nan" else kind(each) for each in endings]
-        except ValueError:
-            continue
-        if [str(each) for each in typed if each is not None] == [e for e in endings if e != "nan"]:
-            return list(typed)
-    return [None if each == "nan" else each for each in endings]
+    """Numbers or truth values, if all are written as Python writes those."""
+    texts = [each for each in endings if each not in _BLANKS]
+    typed: dict[str, Label] = {text: text for text in texts}
+    for kind in (float, int, _TRUTHS.__getitem__):
+        with suppress(ValueError, KeyError):
+            if all(str(kind(text)) == text and math.isfinite(kind(text)) for text in texts):
+                typed = {text: kind(text) for text in texts}
+    return [typed.get(each) for each in endings]
 
 
 def _owners(domain: Domain, groups: Mapping[str, _Members]) -> dict[int, str]:

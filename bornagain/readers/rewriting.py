@@ -11,6 +11,7 @@ from bornagain.model.member import Member
 from bornagain.model.nodes import LEAF, Nodes, flatten, joined_codes
 from bornagain.model.region import LARGEST
 from bornagain.model.splits import FlatForest
+from bornagain.readers.blanks import with_blanks
 from bornagain.readers.chains import Tests, chains, moved, on_a_set
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import MOST, Tally
@@ -30,6 +31,7 @@ def on_features(
 
     A number in place of a column is a feature whose tests stay as they are.
     """
+    columns, domain, routes_missing = with_blanks(columns, domain, routes_missing)
     trees = [member.nodes for member in forest.members]
     # The sets of a column hold its own numbers, which are no codes of any domain yet.
     codes = joined_codes(trees)

@@ -90,11 +90,13 @@ def test_bad_declarations(dummies, message):
 def test_spaces_that_lightgbm_lost():
     X = pd.DataFrame({"town": ["New York", "Oslo", "Rome"] * 20})
     model = tree_model("lightgbm").fit(pd.get_dummies(X), X.town == "New York")
-    with pytest.raises(BornAgainError, match="spells it 'New_York'"):
-        bornagain.load_forest(model, dummies="town").predict(X)
-    forest = bornagain.load_forest(model, dummies={"town": X.town.unique()})
-    for rows in (X, pd.get_dummies(X)):
-        np.testing.assert_array_equal(forest.predict(rows), X.town == "New York")
+    for dummies in ("town", {"town": X.town.unique()}):
+        forest = bornagain.load_forest(model, dummies=dummies)
+        for rows in (X, pd.get_dummies(X)):
+            np.testing.assert_array_equal(forest.predict(rows), X.town == "New York")
+            tree = bornagain.convert(forest, data=rows).tree
+            assert tree.domain.features[0].categories == ("New York", "Oslo", "Rome")
+            assert bornagain.verify(model, tree).equivalent
 
 
 def test_likely_dummies():

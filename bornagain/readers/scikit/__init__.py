@@ -15,6 +15,7 @@ from bornagain.readers.ensemble import Ensemble
 from bornagain.readers.limits import within_limit
 from bornagain.readers.scikit import boosting, forests, regressors
 from bornagain.readers.scikit.categories import read_codings
+from bornagain.readers.scikit.gaps import with_trained_gaps
 from bornagain.readers.scikit.preprocessing import PIPELINES, pipeline_steps, read_preprocessing
 from bornagain.readers.scikit.voting import read_voting
 from bornagain.readers.scikit.wrappers import (
@@ -42,6 +43,9 @@ _READERS: dict[str, Callable[[Record], Ensemble]] = {
     "sklearn.BaggingRegressor": regressors.read_averaging,
     "sklearn.GradientBoostingRegressor": boosting.read_gradient_boosting,
     "sklearn.HistGradientBoostingRegressor": boosting.read_histogram_boosting,
+    "imblearn.BalancedRandomForestClassifier": forests.read_forest,
+    "imblearn.BalancedBaggingClassifier": forests.read_bagging,
+    "imblearn.RUSBoostClassifier": boosting.read_adaboost,
     "xgboost.XGBRegressor": xgboost.read_xgboost_regressor,
     "xgboost.XGBRFRegressor": xgboost.read_xgboost_regressor,
     "lightgbm.LGBMRegressor": lightgbm.read_lightgbm_regressor,
@@ -101,14 +105,17 @@ def _read_wrapped(
 
 
 def _read_plain(model: Record, steps: list[Any], types: Mapping[str, np.dtype]) -> Forest:
+    model = forests.as_unbalanced(model) if model.kind in forests.BALANCED else model
     if model.kind not in _READERS:
         raise _unsupported(model)
-    if model.module.startswith("sklearn") and model.version < (1, 2):
+    if model.module.startswith(("sklearn", "imblearn")) and model.version < (1, 2):
         raise BornAgainError(
             f"This model is from scikit-learn {model.text('_sklearn_version')[:20]}. "
             "Train it again with version 1.2 or later."
         )
     ensemble = _READERS[model.kind](model)
+    if model.module.startswith(("sklearn", "imblearn")):
+        ensemble = replace(ensemble, forest=with_trained_gaps(ensemble.forest, model))
     if codings := read_codings(model):
         ensemble = replace(ensemble, codings=codings)
     preprocessing = read_preprocessing(steps, types)

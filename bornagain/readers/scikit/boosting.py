@@ -47,7 +47,10 @@ def read_adaboost(model: Record) -> Ensemble:
             chosen = values.argmax(axis=1)[:, None] == np.arange(len(classes))
             scores = np.where(chosen, weight, against)
         members.append(Member(nodes, scores))
-    routes, arithmetic = (False,) * len(domain), Arithmetic(divisor=float(weights.sum()))
+    routes, arithmetic = (
+        (False,) * len(domain),
+        Arithmetic(divisor=float(weights.sum()), link="adaboost"),
+    )
     if len(classes) == 2 and model.version >= (1, 3, 1) and model.get("algorithm") != "SAMME.R":
         # One class's score is minus the other's, and the margin is their difference.
         arithmetic = replace(arithmetic, output=Output((Curve("softmax"),), (scaled(2.0),)))
@@ -113,7 +116,7 @@ def _arithmetic(
 ) -> Arithmetic:
     """Older versions compare rounded probabilities, and newer ones the scores themselves."""
     if len(base) > 1:
-        return Arithmetic(tuple(base.tolist()), softmax=by_probability)
+        return Arithmetic(tuple(base.tolist()), softmax=by_probability, link="softmax")
     output = Output((scaled(slope), LOGISTIC), margin=())
     if by_probability:
         return Arithmetic((sigmoid_bar(special.expit), base.item()), output=output)

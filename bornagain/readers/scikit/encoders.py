@@ -28,6 +28,13 @@ class Encodings:
     def domain(self) -> Domain:
         return Domain(tuple(self.features), self.named)
 
+    def expect_gaps(self, imputer: Record, columns: list[Column]) -> None:
+        """A feature whose empty cells an imputer fills is meant to have some."""
+        (marker,) = scalars([imputer["missing_values"]])
+        for column in columns if marker is None or marker != marker else ():
+            if not column.encoded:
+                self.features[column.feature] = replace(self.features[column.feature], missing=True)
+
     def one_hot(self, encoder: Record, columns: list[Column]) -> list[Column]:
         drops = encoder.get("_drop_idx_after_grouping")
         drops = encoder.get("drop_idx_") if drops is None else drops
@@ -75,6 +82,8 @@ class Encodings:
     ) -> Column:
         coding, index = Coding(codes, unknown, ordered=ordered), column.feature
         column, self.features[index] = coded(column, self.features[index], coding, encoder.title)
+        if (None in codes or math.nan in codes) and not column.binned:  # it met them in training
+            self.features[index] = replace(self.features[index], missing=True)
         dtype = _output_type(encoder)
         floats = dtype.kind == "f"
         narrow = floats and dtype.itemsize < 8

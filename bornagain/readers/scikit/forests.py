@@ -10,6 +10,8 @@ from bornagain.model.forest import Forest
 from bornagain.model.member import Member
 from bornagain.model.nodes import LEAF
 from bornagain.readers.ensemble import Ensemble
+from bornagain.readers.limits import within_limit
+from bornagain.readers.scikit.preprocessing import PIPELINES, pipeline_steps
 from bornagain.readers.scikit.trees import (
     cuts_at_random,
     domain_and_classes,
@@ -19,7 +21,29 @@ from bornagain.readers.scikit.trees import (
     read_nodes,
     takes_missing,
 )
-from bornagain.readers.stored.records import Record, plain
+from bornagain.readers.stored.records import Record, as_record, plain
+
+BALANCED = (
+    "imblearn.BalancedRandomForestClassifier",
+    "imblearn.BalancedBaggingClassifier",
+    "imblearn.RUSBoostClassifier",
+)
+
+
+def as_unbalanced(model: Record) -> Record:
+    """imbalanced-learn's ensembles resample while they fit, and predict as scikit-learn's do.
+
+    Their members may stand behind a sampler, and only those record the version of scikit-learn.
+    """
+    model.require_fitted("estimators_")
+    within_limit(len(model["estimators_"]), "trees")
+    members = list(map(as_record, model["estimators_"]))
+    for number, member in enumerate(members):
+        if member.kind in PIPELINES and len(steps := pipeline_steps(member)) == 1:
+            members[number] = as_record(steps[0])
+    (first,) = member_trees(model, members[:1], 2)
+    known = {"estimators_": members, "_sklearn_version": first.text("_sklearn_version")}
+    return Record(model.module, model.name, (), model.state | known)
 
 
 def read_single_tree(model: Record) -> Ensemble:

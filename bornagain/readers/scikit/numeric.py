@@ -126,10 +126,10 @@ def impute(imputer: Record, columns: list[Column]) -> list[Column]:
     for column, fill in zip(columns, _fills(imputer), strict=True):
         if fill == fill or imputer.get("keep_empty_features"):
             fill = STORED_ZERO if column.sparse and fill == 0 else fill
-            step = Step(partial(_fill, marker, fill), edges)
+            step = Step(partial(_fill, marker, fill, floats), edges)
             filled.append(column.then(step, **_flags(column, marker)))
     if imputer.get("add_indicator"):
-        step = Step(partial(_is_marked, marker), edges)
+        step = Step(partial(_is_marked, marker, floats), edges)
         for index in scalars(imputer.part("indicator_")["features_"]):
             filled.append(columns[index].then(step, **_flags(columns[index], marker)))
     return filled
@@ -149,7 +149,9 @@ def _flags(column: Column, marker: Any) -> dict[str, Any]:
     return {"blank": blank, "stand_ins": (*column.stand_ins, marker)}
 
 
-def _is_marked(marker: Any, values: np.ndarray) -> np.ndarray:
+def _is_marked(marker: Any, floats: bool, values: np.ndarray) -> np.ndarray:
+    """None is not NaN to an imputer, unless it first turns its input into `floats`."""
+    values = values.astype(float) if floats else values
     is_nan = values != values
     if marker != marker:
         return is_nan
@@ -158,7 +160,7 @@ def _is_marked(marker: Any, values: np.ndarray) -> np.ndarray:
     return values == marker
 
 
-def _fill(marker: Any, fill: Any, values: np.ndarray) -> np.ndarray:
+def _fill(marker: Any, fill: Any, floats: bool, values: np.ndarray) -> np.ndarray:
     filled = values.astype(object if isinstance(fill, str) or values.dtype == object else float)
-    filled[_is_marked(marker, values)] = fill
+    filled[_is_marked(marker, floats, values)] = fill
     return filled

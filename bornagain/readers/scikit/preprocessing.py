@@ -137,6 +137,8 @@ class _Walk:
                 return target_encode(step, columns, encodings)
             case name if name in SELECTORS:
                 return self._select(step, columns)
+            case "SimpleImputer":
+                encodings.expect_gaps(step, columns)
         return _ON_NUMBERS[step.name](step, columns)
 
     def _select(self, selector: Record, columns: list[Column]) -> list[Column]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from bornagain.model.arithmetic import Arithmetic, Voter
-from bornagain.model.features import Domain
+from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest
 from bornagain.readers.limits import Tally
 from bornagain.readers.stored.records import Record, as_record, scalars
@@ -47,12 +47,15 @@ def read_voting(model: Record, read: Callable[[Record], Forest]) -> Forest:
         Voter(forest.n_trees, forest.arithmetic.divisor, weight)
         for forest, weight in zip(forests, weights.tolist(), strict=True)
     )
+    routes = tuple(map(all, zip(*(forest.routes_missing for forest in forests), strict=True)))
+    domains = [forest.domain for forest in forests]
+    domain, routes = _with_shared_blanks(_shared_domain(domains), domains, routes)
     return Forest(
-        _shared_domain([forest.domain for forest in forests]),
+        domain,
         classes,
         tuple(member for forest in forests for member in forest.members),
         "soft",
-        tuple(map(all, zip(*(forest.routes_missing for forest in forests), strict=True))),
+        routes,
         Arithmetic(divisor=float(weights.sum()), float32=narrow, voters=voters),
         random_cuts=any(forest.random_cuts for forest in forests),
     )
@@ -84,12 +87,37 @@ def _averaging(forest: Forest, part: Record) -> Forest:
     return table
 
 
+def _without_blanks(feature: Feature) -> Feature:
+    return replace(feature, missing=False, missing_as=None, other_blank=None)
+
+
+def _with_shared_blanks(
+    shared: Domain, domains: list[Domain], routes: tuple[bool, ...]
+) -> tuple[Domain, tuple[bool, ...]]:
+    """None or NaN is taken only where it means the same to every model."""
+    features, routed = [], list(routes)
+    for index, feature in enumerate(shared.features):
+        own = [domain.features[index] for domain in domains]
+        spellings = {each.missing_as for each in own} - {None}
+        codes = {each.other_blank for each in own}
+        routed[index] &= len(spellings) < 2
+        features.append(
+            replace(
+                feature,
+                missing=routed[index] and any(each.missing for each in own),
+                missing_as=spellings.pop() if len(spellings) == 1 else None,
+                other_blank=codes.pop() if len(codes) == 1 and routed[index] else None,
+            )
+        )
+    return replace(shared, features=tuple(features)), tuple(routed)
+
+
 def _shared_domain(domains: list[Domain]) -> Domain:
     """LightGBM stores underscores for spaces, so the names with most spaces are the user's."""
     shared = max(domains, key=lambda domain: (domain.named, "".join(domain.names).count(" ")))
     for domain in domains:
         same = len(domain) == len(shared) and all(
-            replace(feature, name=ours.name) == ours
+            _without_blanks(replace(feature, name=ours.name)) == _without_blanks(ours)
             and (not domain.named or shared.find(feature.name) == index)
             for index, (feature, ours) in enumerate(
                 zip(domain.features, shared.features, strict=True)
