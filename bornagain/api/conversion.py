@@ -1,5 +1,6 @@
 """The public calls `convert` and `verify`, which check their arguments."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_args
@@ -16,12 +17,14 @@ from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict, compare
 from bornagain.questions.audit.versions import compare_models
-from bornagain.readers.checks import checked_result
+from bornagain.readers.checks import checked_result, final_check
 from bornagain.readers.models import load_as_claimed, load_forest, with_features_of
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.search.driver import MAX_DEPTH_LIMIT
+from bornagain.study.kinship import as_typed
 from bornagain.wording.conditions import region_text
+from bornagain.wording.cutoffs import same_class_text
 from bornagain.wording.summary import summarise
 
 METHODS = ("auto", "exact", "heuristic", "sampling", "approximate")
@@ -62,7 +65,8 @@ def convert(
 
     def finished(result: Result) -> Result:
         tree = replace(result.tree, claim=replace(result.tree.claim, record=record))
-        return replace(result, tree=tree, summary=summarise(result))
+        sentences = summarise(result), one_class
+        return replace(result, tree=tree, summary=" ".join(filter(None, sentences)))
 
     budget = Budget(time_limit, memory_limit, progress and _finishing(progress, finished), cancel)
     check_choice("method", method, METHODS)
@@ -89,6 +93,7 @@ def convert(
     record = Provenance.of(
         task.forest, task.rows, task.test_rows, settings | {"random_state": seed}
     )
+    one_class = same_class_text(task.forest, task.rows, "training rows")
     result = convert_task(method, task, budget)
     tree = checked_result(result.tree, task.forest, *task.given, budget=budget)
     return finished(replace(result, tree=tree, seconds=budget.elapsed))
@@ -126,5 +131,11 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
         raise BornAgainError("verify takes `data` only to compare two models. Leave it out.")
     as_it_is = isinstance(forest, Forest | Tree)
     forest = load_forest(forest) if as_it_is else load_as_claimed(forest, tree.claim)
-    verdict = compare(with_features_of(forest, tree.domain), tree, budget)
+    forest = as_typed(with_features_of(forest, tree.domain), tree.domain, tree.claim)
+    verdict = compare(forest, tree, budget)
+    # The proof has matched the features by name if both sides have names, or else by position.
+    by_name = forest.domain.named and tree.domain.named
+    gaps = [f.name if by_name else at for at, f in enumerate(tree.domain.features) if f.missing]
+    if why := final_check(forest.with_missing(gaps)).why_unchecked:
+        warnings.warn(f"This verdict is about the model as read, since {why}.", stacklevel=2)
     return replace(verdict, vote=None if forest.own_vote else forest.vote)

@@ -204,11 +204,10 @@ class Forest(Pickled):
         if self.arithmetic.voters and n_trees < rounds:
             raise BornAgainError("A voting model has no first trees. Convert one of its models.")
         members, divisor = self.members[: n_trees * self.round_size], self.arithmetic.divisor
+        is_weighted = self.arithmetic.output or self.arithmetic.link == "adaboost"
         if divisor == rounds and not self.arithmetic.voters:
             divisor = float(n_trees)
-        elif (
-            divisor != 1 and n_trees < rounds and self.arithmetic.output and self.vote == "boosted"
-        ):
+        elif divisor != 1 and n_trees < rounds and self.vote == "boosted" and is_weighted:
             divisor = float(sum(member.scores.max() for member in members))  # AdaBoost's weights
         arithmetic = replace(self.arithmetic, divisor=divisor)
         all_trees = self.all_trees or (self.n_trees if n_trees < rounds else None)

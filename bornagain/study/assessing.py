@@ -5,6 +5,7 @@ from dataclasses import replace
 from bornagain.conversion.approximate import held_back_rows
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
+from bornagain.model.same_model import is_about
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment import Assessment, answers_by_leaf, unmentioned_features
@@ -19,7 +20,7 @@ def assess_rows(forest: Forest, tree: Tree, rows: Rows, wording: Wording) -> Ass
     leaves, answers = answers_by_leaf(tree, rows.X, rows.answers)
     wording = wording.exact_at(tree.region).for_nodes(tree.nodes)
     regions = (tree.nodes.region_of(leaf, tree.region) for leaf in leaves)
-    stated = tree.claim.agreement if tree.claim.fingerprint == against.fingerprint else None
+    stated = tree.claim.agreement if is_about(tree.claim, forest) else None
     return Assessment(
         scores.agreement,
         against,

@@ -8,7 +8,7 @@ from bornagain.model.shares import RowKind
 from bornagain.questions.assessment import Assessment
 from bornagain.runtime.phrases import counted, percent
 from bornagain.wording.comparison import NO_VALUE
-from bornagain.wording.conditions import label_text, one_line
+from bornagain.wording.conditions import class_word, label_text, one_line
 from bornagain.wording.guarantee import forest_text
 from bornagain.wording.shares import rows_text, share_text
 
@@ -35,7 +35,7 @@ def brief_text(report: Assessment) -> str:
 def findings(report: Assessment) -> list[str]:
     """The agreement, the baseline, the class that fares worst, and what the tree leaves out."""
     return [
-        f"Against {forest_text(report.against)}, the tree has "
+        f"Against {forest_text(report.against, report.classes)}, the tree has "
         f"{share_text(report.share, 'agreement')} (95% interval {_range(*report.interval)}).",
         _baseline(report),
         *_weakest_class(report),
@@ -47,7 +47,7 @@ def accuracy_lines(report: Assessment) -> list[str]:
     ours, theirs = report.accuracy_share, report.forest_accuracy_share
     if ours is None or theirs is None:
         return []
-    known = " whose class is known" if ours.n_rows < report.n_rows else ""
+    known = f" whose {_word(report)} is known" if ours.n_rows < report.n_rows else ""
     return [
         f"The tree has {share_text(ours, 'accuracy')}{known}, "
         f"and the forest {percent(theirs.value, 1)}."
@@ -69,12 +69,12 @@ def caveats(report: Assessment) -> list[str]:
 
 
 def class_title(report: Assessment) -> str:
-    return f"By the forest's class, on {_rows(report)}"
+    return f"By the forest's {_word(report)}, on {_rows(report)}"
 
 
 def class_table(report: Assessment) -> pd.DataFrame:
     table = report.by_class
-    names = {"Class": list(map(label_text, report.classes))}
+    names = {_word(report).title(): list(map(label_text, report.classes))}
     other_way = {
         "Rows by the tree": [f"{count:,}" for count in table["tree_rows"]],
         "Forest agrees": list(map(_share, table["precision"])),
@@ -91,8 +91,13 @@ def leaf_title(report: Assessment, most: int | None = None) -> str:
 
 def leaf_table(report: Assessment, most: int | None = None) -> pd.DataFrame:
     table = report.by_leaf[:most]
-    names = {"Conditions": table["rule"].tolist(), "Class": [*map(label_text, table["class"])]}
+    answers = [*map(label_text, table["class"])]
+    names = {"Conditions": table["rule"].tolist(), _word(report).title(): answers}
     return pd.DataFrame(names | _figures(table))
+
+
+def _word(report: Assessment) -> str:
+    return class_word(report.against.cutoff)
 
 
 def _baseline(report: Assessment) -> str:
@@ -111,7 +116,8 @@ def _weakest_class(report: Assessment) -> list[str]:
         return []
     at = table["agreement"].idxmin()
     return [
-        f"The tree does worst on “{label_text(report.classes[at])}”: it gives that class to "
+        f"The tree does worst on “{label_text(report.classes[at])}”: it gives that "
+        f"{_word(report)} to "
         f"{_share(table['agreement'][at])} of the {counted(int(table['rows'][at]), 'row')} "
         "to which the forest does."
     ]

@@ -6,6 +6,7 @@ from bornagain.model.shares import RowKind, Share
 from bornagain.model.tree import Tree
 from bornagain.questions.comparison import Comparison, ScoredTree, Scores
 from bornagain.runtime.phrases import counted, percent
+from bornagain.wording.conditions import class_word
 from bornagain.wording.cutoffs import cutoff_text
 from bornagain.wording.guarantee import label, scope
 from bornagain.wording.shares import rows_text
@@ -50,13 +51,14 @@ def _rows_notes(comparison: Comparison) -> list[str]:
         rows = "row" if comparison.kind is RowKind.GIVEN else f"{comparison.kind} row"
         return [f"No {rows} lies in the region, so there is no accuracy to measure."]
     on = _rows(agreement) + (" in the region" if comparison.region.narrowed else "")
+    word, words = (class_word(comparison.forest.cutoff, plural) for plural in (False, True))
     if accuracy is None:
-        return [f"Agreement with the forest is on {on}. Accuracy and F1 need their true classes."]
+        return [f"Agreement with the forest is on {on}. Accuracy and F1 need their true {words}."]
     if accuracy.n_rows == agreement.n_rows:
-        return [f"Accuracy, F1 (mean over classes) and agreement with the forest are on {on}."]
+        return [f"Accuracy, F1 (mean over {words}) and agreement with the forest are on {on}."]
     return [
-        f"Agreement with the forest is on {on}. Accuracy and F1 (mean over classes) are on the "
-        f"{accuracy.n_rows:,} of them whose class is known."
+        f"Agreement with the forest is on {on}. Accuracy and F1 (mean over {words}) are on the "
+        f"{accuracy.n_rows:,} of them whose {word} is known."
     ]
 
 

@@ -6,6 +6,7 @@ from bornagain.model.region import LARGEST, Region
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import percent
+from bornagain.wording.conditions import class_word
 from bornagain.wording.cutoffs import cutoff_text
 from bornagain.wording.shares import rows_text
 
@@ -39,8 +40,8 @@ def meaning(tree: Tree) -> str:
     claim, forest = tree.claim, forest_text(tree.claim, tree.classes)
     if claim.status is Status.ON_DATA:
         return (
-            f"The tree gives the same class as {forest} on every row it was pruned with. "
-            "Elsewhere it may differ."
+            f"The tree gives the same {class_word(claim.cutoff)} as {forest} on every row it was "
+            "pruned with. Elsewhere it may differ."
         )
     if claim.status is Status.UNVERIFIED:
         return f"The tree was built to match {forest}, but the check did not finish."
@@ -56,7 +57,7 @@ def meaning(tree: Tree) -> str:
     if partial := [tree.feature_names[index] for index, floor in floors if floor > -LARGEST]:
         text += (
             f" A step of the Pipeline is undefined for low values of {_some(partial)}. Where the "
-            "model refuses a row for that, the tree's class means nothing."
+            "model refuses a row for that, the tree's answer means nothing."
         )
     return text
 

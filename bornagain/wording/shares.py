@@ -3,6 +3,7 @@
 from bornagain.model.shares import RowKind, Share
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
+from bornagain.wording.conditions import class_word
 
 _ROWS = {
     RowKind.TRAINING: ("training row", ""),
@@ -28,5 +29,6 @@ def counts_text(tree: Tree) -> str:
     """What a tree's counts are, such as "120 training rows, by their true class", or ""."""
     if tree.counts is None or tree.counting is None:
         return ""
-    whose = "their true class" if tree.counting.true_labels else "the tree's class"
+    word = class_word(tree.claim.cutoff)
+    whose = f"their true {word}" if tree.counting.true_labels else f"the tree's {word}"
     return f"{rows_text(int(tree.counts[0].sum()), tree.counting.rows)}, by {whose}"
