@@ -10,7 +10,7 @@ from bornagain.model.region import Region
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment import Assessment
-from bornagain.readers.models import load_as_claimed, load_forest, with_features_of
+from bornagain.readers.models import load_as_claimed, load_forest, read_model, with_features_of
 from bornagain.runtime.errors import BornAgainError
 from bornagain.study.assessing import assess_rows
 from bornagain.study.kinship import check_alike
@@ -55,6 +55,7 @@ def assess(forest: Any, tree: Tree, X: Any, y: Any = None) -> Assessment:
 def forest_for(tree: Tree, model: Any) -> Forest:
     """A model with the tree's vote and cut-off and, if it has none, the tree's feature names."""
     as_it_is = isinstance(model, Forest | Tree)
+    model = read_model(model, tree.domain)
     forest = load_forest(model) if as_it_is else load_as_claimed(model, tree.claim)
     forest = with_features_of(forest, tree.domain)
     check_alike(tree, forest)

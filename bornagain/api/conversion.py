@@ -18,7 +18,7 @@ from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict, compare
 from bornagain.questions.audit.versions import compare_models
 from bornagain.readers.checks import checked_result, final_check
-from bornagain.readers.models import load_as_claimed, load_forest, with_features_of
+from bornagain.readers.models import load_as_claimed, load_forest, read_model, with_features_of
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.search.driver import MAX_DEPTH_LIMIT
@@ -126,10 +126,12 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
     if isinstance(tree, Result):
         raise BornAgainError("verify takes a tree such as `result.tree`, not a Result.")
     if not isinstance(tree, Tree | Rules):
-        return compare_models(load_forest(forest), load_forest(tree), data, budget)
+        old, new = (load_forest(read_model(model, data)) for model in (forest, tree))
+        return compare_models(old, new, data, budget)
     if data is not None:
         raise BornAgainError("verify takes `data` only to compare two models. Leave it out.")
     as_it_is = isinstance(forest, Forest | Tree)
+    forest = read_model(forest, tree.domain)
     forest = load_forest(forest) if as_it_is else load_as_claimed(forest, tree.claim)
     forest = as_typed(with_features_of(forest, tree.domain), tree.domain, tree.claim)
     verdict = compare(forest, tree, budget)

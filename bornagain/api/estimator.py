@@ -15,7 +15,7 @@ from bornagain.api.conversion import convert
 from bornagain.model.guarantee import Objective
 from bornagain.model.pruning import prune
 from bornagain.model.region import Within
-from bornagain.readers.models import load_forest
+from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.attached import Pickled
 from bornagain.runtime.budget import DEFAULT_MEMORY
 
@@ -73,7 +73,7 @@ class BornAgainClassifier(Pickled, ClassifierMixin, MetaEstimatorMixin, BaseEsti
         self.classes_ = self.estimator_.classes_
         X = X.tocsr() if sparse.issparse(X) else X
         self.result_ = convert(
-            load_forest(self.estimator_, self.vote, missing=self.missing),
+            load_forest(read_model(self.estimator_, X), self.vote, missing=self.missing),
             self.method,
             self.objective,
             X,

@@ -132,7 +132,7 @@ def _tidied(tree: Tree, rows: np.ndarray) -> Tree:
 def _proofs(
     task: Task, tree: Tree, rows: np.ndarray, labels: np.ndarray, steps: int, budget: Budget
 ) -> dict[int, LeafProof]:
-    """A verdict for each leaf. `rows` are those that it was grown on, with the forest's `labels`."""
+    """A verdict for each leaf. The tree was grown on `rows`, with the forest's `labels`."""
     tables = [table for table in (task.rows, task.test_rows) if table is not None]
     maker, leaves = ExampleMaker(task.forest, tree, tables), tree.apply(rows)
     wrong = np.flatnonzero(tree.labels[leaves] != labels)

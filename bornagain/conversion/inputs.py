@@ -8,7 +8,7 @@ from bornagain.conversion.task import Task
 from bornagain.model.forest import Forest
 from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
-from bornagain.readers.models import load_forest
+from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
@@ -27,7 +27,7 @@ def make_task(
     budget, rows, test_rows = budget or Budget(), None, None
     budget.report(phase="reading the model")
     with budget.reading():
-        forest = load_forest(forest)
+        forest = load_forest(read_model(forest, test_data if data is None else data))
     if data is not None:
         budget.report(phase="reading the rows")
         with budget.reading():

@@ -21,12 +21,12 @@ def fingerprint(forest: Forest) -> str:
     the categories, the arithmetic and the cut-off.
 
     Whatever rows or users may name is left out: the features, the classes, and the categories of
-    dummies or those that a model knows only by a hash or a number.
+    dummies or those that a model knows only by a hash.
     """
     if forest not in _known:
         dummies = {group.feature for group in forest.domain.intake.dummies}
         categories = [
-            () if index in dummies or (f.native and f.other and not f.held_as) else f.categories
+            () if index in dummies or f.hashed or f.has_unnamed else f.categories
             for index, f in enumerate(forest.domain.features)
         ]
         _known[forest] = hash_with(forest, categories)

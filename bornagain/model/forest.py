@@ -14,7 +14,12 @@ from bornagain.model.features import Domain, Label, as_labels, label_array
 from bornagain.model.hyperplanes import hyperplanes
 from bornagain.model.matching import Matching, has_names, match_columns
 from bornagain.model.member import Member
-from bornagain.model.misfits import refuse_better_order, refuse_other_order, refuse_target
+from bornagain.model.misfits import (
+    check_scale,
+    refuse_better_order,
+    refuse_other_order,
+    refuse_target,
+)
 from bornagain.model.nodes import LEAF, flatten
 from bornagain.model.origin import Compared, ModelLink, Origin
 from bornagain.model.probabilities import probabilities
@@ -234,6 +239,7 @@ class Forest(Pickled):
         forest = self.for_types(data)
         domain, rows = learn_domain(forest.domain, data, np.array(self.routes_missing))
         forest.refuse_misfits(data)
+        check_scale(domain, rows, forest.hyperplanes())
         matching = self.matching or match_columns(self.domain, as_frame(data).columns)
         forest = forest.restated(domain=domain, matching=matching)
         link = forest.link

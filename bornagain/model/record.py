@@ -17,8 +17,6 @@ Pairs = tuple[tuple[str, str], ...]
 
 _LIBRARIES = ("bornagain", "numpy", "numba", "pandas", "scikit-learn")
 
-model_fingerprint = fingerprint
-
 
 @dataclass(frozen=True)
 class Provenance:

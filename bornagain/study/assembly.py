@@ -6,6 +6,7 @@ import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.matching import prediction_column
+from bornagain.model.misfits import scale_warning
 from bornagain.model.refusals import Refusals
 from bornagain.model.rows import decode
 from bornagain.model.shares import RowKind
@@ -58,6 +59,7 @@ def _take_in(forest: Forest, kind: RowKind, table: ModelRows) -> tuple[Forest, R
         notes.append(refusals.note)
     forest.refuse_misfits(features, y)
     forest, X = replace(forest, checked_rows=0).with_data(features)
+    notes += filter(None, [scale_warning(forest.domain, X, forest.hyperplanes())])
     if (column := prediction_column(domain, features.columns)) is not None:
         notes.append(checked_text(column, forest.checked_rows))
     rows = Rows.of(kind, forest, X, y, features.index)

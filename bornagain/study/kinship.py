@@ -16,7 +16,7 @@ from bornagain.model.tree import Tree
 from bornagain.proof.prover import Prover
 from bornagain.proof.verifier import compare
 from bornagain.questions.audit.findings import Finding, Findings
-from bornagain.readers.models import load_as_claimed, with_features_of
+from bornagain.readers.models import load_as_claimed, read_model, with_features_of
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
@@ -29,7 +29,8 @@ def forest_of(tree: Tree, model: Any, rows: np.ndarray | None = None) -> Forest:
     A report must not print a tree's guarantee or agreement beside another forest, so one is
     refused. `rows` are encoded, and may be those that the tree was pruned with.
     """
-    forest, claim = with_features_of(load_as_claimed(model, tree.claim), tree.domain), tree.claim
+    claim, model = tree.claim, read_model(model, tree.domain)
+    forest = with_features_of(load_as_claimed(model, claim), tree.domain)
     if claim.first_trees and forest.n_trees == claim.first_trees[1]:
         forest = forest.first(claim.first_trees[0] // forest.round_size)
     check_alike(tree, forest)

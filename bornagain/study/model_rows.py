@@ -10,7 +10,7 @@ from bornagain.model.dummies import is_dummy
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.matching import Matching, match_columns, prediction_column
 from bornagain.model.outputs import in_bands
-from bornagain.model.rows import class_indices, require_columns
+from bornagain.model.rows import class_indices, require_columns, with_empty_cells
 from bornagain.runtime.phrases import counted
 from bornagain.study.uploads import Sheet
 
@@ -49,7 +49,8 @@ class ModelRows:
         """The columns that may be features, and the model's predictions if they are there."""
         frame = self.sheet.table.frame[self._titles(domain)]
         by_position = self.headless and domain.named and not set(domain.names) <= set(frame)
-        return frame.set_axis(range(frame.shape[1]), axis=1) if by_position else frame
+        frame = frame.set_axis(range(frame.shape[1]), axis=1) if by_position else frame
+        return with_empty_cells(domain, frame)
 
     def matching(self, domain: Domain) -> Matching:
         found, titles = match_columns(domain, self.features(domain).columns), self._titles(domain)

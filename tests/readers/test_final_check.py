@@ -81,7 +81,7 @@ def test_test_rows_are_compared_for_an_approximate_tree(monkeypatch):
 def test_the_result_itself_is_compared():
     forest = bornagain.load_forest(fitted(), data=X)
     tree, rules = bornagain.convert(forest).tree, bornagain.find_rules(forest, X, time_limit=1)
-    assert checked_result(tree, forest, X).guarantee == "Identical, proven smallest"
+    assert checked_result(tree, forest, X).claim == tree.claim
     with pytest.raises(BornAgainError, match="The tree failed the final check"):
         checked_result(replace(tree, classes=tree.classes[::-1]), forest)
     wrong = replace(rules[0], prediction="yes" if rules[0].prediction == "no" else "no")
@@ -120,10 +120,11 @@ def test_verify_warns_of_a_failing_predict(monkeypatch):
 @pytest.mark.parametrize("positive", ["yes", "no"])
 def test_a_files_column_of_predictions_may_be_made_at_the_cutoff(positive):
     model, other = fitted(), {"yes": "no", "no": "yes"}[positive]
+    threshold = 0.05 if positive == "yes" else 0.95
     chance = model.predict_proba(X)[:, list(model.classes_).index(positive)]
-    at_cutoff = np.where(chance >= 0.05, positive, other)
+    at_cutoff = np.where(chance >= threshold, positive, other)
     assert (at_cutoff != model.predict(X)).any()
-    forest = bornagain.load_forest(loaded(model, "joblib"), threshold=0.05, positive=positive)
+    forest = bornagain.load_forest(loaded(model, "joblib"), threshold=threshold, positive=positive)
     for column in (at_cutoff, model.predict(X)):
         assert forest.check_rows(X.assign(prediction=column)) == len(X)
         tree = bornagain.convert(forest, data=X.assign(prediction=column)).tree

@@ -123,7 +123,7 @@ def _facts(**changes):
 @pytest.mark.parametrize(
     ("part", "damage", "cause"),
     [
-        ("study.json", lambda study: study.update(version=2), "upgrade bornagain"),
+        ("study.json", lambda study: study.update(version=3), "upgrade bornagain"),
         ("study.json", lambda study: study["forest"].update(sizes=[10**9]), "5,000,000 nodes"),
         ("study.json", lambda study: study["test"].update(n_rows=10**12), "does not hold"),
         ("study.json", lambda study: study["options"].update(time_limit=-1), "settings"),
