@@ -34,6 +34,7 @@ class Coding:
     ordered: bool = False
     native: bool = False
     held_as: str | None = None
+    hashed: bool = False
 
     @classmethod
     def of_numbers(cls, known: Iterable[int], held_as: str | None = None) -> "Coding":
@@ -99,19 +100,13 @@ def coded(column: Column, feature: Feature, coding: Coding, title: str) -> tuple
             )
         known = _categories(feature.name, coding, column.stand_ins)
         if not feature.categories:
-            feature = Feature(
-                feature.name,
-                "categorical",
-                known,
-                ordered=True,
-                missing=feature.missing,
-                other=True,
-            )
+            fresh = Feature(feature.name, "categorical", known, ordered=True, other=True)
+            feature = replace(fresh, missing=feature.missing, hashed=coding.hashed)
         alike = coding.unknown is not None and set(known) <= set(feature.categories)
         held_as = feature.held_as or coding.held_as
         feature = replace(feature, other=feature.other and alike, held_as=held_as)
         if None in coding.codes:
-            column = _blank_as_none(column, sees_nan=math.nan in coding.codes)
+            column = replace(column, blank=None)
     ordered, native = feature.ordered and coding.ordered, feature.native or coding.native
     column = column.then(Step(_Lookup(feature.name, coding)), encoded=True)
     return column, replace(feature, ordered=ordered, native=native)
@@ -150,19 +145,6 @@ def _is_category(value: Any) -> bool:
     return value is not None and value == value
 
 
-def _blank_as_none(column: Column, sees_nan: bool) -> Column:
-    """The encoder met None in training. If NaN may have meant something else, neither is safe."""
-    if sees_nan or any(marker != marker for marker in column.stand_ins):
-        return replace(column, steps=(Step(_refuse_blanks), *column.steps))
-    return replace(column, blank=None)
-
-
-def _refuse_blanks(values: np.ndarray) -> np.ndarray:
-    if (values != values).any():
-        raise NoRuleError("The Pipeline tells None from NaN.")
-    return values
-
-
 def tested_codes(members: Iterable[Member]) -> dict[int, set[int]]:
     """For each column that is tested with sets, all their members."""
     tested: dict[int, set[int]] = {}
@@ -180,7 +162,7 @@ def open_to_more_names(forest: Forest) -> Forest:
     name, although the code of "any other" moves up.
     """
     features = forest.domain.features
-    open_ones = [at for at, feature in enumerate(features) if feature.has_unnamed]
+    open_ones = [at for at, feature in enumerate(features) if feature.has_unnamed or feature.hashed]
     if not open_ones:
         return forest
     members = tuple(_without_other(member, features, open_ones) for member in forest.members)

@@ -113,7 +113,8 @@ def load_forest(
     if vote is not None:
         forest = forest.with_vote(vote)
     if missing is not None:
-        forest = forest.with_missing([missing] if isinstance(missing, str | int) else missing)
+        keys = [missing] if isinstance(missing, str | int) else missing
+        forest = forest.with_missing(map(forest.domain.chosen, keys))
     return forest if data is None else forest.with_data(taken_rows(forest, data))[0]
 
 

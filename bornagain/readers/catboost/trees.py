@@ -25,6 +25,8 @@ class _ByHash(dict[Any, float]):
         return {stand_in_for(name): code for name, code in self.items() if name == name}
 
     def get(self, value: Any, default: Any = None) -> Any:
+        if value is None:
+            return None  # which CatBoost refuses, and does not take for the text "None"
         return self._codes.get(stand_in_for(value), default) if value == value else math.nan
 
 
@@ -52,7 +54,7 @@ class TreeReader:
             codes = {known.get(key, key): float(code) for key, code in met.items()}
             by_value = _ByHash(codes or {UNNAMED: IN_NO_SET})
             by_value[math.nan] = math.nan
-            codings[column] = Coding(by_value, IN_NO_SET)
+            codings[column] = Coding(by_value, IN_NO_SET, hashed=True)
         return codings
 
     def even(self, tree: Document, place: str) -> tuple[Nodes, np.ndarray]:

@@ -4,6 +4,7 @@ import csv
 import datetime
 import gzip
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -79,7 +80,9 @@ def _csv_rows(text: str, separator: str, name: str) -> Iterator[list[str]]:
     """Not by pandas, which pads a row that was cut short, nor pyarrow, which misses open quotes."""
     # The added line becomes an empty last row, unless an open quote swallows it.
     lines = chain(io.StringIO(text, newline=""), ["\n"])
-    reader, n_rows = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    # Spaces may be part of a category, so they are skipped only where they stand before a quote.
+    padded = ' "' in text and re.search(f'(^|[\r\n{separator}]) +"', text) is not None
+    reader, n_rows = csv.reader(lines, delimiter=separator, skipinitialspace=padded), 0
     try:
         row = next(reader)
         for following in reader:

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from bornagain.model.features import Domain, Feature
+from bornagain.model.rows import with_empty_cells
 from bornagain.readers.tables.formats import PARQUET, ZIP, read_parquet, text_rows, worksheets
 from bornagain.readers.tables.layout import Layout, collect
 from bornagain.readers.tables.limits import refuse_repeated
@@ -59,12 +60,14 @@ def read_table(
         raise BornAgainError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
     check_size(len(content), name)
     if content.startswith(PARQUET):
-        return Table(read_parquet(content, name))
+        frame = read_parquet(content, name)
+        return Table(frame if domain is None else with_empty_cells(domain, frame))
     source = text_rows(content, name, sheet, encoding)
     layout = Layout(source.rows, name, source.separator, header_row)
     columns = _columns(layout, name, domain)
     typist = Typist(columns, name, decimal, source.separator)
     frame = pd.DataFrame({each.name: typist.typed(each, verbatim) for each in columns}, copy=False)
+    frame = frame if domain is None else with_empty_cells(domain, frame)
     notes = (*source.notes, *layout.notes, *(note for each in columns for note in each.notes))
     given = {"header_row": header_row, "sheet": sheet, "decimal": decimal, "encoding": encoding}
     options = {key: value for key, value in given.items() if value is not None}

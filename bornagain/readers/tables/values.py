@@ -16,6 +16,7 @@ from bornagain.readers.tables.numbers import ERROR, MISSING, all_match, may_hold
 from bornagain.runtime.errors import BornAgainError
 
 SPACES = " \t\r\n\xa0\u202f\u2009\u3000\u200b\ufeff\x1a"  # the last ends a DOS file
+_TRUTHS = {"true": True, "false": False}
 
 
 class TextColumn:
@@ -68,7 +69,9 @@ class Typist:
         if column.feature is None and column.name in verbatim:
             return column.cells.to_pandas()
         if column.feature is not None and column.feature.categories:
-            return _categories(column, column.feature)
+            if column.feature.has_unnamed or column.feature.hashed:
+                return _hashed_categories(column, column.feature)
+            return _categories(column, column.feature, self._usual_mark, self._name)
         values = self._numbers(column) if column.marks else _booleans(column.present)
         if values is None:
             return self._text(column)
@@ -128,26 +131,89 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-def _categories(column: TextColumn, feature: Feature) -> pd.Series:
+def _categories(column: TextColumn, feature: Feature, mark: str | None, name: str) -> pd.Series:
     """The model's own categories. Any other value stays as it is, or is a number as they are."""
-    spelled = {folded(str(category)): category for category in feature.categories}
+    spelled: dict[str, list[Any]] = {}
+    for each in feature.categories:
+        spelled.setdefault(folded(str(each)), []).append(each)
     plain = {category: category for category in feature.categories}
     column.note_missing(missing := column.markers - set(spelled))
 
-    def category(text: str) -> Any:
-        if text in plain:
-            return text
-        value = _plain_value(text)
-        if folded(text) in spelled or value in plain:
-            return spelled.get(folded(text), plain.get(value))
+    def category(written: str) -> Any:
+        text = written.strip(SPACES)
+        if written in plain or text in plain:
+            return written if written in plain else text
+        if not text or text in missing:
+            return np.nan
+        values = _plain_values(text, mark)
+        fitting = spelled.get(folded(text)) or [plain[each] for each in values if each in plain]
+        if len(fitting) > 1:
+            remedy = "Say which decimal mark the file uses" if values[1:] else "Spell it as one"
+            raise BornAgainError(
+                f"{name}: {written[:40]!r} in {column.name!r} may be any of the model's categories "
+                f"{list_some(fitting)}. {remedy}."
+            )
+        if fitting:
+            return fitting[0]
         is_number = feature.other and feature.holds_numbers and feature.find(text) is not None
-        if not (is_number and isinstance(value, float)):
+        if not (is_number and values and isinstance(values[0], float)):
             return text
-        return int(value) if feature.holds_whole_numbers else value
+        return int(values[0]) if feature.holds_whole_numbers else values[0]
 
-    positions, texts = pd.factorize(column.cells.to_pandas())
-    values = [np.nan if text in missing else category(text) for text in texts]
+    positions, texts = pd.factorize(column.written)
+    return _spread(list(map(category, texts)), positions)
+
+
+def _hashed_categories(column: TextColumn, feature: Feature) -> pd.Series:
+    """The cells in the one form, for the whole column, in which the model knows their hashes.
+
+    CatBoost tells " a" from "a", "007" from 7 and "True" from True. Cells stay as they are written,
+    unless the model knows more of them as numbers or booleans, or only with other spaces.
+    """
+
+    def known(value: Any) -> int | None:
+        return None if (code := feature.find(value)) == feature.other_code else code
+
+    positions, distinct = pd.factorize(column.written)
+    written = list(distinct)
+    trimmed = [text.strip(SPACES) for text in written]
+    forms = (written, trimmed, [f" {text}" for text in trimmed])
+    texts = next((form for form in forms if any(known(t) is not None for t in form)), written)
+    if texts != written:
+        column.notes.append(
+            f"In {column.name!r}, spaces round values were read as the model has them."
+        )
+    elif len(set(trimmed) - {""}) < len([text for text in trimmed if text]):
+        column.notes.append(
+            f"In {column.name!r}, some values differ only in spaces. CatBoost tells them apart."
+        )
+    # The model has no missing category, so a mark such as "?" can only be a category.
+    blanks = {"", *(marker for marker in column.markers if re.search(r"\w", marker))}
+    filled = [
+        at for at, text in enumerate(texts) if trimmed[at] not in blanks or known(text) is not None
+    ]
+    column.note_missing(blanks - {"", *(trimmed[at] for at in filled)})
+    values: dict[int, Any] = {at: texts[at] for at in filled}
+    typed = {at: _whole_or_truth(trimmed[at]) for at in filled}
+    if len(kinds := set(map(type, typed.values()))) == 1 and kinds <= {int, bool}:
+        pairs = [(known(values[at]), known(typed[at])) for at in filled]
+        loses = any(as_text is not None and as_text != as_value for as_text, as_value in pairs)
+        gains = any(as_text is None and as_value is not None for as_text, as_value in pairs)
+        has_zeros = any(re.match(r"0[0-9]", trimmed[at]) for at in filled)
+        merges = len(set(typed.values())) < len(typed)  # as "1" and "01", which no integers give
+        if not loses and (not has_zeros or (gains and not merges)):
+            values = typed
+    return _spread([values.get(at, np.nan) for at in range(len(written))], positions)
+
+
+def _spread(values: list[Any], positions: np.ndarray) -> pd.Series:
     return pd.Series(np.array([*values, np.nan], object)[positions]).infer_objects()
+
+
+def _whole_or_truth(text: str) -> int | bool | None:
+    if digits := re.fullmatch(r"([+-]?[0-9]{1,18})([.,]0)?", text):
+        return int(digits[1])
+    return _TRUTHS.get(text.lower())
 
 
 def _booleans(cells: pa.Array) -> pd.Series | None:
@@ -156,9 +222,12 @@ def _booleans(cells: pa.Array) -> pd.Series | None:
     return cells.cast(pa.bool_()).to_pandas().astype("boolean" if cells.null_count else bool)
 
 
-def _plain_value(text: str) -> Any:
-    """The number or boolean that a category may be in the model, such as 3 for "3.0"."""
+def _plain_values(text: str, mark: str | None) -> list[Any]:
+    """The numbers or the boolean that a category may be in the model, such as 3 for "3.0"."""
     try:
-        return float(text.replace(",", "."))
+        number = float(text.replace(",", "."))
     except ValueError:
-        return {"true": True, "false": False}.get(text.lower())
+        return [_TRUTHS[text.lower()]] if text.lower() in _TRUTHS else []
+    if not re.fullmatch(r"-?[1-9][0-9]{0,2},[0-9]{3}", text) or mark == ",":
+        return [number]
+    return [float(text.replace(",", ""))] + [number] * (mark is None)

@@ -54,3 +54,20 @@ def test_a_number_of_the_model_may_have_leading_zeros_but_no_words():
 def test_a_name_that_lightgbm_respelled_keeps_the_files_spelling():
     table = read("body mass,b\n007,x\n", domain=Domain((Feature("body_mass"),)))
     assert (table.frame["body mass"].tolist(), table.notes) == ([7], ())
+
+
+def test_categories_that_differ_only_in_spaces_stay_apart():
+    np.testing.assert_array_equal(codes(["a", " a", "a "], "a", " a", "a "), [0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("cell", "categories", "remedy"),
+    [("a", (" a", "a "), "Spell it as one"), ("1,000", (1, 1000), "decimal mark")],
+)
+def test_a_cell_that_may_be_two_categories_is_refused(cell, categories, remedy):
+    with pytest.raises(BornAgainError, match=f"may be any of the model's categories.*{remedy}"):
+        codes([cell], *categories)
+
+
+def test_thousands_in_a_numbered_category():
+    np.testing.assert_array_equal(codes(["1,000", "5"], 5, 1000), [1, 0])
