@@ -9,7 +9,13 @@ from typing import Any
 
 _SWEEP_SECONDS = 1.0
 _SWEEPS_TO_TIDY = 20
-_PARTING_SECONDS = 1.0  # a reloaded page may connect just before its old connection is seen to end
+_PARTING_SECONDS = 1.0  # a new page may connect just before an old connection is seen to end
+_THIS_START = secrets.token_hex(4)
+
+
+def is_from_this_start(token: str) -> bool:
+    """Whether this server gave the token out since it was last started."""
+    return token.startswith(_THIS_START)
 
 
 @dataclass(eq=False)
@@ -22,7 +28,7 @@ class Visit:
     work: Any
     present: Callable[[], bool]
     controls: Callable[[], dict[str, Any]]
-    token: str = field(default_factory=lambda: secrets.token_urlsafe(32))
+    token: str = field(default_factory=lambda: _THIS_START + secrets.token_urlsafe(32))
     last_seen: float = field(default_factory=time.monotonic)
 
 
@@ -53,10 +59,13 @@ class Keeper:
     def holds(self, visit: Visit) -> bool:
         return self._visits.get(visit.token) is visit
 
-    def take(self, token: str) -> Visit | None:
-        """Hand over a visit whose tab has gone. One that is still in use stays where it is."""
+    def knows(self, token: str) -> bool:
+        return token in self._visits
+
+    def take(self, token: str, same_tab: bool = False) -> Visit | None:
+        """Hand over a visit whose tab has gone. One that is in use is given to that tab alone."""
         visit, deadline = self._visits.get(token), time.monotonic() + _PARTING_SECONDS
-        while visit is not None and visit.present():
+        while visit is not None and visit.present() and not same_tab:
             if time.monotonic() > deadline:
                 return None
             time.sleep(0.02)
