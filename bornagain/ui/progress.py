@@ -97,10 +97,14 @@ def _follow(job: Job[Any], doing: str, key: str, bounds_of: str) -> None:
             "can take a minute.",
             icon=":material/construction:",
         )
-    if st.button("Cancel", key=f"cancel-{key}", icon=":material/stop_circle:"):
-        job.cancel()
-        job.wait(_CANCEL_SECONDS)
-        st.rerun()
+    # A callback, since a rerun for news would come before this line and lose the click.
+    icon = ":material/stop_circle:"
+    st.button("Cancel", key=f"cancel-{key}", icon=icon, on_click=_cancel, args=(job,))
+
+
+def _cancel(job: Job[Any]) -> None:
+    job.cancel()
+    job.wait(_CANCEL_SECONDS)
 
 
 def _is_compiling(job: Job[Any]) -> bool:
