@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bornagain.ui.forest.choose import choose_source
+from bornagain.ui.forest.choose import choose_source, control_values
 from bornagain.ui.forest.overview import show_overview
 from bornagain.ui.shell import start_page
 
@@ -14,4 +14,5 @@ if workspace.source is None:
     workspace.stop_converting()
 else:
     study = workspace.study()
+    workspace.forest_controls = control_values(workspace)
     show_overview(workspace, study, workspace.panels())

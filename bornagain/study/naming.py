@@ -7,6 +7,7 @@ from bornagain.exports.listing import Listing
 from bornagain.exports.subject import Subject
 from bornagain.model.features import Label
 from bornagain.model.naming import renamed_rules
+from bornagain.model.rules import Rule
 from bornagain.questions.audit.findings import Finding
 from bornagain.study.study import Study
 
@@ -31,6 +32,10 @@ def renamed_result(result: Result, classes: Classes) -> Result:
 def renamed_finding(finding: Finding, classes: Classes) -> Finding:
     toward = None if finding.toward is None else classes[finding.classes.index(finding.toward)]
     return replace(finding, toward=toward, classes=classes)
+
+
+def renamed_rule(rule: Rule, before: Classes, after: Classes) -> Rule:
+    return replace(rule, prediction=after[before.index(rule.prediction)])
 
 
 def renamed_listing(listing: Listing, classes: Classes) -> Listing:

@@ -1,5 +1,6 @@
 """Recipes for a study. Equal recipes give the same forest, so a recipe is its own job's key."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from bornagain.model.features import Label
@@ -83,3 +84,17 @@ class ModelSource:
 
 
 Source = SampleSource | TableSource | PaperSource | ModelSource
+
+
+def subject_of(source: object) -> Hashable:
+    """What a recipe's classes are of. Names for the classes hold wherever this is the same."""
+    if isinstance(source, SampleSource | TableSource):
+        table = source.sample if isinstance(source, SampleSource) else source.sheet.reading.upload
+        settings = source.settings
+        return table.name, settings.target, settings.positive if settings.bands else None
+    if isinstance(source, ModelSource):
+        # The band "below 0.2" means the opposite for the other class.
+        return source.upload.name, source.positive if source.bands else None
+    if isinstance(source, PaperSource):
+        return source.dataset
+    return hash(source)  # not the recipe itself, which would keep its file in memory

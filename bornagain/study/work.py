@@ -7,9 +7,15 @@ from typing import Any, NamedTuple
 from bornagain.conversion.result import Result
 from bornagain.model.naming import renamed_rules
 from bornagain.model.record import Provenance
-from bornagain.model.rules import Rules
+from bornagain.model.rules import Rule, Rules
 from bornagain.questions.audit.findings import Finding, Hypothesis
-from bornagain.study.naming import Classes, renamed_finding, renamed_result, renamed_study
+from bornagain.study.naming import (
+    Classes,
+    renamed_finding,
+    renamed_result,
+    renamed_rule,
+    renamed_study,
+)
 from bornagain.study.options import Options, Request, WithinItems
 from bornagain.study.rules import RuleLimits
 from bornagain.study.study import Study
@@ -28,7 +34,7 @@ class Work:
     """`rules` are those of `limits` in the region of `options`.
 
     `made_with` are the settings that gave the forest, and `record` is that of the file, if this
-    was opened from one.
+    was opened from one. `own_rules` are the proven rules that the user wrote.
     """
 
     study: Study
@@ -39,14 +45,17 @@ class Work:
     findings: Mapping[tuple[Hypothesis, WithinItems], Finding] = field(default_factory=dict)
     made_with: Mapping[str, Any] = field(default_factory=dict)
     record: Provenance | None = None
+    own_rules: tuple[Rule, ...] = ()
 
     def renamed(self, classes: Classes) -> "Work":
+        before = self.study.forest.classes
         return replace(
             self,
             study=renamed_study(self.study, classes),
             trees=tuple(t._replace(result=renamed_result(t.result, classes)) for t in self.trees),
             rules=None if self.rules is None else renamed_rules(self.rules, classes),
             findings={key: renamed_finding(each, classes) for key, each in self.findings.items()},
+            own_rules=tuple(renamed_rule(rule, before, classes) for rule in self.own_rules),
         )
 
     def limited(self, seconds: float) -> "Work":

@@ -1,4 +1,4 @@
-"""What a visitor is auditing, and what they have found, until the forest changes."""
+"""What a visitor is auditing, and what they have found."""
 
 from dataclasses import dataclass, field
 
@@ -23,7 +23,7 @@ class Desk:
     def current(cls, workspace: Workspace, study: Study) -> "Desk":
         def opened() -> Desk:
             feature, toward = int(by_influence(study.forest)[0]), len(study.forest.classes) - 1
-            return cls(study, feature, toward, kept=dict(workspace.carried.findings))
+            return cls(study, feature, toward, kept=workspace.findings)
 
         return workspace.memo("audit", study, opened)
 

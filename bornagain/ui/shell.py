@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.runtime.errors import BornAgainError
@@ -41,6 +42,8 @@ def run_app(script: str) -> None:
     st.logo(str(Path(__file__).with_name("logo.svg")))
     _run.in_shell = True
     share_state_locks()
+    # Starlette would move an upload of over 1 MB to a temporary file. Streamlit limits the size.
+    MultiPartParser.spool_max_size = 2 * st.get_option("server.maxUploadSize") * 2**20
     try:
         shared_scheduler()  # a worker starts while the page's own modules are imported
         _run.workspace, above = None, st.container()
@@ -69,14 +72,20 @@ def start_page(script: str) -> "Workspace":
 
 def _surround(workspace: "Workspace | None", above: DeltaGenerator) -> None:
     """What belongs to the study on the page, whichever page that is."""
-    if workspace is None or workspace.shown is None:
+    if workspace is None:
         return
+    from bornagain.ui.returning import show_lost_work
     from bornagain.ui.studies.menu import show_menu
+    from bornagain.ui.studies.set_aside import show_set_aside
     from bornagain.ui.studies.trust import show_trust
 
     with above:
-        show_trust(workspace, workspace.shown)
-    show_menu(workspace, workspace.shown)
+        show_lost_work()
+        if workspace.shown is not None:
+            show_trust(workspace, workspace.shown)
+        show_set_aside(workspace)
+    if workspace.shown is not None:
+        show_menu(workspace, workspace.shown)
 
 
 def _navigate(root: Path) -> st.Page:

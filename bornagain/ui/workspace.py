@@ -6,16 +6,30 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
+from bornagain.model.rules import Rule
+from bornagain.questions.audit.findings import Finding, Hypothesis
 from bornagain.questions.comparison import Comparison
 from bornagain.runtime.files import read_bytes
-from bornagain.study.options import Options
+from bornagain.study.carry_over import (
+    ClassName,
+    Item,
+    RegionLimit,
+    items_of,
+    origin_of,
+    unproven,
+    with_results,
+    with_settings,
+)
+from bornagain.study.options import Options, WithinItems
+from bornagain.study.rules import RuleLimits
 from bornagain.study.saved.checking import Recheck
 from bornagain.study.saved.file import SavedSource
-from bornagain.study.sources import SampleSource, Source
+from bornagain.study.saved.settings import plain_within
+from bornagain.study.sources import SampleSource, Source, subject_of
 from bornagain.study.study import Study
 from bornagain.study.uploads import Upload
 from bornagain.study.work import Work
@@ -46,20 +60,37 @@ class Opened:
         return self.checks is not None and all(each.holds for each in self.checks)
 
 
+class _Settings(NamedTuple):
+    """A recipe, and the values of the Forest page's controls that give it."""
+
+    source: Source | SavedSource | None
+    controls: dict[str, Any]
+
+
 class Workspace:
     """`source` is None while the visitor has chosen to upload, and has not done so yet.
 
-    `shown` is the study on the page that is being drawn.
+    `shown` is the study on the page that is being drawn. `findings` go into the reports, and
+    `own_rules` into the list of rules. `set_aside` is the visitor's work that the current study has
+    not taken, newest first, and `rechecked` identifies the study that it was last tried on.
     """
 
     def __init__(self, jobs: Jobs) -> None:
         self.jobs = jobs
         self.source: Source | SavedSource | None = SampleSource()
         self.options = Options(time_limit=min(Options.time_limit, host().time_limit))
+        self.limits = RuleLimits(time_limit=min(RuleLimits.time_limit, host().time_limit))
+        self.findings: dict[tuple[Hypothesis, WithinItems], Finding] = {}
+        self.own_rules: tuple[Rule, ...] = ()
+        self.set_aside: list[Item] = []
+        self.rechecked = ""
+        self.forest_controls: dict[str, Any] = {}  # as they were when the study was last shown
+        self._built_from: Source | SavedSource | None = None
+        self._earlier: dict[str, _Settings] = {}  # by the origin of what is set aside
         self.uploads: dict[str, Upload] = {}
         self.n_uploads = Counter[str]()  # by slot
         self._study: Study | None = None
-        self.domain_key = ""  # changes when the features do, and the region is then let go
+        self.domain_key = ""  # changes when the features do, to give the region new controls
         self._memos: dict[str, tuple[Any, Any]] = {}
         self._built: Study | Work | None = None
         self._carried: Work | None = None
@@ -81,6 +112,7 @@ class Workspace:
         """Let go of everything, even though a session that has ended may still point here."""
         self.uploads.clear()
         self.remove_upload("")
+        self.discard_set_aside()
 
     def study(self) -> Study:
         """The current forest and rows. Until they are ready, shows why not and ends the page."""
@@ -96,8 +128,8 @@ class Workspace:
         if built is None:
             raise EndOfPage
         if built is not self._built:
-            self._open(built) if isinstance(built, Work) else self._change_to(built)
-            self._built = built
+            self._change_to(built)
+            self._built, self._built_from = built, self.source
         self.shown = self.carried.study
         return self.shown
 
@@ -107,30 +139,85 @@ class Workspace:
         assert self._carried is not None
         return self._carried
 
+    def has(self, study: Study) -> bool:
+        """Whether this is still the current study."""
+        return study is self._study
+
     def take(self, work: Work) -> None:
         """Go on from results that were opened, or that were found under other class names."""
         self._carried, self._study, self.options = work, work.study, work.options
+        self.limits = work.limits
+        self._take_own_results(work)
         self.jobs.take_back()
         for slot, request, result in work.trees:
             self.jobs.give(slot, (work.study.key, request), result)
 
-    def _open(self, work: Work) -> None:
-        work = work.limited(host().time_limit)
-        self.take(replace(work, study=replace(work.study)))  # a new object gets new desks
-        self.opened, self.domain_key = Opened(work), uuid.uuid4().hex
-        scope = f"region:{self.domain_key}"
-        fill_region_editor(scope, work.study.forest.domain, work.options.within)
+    def take_rechecked(self, checked: dict[Item, Item]) -> None:
+        """Keep the rules and findings that `recheck` has confirmed for the current study."""
+        items = [checked.get(item, item) for item in self.set_aside]
+        work, self.set_aside = with_results(self._work(), items)
+        self._take_own_results(work)
+        self.rechecked = origin_of(work.study)
 
-    def _change_to(self, study: Study) -> None:
-        """The region and the class names stay for as long as the features and the classes do."""
-        work, before = Work(study, self.options), self._study
-        if before is None or _columns(before) != _columns(study):
-            work = replace(work, options=replace(self.options, within=()))
-            self.domain_key = study.key
-        elif before.own_classes == study.forest.classes:
-            work = work.renamed(before.forest.classes)
-        self.opened = None
+    def doubt_own_results(self) -> None:
+        """Have the findings and the visitor's rules checked again before they are shown."""
+        work = replace(self._work(), options=Options())
+        results = [item for item in items_of(work, None) if not isinstance(item, ClassName)]
+        self.set_aside, self.rechecked = [*map(unproven, results), *self.set_aside], ""
+
+    def can_undo(self) -> bool:
+        """Whether a change of the Forest page's controls is what set the latest work aside."""
+        earlier = self._earlier.get(self.set_aside[0].origin) if self.set_aside else None
+        return earlier is not None and any(
+            st.session_state.get(key, value) != value for key, value in earlier.controls.items()
+        )
+
+    def undo(self) -> None:
+        """A button's callback. Goes back to the settings under which the latest work held."""
+        if self.can_undo():
+            self.source, controls = self._earlier[self.set_aside[0].origin]
+            st.session_state.update(controls)
+
+    def discard_set_aside(self) -> None:
+        self.set_aside, self._earlier = [], {}
+
+    def _change_to(self, built: Study | Work) -> None:
+        """Go on with another forest, and with as much of the visitor's work as fits it."""
+        before = self._study
+        same = isinstance(built, Study) and before and _columns(before) == _columns(built)
+        if isinstance(built, Work):
+            work = built.limited(host().time_limit)
+            self.opened = Opened(work)
+            work = replace(work, study=replace(work.study))  # a new object gets new desks
+        else:
+            options = self.options if same else replace(self.options, within=())
+            work, self.opened = Work(built, options, limits=self.limits), None
+        own = [item for item in self._own_work() if not (same and isinstance(item, RegionLimit))]
+        work, left = with_settings(work, own + self.set_aside, subject_of(self.source))
+        work, self.set_aside = with_results(work, left)
+        if before is not None:
+            self._earlier[origin_of(before)] = _Settings(self._built_from, self.forest_controls)
+        origins = {item.origin for item in self.set_aside}
+        self._earlier = {key: each for key, each in self._earlier.items() if key in origins}
+        self.rechecked = ""
+        if not same or work.options.within != self.options.within:
+            self.domain_key, forest = uuid.uuid4().hex, work.study.forest
+            within = plain_within(forest, work.options.within)
+            fill_region_editor(f"region:{self.domain_key}", forest.domain, within)
         self.take(work)
+
+    def _work(self) -> Work:
+        assert self._study is not None
+        findings = dict(self.findings)
+        return Work(self._study, self.options, findings=findings, own_rules=self.own_rules)
+
+    def _own_work(self) -> list[Item]:
+        return [] if self._study is None else items_of(self._work(), subject_of(self._built_from))
+
+    def _take_own_results(self, work: Work) -> None:
+        self.own_rules = work.own_rules
+        self.findings.clear()  # the Audit page holds this same dictionary
+        self.findings.update(work.findings)
 
     def panels(self) -> dict[Role, Panel]:
         """The three trees of the study that `study()` last returned, started if need be."""
@@ -161,9 +248,17 @@ class Workspace:
             memo = self._memos[name] = key, make()
         return memo[1]
 
+    def remembered(self, name: str) -> Any:
+        """What `memo` last gave under a name, whatever the key was."""
+        return self._memos.get(name, (None, None))[1]
+
     def remove_upload(self, slot: str) -> None:
-        """Let go of a file, and of everything that may have been made from it."""
+        """Let go of a file and its results. The visitor's own work is set aside, without rows."""
         self.uploads.pop(slot, None)
+        self.set_aside = [*map(unproven, self._own_work() + self.set_aside)]
+        self.options = replace(self.options, within=())
+        self.findings.clear()
+        self.own_rules, self._earlier, self._built_from = (), {}, None
         self.source = self._study = self._built = self._carried = self.opened = self.shown = None
         self._memos.clear()
         self.jobs.clear()

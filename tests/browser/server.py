@@ -14,12 +14,12 @@ APP = Path(__file__).parents[2] / "app.py"
 
 
 @contextlib.contextmanager
-def serve(runner="bornagain.ui.server", **environment):
+def serve(runner="bornagain.ui.server", port=None, **environment):
     """Yields the address of a new server. BORNAGAIN_TEST_PORT picks the first port to try.
 
     The runner is the `bornagain` command's, or else "streamlit".
     """
-    port = _free_port()
+    port = port or _free_port()
     command = [sys.executable, "-m", runner, "run", str(APP)]
     command += ["--server.headless=true", f"--server.port={port}"]
     process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)

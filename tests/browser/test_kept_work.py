@@ -7,8 +7,9 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestClassifier
 
+from tests.browser.conftest import PATIENCE_MS
 from tests.browser.server import serve
-from tests.browser.steps import choose, open_page, settled
+from tests.browser.steps import choose, open_page, pick_sample, settled
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +45,7 @@ def test_a_reload_keeps_the_work_and_a_copied_address_does_not(
     table = page.get_by_test_id("stTable").first.inner_text()
 
     second_tab, stranger = page.context.new_page(), browser.new_page()
+    stranger.set_default_timeout(PATIENCE_MS)
     for other in (second_tab, stranger):
         other.goto(page.url)
         other.get_by_text("none is shallower").wait_for()
@@ -102,3 +104,96 @@ def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, ex
     with serve(BORNAGAIN_STUDY=str(path)) as address:
         tomorrow.goto(f"{address}/compare")
         expect(tomorrow.get_by_text("the word of class.bornagain")).to_be_visible()
+
+
+def name_first_class(page, name):
+    settled(page)
+    page.get_by_role("button", name="Class names").click()
+    page.get_by_role("textbox", name="Name of").first.fill(name)
+    page.get_by_role("button", name="Use these names").click()
+    page.get_by_text(name).first.wait_for(state="attached")
+    page.keyboard.press("Escape")
+    settled(page)
+
+
+@pytest.mark.slow
+def test_work_outlasts_a_setting_and_what_does_not_fit_can_be_had_back(page, server, expect):
+    page.goto(f"{server}/audit")
+    page.get_by_role("button", name="Add to the report").click()
+    page.get_by_role("button", name="Clear 1 finding").wait_for()
+    open_page(page, "Forest")
+    name_first_class(page, "Gentle one")
+    choose(page, "hard")
+    page.get_by_text("hard vote").first.wait_for()
+    settled(page)
+    expect(page.get_by_text("Gentle one").first).to_be_attached()
+    expect(page.locator(".st-key-set-aside")).to_have_count(0)
+
+    pick_sample(page, "Iris flowers")
+    expect(page.locator(".st-key-set-aside")).to_contain_text("2 parts of your work")
+    settled(page)
+    page.get_by_role("button", name="Undo the change").click()
+    expect(page.get_by_text("Which of three species is a penguin")).to_be_visible()
+    expect(page.locator(".st-key-set-aside")).to_have_count(0)
+    expect(page.get_by_text("Gentle one").first).to_be_attached()
+    settled(page)
+    open_page(page, "Audit")
+    expect(page.get_by_role("button", name="Clear 1 finding")).to_be_visible()
+
+
+def tab_with(page, server, sample):
+    tab = page.context.new_page()
+    tab.goto(f"{server}/forest")
+    tab.get_by_text("Which of three species is a penguin").wait_for()
+    settled(tab)
+    pick_sample(tab, sample)
+    tab.get_by_text(f"{sample}.").wait_for()
+    settled(tab)
+    return tab
+
+
+@pytest.mark.slow
+def test_tabs_of_one_browser_each_keep_their_own_work(page, server, expect):
+    tabs = {sample: tab_with(page, server, sample) for sample in ("Iris flowers", "Wine")}
+    for tab in tabs.values():  # at once, so that both connect with the same cookie
+        tab.evaluate("window.old = true; location.reload()")
+    for sample, tab in tabs.items():
+        tab.wait_for_function("!window.old")
+        expect(tab.get_by_test_id("stMain")).to_contain_text(f"{sample}.")
+        settled(tab)
+
+    tab_with(page, server, "German credit").close()  # which began afresh
+    tabs["Wine"].goto("about:blank")
+    page.goto(f"{server}/forest")
+    expect(page.get_by_test_id("stMain")).to_contain_text("Wine.")  # the tab that left last
+    tabs["Iris flowers"].reload()
+    expect(tabs["Iris flowers"].get_by_test_id("stMain")).to_contain_text("Iris flowers.")
+
+
+@pytest.mark.slow
+def test_after_a_restart_the_tab_says_that_its_work_is_gone(page, expect):
+    notice = page.get_by_text("The server was restarted")
+    with serve() as address:
+        page.goto(f"{address}/forest")
+        page.get_by_role("button", name="Save").wait_for()
+        expect(notice).to_have_count(0)
+    with serve(port=int(address.rpartition(":")[2])):
+        expect(notice.locator("..")).to_contain_text("use Save")  # the tab reconnects by itself
+        settled(page)
+        page.get_by_role("button", name="Dismiss").click()
+        expect(notice).to_have_count(0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("width", [1239, 700])
+def test_save_is_in_view_in_a_narrow_window(page, server, expect, width):
+    page.set_viewport_size({"width": width, "height": 720})
+    page.goto(f"{server}/compare")
+    page.get_by_text("none is shallower").wait_for()
+    settled(page)
+    save = page.get_by_role("button", name="Save")
+    assert save.bounding_box()["y"] < 120
+    save.click()
+    with page.expect_download() as started:
+        page.get_by_role("button", name="With the rows").click()
+    assert started.value.suggested_filename.startswith("palmer-penguins-10-trees-")

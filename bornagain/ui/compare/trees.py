@@ -29,7 +29,7 @@ _VIEWS = {
     "heuristic": "Heuristic",
 }
 _PRUNED_MEANING = (
-    "Without the branches that no training row reaches. Those rows keep their class; elsewhere "
+    "Without the branches that no training row reaches. Those rows keep their answer; elsewhere "
     "the decision may change."
 )
 _HEIGHT = 520

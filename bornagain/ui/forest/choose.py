@@ -1,5 +1,7 @@
 """Where the forest comes from."""
 
+from typing import Any
+
 import streamlit as st
 
 from bornagain.study.saved.file import SavedSource
@@ -35,6 +37,17 @@ def choose_source(workspace: Workspace) -> Source | SavedSource | None:
         persist_state="session",
     )
     return choices[choice or SAMPLE](workspace)
+
+
+def control_values(workspace: Workspace) -> dict[str, Any]:
+    """The values of all controls that the forest depends on, by their keys."""
+    starts = (
+        *("start-from", "sample", "paper-", "training-target-", "test-target-"),
+        *(f"{sample.key}:" for sample in SAMPLES),
+        *(upload.key for upload in workspace.uploads.values()),
+    )
+    state = st.session_state.to_dict()
+    return {key: value for key, value in state.items() if key.startswith(starts)}
 
 
 def _sample(workspace: Workspace) -> Source | None:

@@ -3,13 +3,14 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.outputs import is_regressor, output_of
 from bornagain.readers.models import read_model_file
 from bornagain.study.model_rows import ModelRows
 from bornagain.study.sources import ModelSource, Source
 from bornagain.study.uploads import Upload
-from bornagain.ui.forest.cutoff import BANDS, cutoff_settings
+from bornagain.ui.forest.cutoff import BANDS, cutoff_settings, positive_setting
 from bornagain.ui.forest.dummies import dummies_setting
 from bornagain.ui.forest.settings import VOTE_HELP
 from bornagain.ui.forest.uploads import kept_upload, read_upload
@@ -51,7 +52,7 @@ def own_model(workspace: Workspace) -> Source | None:
         if forest is None:
             return None
         vote, n_trees = _model_settings(upload, forest)
-        threshold, bands = _decision(upload, forest)
+        threshold, bands, positive = _decision(upload, forest)
         forest, dummies = dummies_setting(upload.key, forest)
         if bands == ():
             st.info("Give the edges of the bands in the sidebar, such as 100, 200.")
@@ -68,7 +69,7 @@ def own_model(workspace: Workspace) -> Source | None:
                 if f"{READING}{role}" in workspace.jobs.active():
                     return None
                 st.warning(f"The {role} rows have not been read, and are not used. See above.")
-    return ModelSource(upload, vote, n_trees, train, test, threshold, bands, dummies)
+    return ModelSource(upload, vote, n_trees, train, test, threshold, bands, dummies, positive)
 
 
 def _remove(workspace: Workspace) -> None:
@@ -84,14 +85,21 @@ def _name_rows(workspace: Workspace) -> None:
         st.caption(" ".join(given))
 
 
-def _decision(upload: Upload, forest: Forest) -> tuple[float | None, tuple[float, ...] | None]:
-    """The threshold and the bands, where the model has one output to cut."""
+def _decision(
+    upload: Upload, forest: Forest
+) -> tuple[float | None, tuple[float, ...] | None, Label | None]:
+    """The threshold, the bands and their class, where the model has one output to cut."""
     with st.sidebar:
         if is_regressor(forest):
-            return cutoff_settings(upload.key, "", [BANDS])
+            return *cutoff_settings(upload.key, "", [BANDS]), None
         if forest.cutoff:
-            st.caption(f"By default it decides with its own {cutoff_text(forest.cutoff)}.")
-        return cutoff_settings(upload.key) if output_of(forest) else (None, None)
+            own = escape(cutoff_text(forest.cutoff, forest.classes))
+            st.caption(f"By default it decides with its own {own}.")
+        threshold, bands = cutoff_settings(upload.key) if output_of(forest) else (None, None)
+        if threshold is None and bands is None:
+            return None, None, None
+        default = forest.cutoff.positive if forest.cutoff else None
+        return threshold, bands, positive_setting(upload.key, forest.scored, default)
 
 
 def _model_settings(upload: Upload, forest: Forest) -> tuple[str | None, int | None]:
@@ -135,7 +143,7 @@ def _model_rows(
         table = ModelRows(sheet)
         choices = [None, *table.other_columns(forest.domain)]
         target = st.selectbox(
-            "Column of true classes",
+            "Column of true values" if is_regressor(forest) else "Column of true classes",
             choices,
             index=choices.index(table.likely_target(forest.domain, forest.classes)),
             format_func=lambda name: "(none)" if name is None else name,

@@ -6,9 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from bornagain.training.forests import PAPER_SETTINGS, TrainSettings
+from bornagain.model.features import Label
+from bornagain.runtime.errors import BornAgainError
+from bornagain.training.forests import PAPER_SETTINGS, TrainSettings, target_classes
 from bornagain.training.targets import is_amount, likely_edges
-from bornagain.ui.forest.cutoff import OWN, PROBABILITY_EDGES, cutoff_settings
+from bornagain.ui.forest.cutoff import OWN, PROBABILITY_EDGES, cutoff_settings, positive_setting
 from bornagain.wording.cutoffs import edges_text
 
 SCIKIT_DEFAULTS: dict[str, Any] = {"n_trees": 100, "max_depth": None, "vote": "soft", "bins": None}
@@ -45,15 +47,21 @@ def training_settings(
             "That makes far fewer cells. Thresholds stay in the data's units.",
             **kept("bins"),
         )
-        vote = st.segmented_control(
-            "Vote", ["soft", "hard"], required=True, help=VOTE_HELP, **kept("vote")
-        )
-        _preset_buttons(scope, preset)
+        above = st.container()  # for the controls that depend on the target
         if target is None:
             target = st.selectbox("Target", columns, **kept("target"))
         numeric = is_amount(table[target])
         edges = edges_text(likely_edges(table[target])) if numeric else PROBABILITY_EDGES
         threshold, bands = cutoff_settings(scope, edges)
+        cuts_a_probability = threshold is not None or (bands is not None and not numeric)
+        positive = _positive(scope, table[target]) if cuts_a_probability else None
+        with above:
+            vote: str | None = preset.vote
+            if not (numeric and bands is not None):  # a regression forest has no vote
+                vote = st.segmented_control(
+                    "Vote", ["soft", "hard"], required=True, help=VOTE_HELP, **kept("vote")
+                )
+            _preset_buttons(scope, preset, numeric)
         _keep_target_out(scope, target, preset)
         others = [name for name in columns if name != target]
         chosen = st.multiselect("Features", others, **kept("features"))
@@ -72,7 +80,16 @@ def training_settings(
         bins if isinstance(bins, int) else None,
         threshold,
         bands,
+        positive,
     )
+
+
+def _positive(scope: str, target: pd.Series) -> Label | None:
+    try:
+        classes = target_classes(target)
+    except BornAgainError:  # training refuses this target, and says why
+        return None
+    return positive_setting(scope, classes)
 
 
 def _keep_target_out(scope: str, target: str, preset: TrainSettings) -> None:
@@ -85,7 +102,7 @@ def _keep_target_out(scope: str, target: str, preset: TrainSettings) -> None:
         state[key] = features
 
 
-def _preset_buttons(scope: str, preset: TrainSettings) -> None:
+def _preset_buttons(scope: str, preset: TrainSettings, numeric: bool) -> None:
     def button(label: str, explanation: str, settings: TrainSettings, names: Any) -> None:
         values = _as_widgets(settings)
         changes = {f"{scope}:{name}": values[name] for name in names}
@@ -94,16 +111,18 @@ def _preset_buttons(scope: str, preset: TrainSettings) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         paper, default = replace(preset, **PAPER_SETTINGS), replace(preset, **SCIKIT_DEFAULTS)
         button("Paper's settings", "10 bins, 10 trees, depth 3, hard vote", paper, PAPER_SETTINGS)
-        button(
-            "Reset", "Back to the settings that this data opened with", preset, _as_widgets(preset)
-        )
+        # A number is a target only with its bands, so those stay with it.
+        staying = {"target", "decision"} if numeric else {"target"}
+        names = _as_widgets(preset).keys() - staying
+        button("Reset", "Back to the first settings. The target stays", preset, names)
         button(
             "scikit-learn's defaults", "100 trees of any depth, soft vote", default, SCIKIT_DEFAULTS
         )
 
 
 def _as_widgets(settings: TrainSettings) -> dict[str, Any]:
-    return asdict(settings) | {
+    decision = ("threshold", "bands", "positive")  # these have controls of their own
+    return {name: value for name, value in asdict(settings).items() if name not in decision} | {
         "decision": OWN,
         "features": list(settings.features or ()),
         "max_depth": settings.max_depth or _DEPTHS[-1],

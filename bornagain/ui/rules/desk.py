@@ -10,9 +10,10 @@ from bornagain.exports.listing import Listing
 from bornagain.model.region import Region
 from bornagain.model.rules import Rule, Rules
 from bornagain.questions.coverage import extended
+from bornagain.study.carry_over import moved_rule
+from bornagain.study.naming import renamed_rule
 from bornagain.study.rules import RuleLimits, listing_of
 from bornagain.study.study import Study
-from bornagain.ui.jobs.host import host
 from bornagain.ui.jobs.job import Job, Stop
 from bornagain.ui.progress import show_job
 from bornagain.ui.workspace import Workspace
@@ -25,35 +26,52 @@ class RuleDesk:
     """It lasts until the forest changes.
 
     The editor starts from `draft`, afresh for each `n_drafts`. `submitted` is the rule that was
-    last checked, and `added` are proven rules of the visitor's that join the list.
+    last checked.
     """
 
     workspace: Workspace
     study: Study
-    limits: RuleLimits
     pane: Pane = "Coverage"
     chosen: Rule | None = None
     draft: Rule | None = None
     n_drafts: int = 0
     asked: bool = False  # for a check of the rule that the editor will hold on its next run
     submitted: Rule | None = None
-    added: tuple[Rule, ...] = ()
     job: Job[Rules] | None = None
     next_page: str | None = None  # set in a callback: each new list reruns, which can lose a click
 
     @classmethod
     def current(cls, workspace: Workspace, study: Study) -> "RuleDesk":
-        limits = RuleLimits(time_limit=min(RuleLimits.time_limit, host().time_limit))
-
         def opened() -> RuleDesk:
-            work, desk = workspace.carried, cls(workspace, study, limits)
+            work, desk = workspace.carried, cls(workspace, study)
             if work.rules is not None:
-                desk.limits = work.limits
                 key = study.key, work.limits, work.options.within
                 desk.job = workspace.jobs.give("rules", key, work.rules)
+            if (before := workspace.remembered("rule desk")) is not None:
+                desk._go_on_from(before)
             return desk
 
         return workspace.memo("rule desk", study, opened)
+
+    def _go_on_from(self, before: "RuleDesk") -> None:
+        """Put the rule that was last checked into the editor, if this forest has its features."""
+        if (rule := before.submitted or before.draft) is None:
+            return
+        old, new = before.study, self.study
+        own = renamed_rule(rule, old.forest.classes, old.own_classes or old.forest.classes)
+        if (moved := moved_rule(own, new)) is not None:
+            shown = new.forest.classes
+            self.draft = renamed_rule(moved, new.own_classes or shown, shown)
+            self.pane = before.pane
+
+    @property
+    def limits(self) -> RuleLimits:
+        return self.workspace.limits
+
+    @property
+    def added(self) -> tuple[Rule, ...]:
+        """The visitor's proven rules, which join the list."""
+        return self.workspace.own_rules
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -103,7 +121,7 @@ class RuleDesk:
         return self.workspace.memo("rule listing", key, lambda: self._listed(found, key[2]))
 
     def set_limit(self, name: str, value: float | None) -> None:
-        self.limits = replace(self.limits, **{name: value})  # type: ignore[arg-type]
+        self.workspace.limits = replace(self.limits, **{name: value})  # type: ignore[arg-type]
 
     def choose(self, rule: Rule) -> None:
         self.chosen, self.pane = rule, "Rows"
@@ -120,10 +138,12 @@ class RuleDesk:
         self.asked = True
 
     def add(self, rule: Rule) -> None:
-        self.added += (rule,)
+        self.workspace.own_rules += (rule,)
 
     def remove(self, rule: Rule) -> None:
-        self.added = tuple(each for each in self.added if each != rule)
+        self.workspace.own_rules = tuple(each for each in self.added if each != rule)
+        if self.job is not None and self.job.value is not None and rule in self.job.value:
+            self.job.forget()  # a list that was saved or renamed holds the visitor's rules too
 
     def _listed(self, rules: Rules, stopped: Stop | None) -> Listing:
         if self.study.train is None:

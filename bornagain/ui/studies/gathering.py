@@ -5,7 +5,6 @@ from typing import Any
 
 from bornagain.study.study import Study
 from bornagain.study.work import Converted, Work
-from bornagain.ui.audit_desk import Desk
 from bornagain.ui.panels import what_stopped
 from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.workspace import TREE_SLOTS, Workspace
@@ -27,9 +26,10 @@ def gather(workspace: Workspace, study: Study) -> Work:
         trees,
         desk.limits,
         None if listing is None else listing.rules,
-        dict(Desk.current(workspace, study).kept),
+        dict(workspace.findings),
         carried.made_with or _settings(workspace.source),
         carried.record,
+        workspace.own_rules,
     )
 
 

@@ -6,7 +6,6 @@ import streamlit as st
 
 from bornagain.study.saved.checking import Recheck, check_work
 from bornagain.study.study import Study
-from bornagain.study.work import Work
 from bornagain.ui.jobs.host import host
 from bornagain.ui.progress import show_job
 from bornagain.ui.studies.gathering import gather
@@ -66,7 +65,8 @@ def _check(workspace: Workspace, study: Study) -> None:
     work, own = gather(workspace, study), replace(study, word_of="")
     if False in outcomes:
         workspace.jobs.clear(*workspace.jobs.names() - {"study"})
-        workspace.take(Work(own, work.options, made_with=work.made_with, record=work.record))
+        workspace.doubt_own_results()
+        workspace.take(replace(work, study=own, trees=(), rules=None, findings={}, own_rules=()))
     elif None not in outcomes:
         workspace.take(replace(work, study=own))
     st.rerun()

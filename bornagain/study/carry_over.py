@@ -1,0 +1,237 @@
+"""Taking what a user has made from one study to the next.
+
+When the forest changes, the class names, the region, the user's own rules and the findings in the
+report become a list of items. The new study takes those that fit it. A rule or a finding fits only
+once `recheck` has reached the same verdict on the new forest. The other items stay in the list.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from bornagain.model.features import Domain, Label
+from bornagain.model.forest import Forest
+from bornagain.model.naming import checked_names
+from bornagain.model.region import Region, Span
+from bornagain.model.rules import Rule
+from bornagain.questions.audit.findings import Finding, Hypothesis, Relation, has_order
+from bornagain.runtime.budget import Cancel, Progress
+from bornagain.runtime.errors import BornAgainError
+from bornagain.study.audits import audit_study
+from bornagain.study.naming import renamed_finding, renamed_rule, renamed_study
+from bornagain.study.options import WithinItems
+from bornagain.study.rules import check_in_study
+from bornagain.study.saved.settings import plain_within
+from bornagain.study.study import Study
+from bornagain.study.work import Work
+from bornagain.wording import audit
+from bornagain.wording.conditions import label_text, region_text
+from bornagain.wording.rules import rule_text
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """`text` describes it, and `origin` identifies the study that it is known to fit.
+
+    Items refer to features by name, and to classes by the model's own labels.
+    """
+
+    text: str
+    origin: str
+
+
+@dataclass(frozen=True, eq=False)
+class ClassName(Item):
+    """`subject` says what the classes are of, since 0 and 1 mean something else in each table."""
+
+    subject: Hashable
+    label: Label
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class RegionLimit(Item):
+    feature: str
+    categorical: bool
+    limit: tuple[object, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class OwnRule(Item):
+    rule: Rule
+
+
+@dataclass(frozen=True, eq=False)
+class ReportedFinding(Item):
+    """`finding` may quote rows of the data. The other fields are enough to repeat the audit."""
+
+    feature: str
+    relation: Relation
+    toward: Label | None
+    within: WithinItems
+    holds: bool | None
+    finding: Finding | None
+
+
+def origin_of(study: Study) -> str:
+    """The same for a study under any class names."""
+    return study.key.partition(":")[0]
+
+
+def items_of(work: Work, subject: Hashable) -> list[Item]:
+    study, origin = work.study, origin_of(work.study)
+    forest, own = study.forest, _own_classes(study)
+    items: list[Item] = [
+        ClassName(f"The name {name} for {label_text(label)}", origin, subject, label, str(name))
+        for label, name in zip(own, forest.classes, strict=True)
+        if str(name) != str(label)
+    ]
+    for name, limit in plain_within(forest, work.options.within):
+        text = f"The region's limit: {region_text(forest.within({name: limit})[1])}"
+        items.append(RegionLimit(text, origin, name, _is_categorical(forest.domain, name), limit))
+    for rule in work.own_rules:
+        text = f"Your rule: {rule_text(rule)}"
+        items.append(OwnRule(text, origin, renamed_rule(rule, forest.classes, own)))
+    for (_, within), shown in work.findings.items():
+        text = f"The finding in the report. {audit.VERDICTS[shown.holds]}: {audit.title(shown)}"
+        found = renamed_finding(shown, own)
+        claim = found.feature, found.relation, found.toward
+        items.append(ReportedFinding(text, origin, *claim, within, found.holds, found))
+    return items
+
+
+def unproven(item: Item) -> Item:
+    """The item without a row of the data, and with its verdict to be reached again."""
+    item = replace(item, origin="")
+    return replace(item, finding=None) if isinstance(item, ReportedFinding) else item
+
+
+def with_settings(work: Work, items: Sequence[Item], subject: Hashable) -> tuple[Work, list[Item]]:
+    """The work with the names and the limits that fit it, and the items that are left."""
+    forest, own = work.study.forest, _own_classes(work.study)
+    within, left = dict(work.options.within), []
+    names = dict(zip(own, work.study.forest.classes, strict=True))
+    named = {
+        item.label: item.name
+        for item in reversed(items)
+        if isinstance(item, ClassName) and item.subject == subject and item.label in own
+    }
+    try:
+        work = work.renamed(checked_names(own, names | named)) if named else work
+    except BornAgainError:  # a new class is called as one of the names
+        named = {}
+    for item in items:
+        if isinstance(item, ClassName) and item.subject == subject and item.label in named:
+            continue
+        if isinstance(item, RegionLimit) and _limit_fits(item, forest):
+            if work.record is None:  # a study file has its own region
+                within.setdefault(item.feature, item.limit)
+            if within.get(item.feature) == item.limit:
+                continue
+        left.append(item)
+    return replace(work, options=replace(work.options, within=tuple(within.items()))), left
+
+
+def with_results(work: Work, items: Sequence[Item]) -> tuple[Work, list[Item]]:
+    """The work with the rules and findings that are known to hold, and the items that are left."""
+    study, origin = work.study, origin_of(work.study)
+    own, shown = _own_classes(study), study.forest.classes
+    rules, findings, left = list(work.own_rules), dict(work.findings), []
+    for item in items:
+        if isinstance(item, OwnRule) and item.origin == origin:
+            rules.append(renamed_rule(item.rule, own, shown))
+        elif isinstance(item, ReportedFinding) and item.origin == origin:
+            claim = _hypothesis(item, study)
+            assert claim is not None and item.finding is not None
+            findings.setdefault((claim, item.within), renamed_finding(item.finding, shown))
+        else:
+            left.append(item)
+    return replace(work, own_rules=tuple(dict.fromkeys(rules)), findings=findings), left
+
+
+def can_recheck(item: Item, study: Study) -> bool:
+    """Whether it is a rule or a finding about features and classes that the study has."""
+    if isinstance(item, OwnRule):
+        return moved_rule(item.rule, study) is not None
+    return isinstance(item, ReportedFinding) and _hypothesis(item, study) is not None
+
+
+def recheck(
+    study: Study,
+    items: Sequence[Item],
+    time_limit: float,
+    progress: Callable[[Progress], object],
+    cancel: Cancel,
+    memory_limit: float,
+) -> list[Item]:
+    """Each item as one of this study if its verdict is the same here, and otherwise unchanged.
+
+    `time_limit` is for each item. A finding that was undecided takes whatever verdict it gets.
+    """
+    study, origin = renamed_study(study, _own_classes(study)), origin_of(study)
+
+    def checked(item: Item) -> Item:
+        if isinstance(item, OwnRule) and (rule := moved_rule(item.rule, study)) is not None:
+            if check_in_study(study, rule, time_limit, progress, cancel, memory_limit).holds:
+                return replace(item, origin=origin, rule=rule)
+        elif isinstance(item, ReportedFinding) and (claim := _hypothesis(item, study)):
+            within = dict(item.within)
+            with suppress(BornAgainError):  # the region does not fit this forest
+                new = audit_study(study, within, claim, time_limit, memory_limit, progress, cancel)
+                if item.holds in (None, new.holds):
+                    return replace(item, origin=origin, holds=new.holds, finding=new)
+        return item
+
+    return [checked(item) for item in items]
+
+
+def moved_rule(rule: Rule, study: Study) -> Rule | None:
+    """The same conditions on the study's features, if it has them. The rule is not checked."""
+    old, new = rule.region.domain, study.forest.domain
+    region = Region.whole(new)
+    for index in rule.region.narrowed:
+        before, span = old.features[index], rule.region.spans[index]
+        if (place := new.find(before.name)) is None:
+            return None
+        after, codes = new.features[place], None
+        if bool(before.categories) != bool(after.categories):
+            return None
+        if span.codes is not None:
+            chosen = [before.shown[code] for code in span.codes]
+            if not all(category in after.shown for category in chosen):
+                return None
+            codes = frozenset(map(after.shown.index, chosen))
+        missing = span.missing and after.missing
+        region = region.with_span(place, Span(span.low, span.high, missing, codes))
+    own = _own_classes(study)
+    if region.empty or rule.prediction not in own:
+        return None
+    return Rule(own[own.index(rule.prediction)], region)
+
+
+def _own_classes(study: Study) -> tuple[Label, ...]:
+    return study.own_classes or study.forest.classes
+
+
+def _is_categorical(domain: Domain, name: str) -> bool:
+    return bool(domain.features[domain.index(name)].categories)
+
+
+def _limit_fits(item: RegionLimit, forest: Forest) -> bool:
+    try:
+        forest.within({item.feature: item.limit})
+    except BornAgainError:
+        return False
+    named = item.feature in forest.domain.names
+    return named and _is_categorical(forest.domain, item.feature) == item.categorical
+
+
+def _hypothesis(item: ReportedFinding, study: Study) -> Hypothesis | None:
+    domain, own = study.forest.domain, _own_classes(study)
+    if (index := domain.find(item.feature)) is None:
+        return None
+    if item.relation is Relation.IGNORES:
+        return Hypothesis(item.relation, index, 0)
+    if item.toward not in own or not has_order(domain.features[index]):
+        return None
+    return Hypothesis(item.relation, index, own.index(item.toward))
