@@ -1,16 +1,20 @@
 """The members of `Rules` and `Rule` that need more than the model: saving and drawing."""
 
 import os
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bornagain.api.checks import true_classes
+from bornagain.exports.columns import as_in_table
 from bornagain.exports.listing import Listing
 from bornagain.exports.rules.formats import check_ending, write
 from bornagain.exports.rules.html import rule_in_notebook, rules_in_notebook
 from bornagain.model.naming import checked_names
-from bornagain.model.rules import Rule, Rules
+from bornagain.model.region import Region
+from bornagain.model.rules import Rule, Rules, features_in
 from bornagain.model.shares import RowKind
 from bornagain.questions.coverage import Coverage
 from bornagain.runtime.errors import BornAgainError
@@ -35,9 +39,17 @@ def save(
     check_ending(path)
     check_rows_flag(rows)
     listing = listing_on(rules, data, labels)
+    if data is not None and Path(path).suffix.lower() != ".json":
+        listing = replace(listing, rules=_as_in_table(rules, data))
     if class_names is not None:
         listing = renamed_listing(listing, checked_names(rules.classes, class_names))
     write(listing, path)
+
+
+def _as_in_table(rules: Rules, data: Any) -> Rules:
+    domain = as_in_table(rules.domain, data, features_in(rules.domain, data))
+    renamed = (replace(rule, region=Region(domain, rule.region.spans)) for rule in rules)
+    return replace(rules, rules=tuple(renamed), region=Region(domain, rules.region.spans))
 
 
 def check_rows_flag(rows: Any) -> None:

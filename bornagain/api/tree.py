@@ -7,13 +7,14 @@ from typing import Any
 
 from bornagain.api.checks import true_classes
 from bornagain.api.rule_members import check_rows_flag, listing_on
+from bornagain.exports.columns import as_in_table
 from bornagain.exports.formats import check_ending, write
 from bornagain.exports.notebook import mime_bundle
 from bornagain.exports.scikit import encoded_inputs, to_classifier
 from bornagain.exports.subject import Subject
 from bornagain.model.naming import checked_names
 from bornagain.model.region import Region
-from bornagain.model.rows import encode, learn_domain
+from bornagain.model.rows import encode
 from bornagain.model.rules import Rules
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
@@ -49,19 +50,26 @@ def save(
     """
     check_ending(path)
     check_rows_flag(rows)
-    encoded = None if data is None else encode(tree.domain, data)
-    if encoded is not None and len(encoded) and Path(path).suffix.lower() != ".json":
-        tree = _named_as(tree, data)
+    encoded, given = None, list(range(len(tree.domain)))
+    if data is not None:
+        if forest is None:  # only the forest needs every column
+            given = tree.required
+        encoded = encode(tree.domain, data, only=given)
     y = None if labels is None else true_classes(tree, labels, encoded)
-    if rules is not None:
-        check_same_forest(tree, rules)
-    listing = None if rules is None else listing_on(rules, data, labels)
-    findings = () if audit is None else findings_for(tree, audit)
-    subject = Subject(tree, None, encoded, y)
     if forest is not None:
         forest = forest_of(tree, forest, encoded)
-        given = None if encoded is None else Rows.of(RowKind.GIVEN, forest, encoded, y)
-        subject = Study("", forest, given).subject(tree)
+    if rules is not None:
+        check_same_forest(tree, rules, forest)
+    listing = None if rules is None else listing_on(rules, data, labels)
+    findings = () if audit is None else findings_for(tree, audit, forest)
+    if encoded is not None and len(encoded) and Path(path).suffix.lower() != ".json":
+        domain = as_in_table(tree.domain, data, given)
+        tree = replace(tree, region=Region(domain, tree.region.spans))
+        forest = None if forest is None else replace(forest, domain=domain)
+    subject = Subject(tree, None, encoded, y)
+    if forest is not None:
+        counted = None if encoded is None else Rows.of(RowKind.GIVEN, forest, encoded, y)
+        subject = Study("", forest, counted).subject(tree)
     subject = replace(subject, listing=listing, findings=findings, with_rows=bool(rows))
     if class_names is not None:
         subject = renamed_subject(subject, checked_names(tree.classes, class_names))
@@ -84,11 +92,3 @@ def sklearn_inputs(tree: Tree, X: Any) -> Any:
 
 def _repr_mimebundle_(tree: Tree, include: Any = None, exclude: Any = None) -> dict[str, str]:
     return mime_bundle(tree)
-
-
-def _named_as(tree: Tree, data: Any) -> Tree:
-    """The tree with the data's own column names, which a query or a function has to use."""
-    learned = learn_domain(tree.domain, data, tree.domain.missing)[0]
-    pairs = zip(learned.features, tree.domain.features, strict=True)
-    domain = replace(learned, features=tuple(replace(new, kind=old.kind) for new, old in pairs))
-    return replace(tree, region=Region(domain, tree.region.spans))

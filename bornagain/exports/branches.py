@@ -8,6 +8,9 @@ the tree is.
 import math
 from typing import Literal, NamedTuple
 
+import numpy as np
+
+from bornagain.exports.columns import check_categories_known
 from bornagain.model.features import Feature, Label
 from bornagain.model.region import LARGEST, Span
 from bornagain.model.tree import Tree
@@ -23,6 +26,12 @@ class ValueTest(NamedTuple):
     operands: tuple[Label, ...]
     missing: bool
 
+    def passes(self, category: Label | None) -> bool:
+        """For a test of categories. None is the missing value."""
+        if category is None:
+            return self.missing
+        return (category in self.operands) != (self.operator in ("not in", "any"))
+
 
 def chain(tree: Tree, node: int) -> tuple[list[tuple[ValueTest, int]], Label]:
     """Tests to try in order, each with the node that it leads to, and the class if none passes."""
@@ -33,6 +42,14 @@ def chain(tree: Tree, node: int) -> tuple[list[tuple[ValueTest, int]], Label]:
         branches.append((_test(tree, node, left_is_smaller), left if left_is_smaller else right))
         node = right if left_is_smaller else left
     return branches, tree.classes[tree.labels[node]]
+
+
+def check_names_known(tree: Tree) -> None:
+    """Refuse a tree that tests a category which the model knows only by a position or a hash."""
+    check_categories_known(tree.domain, tree.tested)
+    hashed = [index for index, feature in enumerate(tree.domain.features) if feature.has_unnamed]
+    for node in np.flatnonzero(np.isin(tree.nodes.feature, hashed)).tolist():
+        _test(tree, node, left=True)
 
 
 def categories_in(feature: Feature, codes: frozenset[int]) -> tuple[Label, ...]:

@@ -5,7 +5,7 @@ import os
 from bornagain.exports.endings import Format, by_ending
 from bornagain.exports.leaves import leaves_csv, leaves_text
 from bornagain.exports.paper import check_paper_forest, check_paper_tree, paper_forest, paper_tree
-from bornagain.exports.python import python_module
+from bornagain.exports.python import check_python, python_module
 from bornagain.exports.report import report_html
 from bornagain.exports.sql import check_sql, sql_expression
 from bornagain.exports.subject import Subject, check_leaves
@@ -65,7 +65,7 @@ FORMATS: dict[str, Format[Subject]] = {
         "A function with exact thresholds that imports nothing.",
         "text/x-python",
         lambda subject: python_module(subject.program),
-        _check_leaves,
+        lambda subject: check_python(subject.program),
     ),
     ".sql": Format(
         "SQL",

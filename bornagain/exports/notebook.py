@@ -8,6 +8,7 @@ from bornagain.figures.tree import draw
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.figures.tree_viewer import viewer_html
 from bornagain.model.tree import Tree
+from bornagain.wording.direction import in_reading_order
 from bornagain.wording.statement import guarantee_lines
 
 _STILL_LEAVES = 12
@@ -15,7 +16,7 @@ _STILL_LEAVES = 12
 
 def mime_bundle(tree: Tree) -> dict[str, str]:
     """The viewer, and the top of the tree as a picture for where scripts do not run."""
-    lines = guarantee_lines(tree)
+    lines = list(map(in_reading_order, guarantee_lines(tree)))
     top = draw(tree, most_leaves=_STILL_LEAVES)
     element = f"bornagain-{secrets.token_hex(8)}"  # one tree may be shown many times
     viewer = viewer_html(draw(tree), element, tree_svg(top))

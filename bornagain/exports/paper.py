@@ -11,6 +11,7 @@ from bornagain.model.member import Member
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.direction import plain
 from bornagain.wording.statement import guarantee_lines
 
 _COLUMNS = "node, IN (split) or LN (leaf), left, right, feature, threshold, depth, class"
@@ -19,7 +20,7 @@ _COLUMNS = "node, IN (split) or LN (leaf), left, right, feature, threshold, dept
 def paper_tree(tree: Tree) -> str:
     """A tree as a forest of one, which `load_forest` reads back."""
     check_paper_tree(tree)
-    return _text(as_forest(tree), "BA", " ".join(guarantee_lines(tree)))
+    return _text(as_forest(tree), "BA", plain(" ".join(guarantee_lines(tree))))
 
 
 def paper_forest(forest: Forest) -> str:

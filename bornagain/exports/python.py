@@ -1,38 +1,97 @@
 """A tree as a Python module that imports nothing."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from bornagain.exports.branches import ValueTest, categories_in, categories_outside, chain
+from bornagain.exports.branches import (
+    ValueTest,
+    categories_in,
+    categories_outside,
+    chain,
+    check_names_known,
+)
+from bornagain.exports.columns import (
+    column_name,
+    doubtful_categories,
+    dummy_values,
+    needs_a_one,
+)
 from bornagain.exports.subject import check_leaves
 from bornagain.figures.templates import templates
 from bornagain.model.features import Feature
-from bornagain.model.region import LARGEST, Span
+from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.tree import Tree
+from bornagain.model.unnamed import is_unnamed
 from bornagain.wording.statement import guarantee_lines
 
 
 def python_module(tree: Tree) -> str:
     """Source with one function, `predict(row)`. Every name and label enters it through `repr`."""
-    check_leaves(tree)
+    check_python(tree)
     module = templates("bornagain.exports", "templates").get_template("module.py.jinja")
     return module.render(
         heading=guarantee_lines(tree),
-        features=map(feature_entry, tree.domain.features, tree.region.spans),
         body=_block(tree, 0, "    "),
+        **described_inputs(tree.region, tree.required),
     )
 
 
-def feature_entry(feature: Feature, span: Span) -> str:
-    if span.codes is not None:
-        allowed = f'"categories": {list(categories_in(feature, span.codes))!r}, '
-        if feature.other_code in span.codes:
-            number = "whole number" if feature.holds_whole_numbers else "number"
-            allowed += f'"any other": {number if feature.holds_numbers else "value"!r}, '
-            allowed += f'"but not": {list(categories_outside(feature, span.codes))!r}, '
+def check_python(tree: Tree) -> None:
+    check_leaves(tree)
+    check_names_known(tree)
+
+
+def described_inputs(region: Region, required: list[int], optional: bool = False) -> dict[str, Any]:
+    """What a module's template needs to read rows. Other features are `optional`, or never read."""
+    domain, entries, needed = region.domain, [], set(required)
+    groups = {group.feature: group for group in domain.intake.dummies}
+    for index in range(len(domain)) if optional else required:
+        feature = domain.features[index]
+        entry = _allowed(feature, region.spans[index])
+        if (column := column_name(domain, index)) != feature.name:
+            entry["column"] = column
+        if index in groups:
+            *values, none_set = dummy_values(feature, groups[index])
+            entry |= {} if needs_a_one(feature, groups[index]) else {"none set": none_set}
+            entry["dummies"] = dict(zip(groups[index].columns, values, strict=True))
+        if doubtful := doubtful_categories(domain, index):
+            entry["doubtful"] = doubtful
+        if feature.hashed or feature.has_unnamed:
+            entry["hashed"] = True
+        if feature.spaces_lost:
+            entry["space is underscore"] = True
+        if feature.missing_as is not None:
+            entry["missing as"] = {"nan": "NaN", "none": "None"}[feature.missing_as]
+            if (blank := feature.other_blank) in (region.spans[index].codes or ()):
+                entry["other blank"] = feature.values[blank]
+        if index not in needed:
+            entry["optional"] = True
+        entries.append(f"{str(feature.name)!r}: {entry!r}")
+    orders = [list(map(str, names)) for names in (domain.names, domain.intake.spread_names)]
+    return {
+        "features": entries,
+        "orders": repr([order for order in orders if order]),
+        "has_dummies": bool(groups),
+        "has_hashes": any(feature.hashed or feature.has_unnamed for feature in domain.features),
+    }
+
+
+def _allowed(feature: Feature, span: Span) -> dict[str, Any]:
+    allowed: dict[str, Any] = {}
+    if span.codes is None:
+        ends = {"low": float(span.low), "high": float(span.high)}
+        allowed = {end: at for end, at in ends.items() if abs(at) < LARGEST or not span.has_values}
+    elif feature.other_code in span.codes:
+        # No test names a category that is known only by a hash, so it goes with any other.
+        names = enumerate(feature.categories if feature.has_unnamed else ())
+        hashed = {code for code, name in names if is_unnamed(name)}
+        number = "whole number" if feature.holds_whole_numbers else "number"
+        allowed["categories"] = list(categories_in(feature, span.codes - hashed))
+        allowed["any other"] = number if feature.holds_numbers else "value"
+        allowed["but not"] = list(categories_outside(feature, span.codes))
     else:
-        allowed = f'"low": {span.low!r}, ' * (span.low > -LARGEST)
-        allowed += f'"high": {span.high!r}, ' * (span.high < LARGEST)
-    return f'{str(feature.name)!r}: {{{allowed}"missing": {bool(span.missing)}}}'
+        allowed["categories"] = list(categories_in(feature, span.codes))
+    return allowed | {"missing": bool(span.missing)}
 
 
 def _block(tree: Tree, node: int, indent: str) -> Iterator[str]:

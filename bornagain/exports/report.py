@@ -19,6 +19,7 @@ from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
 from bornagain.wording.comparison import comparison_notes, comparison_table
 from bornagain.wording.conditions import label_text, region_text
+from bornagain.wording.direction import isolated
 from bornagain.wording.guarantee import meaning
 from bornagain.wording.shares import counts_text
 
@@ -83,4 +84,4 @@ def _assessment(subject: Subject) -> str:
 
 def _used_features(tree: Tree) -> list[str]:
     tested = set(tree.nodes.feature.tolist())
-    return [name for index, name in enumerate(tree.feature_names) if index in tested]
+    return [isolated(name) for index, name in enumerate(tree.feature_names) if index in tested]

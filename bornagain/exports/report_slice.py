@@ -1,22 +1,24 @@
 """The report's slice: what the forest and the tree decide as two features vary."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from bornagain.exports.report_axes import MOST_NAMES, SliceFrame, share_of
 from bornagain.exports.subject import Subject, as_forest
+from bornagain.model.features import Feature
 from bornagain.model.forest import Forest
 from bornagain.model.influence import by_influence
 from bornagain.model.tree import Tree
-from bornagain.questions.scales import measure, typical_case
+from bornagain.questions.scales import Scale, measure, typical_case
 from bornagain.questions.slices.bulk import bulk_scales
 from bornagain.questions.slices.decisions import Drawing, ForestSlice, Raster, tree_slice
 from bornagain.questions.slices.plane import Plane
 from bornagain.questions.slices.rectangles import merged
 from bornagain.wording.conditions import Wording
+from bornagain.wording.direction import isolated
 
 _MOST_POINTS = 400
 _FEWEST_ROWS = 10  # with fewer, the medians and the ends of the axes give the rows away
@@ -46,10 +48,9 @@ class SlicePictures:
 
 def slice_pictures(subject: Subject) -> SlicePictures:
     tree = subject.tree
-    forest, rows = subject.forest or as_forest(tree), subject.rows
-    plane = _telling_plane(tree, forest, rows)
-    if rows is not None and not subject.with_rows and _pins_a_row(plane, forest, rows):
-        plane = _telling_plane(tree, forest, None)
+    # Without a forest, the rows may lack the features that the tree does not require.
+    shown = (subject.forest is None and tree.required) or list(range(len(tree.domain)))
+    plane = _telling_plane(subject, shown)
     frame = SliceFrame(plane)
     ours, panels, differs = tree_slice(tree, plane), [], ""
     raster = isinstance(ours, Raster)
@@ -65,33 +66,57 @@ def slice_pictures(subject: Subject) -> SlicePictures:
         [names[axis.index] for axis in plane.axes],
         frame,
         _points(subject, frame),
-        [f"{names[index]} is {wording.value(index, plane.case[index])}" for index in plane.pinned],
+        [
+            f"{isolated(names[index])} is {wording.value(index, plane.case[index])}"
+            for index in plane.pinned
+            if index in shown
+        ],
     )
 
 
-def _telling_plane(tree: Tree, forest: Forest, rows: np.ndarray | None) -> Plane:
+def _telling_plane(subject: Subject, shown: list[int]) -> Plane:
     """Through a typical case of the tree's region, the plane whose classes are most balanced."""
-    scales = measure(forest, rows)
+    tree = subject.tree
+    forest = subject.forest or as_forest(tree)
+    scales = bulk_scales(forest, measure(forest, subject.rows), subject.rows)
+    if subject.rows is not None and not subject.with_rows:
+        scales = tuple(map(_rounded, scales, tree.domain.features))
+    leading = [index for index in by_influence(as_forest(tree)) if index in shown][:_CANDIDATES]
+    plane = _best_plane(tree, forest, scales, leading)
+    pinned = [index for index in plane.pinned if index in shown]
+    if subject.rows is None or subject.with_rows or not _pins_a_row(plane, pinned, subject.rows):
+        return plane
+    return _best_plane(tree, forest, bulk_scales(forest, measure(forest), None), leading)
+
+
+def _best_plane(tree: Tree, forest: Forest, scales: tuple[Scale, ...], leading: list[int]) -> Plane:
     case = typical_case(scales)
     for index, span in enumerate(tree.region.spans):
         if not span.contains(case[index : index + 1])[0]:
             case[index] = span.example()
-    window = bulk_scales(forest, scales, rows)
-    leading = by_influence(as_forest(tree))[:_CANDIDATES]
     # The feature with more categories stands upright, where their names have room.
     leading = sorted(leading, key=lambda index: len(tree.domain.features[index].categories))
     pairs = combinations(leading, min(2, len(leading)))
-    planes = [Plane.through(forest, *pair, case=case, scales=window) for pair in pairs]
+    planes = [Plane.through(forest, *pair, case=case, scales=scales) for pair in pairs]
     return max(planes, key=lambda plane: _variety(tree_slice(tree, plane)) * _appeal(plane))
 
 
-def _pins_a_row(plane: Plane, forest: Forest, rows: np.ndarray) -> bool:
-    """Whether the medians that pin a slice are all of one row, as a small table can make them."""
-    scales, alike = measure(forest, rows), np.ones(len(rows), bool)
-    for index in plane.pinned:
-        alike &= np.abs(rows[:, index] - plane.case[index]) < scales[index].step * 0.75
-    # One median is nearly always some row's value, and tells nothing about that row.
-    return len(rows) < _FEWEST_ROWS or (len(plane.pinned) > 1 and bool(alike.any()))
+def _rounded(scale: Scale, feature: Feature) -> Scale:
+    """In round numbers, since a median, a least and a greatest value are each some row's own."""
+    if feature.categories:
+        return scale
+    usual = scale.spread if scale.high > scale.low else abs(scale.typical) or 1.0
+    digits = min(scale.digits, -math.floor(math.log10(usual)))
+    step = 10.0**-digits
+    low, high = math.floor(scale.low / step) * step, math.ceil(scale.high / step) * step
+    return replace(scale, low=low, high=high, typical=round(scale.typical, digits))
+
+
+def _pins_a_row(plane: Plane, pinned: list[int], rows: np.ndarray) -> bool:
+    """Whether the values that pin a slice are all of one row, as a small table can make them."""
+    alike = np.isclose(rows[:, pinned], plane.case[pinned], rtol=1e-6, atol=0).all(axis=1)
+    # One round number is often some row's value, and tells nothing about that row.
+    return len(rows) < _FEWEST_ROWS or (len(pinned) > 1 and bool(alike.any()))
 
 
 def _appeal(plane: Plane) -> float:

@@ -24,7 +24,7 @@ def other_comes_first(tree: Tree) -> list[int]:
 
 
 def _without_other(tree: Tree, indices: list[int]) -> Tree:
-    nodes, domain = tree.nodes, tree.domain.changed(indices, other=False)
+    nodes, domain = tree.nodes, tree.domain.changed(indices, other=False, other_blank=None)
     if nodes.codes is None or not indices:
         return tree
     threshold, codes = nodes.threshold.copy(), nodes.codes.copy()

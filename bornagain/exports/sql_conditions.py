@@ -1,13 +1,16 @@
 """Conditions and values in the SQL that SQLite, DuckDB and PostgreSQL all read alike."""
 
 import math
+import re
 from fractions import Fraction
+from operator import ge, gt, le
 
 from bornagain.exports.branches import ValueTest, categories_in, categories_outside
 from bornagain.model.features import Feature, Label
 from bornagain.model.region import LARGEST, Span
 
 _WHOLE_IN_A_FLOAT = 2**53
+_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
 _TRUTH_SPELLINGS = {False: ("false", "0", "0.0"), True: ("true", "1", "1.0")}
 
 
@@ -21,8 +24,8 @@ def condition(test: ValueTest) -> str:
     if test.feature.categories:
         passes = _among(test.feature, test.operands, test.operator)
     elif test.feature.boolean:
-        below = test.operator == "<="
-        truths = tuple(each for each in (False, True) if (each <= float(test.operands[0])) == below)
+        compare = {"<=": le, ">": gt, ">=": ge}[test.operator]
+        truths = tuple(each for each in (False, True) if compare(each, float(test.operands[0])))
         passes = _among(test.feature, truths)
     else:
         passes = f"{value} {test.operator} {literal(test.operands[0])}"
@@ -48,9 +51,31 @@ def allowed(feature: Feature, span: Span) -> str:
     return " OR ".join(options)
 
 
+def dummies_among(columns: tuple[str, ...], passing: list[bool]) -> str:
+    """For valid 0/1 columns. `passing` has a value for a 1 in each, and lastly for no 1."""
+    *ones, none_set = passing
+    tests = [
+        _among(Feature(name, boolean=True), (not none_set,))
+        for name, passes in zip(columns, ones, strict=True)
+        if passes != none_set
+    ]
+    if len(tests) > 1:
+        return f"({(' AND ' if none_set else ' OR ').join(tests)})"
+    return tests[0] if tests else f"1 = {none_set:d}"
+
+
+def valid_dummies(columns: tuple[str, ...]) -> str:
+    """True just where each column holds 0 or 1, and at most one holds 1."""
+    counts = []
+    for name in columns:
+        zero, one = (_among(Feature(name, boolean=True), (truth,)) for truth in (False, True))
+        counts.append(f"CASE WHEN {zero} THEN 0 WHEN {one} THEN 1 END")
+    return "\n    + ".join(counts) + " <= 1"
+
+
 def literal(value: Label) -> str:
     if isinstance(value, str):
-        return _quoted(value, "'")
+        return quoted(value, "'")
     return _digits(value) if isinstance(value, float) else str(value).upper()
 
 
@@ -62,14 +87,18 @@ def _value(feature: Feature) -> str:
     if _holds_numbers(feature):  # or DuckDB would round the threshold to a REAL column's precision
         number = f"CAST({_column(feature)} AS DOUBLE PRECISION)"
         return f"NULLIF({number}, 'NaN')" if feature.missing else number
-    return f"CAST({_column(feature)} AS TEXT)" if _is_mixed(feature) else _column(feature)
+    if feature.spaces_lost:
+        return f"REPLACE(CAST({_column(feature)} AS TEXT), ' ', '_')"
+    return f"CAST({_column(feature)} AS TEXT)" if _may_differ_in_type(feature) else _column(feature)
 
 
 def _among(feature: Feature, values: tuple[Label, ...], operator: str = "in") -> str:
     if _holds_truths(feature):
         values = tuple(text for each in values for text in _TRUTH_SPELLINGS[bool(each)])
-    elif _is_mixed(feature):
-        values = tuple(map(str, values))
+    elif _may_differ_in_type(feature):
+        values = tuple(text for each in values for text in _spellings(feature, each))
+    if feature.spaces_lost and not _holds_numbers(feature):
+        values = tuple(str(each).replace(" ", "_") for each in values)
     listed = ", ".join(map(literal, values))
     if len(values) == 1:
         return f"{_value(feature)} {'=' if operator == 'in' else '<>'} {listed}"
@@ -93,6 +122,12 @@ def _is_number(feature: Feature) -> str:
     return f" AND {_value(feature)} = {_column(feature)}" if needed else ""
 
 
+def not_spaced(feature: Feature, categories: list[str]) -> str:
+    """False for a value that is one of the categories, but with a space for an underscore."""
+    text, listed = f"CAST({_column(feature)} AS TEXT)", ", ".join(map(literal, categories))
+    return f"({text} NOT IN ({listed}) AND REPLACE({text}, ' ', '_') IN ({listed})) IS NOT TRUE"
+
+
 def _holds_truths(feature: Feature) -> bool:
     return feature.boolean or set(map(type, feature.categories)) == {bool}
 
@@ -103,12 +138,34 @@ def _holds_numbers(feature: Feature) -> bool:
     )
 
 
-def _is_mixed(feature: Feature) -> bool:
-    return len({isinstance(each, str) for each in feature.categories}) > 1
+def _may_differ_in_type(feature: Feature) -> bool:
+    """Whether a column of numbers or booleans could hold some of the categories, which are text.
+
+    It is then compared as text, as the tree does. A database would take 7 for "007".
+    """
+    texts = [each for each in feature.categories if isinstance(each, str)]
+    mixed = 0 < len(texts) < len(feature.categories)
+    return mixed or any(each in ("True", "False") or _NUMBER.fullmatch(each) for each in texts)
+
+
+def _spellings(feature: Feature, category: Label) -> list[str]:
+    """The texts that databases make of the values which are this category."""
+    text, code = str(category), feature.find(category)
+    values: list[Label] = [False, True]
+    if _NUMBER.fullmatch(text) and float(text).is_integer():
+        values += [int(float(text)), float(text)]
+    others = [
+        spelled
+        for value in values
+        if feature.find(value) == code
+        for spelled in (_TRUTH_SPELLINGS[value][:2] if isinstance(value, bool) else [str(value)])
+    ]
+    taken = set(map(str, feature.categories))
+    return list(dict.fromkeys([text, *(each for each in others if each not in taken)]))
 
 
 def _column(feature: Feature) -> str:
-    return _quoted(feature.name, '"')
+    return quoted(feature.name, '"')
 
 
 def _digits(value: float) -> str:
@@ -122,5 +179,5 @@ def _digits(value: float) -> str:
     return text if "e" in text else f"{text}e0"
 
 
-def _quoted(text: str, quote: str) -> str:
+def quoted(text: str, quote: str) -> str:
     return quote + text.replace(quote, quote * 2) + quote

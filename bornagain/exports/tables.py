@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable
 from typing import Any, NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
 
@@ -23,14 +24,26 @@ def _csv(table: pd.DataFrame) -> bytes:
     return inert_table(table).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 
+class _Archive(ZipFile):
+    def write(self, sheet: Any, name: Any, *_: Any) -> None:  # type: ignore[override]
+        """openpyxl passes what it takes to be the sheet's temporary file."""
+        self.writestr(name, sheet.getbuffer())
+
+
 def _workbook(table: pd.DataFrame) -> bytes:
     from openpyxl import Workbook  # slow to import
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.worksheet._writer import WorksheetWriter
+    from openpyxl.writer.excel import ExcelWriter
 
     if len(table) > _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
         raise BornAgainError("The table is too large for Excel. Save it as CSV.")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Answers")
+    # By itself openpyxl writes the rows to a temporary file: on a disk that may be full or shared.
+    writer = sheet._writer = WorksheetWriter(sheet, io.BytesIO())
+    writer.cleanup = lambda: None
+    writer.write_top()
 
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
@@ -41,7 +54,7 @@ def _workbook(table: pd.DataFrame) -> bytes:
 
     for row in (table.columns, *table.astype(object).itertuples(index=False)):
         sheet.append([cell(value) for value in row])
-    book.save(file := io.BytesIO())
+    ExcelWriter(book, _Archive(file := io.BytesIO(), "w", ZIP_DEFLATED)).save()
     return file.getvalue()
 
 

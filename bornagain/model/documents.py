@@ -73,7 +73,7 @@ def checked_domain(features: list[Feature], named: bool, intake: Intake) -> Doma
         raise BornAgainError("intake names a feature that the file lacks")
     for group in intake.dummies:
         known = features[group.feature] if 0 <= group.feature < len(features) else None
-        if known is None or not 0 < group.n_named < known.n_codes:
+        if known is None or not 0 < group.n_named <= known.n_codes:
             raise BornAgainError("intake has dummies that fit no feature")
     return Domain(tuple(features), named, intake)
 

@@ -141,17 +141,17 @@ class Rules(Pickled):
         A feature that no rule tests is 0 if the table lacks it.
         """
         domain, given = self.domain, sorted({*self.required, *features_in(self.domain, X)})
-        frame = feature_columns(domain, X, given).copy(deep=False)
-        unseen = np.zeros((len(frame), len(domain)), bool)
-        for position, index in enumerate(given):
-            if (feature := domain.features[index]).categories:
-                column = frame.iloc[:, position]
-                unseen[:, index] = unseen_in(feature, column)
-                if unseen[:, index].any():
-                    known = column.astype(object).mask(unseen[:, index])
-                    frame.isetitem(position, known.array)
-        rows = encode(domain, frame, np.ones(len(domain), bool), given)
-        rows[unseen] = UNSEEN
+        frame, allowed = feature_columns(domain, X, given), np.ones(len(domain), bool)
+        unseen = {
+            index: found
+            for index, (_, column) in zip(given, frame.items(), strict=True)
+            if domain.features[index].categories
+            and (found := unseen_in(domain.features[index], column)).any()
+        }
+        rows = encode(domain, X, allowed, set(given) - set(unseen))
+        for index, found in unseen.items():
+            rows[~found, index] = encode(domain, frame[~found], allowed, [index])[:, index]
+            rows[found, index] = UNSEEN
         spans = [
             (index, rule.region.spans[index]) for rule in self for index in rule.region.narrowed
         ]

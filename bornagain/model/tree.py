@@ -58,11 +58,15 @@ class Tree(Pickled):
         return self.domain.names
 
     @property
+    def tested(self) -> list[int]:
+        """The positions of the features that the tree or its region tests."""
+        return sorted({*self.nodes.feature[~self.nodes.is_leaf].tolist(), *self.region.narrowed})
+
+    @property
     def required(self) -> list[int]:
         """The positions of the `required_features`."""
-        if self.claim.status is not Status.APPROXIMATE:
-            return list(range(len(self.domain)))
-        return sorted({*self.nodes.feature[~self.nodes.is_leaf].tolist(), *self.region.narrowed})
+        approximate = self.claim.status is Status.APPROXIMATE
+        return self.tested if approximate else list(range(len(self.domain)))
 
     @property
     def required_features(self) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 import bornagain
 from bornagain.model.features import Domain, Feature
-from tests.exports.test_programs import run  # noqa: F401
+from tests.exports.test_programs import run, run_python  # noqa: F401
 from tests.exports.trees import build
 from tests.readers.test_categories import ENCODERS, LINES, TOWNS, histogram, plain, trips
 
@@ -35,7 +35,8 @@ def converted(kind):
 @pytest.mark.parametrize("kind", MODELS)
 def test_python_and_sql(run, kind):  # noqa: F811
     model, tree = converted(kind)
-    assert run(tree, list(map(list, ROWS))) == model.predict(TABLE).tolist()
+    rows = TABLE.to_numpy().tolist() if run is run_python else list(map(list, ROWS))  # NaN, or NULL
+    assert run(tree, rows) == model.predict(TABLE).tolist()
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -60,7 +61,7 @@ def test_rules(tmp_path, sqlite, kind):
     exec((tmp_path / "rules.py").read_text(), module)
     query = (tmp_path / "rules.sql").read_text()
     assert bornagain.load_rules(tmp_path / "rules.json").predict(TABLE).tolist() == expected
-    assert list(map(module["predict"], ROWS)) == expected
+    assert list(map(module["predict"], TABLE.to_dict("records"))) == expected
     assert sqlite.select(query, list(TABLE), ROWS) == expected
     for rule in rules:
         assert bornagain.convert(model, within=rule.ranges).tree.n_leaves == 1

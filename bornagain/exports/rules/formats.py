@@ -5,7 +5,7 @@ import os
 from bornagain.exports.endings import Format, by_ending
 from bornagain.exports.listing import Listing, listing_csv, listing_text
 from bornagain.exports.rules.html import rules_report
-from bornagain.exports.rules.programs import check_sql, rules_module, rules_sql
+from bornagain.exports.rules.programs import check_python, check_sql, rules_module, rules_sql
 from bornagain.model.rules_file import to_json
 from bornagain.runtime.files import write_bytes
 
@@ -18,6 +18,7 @@ FORMATS: dict[str, Format[Listing]] = {
         "A function that gives None where no rule applies.",
         "text/x-python",
         lambda listing: rules_module(listing.program),
+        lambda listing: check_python(listing.rules),
     ),
     ".sql": Format(
         "SQL",

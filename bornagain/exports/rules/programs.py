@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from bornagain.exports import python, sql, sql_conditions
+from bornagain.exports import python, sql
 from bornagain.exports.branches import ValueTest, comparisons
+from bornagain.exports.columns import check_categories_known
 from bornagain.exports.listing import Listing
 from bornagain.figures.templates import templates
 from bornagain.model.region import Region
@@ -14,16 +15,21 @@ _SQL_NOTE = (
     "refuses, or with a NULL or NaN where the rules know no missing value.",
     "Written for SQLite, DuckDB and PostgreSQL.",
 )
+_UNTESTED_NOTE = (
+    "No rule tests the next columns, but the rules are not proven for every value in them. If your",
+    "table lacks them, delete these lines: the result then holds for the values that they allow.",
+)
 
 
 def rules_module(listing: Listing) -> str:
     """Source with one function, `predict(row)`. Every name and label enters it through `repr`."""
     rules = listing.rules
+    check_python(rules)
     module = templates("bornagain.exports", "templates").get_template("rules.py.jinja")
     return module.render(
         heading=listing.heading,
-        features=map(python.feature_entry, rules.domain.features, rules.region.spans),
         body=_statements(rules),
+        **python.described_inputs(rules.region, rules.required, optional=True),
     )
 
 
@@ -31,10 +37,15 @@ def rules_sql(listing: Listing) -> str:
     """An expression over columns named like the features, for any SELECT list."""
     rules = listing.rules
     check_sql(rules)
-    lines = [f"-- {line}" for line in (*listing.heading, *_SQL_NOTE)]
-    lines += ["CASE", *sql.guard_arms(rules.region)]
+    columns = sql.SqlColumns(rules.region)
+    lines = [*sql.comments([*listing.heading, *_SQL_NOTE]), "CASE", *columns.guards(rules.required)]
+    if untested := _limited(rules):
+        lines += [*sql.comments(_UNTESTED_NOTE, "  "), *columns.guards(untested)]
+        lines += sql.comments(["The lines that may be deleted end here."], "  ")
+    if not rules.rules:  # a CASE needs a WHEN
+        lines.append("  WHEN 1 = 0 THEN NULL")
     for number, rule in enumerate(rules, 1):
-        tests = map(sql_conditions.condition, _tests(rule.region, rules.region))
+        tests = map(columns.condition, _tests(rule.region, rules.region))
         when = "\n   AND ".join(tests) or "1 = 1"
         said = sql.class_literal(rule.prediction, rules.classes)
         lines += [f"  -- Rule {number}", f"  WHEN {when}", f"  THEN {said}"]
@@ -42,7 +53,26 @@ def rules_sql(listing: Listing) -> str:
 
 
 def check_sql(rules: Rules) -> None:
-    sql.check_names(rules.domain, rules.classes)
+    check_python(rules)
+    sql.check_names(rules.region, [*rules.required, *_limited(rules)], rules.classes)
+
+
+def check_python(rules: Rules) -> None:
+    """Refuse rules that test a category which the model knows only by a position or a hash."""
+    check_categories_known(rules.domain, rules.required)
+    for rule in rules:
+        list(_tests(rule.region, rules.region))
+
+
+def _limited(rules: Rules) -> list[int]:
+    """The features that no rule tests, but whose gaps or unseen categories no proof covers."""
+    required = set(rules.required)
+    return [
+        index
+        for index, feature in enumerate(rules.domain.features)
+        if index not in required
+        and not (feature.missing and (feature.other or not feature.categories))
+    ]
 
 
 def _statements(rules: Rules) -> Iterator[str]:

@@ -26,7 +26,7 @@ def show_answers(study: Study, panels: Iterable[Panel]) -> None:
                 partial(held, partial(_content, form, study, trees), form.mime, name),
                 file_name=name,
                 mime=form.mime,
-                help="Each row with its true class, the forest's answer and every tree's.",
+                help="Each row with the true answer, the forest's answer and every tree's.",
                 on_click="ignore",
                 icon=":material/download:",
             )

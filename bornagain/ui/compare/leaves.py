@@ -10,7 +10,7 @@ from bornagain.study.study import Study
 from bornagain.ui.text import escape
 from bornagain.ui.trees import counterexample_text
 from bornagain.ui.workspace import Workspace
-from bornagain.wording.conditions import label_text
+from bornagain.wording.conditions import class_word, label_text
 from bornagain.wording.direction import in_reading_order
 from bornagain.wording.guarantee import meaning
 from bornagain.wording.leaves import VERDICTS
@@ -40,7 +40,7 @@ def _table(study: Study, tree: Tree) -> pd.DataFrame:
     records = [
         {
             "Verdict": f"{VERDICTS[proofs[leaf].verdict][0]} {proofs[leaf].verdict}",
-            "Class": label_text(tree.classes[tree.labels[leaf]]),
+            class_word(tree.claim.cutoff).capitalize(): label_text(tree.classes[tree.labels[leaf]]),
             "Training rows": 0 if tree.counts is None else int(tree.counts[leaf].sum()),
             "Conditions": in_reading_order(
                 " and ".join(wording.conditions(region, tree.region)) or "always"
