@@ -85,3 +85,11 @@ def test_only_some_features_need_to_be_in_the_table():
         encode(domain, {"town": "Ely"}, only=[1, 2])
     with pytest.raises(BornAgainError, match="has 3 features"):
         encode(domain, [[3]], only=[2])
+
+
+def test_a_number_that_labels_a_column():
+    table = pd.DataFrame([[5, 6, 7]], columns=[1, 30, 2])
+    domain = learn_domain(Domain.unnamed(3), table, np.zeros(3, bool))[0]
+    assert [domain.chosen(key) for key in (30, "1", 2, "feature 1")] == [1, 0, 2, 1]
+    with pytest.raises(BornAgainError, match="label of one column and the position of another"):
+        domain.chosen(1)

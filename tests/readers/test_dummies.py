@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 import bornagain
 from bornagain import BornAgainError
@@ -131,3 +132,82 @@ def spread_like(wide, rows):
     return pd.get_dummies(rows.astype({"clutch": float}), columns=DUMMIES).reindex(
         columns=wide.columns, fill_value=False
     )
+
+
+def loans(other, values, **options):
+    """A model of the dummies of `loan`, beside a column whose name begins in the same way."""
+    raw = pd.DataFrame({other: np.resize(values, 60), "age": 30, "loan": ["car", "home", "x"] * 20})
+    wide = pd.get_dummies(raw, **options)
+    y = (raw[other] == values[0]) ^ (raw.loan == "car")
+    return DecisionTreeClassifier(random_state=0).fit(wide, y), raw, wide
+
+
+@pytest.mark.parametrize("values", [[1000, 2000], [0.05, 0.07], [-1, 0], [1, 2]])
+def test_a_number_with_the_same_beginning_stays_a_number(values):
+    model, raw, wide = loans("loan_amount", values)
+    assert likely_dummies(bornagain.load_forest(model)) == ["loan"]
+    tree = bornagain.convert(bornagain.load_forest(model, dummies=["loan"]), data=raw).tree
+    assert tree.feature_names == ("loan_amount", "age", "loan")
+    np.testing.assert_array_equal(tree.predict(raw), model.predict(wide))
+
+
+def test_a_flag_with_the_same_beginning_is_not_taken_for_a_category():
+    model, raw, wide = loans("loan_insured", [0, 1])
+    with pytest.raises(BornAgainError, match="side by side"):
+        bornagain.load_forest(model, dummies=["loan"])
+    forest = bornagain.load_forest(model, dummies={"loan": ["car", "home", "x"]})
+    np.testing.assert_array_equal(forest.predict(raw), model.predict(wide))
+    model.fit(wide.drop(columns="age"), model.predict(wide))
+    with pytest.raises(BornAgainError, match="'loan_insured' was taken for a dummy"):
+        bornagain.load_forest(model, dummies=["loan"]).predict(raw)
+
+
+def test_the_dummies_of_a_longer_name():
+    model, raw, wide = loans("loan_type", ["fixed", "free"])
+    with pytest.raises(BornAgainError, match="Declare both"):
+        bornagain.load_forest(model, dummies=["loan"]).predict(raw)
+    forest = bornagain.load_forest(model, dummies=["loan", "loan_type"])
+    np.testing.assert_array_equal(forest.predict(raw), model.predict(wide))
+
+
+@pytest.mark.parametrize("drop_first", [False, True])
+@pytest.mark.parametrize(
+    "values",
+    [
+        [1, 2, 3],
+        ["1", "2", "3"],
+        ["+", "1", "2"],
+        ["01", "02", "1"],
+        [0.5, 1.0, 2.0],
+        [False, True],
+    ],
+)
+def test_categories_take_the_types_of_the_data(values, drop_first, tmp_path):
+    raw = pd.DataFrame({"plan": values * 4})
+    wide = pd.get_dummies(raw, columns=["plan"], drop_first=drop_first)
+    model = DecisionTreeClassifier(random_state=0).fit(wide, list(range(len(values))) * 4)
+    forest = bornagain.load_forest(model, dummies="plan")
+    bornagain.convert(forest, data=raw).tree.save(tmp_path / "tree.json")
+    tree = bornagain.load_tree(tmp_path / "tree.json")
+    assert set(map(repr, values)) <= set(map(repr, tree.domain.features[0].values))
+    for rows in (raw, wide):
+        np.testing.assert_array_equal(tree.predict(rows), model.predict(wide))
+    assert bornagain.verify(model, tree).equivalent
+
+
+def test_the_category_that_drop_first_left_out_is_known_to_exist():
+    def left_out(model, data):
+        return bornagain.load_forest(model, dummies="loan", data=data).domain.features[-1].left_out
+
+    model, raw, wide = loans("amount", [1, 2], drop_first=True)
+    assert left_out(model, raw) == "car"
+    for unnamed in (None, wide, raw[raw.loan == "home"]):
+        assert left_out(model, unnamed) == "any other"
+    model, raw, wide = loans("amount", [1, 2])
+    assert left_out(model, raw) is left_out(model, wide) is None
+
+
+def test_a_raw_table_is_answered_with_the_option():
+    model, raw, _ = loans("amount", [1, 2])
+    with pytest.raises(BornAgainError, match=r"dummies=\['loan'\]"):
+        bornagain.convert(model, data=raw)

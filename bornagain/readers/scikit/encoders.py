@@ -79,10 +79,13 @@ class Encodings:
         codes: dict[Any, float],
         unknown: float | None,
         ordered: bool,
+        met_gaps: bool | None = None,
     ) -> Column:
+        """`met_gaps` says whether training had missing values. By default, `codes` shows that."""
+        met_gaps = None in codes or math.nan in codes if met_gaps is None else met_gaps
         coding, index = Coding(codes, unknown, ordered=ordered), column.feature
         column, self.features[index] = coded(column, self.features[index], coding, encoder.title)
-        if (None in codes or math.nan in codes) and not column.binned:  # it met them in training
+        if met_gaps and not column.binned:
             self.features[index] = replace(self.features[index], missing=True)
         dtype = _output_type(encoder)
         floats = dtype.kind == "f"
@@ -107,7 +110,8 @@ def _one_hot_unknown(encoder: Record, index: int) -> float | None:
 
 def _output_type(encoder: Record) -> np.dtype:
     """An encoder's `dtype`, which is a name, a class or a dtype, or the record of one."""
-    dtype = "float64" if encoder.name == "TargetEncoder" else encoder["dtype"]
+    has_option = encoder.kind in ("sklearn.OneHotEncoder", "sklearn.OrdinalEncoder")
+    dtype = encoder["dtype"] if has_option else "float64"
     if isinstance(dtype, Record):
         dtype = dtype.args[0] if dtype.args else dtype.name
     name = dtype if isinstance(dtype, str) else getattr(dtype, "name", None) or dtype.__name__

@@ -10,6 +10,7 @@ import numpy as np
 from bornagain.model.features import Domain
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import within_limit
+from bornagain.readers.scikit import category_encoders
 from bornagain.readers.scikit.bins import binarize, discretize
 from bornagain.readers.scikit.curves import apply_function, power_transform, quantile_transform
 from bornagain.readers.scikit.encoders import Encodings
@@ -36,8 +37,8 @@ _ENCODERS = ("OneHotEncoder", "OrdinalEncoder", "TargetEncoder")
 _STEPS = {f"sklearn.{name}" for name in ("ColumnTransformer", *_ON_NUMBERS, *_ENCODERS, *SELECTORS)}
 _SUPPORTED = (
     "A Pipeline may hold scikit-learn's scalers, encoders, feature selectors and other steps on "
-    "one column at a time. Train without that step, or convert the model alone, pipeline[-1], to "
-    "get a tree on the transformed columns."
+    "one column at a time, and most of category_encoders. Train without that step, or convert the "
+    "model alone, pipeline[-1], to get a tree on the transformed columns."
 )
 
 
@@ -101,7 +102,11 @@ class _Walk:
         is_identity = step.kind == "sklearn.FunctionTransformer" and not step.has("func")
         if is_identity and not step.has("n_features_in_"):
             return columns
-        if not is_identity and step.kind not in _STEPS:
+        if (
+            not is_identity
+            and step.kind not in _STEPS
+            and step.kind not in category_encoders.READERS
+        ):
             raise BornAgainError(
                 f"The Pipeline's {step.title} step cannot be reproduced exactly. {_SUPPORTED}"
             )
@@ -126,6 +131,10 @@ class _Walk:
         self.work = within_limit(self.work + n_columns + 1, "preprocessing steps over all columns")
 
     def _transform(self, step: Record, columns: list[Column], encodings: Encodings) -> list[Column]:
+        if step.kind in category_encoders.READERS:
+            kept, dropped = category_encoders.encode_categories(step, columns, encodings)
+            self.unused += [replace(column, unused=True) for column in dropped]
+            return kept
         match step.name:
             case "ColumnTransformer":
                 return self._side_by_side(step, columns)

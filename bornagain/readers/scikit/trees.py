@@ -20,7 +20,10 @@ CLASSIFIERS = ("sklearn.DecisionTreeClassifier", "sklearn.ExtraTreeClassifier")
 
 
 def input_domain(model: Record) -> Domain:
-    return make_domain(model.count("n_features_in_"), model.get("feature_names_in_"))
+    names = model.get("feature_names_in_")
+    if isinstance(names, list) and not all(isinstance(name, str) for name in scalars(names)):
+        names = None  # category_encoders lists an array's column numbers
+    return make_domain(model.count("n_features_in_"), names)
 
 
 def domain_and_classes(model: Record, fitted: str) -> tuple[Domain, tuple[Label, ...]]:
