@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from bornagain.model.dummies import with_text_dummies
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
 from bornagain.model.rows import as_frame, feature_columns, unseen_in
@@ -28,6 +29,7 @@ class Refusals(NamedTuple):
         """With `only`, just the features at those positions are looked at."""
         wanted = list(range(len(domain))) if only is None else only
         columns = feature_columns(domain, data, wanted)
+        domain = with_text_dummies(domain, columns) if only is None else domain
         takes, reasons = np.ones(len(columns), bool), {}
         for position, index in enumerate(wanted):
             if (feature := domain.features[index]).categories:

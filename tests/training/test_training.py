@@ -148,14 +148,14 @@ def test_a_file_gives_the_forest_that_its_table_gives(tmp_path):
 def test_a_column_with_too_many_categories_is_left_out():
     surnames = [f"Name{row * 7 % 1200}" for row in range(4000)]
     table = pd.DataFrame({"surname": surnames, "age": [20, 50] * 2000, "left": [0, 1] * 2000})
-    trained = train_forest(table, "left", n_trees=1)
+    trained = bornagain.train_forest(table, "left", n_trees=1)
     assert trained.forest.feature_names == ("age",)
     assert "'surname' has 1,200 different values" in trained.notes[0]
     with pytest.raises(BornAgainError, match="limit"):
-        train_forest(table, "left", ["surname"])
+        bornagain.train_forest(table, "left", ["surname"])
 
 
 def test_a_cut_off_for_the_first_class():
     table = pd.DataFrame({"age": [20, 20, 20, 50] * 50, "stays": ["no", "yes", "yes", "yes"] * 50})
-    forest = train_forest(table, "stays", threshold=0.2, positive="no").forest
+    forest = bornagain.train_forest(table, "stays", threshold=0.2, positive="no").forest
     assert forest.predict(table[2:4]).tolist() == ["no", "yes"]
