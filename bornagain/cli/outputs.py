@@ -16,7 +16,7 @@ def check_writable(output: str, inputs: Iterable[str | None]) -> None:
     check_can_write(output)
     path = Path(output)
     given = [Path(each) for each in inputs if each and Path(each).exists()]
-    given += [file for each in given if each.is_dir() for file in each.glob("model.*")]  # MLflow's
+    given += [file for each in given if each.is_dir() for file in each.rglob("model.*")]  # MLflow
     if path.is_file() and any(map(path.samefile, given)):
         raise BornAgainError(f"{output} is an input of this command. Write to another file.")
 

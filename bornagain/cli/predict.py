@@ -12,6 +12,7 @@ from bornagain.cli.tables import load_sheet, model_rows
 from bornagain.cli.terminal import show_bytes, show_json, tell_notes
 from bornagain.exports.spreadsheet import inert_table
 from bornagain.exports.subject import as_forest
+from bornagain.model.matching import match_columns
 from bornagain.model.refusals import Refusals
 from bornagain.model.rows import require_columns
 from bornagain.model.rules import Rules
@@ -40,11 +41,11 @@ def run(options: Namespace) -> int:
     frame = sheet.table.frame
     require_columns(frame, options.keep)
     table = model_rows(sheet, options.target, domain, saved.classes)
-    features, matching = table.features(domain), table.matching(domain)
-    if matching.by == "position":
+    features = table.features(domain)
+    if match_columns(domain, features.columns, saved.required).by == "position":
         if isinstance(saved, Tree):
             replace(as_forest(saved), random_cuts=True).refuse_misfits(features)
-        tell_notes([matching_text(matching)])
+        tell_notes([matching_text(table.matching(domain))])
     result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: _classes(saved, features)})
     if options.output is not None:
         write_bytes(options.output, inert_table(result).to_csv(index=False).encode())
@@ -59,8 +60,10 @@ def run(options: Namespace) -> int:
 
 def _classes(saved: Tree | Rules, features: pd.DataFrame) -> np.ndarray:
     """A row with a category that the model refuses has none."""
-    refusals = Refusals.among(saved.domain, features, [True] * len(saved.domain))
-    if isinstance(saved, Rules) or not refusals.some:
+    if isinstance(saved, Rules):
+        return saved.predict(features)
+    refusals = Refusals.among(saved.domain, features, [True] * len(saved.domain), saved.required)
+    if not refusals.some:
         return saved.predict(features)
     tell_notes([refusals.note])
     # The first row that is taken stands in for the others, so that errors number rows rightly.

@@ -52,7 +52,7 @@ def run(line, before="", stdout=subprocess.PIPE, stderr=subprocess.PIPE, unbuffe
 
 def check_kept(cli, command, ended):
     """The file has some of a whole run's rows, and the message counts the others."""
-    assert cli(f"{command} stumps.txt many.csv -o whole.csv").status == 0
+    assert cli(f"{command} stumps.txt many.csv -o whole.csv --time-limit none").status == 0
     kept, whole = (pd.read_csv(name, index_col="row") for name in ("out.csv", "whole.csv"))
     assert 5 <= len(kept) < N_ROWS
     pd.testing.assert_frame_equal(kept, whole.loc[kept.index, kept.columns], check_dtype=False)
@@ -65,7 +65,7 @@ def check_kept(cli, command, ended):
     [("explain", "SIGTERM", 1), ("changes", "SIGHUP", 1), ("changes", "SIGTERM", 2)],
 )
 def test_a_signal_to_the_whole_group_keeps_the_finished_rows(cli, command, name, jobs):
-    line = f"{command} stumps.txt many.csv -o out.csv --jobs {jobs}"
+    line = f"{command} stumps.txt many.csv -o out.csv --jobs {jobs} --time-limit none"
     ended = run(line, MIDWAY.format(action=f"os.killpg(os.getpid(), signal.{name})"))
     assert ended.returncode == 128 + getattr(signal, name) and name in ended.stderr
     check_kept(cli, command, ended)
@@ -73,7 +73,8 @@ def test_a_signal_to_the_whole_group_keeps_the_finished_rows(cli, command, name,
 
 def test_a_killed_worker_keeps_the_finished_rows(cli):
     kill = "import multiprocessing as m; os.kill(m.active_children()[0].pid, signal.SIGKILL)"
-    ended = run("explain stumps.txt many.csv -o out.csv --jobs 2", MIDWAY.format(action=kill))
+    line = "explain stumps.txt many.csv -o out.csv --jobs 2 --time-limit none"
+    ended = run(line, MIDWAY.format(action=kill))
     assert ended.returncode == 4 and "worker process was killed" in ended.stderr
     check_kept(cli, "explain", ended)
 

@@ -174,6 +174,8 @@ class Trial:
 
     def stored(self, rows):
         """The rows as a database or a service holds them."""
+        coded = [name for name, c in self.table.columns.items() if c.kind == "numbered category"]
+        rows = rows.astype(dict.fromkeys(coded, "Int64"))  # `to_sql` would make text of them
         if self.use.rows == "sparse" and self.use.library == "xgboost":
             rows = rows.astype(float).where(rows != 0)  # to XGBoost, what is left out is missing
         return rows.set_axis(self.feature_names(), axis=1)
