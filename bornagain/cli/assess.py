@@ -20,7 +20,7 @@ _LEAVES_SHOWN = 12
 
 def run(options: Namespace) -> int:
     tree = load_tree(options.tree)
-    forest = forest_for(tree, load_model(options, tree.claim))
+    forest = forest_for(tree, load_model(options, tree))
     sheet = load_sheet(options.table, options, forest.domain)
     table = model_rows(sheet, options.target, forest.domain, forest.classes)
     labels, notes = table.labels(forest.classes, forest.cutoff)

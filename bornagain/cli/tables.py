@@ -6,13 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from bornagain.cli.terminal import tell_notes
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Claim
+from bornagain.model.rules import Rules
 from bornagain.model.shares import RowKind
-from bornagain.readers.models import load_as_claimed, load_forest
+from bornagain.model.tree import Tree
+from bornagain.readers.models import load_as_claimed, load_forest, read_model
+from bornagain.readers.tables import read_table
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
 from bornagain.study.assembly import model_study
@@ -26,26 +29,47 @@ from bornagain.wording.cutoffs import same_class_text
 def load_sheet(
     path: str, options: Namespace, domain: Domain | None = None, verbatim: Collection[str] = ()
 ) -> Sheet:
-    upload = Upload(Path(path).name, read_bytes(path))
+    upload = _upload(path, options)
     chosen = {name: getattr(options, name) for name in CHOICES}
     sheet = read_sheet(Reading(upload, domain=domain, verbatim=tuple(verbatim), **chosen))
     tell_notes(f"{upload.name}: {note}" for note in sheet.table.notes)
     return sheet
 
 
-def load_model(options: Namespace, claim: Claim | None = None) -> Forest:
-    """The command's model. Where a flag is silent, it decides as a saved `claim` says."""
+def _upload(path: str, options: Namespace) -> Upload:
+    """A command reads each file once, as it may be a pipe."""
+    uploads: dict[str, Upload] = vars(options).setdefault("uploads", {})
+    if path not in uploads:
+        uploads[path] = Upload(Path(path).name, read_bytes(path))
+    return uploads[path]
+
+
+def whole_model(path: str, options: Namespace, domain: Domain | None = None) -> Forest:
+    """A model as it is. A saved `domain`, or the command's table, settles what it leaves open."""
+    tables = (vars(options).get(name) for name in ("data", "table", "test_data"))
+    table = next(filter(None, tables), None)
+
+    def rows() -> pd.DataFrame | None:
+        if table is None:
+            return None
+        upload, chosen = _upload(table, options), {name: vars(options)[name] for name in CHOICES}
+        return read_table(upload.content, upload.name, **chosen).frame
+
+    return read_model(path, rows if domain is None else domain, options.trees)
+
+
+def load_model(options: Namespace, saved: Tree | Rules | None = None) -> Forest:
+    """The command's model. Where a flag is silent, it decides as a `saved` result was made for."""
+    claim, domain = (None, None) if saved is None else (saved.claim, saved.domain)
+    model, dummies = whole_model(options.model, options, domain), declared_dummies(options)
     vote = options.vote or (claim.vote if claim else None)
-    cut = {"threshold": options.threshold, "bands": options.bands}
-    if claim is None or any(value is not None for value in (*cut.values(), options.positive)):
-        saved = claim.cutoff if claim else None
-        # A new cut-off for a saved result stays with that result's class.
-        cut["positive"] = saved.positive if saved and options.positive is None else options.positive
-        return load_forest(
-            options.model, vote, options.trees, **cut, dummies=declared_dummies(options)
-        )
-    forest = load_as_claimed(options.model, replace(claim, vote=vote))
-    return load_forest(forest, None, options.trees, dummies=declared_dummies(options))
+    cut = {"threshold": options.threshold, "bands": options.bands, "positive": options.positive}
+    if claim is not None and all(value is None for value in cut.values()):
+        model = load_as_claimed(model, replace(claim, vote=vote))
+        return load_forest(model, None, options.trees, dummies=dummies)
+    if claim is not None and claim.cutoff is not None and options.positive is None:
+        cut["positive"] = claim.cutoff.positive
+    return load_forest(model, vote, options.trees, **cut, dummies=dummies)
 
 
 def declared_dummies(options: Namespace) -> dict[str, list[str] | None]:

@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
     if options.data or options.output:
         raise BornAgainError("--data and --output are for two models. For a tree, see `assess`.")
     tree = load_tree_or_rules(options.tree)
-    forest = load_model(options, tree.claim)
+    forest = load_model(options, tree)
     verdict = verify(forest, tree, options.time_limit)
     if options.json:
         show_json(

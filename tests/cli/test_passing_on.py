@@ -59,3 +59,18 @@ def test_a_model_may_be_an_mlflow_folder(cli):
     assert cli("predict tree.json t.csv --json").json["predictions"] == MODEL.predict(X).tolist()
     for line in ("verify run tree.json", "verify m.joblib run", "assess run tree.json t.csv"):
         assert cli(line).status == 0, line
+
+
+def test_the_table_shows_which_columns_lightgbm_named(cli):
+    lightgbm = pytest.importorskip("lightgbm")
+    grades = pd.Categorical(random.integers(1, 6, 400), ordered=True)
+    rows = pd.DataFrame({"region": random.integers(0, 5, 400), "grade": grades})
+    model = lightgbm.LGBMClassifier(n_estimators=5, learning_rate=0.5, verbose=-1)
+    model.fit(rows, (grades >= 4) | (rows["region"] == 1), categorical_feature=["region"])
+    joblib.dump(model, "graded.joblib")
+    rows.to_csv("graded.csv", index=False)
+    assert cli("convert graded.joblib").status == 2
+    assert cli("convert graded.joblib --data graded.csv -o tree.json").status == 0
+    predictions = cli("predict tree.json graded.csv --json").json["predictions"]
+    assert predictions == model.predict(rows).tolist()
+    assert cli("verify graded.joblib tree.json").status == 0
