@@ -27,7 +27,7 @@ def with_blanks(
         if isinstance(column, Column):
             places.setdefault(column.feature, {})[at] = column
     for index, own in places.items():
-        if any(column.encoded or column.stand_ins for column in own.values()):
+        if routes[index] and any(column.encoded or column.stand_ins for column in own.values()):
             features[index], read = _read(features[index], list(own.values()))
             routes[index] &= all(column.takes_missing() for column in read)
             for at, column in zip(own, read, strict=True):
