@@ -56,9 +56,17 @@ def test_without_the_rows_it_holds_none_and_their_figures_stay_unchecked(work):
     opened = open_study(content, "talk.bornagain")
     assert opened.study.train is None and opened.record.data is not None
     assert not any(finding.witness for finding in opened.findings.values())
-    assert not any(p.counterexample for p in opened.trees[1].result.tree.leaf_proofs.values())
+    proofs = opened.trees[1].result.tree.leaf_proofs.values()
+    examples = np.array([proof.counterexample for proof in proofs if proof.counterexample])
+    real = np.vstack([work.study.train.X, work.study.test.X])
+    assert (examples[:, None] != real).sum(axis=2).min() >= 2
     for statement, holds in check_work(opened, 60):
         assert holds is (None if "figures" in statement or "cover" in statement else True)
+
+
+def test_the_users_own_rules_stay_theirs(work):
+    opened = open_study(save_study(replace(work, own_rules=work.rules[1:2]), False), "a")
+    assert opened.own_rules == (opened.rules[1],)
 
 
 @pytest.mark.parametrize("kind", ["boosted", "bands", "voting"])

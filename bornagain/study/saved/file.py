@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from bornagain.model import rules_file, tree_file
-from bornagain.model.documents import Schema, read_document
+from bornagain.model.documents import Count, Schema, read_document
 from bornagain.model.fingerprint import rows_fingerprint
 from bornagain.model.naming import checked_names
 from bornagain.model.record import Provenance
@@ -46,6 +46,7 @@ class _Contents(msgspec.Struct, forbid_unknown_fields=True):
     limits: RuleLimits
     has_rules: bool
     findings: Annotated[list[results.SavedFinding], msgspec.Meta(max_length=1000)]
+    own_rules: tuple[Count, ...] = ()  # places in the list of rules; version 1 has none
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,7 @@ def save_study(work: Work, with_rows: bool) -> bytes:
             for key, finding in work.findings.items()
             if with_rows or finding.witness is None
         ],
+        tuple(place for place, rule in enumerate(work.rules or ()) if rule in work.own_rules),
     )
     text = msgspec.json.encode(contents, enc_hook=np.generic.item, order="deterministic")
     content = pack({_CONTENTS: text} | parts)
@@ -130,11 +132,15 @@ def _work(archive: StudyArchive, name: str, raw: dict[str, Any]) -> Work:
     if contents.has_rules:
         rules = rules_file.from_json(archive.read(_RULES), _RULES)
         results.check_about(forest, rules, options.within)
+    if any(place >= len(rules or ()) for place in contents.own_rules):
+        raise BornAgainError("a rule of the user's own is not among its rules")
+    own_rules = tuple(rule for place, rule in enumerate(rules or ()) if place in contents.own_rules)
     findings = dict(results.open_finding(forest, each) for each in contents.findings)
     limits, names = checked_limits(contents.limits), contents.class_names
     work = Work(
         study, options, tuple(trees), limits, rules, findings, contents.made_with, contents.record
     )
+    work = replace(work, own_rules=own_rules)
     return work if names is None else work.renamed(checked_names(forest.classes, names))
 
 
