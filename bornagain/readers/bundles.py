@@ -64,7 +64,8 @@ def only_model(value: Any) -> Any:
 
 def _entries(bundle: Mapping[Any, Any]) -> dict[str, Any]:
     """The objects and floats in a dict and in its dicts and lists, each once, by their places."""
-    entries, seen, pending = {}, set(), [("", bundle)]
+    entries: dict[str, Any] = {}
+    seen, pending = set(), [("", bundle)]
     for place, value in pending:
         if id(value) in seen:
             continue

@@ -25,6 +25,7 @@ class Coding:
     """The number for each category of one column, and `unknown` for any other value.
 
     `unknown` is None if such a value is refused. If `whole`, the values are themselves the numbers.
+    `none_is_nan` is set for the boosters, which take the two alike, as no encoder does.
     The other fields are those of the `Feature` that the column makes.
     """
 
@@ -35,13 +36,15 @@ class Coding:
     native: bool = False
     held_as: str | None = None
     hashed: bool = False
+    none_is_nan: bool = False
 
     @classmethod
     def of_numbers(cls, known: Iterable[int], held_as: str | None = None) -> "Coding":
         """A model's own reading of whole numbers as categories."""
-        codes = {number: float(number) for number in sorted(set(known)) or [0]}
+        codes: dict[Any, float] = {number: float(number) for number in sorted(set(known)) or [0]}
         within_limit(len(codes), "categories in one feature")
-        return cls(codes | {math.nan: math.nan}, IN_NO_SET, True, native=True, held_as=held_as)
+        codes[math.nan] = math.nan
+        return cls(codes, IN_NO_SET, True, native=True, held_as=held_as, none_is_nan=True)
 
     @classmethod
     def of_names(cls, names: Sequence[Any], unknown: float | None, held_as: str) -> "Coding":
@@ -50,7 +53,8 @@ class Coding:
         codes = {name: float(code) for code, name in enumerate(names)}
         if len(codes) < len(names):
             raise ValueError("a category is listed twice")
-        return cls(codes | {math.nan: math.nan}, unknown, native=True, held_as=held_as)
+        codes[math.nan] = math.nan
+        return cls(codes, unknown, native=True, held_as=held_as, none_is_nan=True)
 
 
 @dataclass
@@ -69,6 +73,7 @@ class _Lookup:
         return self.last[1]
 
     def _code(self, value: Any) -> float:
+        value = math.nan if value is None and self.coding.none_is_nan else value
         code = self.coding.codes.get(as_key(value), self.coding.unknown)
         if code is None:
             raise NoRuleError(

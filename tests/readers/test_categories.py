@@ -318,3 +318,19 @@ def test_a_soft_vote_of_models_with_native_categories():
     members = [("a", light()), ("b", light(max_depth=1))]
     model = ensemble.VotingClassifier(members, voting="soft").fit(X, y)
     assert_decides_alike(model, bornagain.load_forest(model), every_trip())
+
+
+@pytest.mark.parametrize("make", [light, extreme])
+@pytest.mark.parametrize("named", [True, False])
+def test_the_boosters_take_none_as_they_take_nan(make, named):
+    X, y = trips(3, gaps=0.15)
+    if named:
+        model = make().fit(X, y)
+    elif make is light:
+        model = light().fit(X := numbered(X), y, categorical_feature=["town"])
+    else:
+        model = extreme(feature_types=["q", "c", "c"]).fit((X := numbered(X)).to_numpy(), y)
+    with_none = X.astype(object).where(X.notna(), None)
+    assert (with_none.town.to_numpy() == np.array(None)).any()
+    expected = model.predict(X if named or make is light else X.to_numpy())
+    np.testing.assert_array_equal(bornagain.load_forest(model).predict(with_none), expected)
