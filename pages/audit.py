@@ -4,7 +4,7 @@ import streamlit as st
 
 from bornagain.ui.audit.claims import claim_pickers, show_finding, show_survey
 from bornagain.ui.audit.controls import report_button, time_limit
-from bornagain.ui.audit.versions import new_version, show_versions
+from bornagain.ui.audit.versions import other_version, show_versions
 from bornagain.ui.audit_desk import Desk
 from bornagain.ui.compare.region import region_editor
 from bornagain.ui.shell import start_page
@@ -44,8 +44,8 @@ if part == FEATURES:
 else:
     workspace.jobs.drop("audit")
     with st.sidebar:
-        chosen = new_version(workspace, study)
+        rival = other_version(workspace, study)
         seconds = time_limit()
-    verdict = show_versions(workspace, study, chosen, seconds)
+    compared = show_versions(workspace, study, rival, seconds)
     with heading:
-        report_button(desk, seconds, verdict=verdict, new=chosen[1] if chosen else None)
+        report_button(desk, seconds, compared=compared)

@@ -12,7 +12,7 @@ from bornagain.model.rows import class_indices
 from bornagain.questions.audit.claims import audit_claims
 from bornagain.questions.audit.findings import Findings, Hypothesis, Relation, has_order
 from bornagain.questions.audit.survey import Auditor
-from bornagain.readers.models import load_forest
+from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 
@@ -35,8 +35,8 @@ def audit(
     """Prove or refute claims on how features bear on a forest's decisions: a finding for each.
 
     ignores: features whose value alone never changes the class.
-    rises_with: features of which more never takes a row out of the class `toward`.
-    falls_with: features of which less never does.
+    rises_with: features of which a higher value never turns the class `toward` into another.
+    falls_with: features of which a lower value never does.
     toward: a class, by default the last.
     data: rows to look for refutations in first, and to count the rows affected.
     within: `{feature: value | (low, high) | [categories]}`, to audit that region only.
@@ -44,7 +44,7 @@ def audit(
     progress, cancel: as in `convert`. A claim that a limit cuts short is undecided.
     """
     budget, rows = Budget(time_limit, progress=progress, cancel=cancel), None
-    forest = load_forest(forest)
+    forest = load_forest(read_model(forest, data))
     if data is not None:
         data = taken_rows(forest, data)
         forest, rows = forest.with_data(data, budget.part(0.1, most=0.15))
@@ -63,11 +63,11 @@ def hypotheses(
         keys: Any = () if named is None else [named] if isinstance(named, str | Integral) else named
         if not isinstance(keys, Iterable):
             raise BornAgainError(f"{relation} takes features by name or position, not {named!r}.")
-        for index in map(forest.domain.index, keys):
+        for index in map(forest.domain.chosen, keys):
             if relation is not Relation.IGNORES and not has_order(forest.domain.features[index]):
                 raise BornAgainError(
                     f"The categories of {forest.domain.names[index]!r} have no order, so there is "
-                    "no more or less of it. Ask whether the decision ignores it."
+                    "no higher or lower value. Ask whether the decision ignores it."
                 )
             claims.append(Hypothesis(relation, index, label))
     return claims

@@ -1,5 +1,6 @@
 """The public calls about single cases: `explain`, `find_reasons` and `find_changes`."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -20,10 +21,12 @@ from bornagain.questions.changes.cheapest import Attainment, ChangeFinder
 from bornagain.questions.changes.terms import Terms
 from bornagain.questions.reasons import Grounds, Reason, Reasoner, Reasons
 from bornagain.questions.scales import Scale, measure
-from bornagain.readers.models import load_forest
+from bornagain.readers.checks import final_check
+from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.batches import Run
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.changes import dummies_text
 
 _CHECK_SECONDS = 0.5  # for comparing the reading with the model on `data`
 
@@ -36,10 +39,12 @@ def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 
     precision to which bounds are printed.
     """
     budget = Budget(time_limit)
-    forest, rows, scales, _ = _read(forest, row, data, budget.part(0.1), take_names=False)
+    forest, rows, scales, _, given = _read(forest, row, data, budget.part(0.1), take_names=False)
     if len(rows) != 1:
         raise BornAgainError(f"explain takes one row, not {len(rows)}. Use find_reasons for more.")
-    return Reasoner(forest)(rows[0], budget.part(0.9)).reason(forest, rows[0], scales)
+    grounds = Reasoner(forest)(rows[0], budget.part(0.9))
+    about = Claim.about(final_check(forest, *given, budget=budget))
+    return grounds.reason(forest, rows[0], scales, about)
 
 
 def find_reasons(
@@ -61,13 +66,16 @@ def find_reasons(
         rows. The others are None.
     """
     run = Run[Grounds](n_jobs, time_limit, progress, cancel)
-    forest, rows, scales, table = _read(forest, X, data, run.budget.part(most=_CHECK_SECONDS))
+    forest, rows, scales, table, given = _read(
+        forest, X, data, run.budget.part(most=_CHECK_SECONDS)
+    )
     complete = run.over(rows, partial(Reasoner, forest))
+    about = _checked(forest, given)
     reasons = (
-        run.answers[place].reason(forest, row, scales) if place in run.answers else None
+        run.answers[place].reason(forest, row, scales, about) if place in run.answers else None
         for place, row in enumerate(rows)
     )
-    return Reasons(tuple(reasons), tuple(table.index), Claim.about(forest), complete)
+    return Reasons(tuple(reasons), tuple(table.index), about, complete)
 
 
 def find_changes(
@@ -101,13 +109,27 @@ def find_changes(
         rows. The others have no `row`, and are not `proven`.
     """
     run = Run[Attainment](n_jobs, time_limit, progress, cancel)
-    forest, rows, scales, table = _read(forest, X, data, run.budget.part(most=_CHECK_SECONDS))
+    forest, rows, scales, table, given = _read(
+        forest, X, data, run.budget.part(most=_CHECK_SECONDS)
+    )
     terms = Terms.parse(forest, scales, to, locked, only_up, only_down, within, costs)
     complete = run.over(rows, partial(ChangeFinder, forest, terms))
     unreached = Attainment(None, "cancelled")
     found = [run.answers.get(place, unreached) for place in range(len(rows))]
-    changes = as_changes(forest, terms, rows, found, table)
-    return Changes(tuple(changes), tuple(table.index), Claim.about(forest), complete)
+    results = tuple(as_changes(forest, terms, rows, found, table))
+    changes = Changes(results, tuple(table.index), _checked(forest, given), complete)
+    if note := dummies_text(changes):
+        warnings.warn(note, stacklevel=2)
+    return changes
+
+
+def _checked(forest: Forest, given: tuple[Any, Any]) -> Claim:
+    """The final check of a run, on all its cases and on as much of the data as is quick."""
+    cases, data = given
+    forest = final_check(forest, cases)
+    if data is not None:
+        forest = final_check(forest, data, budget=Budget(_CHECK_SECONDS))
+    return Claim.about(forest)
 
 
 class _Cases(NamedTuple):
@@ -115,6 +137,7 @@ class _Cases(NamedTuple):
     rows: np.ndarray
     scales: tuple[Scale, ...]
     table: pd.DataFrame  # the features' columns as they were given
+    given: tuple[Any, Any]  # the cases and the data, for the final check
 
 
 def _with_category_names(domain: Domain, seen: Domain) -> Domain:
@@ -128,20 +151,21 @@ def _with_category_names(domain: Domain, seen: Domain) -> Domain:
 
 def _read(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True) -> _Cases:
     """The cases give names and types only, so that no row's answer depends on the other rows."""
-    forest, known = load_forest(model), None
-    if data is not None:
-        forest, known = forest.with_data(taken_rows(forest, data), budget)
     is_flat = isinstance(X, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, X))
     given = [list(X)] if is_flat and len(X) else X
+    forest, known = load_forest(read_model(model, given if data is None else data)), None
+    if data is not None:
+        data = taken_rows(forest, data)
+        forest, known = forest.with_data(data, budget)
     rows, table = forest.encode(given), feature_columns(forest.domain, given)
     if len(rows):
         seen, before = forest.with_data(given)[0], forest.domain
         domain = before.renamed(seen.feature_names) if take_names and seen.domain.named else before
         domain = _with_category_names(domain, seen.domain)
-        if known is None and isinstance(X, pd.DataFrame | np.ndarray):
+        if known is None and (isinstance(X, pd.DataFrame | np.ndarray) or hasattr(X, "to_pandas")):
             kinds = [dtype.kind for dtype in table.dtypes]
             numbers = [at for at, each in enumerate(domain.features) if not each.categories]
             domain = domain.changed([at for at in numbers if kinds[at] in "biu"], kind="integer")
             domain = domain.changed([at for at in numbers if kinds[at] == "b"], boolean=True)
         forest = seen.restated(domain=replace(domain, intake=seen.domain.intake))
-    return _Cases(forest, rows, measure(forest, known), table)
+    return _Cases(forest, rows, measure(forest, known), table, (given if len(rows) else None, data))

@@ -1,5 +1,6 @@
 """The public calls `find_rules` and `check_rule`."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -8,18 +9,23 @@ from numpy import isscalar
 
 from bornagain.api.checks import count_or_none, seed_of
 from bornagain.model.features import Label, list_some
+from bornagain.model.guarantee import Claim
 from bornagain.model.record import Provenance
 from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
 from bornagain.model.rows import class_indices, decode
 from bornagain.model.rules import Rules
-from bornagain.proof.verifier import Verdict
-from bornagain.questions.own_rule import check_own_rule
+from bornagain.questions.audit.values import as_table
+from bornagain.questions.examples import confirmed_as
+from bornagain.questions.own_rule import RuleVerdict, check_own_rule
 from bornagain.questions.rules.finding import Brevity, prove_rules
-from bornagain.readers.models import load_forest
+from bornagain.readers.checks import checked_result, final_check
+from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.answers import example_notes
 from bornagain.wording.conditions import region_text
+from bornagain.wording.guarantee import reading_text
 
 
 def find_rules(
@@ -54,14 +60,16 @@ def find_rules(
     seed = seed_of(random_state)
     if data is None:
         raise BornAgainError("Rules are chosen for the rows that they cover, so they need data.")
-    forest = load_forest(forest)
-    forest, rows = forest.with_data(taken_rows(forest, data), budget.part(0.2))
+    forest = load_forest(read_model(forest, data))
+    data = taken_rows(forest, data)
+    forest, rows = forest.with_data(data, budget.part(0.2))
     forest, region = forest.within(within)
     settings: dict[str, Any] = {"max_rules": max_rules, "max_features": max_features}
     settings |= {"within": region_text(region) or None, "time_limit": time_limit}
     record = Provenance.of(forest, rows, None, settings | {"random_state": seed})
     rules = prove_rules(forest, rows, region, brevity, budget, seed)
-    return replace(rules, claim=replace(rules.claim, record=record))
+    rules = replace(rules, claim=replace(rules.claim, record=record))
+    return checked_result(rules, forest, data, budget=budget)
 
 
 def check_rule(
@@ -73,16 +81,18 @@ def check_rule(
     *,
     progress: Callable[[Progress], object] | None = None,
     cancel: Cancel | None = None,
-) -> Verdict:
+) -> RuleVerdict:
     """Prove that a forest gives `prediction` on all of `ranges`, or find a row where it does not.
 
     `ranges` has the form of `within`. The verdict's `equivalent` is None if time ran out. `data`
-    adds names and missing values, and its rows are the first to be tried as counterexamples.
+    adds names and missing values, and its rows are the first to be tried as counterexamples. The
+    verdict's `row` is the counterexample in the user's own names and categories.
     """
     budget = Budget(time_limit, progress=progress, cancel=cancel)
-    forest, rows = load_forest(forest), None
+    forest, rows = load_forest(read_model(forest, data)), None
     if data is not None:
-        forest, rows = forest.with_data(taken_rows(forest, data), budget.part(0.2))
+        data = taken_rows(forest, data)
+        forest, rows = forest.with_data(data, budget.part(0.2))
     forest, region = forest.within(ranges)
     label = class_indices([prediction], forest.classes)[0] if isscalar(prediction) else -1
     if label < 0:
@@ -90,8 +100,18 @@ def check_rule(
             f"The model has no class {prediction!r}. Give one of {list_some(forest.classes)}."
         )
     check = check_own_rule(forest, region, int(label), rows, budget)
-    vote = None if forest.own_vote else forest.vote
-    if check.row is None or check.answer is None:
-        return Verdict(check.holds, vote=vote)
-    row = decode(forest.domain, check.row[None]).to_numpy()[0]
-    return Verdict(False, row, forest.classes[check.answer], forest.classes[label], vote)
+    verdict = RuleVerdict(check.holds, vote=None if forest.own_vote else forest.vote)
+    if check.row is not None and check.answer is not None:
+        row = as_table(forest.domain, check.row[None], data)
+        verdict = replace(
+            verdict,
+            counterexample=decode(forest.domain, check.row[None]).to_numpy()[0],
+            forest_class=forest.classes[check.answer],
+            tree_class=forest.classes[label],
+            row=row,
+            confirmed=confirmed_as(forest, row, [check.answer]),
+        )
+    for note in example_notes(False, check.set_together):
+        warnings.warn(note, stacklevel=2)
+    about = Claim.about(final_check(forest, data, budget=budget))
+    return replace(verdict, reading=reading_text(about))

@@ -8,7 +8,8 @@ import pandas as pd
 
 from bornagain.api.audit import class_index, hypotheses
 from bornagain.cli.outputs import check_writable
-from bornagain.cli.progress import cancel_on_interrupt, progress_bar
+from bornagain.cli.progress import progress_bar
+from bornagain.cli.signals import cancel_on_interrupt
 from bornagain.cli.tables import load_model, load_sheet, model_rows
 from bornagain.cli.terminal import aligned, show, show_json, tell_notes
 from bornagain.cli.within import feature_index, parse_within
@@ -33,7 +34,7 @@ EXIT_STATUS = {True: 0, False: 1, None: 3}
 
 def run(options: Namespace) -> int:
     check_output(options.output, [options.model, options.data])
-    surveyor = _surveyor(options)
+    surveyor, data = _surveyor(options)
     forest, findings, surveyed = surveyor.forest, list[Finding](), None
     named = (_indices(getattr(options, relation), forest.domain) for relation in Relation)
     claims = hypotheses(forest, next(named), next(named), next(named), options.toward)
@@ -45,10 +46,18 @@ def run(options: Namespace) -> int:
     with cancel_on_interrupt() as cancel, progress_bar(options.time_limit, "") as progress:
         budget = Budget(options.time_limit, progress=progress, cancel=cancel)
         if claims:
-            findings = list(audit_claims(surveyor, claims, budget))
+            findings = list(audit_claims(surveyor, claims, budget, data))
         else:
-            toward = class_index(forest, options.toward)
+            toward = None if options.toward is None else class_index(forest, options.toward)
             surveyed = survey(surveyor, RowKind.GIVEN, toward, None, budget)
+    if options.output:
+        rows = surveyor.rows if options.data else None
+        records = {
+            "the audit": Provenance.of(forest, rows, None, {"time_limit": options.time_limit})
+        }
+        name = Path(options.model).name
+        page = audit_html(name, findings, surveyed, records=records, rows=options.with_rows)
+        write_bytes(options.output, page.encode())
     if options.json:
         facts = {"findings": list(map(_facts, findings)), "survey": surveyed and _counts(surveyed)}
         show_json(facts | {"region": region_text(surveyor.region) or None})
@@ -57,13 +66,6 @@ def run(options: Namespace) -> int:
         show("", words.PROXIES)
     else:
         show("\n\n".join(map(_describe, findings)))
-    if options.output:
-        rows = surveyor.rows if options.data else None
-        records = {
-            "the audit": Provenance.of(forest, rows, None, {"time_limit": options.time_limit})
-        }
-        page = audit_html(Path(options.model).name, findings, surveyed, records=records)
-        write_bytes(options.output, page.encode())
     verdicts = {finding.holds for finding in findings}
     return EXIT_STATUS[False if False in verdicts else None if None in verdicts else True]
 
@@ -92,15 +94,17 @@ def records(table: pd.DataFrame | None) -> list[dict[str, Any]] | None:
     )
 
 
-def _surveyor(options: Namespace) -> Auditor:
-    forest, rows = load_model(options), None
+def _surveyor(options: Namespace) -> tuple[Auditor, Any]:
+    """With the rows that the model takes, as they were read."""
+    forest, rows, data = load_model(options), None, None
     if options.data:
         features = load_features(options, forest)
         refusals = Refusals.by(forest, features)
         tell_notes([f"{Path(options.data).name}: {refusals.note}"] if refusals.some else [])
-        forest, rows = forest.with_data(refusals.kept(features))
+        data = refusals.kept(features)
+        forest, rows = forest.with_data(data)
     forest = forest.with_missing(_indices(options.missing, forest.domain))
-    return Auditor(*forest.within(parse_within(options.within, forest.domain)), rows)
+    return Auditor(*forest.within(parse_within(options.within, forest.domain)), rows), data
 
 
 def _indices(names: list[str], domain: Domain) -> list[int]:
@@ -109,7 +113,7 @@ def _indices(names: list[str], domain: Domain) -> list[int]:
 
 def _describe(finding: Finding) -> str:
     lines = [words.outcome(finding), words.shared_text(finding), *words.details(finding)]
-    heading = f"{words.VERDICTS[finding.holds]}: {words.title(finding)}."
+    heading = f"{words.verdict_word(finding)}: {words.title(finding)}."
     return "\n  ".join(map(one_line, [heading, *filter(None, lines)]))
 
 
@@ -125,14 +129,22 @@ def _facts(finding: Finding) -> dict[str, Any]:
         ),
         "decisions": finding.decisions,
         "rows_affected": finding.rows_affected,
+        "rows_moved": affected and affected.moved,
+        "nothing_to_test": finding.nothing_to_test,
         "rows": affected and affected.n_rows,
         "stopped": finding.stopped,
     }
 
 
 def _counts(surveyed: ClaimSurvey) -> list[dict[str, Any]]:
-    return [
-        {"feature": name, "rows": counts[Relation.IGNORES].n_rows}
-        | {relation.value: count.any_values for relation, count in counts.items()}
-        for name, counts in zip(surveyed.names, surveyed.affected, strict=True)
+    """For each feature, the rows that refute the claims on the last class, and each move's rows."""
+    features: list[dict[str, Any]] = [
+        {"feature": name, "rows": surveyed.n_counted, "moves": []} for name in surveyed.names
     ]
+    for (relation, index, toward), count in surveyed.affected.items():
+        features[index][relation.value] = count.any_values
+        if relation is not Relation.IGNORES:
+            way = "higher" if relation is Relation.RISES else "lower"
+            move = {"value": way, "from": surveyed.classes[toward], "rows": count.moved}
+            features[index]["moves"].append(move)
+    return features

@@ -5,47 +5,79 @@ from pathlib import Path
 from typing import Any
 
 from bornagain.cli.audit import EXIT_STATUS, check_output, load_features, records
-from bornagain.cli.progress import cancel_on_interrupt, progress_bar
+from bornagain.cli.progress import progress_bar
+from bornagain.cli.signals import cancel_on_interrupt
 from bornagain.cli.tables import declared_dummies, load_model
 from bornagain.cli.terminal import aligned, show, show_json
 from bornagain.exports.audit import audit_html
+from bornagain.model.forest import Forest
 from bornagain.model.record import Provenance
-from bornagain.proof.alignment import align
+from bornagain.model.refusals import Refusals
+from bornagain.questions.audit.shared_rows import Version
 from bornagain.questions.audit.shifts import Shifts
-from bornagain.questions.audit.versions import ModelVerdict, compare_models
-from bornagain.readers.models import load_forest
+from bornagain.questions.audit.versions import (
+    ModelVerdict,
+    compare_versions,
+    shared_dummies,
+    with_same_rule,
+)
+from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.wording import versions as words
+from bornagain.wording.direction import plain
 
 
 def run(options: Namespace) -> int:
     check_output(options.output, [options.model, options.tree, options.data])
-    old = load_model(options)
-    new = load_forest(
-        options.tree,
-        threshold=options.threshold,
-        bands=options.bands,
-        dummies=declared_dummies(options),
+    forest = load_model(options)
+    forests = forest, _new_model(options, forest)
+    old, new = (
+        Version(each, Path(path).name, load_features(options, each) if options.data else None)
+        for each, path in zip(forests, (options.model, options.tree), strict=True)
     )
-    data = load_features(options, align(old, new).old) if options.data else None
     with cancel_on_interrupt() as cancel, progress_bar(options.time_limit, "") as progress:
-        budget = Budget(options.time_limit, progress=progress, cancel=cancel)
-        verdict = compare_models(old, new, data, budget)
+        verdict = compare_versions(
+            old, new, Budget(options.time_limit, progress=progress, cancel=cancel)
+        )
+    if options.output:
+        _write_report(options, old, new, verdict)
     if options.json:
         show_json(_facts(verdict))
     else:
         show(*filter(None, [repr(verdict), words.row_text(verdict)]), *_tables(verdict.shifts))
-    if options.output:
-        source = f"{Path(options.model).name} and {Path(options.tree).name}"
-        rows = None if data is None else align(old, new).old.encode(data)
-        settings = {"time_limit": options.time_limit}
-        records = {
-            "the old model": Provenance.of(old, rows, None, settings),
-            "the new model": Provenance.of(new, None, None, {}),
-        }
-        write_bytes(options.output, audit_html(source, verdict=verdict, records=records).encode())
     return EXIT_STATUS[verdict.equivalent]
+
+
+def _new_model(options: Namespace, old: Forest) -> Forest:
+    """It decides by the old model's rule, unless a flag says otherwise."""
+    if options.own_rule and options.new_threshold is not None:
+        raise BornAgainError("Give either --own-rule or --new-threshold, not both.")
+    cutoff = None if options.own_rule else old.cutoff
+    whole = read_model(options.tree, old.domain)
+    if options.new_threshold is None:
+        new = with_same_rule(whole, cutoff)
+    else:
+        positive = None if cutoff is None else cutoff.positive
+        new = load_forest(whole, threshold=options.new_threshold, positive=positive)
+    declared = declared_dummies(options)
+    return load_forest(
+        new, dummies={name: declared[name] for name in shared_dummies(declared, new)}
+    )
+
+
+def _write_report(options: Namespace, old: Version, new: Version, verdict: ModelVerdict) -> None:
+    rows = None
+    if old.data is not None:
+        rows = old.forest.encode(Refusals.by(old.forest, old.data).kept(old.data))
+    records = {
+        "the old model": Provenance.of(old.forest, rows, None, {"time_limit": options.time_limit}),
+        "the new model": Provenance.of(new.forest, None, None, {}),
+    }
+    source = f"{old.name} and {new.name}"
+    page = audit_html(source, verdict=verdict, records=records, rows=options.with_rows)
+    write_bytes(options.output, page.encode())
 
 
 def _tables(shifts: Shifts | None) -> list[str]:
@@ -67,8 +99,15 @@ def _facts(verdict: ModelVerdict) -> dict[str, Any]:
         "new_class": verdict.new_class,
         "agree": verdict.agree,
         "unshared": verdict.unshared,
+        "read_apart": verdict.read_apart,
+        "models": [
+            {"name": name, "rule": plain(words.rule_text(claim, classes))}
+            for name, claim, classes in zip(
+                verdict.names, verdict.about, verdict.classes, strict=True
+            )
+        ],
         "rows": shifts and shifts.n_rows,
         "rows_changed": shifts and shifts.n_changed,
         "changes": shifts and records(shifts.table),
-        "groups": records(words.groups_table(shifts)) if shifts and has_tree else None,
+        "groups": records(words.groups_table(shifts).map(plain)) if shifts and has_tree else None,
     }

@@ -29,11 +29,17 @@ def audit_html(
     surveyed: ClaimSurvey | None = None,
     verdict: ModelVerdict | None = None,
     records: Mapping[str, Provenance] | None = None,
+    *,
+    rows: bool = False,
 ) -> str:
     """One file that needs nothing else. `source` says in words what the forest is.
 
-    `records` are by what they are of, such as "the new model".
+    `records` are by what they are of, such as "the new model". Unless `rows`, its examples hold
+    nothing of the data.
     """
+    if not rows:
+        findings = [finding.without_rows() for finding in findings]
+        verdict = None if verdict is None else verdict.without_rows()
     section = _section(findings, surveyed, verdict)
     for of, record in (records or {}).items():
         section += record_section(record, of)
@@ -45,9 +51,10 @@ def report_section(subject: Subject) -> Markup:
     forest, surveyed = subject.forest, None
     if forest is not None and subject.rows is not None and len(subject.rows):
         forest, region = forest.within(dict(enumerate(subject.tree.region.spans)))
-        surveyor, toward = Auditor(forest, region, subject.rows), len(forest.classes) - 1
-        surveyed = survey(surveyor, subject.kind, toward, _SURVEYED_ROWS, Budget(_SURVEY_SECONDS))
-    return _section(subject.findings, surveyed) if subject.findings or surveyed else Markup()
+        surveyor = Auditor(forest, region, subject.rows)
+        surveyed = survey(surveyor, subject.kind, None, _SURVEYED_ROWS, Budget(_SURVEY_SECONDS))
+    findings = [each if subject.with_rows else each.without_rows() for each in subject.findings]
+    return _section(findings, surveyed) if findings or surveyed else Markup()
 
 
 def notebook_html(result: Finding | Findings | ModelVerdict) -> str:

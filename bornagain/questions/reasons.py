@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim
 from bornagain.model.region import Region, Span
 from bornagain.model.rules import Rule
 from bornagain.proof.adversary import Swarm
@@ -32,11 +33,14 @@ class Reason(Rule):
 
     It is short, but not proven shortest. `ranking` lists its features, first the one without whose
     condition the adversary turned the vote furthest. `rounded` is the part of `region` that is
-    printed: it holds the row, and its bounds have few digits.
+    printed: it holds the row, and its bounds have few digits. `stopped` names the limit that cut
+    the search short, and so may have left the reason longer. `about` says which forest is meant.
     """
 
     ranking: tuple[int, ...] = field(default=(), compare=False)
     rounded: Region | None = field(default=None, compare=False)
+    stopped: Literal["time", "cancelled"] | None = field(default=None, compare=False)
+    about: Claim | None = field(default=None, compare=False)
 
     @property
     def ranges(self) -> dict[str, Any]:
@@ -59,13 +63,20 @@ class Grounds(NamedTuple):
 
     label: int
     spans: dict[int, Span]
+    stopped: Literal["time", "cancelled"] | None = None
 
-    def reason(self, forest: Forest, row: np.ndarray, scales: tuple[Scale, ...]) -> Reason:
+    def reason(
+        self, forest: Forest, row: np.ndarray, scales: tuple[Scale, ...], about: Claim | None = None
+    ) -> Reason:
+        """`about` is the forest's claim, for a caller with many rows that has it already."""
         region = whole = _whole_for(forest, row)
         for index, span in self.spans.items():
             region = region.with_span(index, span)
         rounded = with_short_bounds(region, whole, row[None], scales)
-        return Reason(forest.classes[self.label], region, tuple(self.spans), rounded)
+        narrowed = set(region.narrowed)  # every value meets the other conditions
+        ranking = tuple(index for index in self.spans if index in narrowed)
+        about = about or Claim.about(forest)
+        return Reason(forest.classes[self.label], region, ranking, rounded, self.stopped, about)
 
 
 class Reasoner:
@@ -88,7 +99,10 @@ class Reasoner:
             if not np.isnan(row[index]):
                 growth.widen(index, _WIDEN_STEPS // len(left), widening)
         ranking = sorted(growth.features, key=lambda index: growth.rank(index, budget))
-        return Grounds(growth.label, {index: growth.region.spans[index] for index in ranking})
+        spans = {index: growth.region.spans[index] for index in ranking}
+        if not growth.cut_short:
+            return Grounds(growth.label, spans)
+        return Grounds(growth.label, spans, "cancelled" if budget.cancelled else "time")
 
 
 def find_reason(
@@ -116,6 +130,7 @@ class _Growth:
         self._prover, self._levels = reasoner.prover, levels
         self._row = levels.of_rows(row[None])[0]
         self.label, self.weight = int(forest.decide(row[None])[0]), np.zeros(len(row))
+        self.cut_short = False  # whether a limit ended an attempt to drop or widen a condition
         whole = _whole_for(forest, row)
         self._whole, self._swarm = levels.mask(whole), Swarm.of(levels.trees, 1, 0)
         self._swarm.mask[:], self._swarm.at[0] = self._whole, self._row
@@ -135,7 +150,7 @@ class _Growth:
         return np.flatnonzero(narrower).tolist()
 
     def drop(self, index: int, steps: int, budget: Budget) -> None:
-        if not budget.spent():
+        if not self._out_of_time(budget):
             self._open(index)
             if self._oppose(index, self._bar, budget) >= 0:
                 self._adopt(index, steps, budget)
@@ -147,7 +162,7 @@ class _Growth:
         for _ in range(_ROUNDS):
             self._oppose(index, self._bar, budget, gives_way=True)
             trial |= proven
-            if budget.spent() or (trial == proven).all():
+            if self._out_of_time(budget) or (trial == proven).all():
                 return
             outcome = self._adopt(index, steps, budget)
             if outcome.holds:
@@ -162,6 +177,11 @@ class _Growth:
         self._open(index)
         far_below = np.full(len(self._bar), -4 * self._prover.forest.magnitude)
         return self._oppose(index, far_below, budget), -self.weight[index]
+
+    def _out_of_time(self, budget: Budget) -> bool:
+        spent = budget.spent()
+        self.cut_short |= spent
+        return spent
 
     def _open(self, index: int) -> np.ndarray:
         """Put the region on trial with one feature free. Returns that feature's levels."""
@@ -182,6 +202,8 @@ class _Growth:
         outcome = self._prover.check_region(wider, self.label, budget, steps)
         if outcome.holds:
             self.region, self.mask = wider, self._swarm.mask.copy()
+        elif outcome.holds is None:
+            self._out_of_time(budget)
         return outcome
 
     def _leave_out(self, index: int, trial: np.ndarray, failing: np.ndarray) -> None:

@@ -1,12 +1,13 @@
 """Each feature's usual range and digits, from the data or, without any, from the forest's tests."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bornagain.model.features import Feature
 from bornagain.model.forest import Forest
+from bornagain.questions.examples import dummy_groups
 
 _STEPS_PER_RANGE = 1000  # digits are shown until a range has at least this many values
 _NO_REAL_THRESHOLD = 1e30  # from here on, a threshold only separates missing values from numbers
@@ -22,6 +23,8 @@ class Scale:
     number may occur, because there is no data or its numbers use up a float's digits.
     `spread` is a usual distance from the median, which outliers do not move.
     The values are encoded, so for a categorical feature they are category codes.
+
+    `dummy_groups` are the groups of undeclared dummies that this feature is the first of.
     """
 
     low: float
@@ -30,6 +33,7 @@ class Scale:
     typical: float
     decimals: int | None
     spread: float = 1.0
+    dummy_groups: tuple[tuple[int, ...], ...] = ()
 
     @property
     def width(self) -> float:
@@ -44,10 +48,16 @@ def measure(forest: Forest, rows: np.ndarray | None = None) -> tuple[Scale, ...]
     """One scale per feature. `rows` are encoded."""
     rows = np.empty((0, len(forest.domain))) if rows is None else rows
     columns = zip(forest.domain.features, rows.T, forest.hyperplanes(), strict=True)
-    return tuple(
+    scales = [
         _scale(feature, values[~np.isnan(values)], cuts[np.abs(cuts) < _NO_REAL_THRESHOLD])
         for feature, values, cuts in columns
-    )
+    ]
+    for columns_of_one in dummy_groups(forest, rows):
+        first = scales[columns_of_one[0]]
+        scales[columns_of_one[0]] = replace(
+            first, dummy_groups=(*first.dummy_groups, columns_of_one)
+        )
+    return tuple(scales)
 
 
 def typical_case(scales: tuple[Scale, ...]) -> np.ndarray:

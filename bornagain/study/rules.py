@@ -15,6 +15,7 @@ from bornagain.questions.own_rule import RuleCheck, check_own_rule
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.study.rows import Rows
 from bornagain.study.study import Study
+from bornagain.wording.conditions import class_word
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def rows_table(study: Study, rows: Rows, rule: Rule) -> pd.DataFrame:
     first = rule.region.narrowed
     frame = frame.iloc[:, first + [index for index in range(frame.shape[1]) if index not in first]]
     if rows.y is not None:
-        title = "true class"
+        title = f"true {class_word(study.forest.cutoff)}"
         while title in frame.columns:
             title += " "
         classes = np.append(label_array(study.forest.classes).astype(object), np.array([None]))

@@ -1,15 +1,18 @@
-"""What the answers for a table have in common when they are printed."""
+"""What the answers to several questions have in common when they are printed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 
+from bornagain.model.features import Feature
+from bornagain.model.region import Region
 from bornagain.questions.answers import Answers
 from bornagain.runtime.phrases import counted
-from bornagain.wording.conditions import one_line
+from bornagain.wording.conditions import label_text, one_line
 
 ROWS_SHOWN = 10
+_NAMED_ONE_BY_ONE = 3  # more ordered categories than this may be printed as a range
 
 
 def listing(headline: str, answers: Answers[Any], words: Callable[[Any], str]) -> str:
@@ -22,6 +25,33 @@ def listing(headline: str, answers: Answers[Any], words: Callable[[Any], str]) -
 def more_rows(n_rows: int) -> str:
     more = n_rows - ROWS_SHOWN
     return f"... and {counted(more, 'more row')}, all in `to_frame()`." if more > 0 else ""
+
+
+def order_text(feature: Feature) -> str:
+    """Such as "The order of size is S, M, L."."""
+    return f"The order of {feature.name} is {', '.join(map(label_text, feature.categories))}."
+
+
+def orders_in(regions: Iterable[Region]) -> list[str]:
+    """The order of each feature whose condition may read as a range of categories, "B to E"."""
+    features = {
+        region.domain.features[index]: None
+        for region in regions
+        for index in region.narrowed
+        if len(region.spans[index].codes or ()) > _NAMED_ONE_BY_ONE
+    }
+    return list(dict.fromkeys(order_text(feature) for feature in features if feature.ordered))
+
+
+def example_notes(outside: bool, set_together: tuple[str, ...]) -> list[str]:
+    """Why a made-up row may be no real case."""
+    notes = ["No example was found within the data's ranges."] * outside
+    if set_together:
+        notes.append(
+            f"{' and '.join(set_together)} are set together, but they look like dummies of one "
+            "category, so there may be no such case. If they are, declare them as dummies."
+        )
+    return notes
 
 
 def row_index(answers: Answers[Any], places: list[int]) -> pd.Index:

@@ -1,17 +1,17 @@
 """Changes in words: what to change, and how much of that is proven."""
 
-import math
 from collections import Counter
 
 import pandas as pd
 
-from bornagain.model.features import Label
+from bornagain.model.features import ANY_OTHER, Label
 from bornagain.questions.changes.change import Change, Changes
 from bornagain.questions.changes.terms import Terms
 from bornagain.runtime.phrases import counted
-from bornagain.wording.answers import listing, row_index
+from bornagain.wording.answers import example_notes, listing, order_text, orders_in, row_index
 from bornagain.wording.conditions import label_text, one_line, region_text
 from bornagain.wording.decimals import figure_text
+from bornagain.wording.direction import plain
 from bornagain.wording.guarantee import forest_text
 
 _ARROW = "\N{RIGHTWARDS ARROW}"
@@ -28,8 +28,8 @@ COSTS = (
 CAUTION = "A change describes the model, not the world: it may be a combination that no case has."
 
 
-def value_text(value: Label) -> str:
-    return "missing" if isinstance(value, float) and math.isnan(value) else label_text(value)
+def value_text(value: Label | None) -> str:
+    return "missing" if value is None or pd.isna(value) else label_text(value)
 
 
 def steps_text(change: Change) -> str:
@@ -44,7 +44,31 @@ def steps_text(change: Change) -> str:
 
 
 def standing(change: Change) -> str:
-    """What is proven, as a sentence."""
+    """What is proven, and why the changed row may be no real case."""
+    return " ".join([_proof_text(change), *example_notes(False, change.set_together)])
+
+
+def scope_text(change: Change) -> str:
+    """Which changes were allowed, and so what "cheapest" and "impossible" are proven among."""
+    if change.within is None:
+        return ""
+    domain = change.within.domain
+    limits = [f"{name} is locked" for name in change.locked]
+    limits += [f"{name} only goes up" for name in change.only_up]
+    limits += [f"{name} only goes down" for name in change.only_down]
+    limits += filter(None, [region_text(change.within)])
+    lines = [f"In force: {'; '.join(limits)}."] if limits else []
+    one_way = (domain.features[domain.index(name)] for name in change.only_up + change.only_down)
+    lines += [order_text(feature) for feature in one_way if feature.categories]
+    lines += orders_in([change.within])
+    has_categories = any(feature.categories for feature in domain.features)
+    lines.append(f"No value is made missing{', or an unseen category' * has_categories}.")
+    if names := " and ".join(each.name for each in domain.features if each.left_out == ANY_OTHER):
+        lines.append(f"In {names}, “{ANY_OTHER}” is a category without a dummy column.")
+    return " ".join(dict.fromkeys(lines))
+
+
+def _proof_text(change: Change) -> str:
     precision = " at the data's precision" * change.rounded
     if change.proven:
         none = "cheaper change exists" if change.row else "allowed change exists"
@@ -90,11 +114,12 @@ def option_standing(changes: list[Change], place: int) -> str:
 def change_str(change: Change) -> str:
     was = f"The forest says {label_text(change.was)}"
     if change.prediction is None or change.cost is None:
-        return one_line(f"{was}. {standing(change)}")
+        return one_line(f"{was}. {standing(change)} {scope_text(change)}".rstrip())
     if not change.changed:
         return one_line(f"{was} already.")
     now = f"would say {label_text(change.prediction)} with {steps_text(change)}"
-    return one_line(f"{was}, and {now} (cost {figure_text(change.cost)}). {standing(change)}")
+    said = f"{was}, and {now} (cost {figure_text(change.cost)})."
+    return one_line(f"{said} {standing(change)} {scope_text(change)}".rstrip())
 
 
 def change_repr(change: Change) -> str:
@@ -108,7 +133,20 @@ def _brief(change: Change) -> str:
         return steps_text(change)
     rank = "cheapest" if change.proven else "best so far"
     now, cost = label_text(change.prediction), figure_text(change.cost)
-    return f"{now} with {steps_text(change)} (cost {cost}, {rank})"
+    return f"{now} with {steps_text(change)} (cost {cost}, {rank}){_dummies_mark(change)}"
+
+
+def _dummies_mark(change: Change) -> str:
+    return " (sets two dummies of one category)" * bool(change.set_together)
+
+
+def dummies_text(changes: Changes) -> str:
+    """Empty unless some changes leave two undeclared dummies of one category set."""
+    marked = [change.set_together for change in changes if change.set_together]
+    if not marked:
+        return ""
+    [note] = example_notes(False, marked[0])
+    return f"{note} This concerns {counted(len(marked), 'changed row')}."
 
 
 def tally(changes: Changes) -> str:
@@ -121,7 +159,7 @@ def tally(changes: Changes) -> str:
 def _kind(change: Change) -> str:
     if change.row is not None:
         found = "proven cheapest" if change.proven else "best so far"
-        return found if change.changed else "of that class already"
+        return found if change.changed else "with that decision already"
     if change.proven:
         return "proven impossible"
     return "not reached" if change.stopped == "cancelled" else "with none found in the limits"
@@ -129,7 +167,8 @@ def _kind(change: Change) -> str:
 
 def headline(changes: Changes) -> str:
     precision = " New values keep to the data's precision." * any(c.rounded for c in changes)
-    return f"Changes under {forest_text(changes.claim)}, for {tally(changes)}.{precision}"
+    said = f"Changes under {forest_text(changes.claim)}, for {tally(changes)}.{precision}"
+    return " ".join(filter(None, [said, *map(scope_text, changes[:1]), dummies_text(changes)]))
 
 
 def changes_repr(changes: Changes) -> str:
@@ -150,7 +189,7 @@ def table_of(finished: list[Change], index: pd.Index) -> pd.DataFrame:
     columns: dict[str, list[object]] = {
         "prediction": [change.was for change in finished],
         "new_prediction": [change.prediction for change in finished],
-        "change": [steps_text(change) for change in finished],
+        "change": [plain(steps_text(change)) + _dummies_mark(change) for change in finished],
         "cost": [change.cost for change in finished],
         "proven": [change.proven for change in finished],
     }

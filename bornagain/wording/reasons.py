@@ -1,12 +1,15 @@
 """The reasons for a table's rows in words. Each holds as it is printed."""
 
+import numpy as np
 import pandas as pd
 
+from bornagain.model.region import Region
 from bornagain.questions.reasons import Reason, Reasons
 from bornagain.runtime.phrases import counted
-from bornagain.wording.answers import listing, row_index
+from bornagain.wording.answers import listing, orders_in, row_index
 from bornagain.wording.conditions import label_text
-from bornagain.wording.guarantee import forest_text
+from bornagain.wording.direction import plain
+from bornagain.wording.guarantee import forest_text, inputs_text
 from bornagain.wording.leaves import when_text
 from bornagain.wording.rules import said_of
 
@@ -18,10 +21,30 @@ def tally(reasons: Reasons) -> str:
 
 
 def headline(reasons: Reasons) -> str:
-    return (
-        f"Reasons for {tally(reasons)}, proven on {forest_text(reasons.claim)}. "
-        "The condition that matters most comes first."
-    )
+    found = [reason for reason in reasons if reason is not None]
+    n_short = sum(reason.stopped is not None for reason in found)
+    lines = [
+        f"Reasons for {tally(reasons)}, proven on {forest_text(reasons.claim)}{_inputs(found)}.",
+        "The condition that matters most comes first.",
+        *orders_in(reason.region for reason in found),
+    ]
+    if n_short:
+        lines.append(
+            f"The time limit cut the search short for {counted(n_short, 'row')}, so shorter "
+            "reasons may exist."
+        )
+    return " ".join(lines)
+
+
+def _inputs(found: list[Reason]) -> str:
+    """What all the reasons cover. One whose row has a gap covers gaps in that feature too."""
+    if not found:
+        return ""
+    domain = found[0].region.domain
+    gaps = np.array([reason.region.domain.missing for reason in found])
+    shared = domain.changed(np.flatnonzero(~gaps.all(axis=0)).tolist(), missing=False)
+    own = ", and for the gaps that a reason's own row has" * bool((gaps != gaps[0]).any())
+    return f", for {inputs_text(Region.whole(shared))}{own}"
 
 
 def reasons_repr(reasons: Reasons) -> str:
@@ -35,14 +58,18 @@ def reasons_str(reasons: Reasons) -> str:
 def _brief(reason: Reason | None) -> str:
     if reason is None:
         return "not reached"
-    return f"{label_text(reason.prediction)} {when_text(said_of(reason)[0])}"
+    short = " (cut short)" * (reason.stopped is not None)
+    return f"{label_text(reason.prediction)} {when_text(said_of(reason)[0])}{short}"
 
 
 def reasons_table(reasons: Reasons) -> pd.DataFrame:
     """A row per finished case, with a column per condition."""
     places = [place for place, reason in enumerate(reasons) if reason is not None]
     conditions = [
-        {f"condition_{rank}": text for rank, text in enumerate(said_of(reasons[place])[0], 1)}
+        {
+            f"condition_{rank}": plain(text)
+            for rank, text in enumerate(said_of(reasons[place])[0], 1)
+        }
         for place in places
     ]
     table = pd.DataFrame(conditions, row_index(reasons, places), dtype=object)

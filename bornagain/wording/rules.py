@@ -5,8 +5,9 @@ from bornagain.model.rules import Rule, Rules
 from bornagain.questions.coverage import Coverage
 from bornagain.questions.reasons import Reason
 from bornagain.runtime.phrases import counted, percent
-from bornagain.wording.conditions import Wording, label_text, one_line, region_text
-from bornagain.wording.guarantee import domain_text, forest_text
+from bornagain.wording.answers import orders_in
+from bornagain.wording.conditions import Wording, class_word, label_text, one_line, region_text
+from bornagain.wording.guarantee import domain_text, forest_text, inputs_text
 from bornagain.wording.leaves import when_text
 from bornagain.wording.shares import rows_text, share_text
 
@@ -53,13 +54,15 @@ def headline(rules: Rules, *coverages: Coverage) -> str:
 
 def promise(rules: Rules) -> list[str]:
     """What is proven, of which forest, and where."""
+    forest = forest_text(rules.claim, rules.classes)
     lines = [
-        f"Each rule gives the class of {forest_text(rules.claim)} wherever its conditions hold, "
-        f"for {domain_text(rules)}. Where no rule applies, ask the forest."
+        f"Each rule gives the {class_word(rules.claim.cutoff)} of {forest} "
+        f"wherever its conditions hold, for {domain_text(rules)}. "
+        "Where no rule applies, ask the forest."
     ]
     if where := region_text(rules.region):
         lines.append(f"The rules apply only where {where}.")
-    return lines
+    return lines + orders_in([rules.region, *(rule.region for rule in rules)])
 
 
 def reservations(rules: Rules, coverage: Coverage) -> list[str]:
@@ -123,7 +126,7 @@ def evidence(coverage: Coverage, place: int) -> str:
     if added != inside:
         facts.append(f"{added:,} under no earlier rule")
     if (share := coverage.accuracy[place]) is not None:
-        some = f" of the {share.n_rows:,} with a true class" * (share.n_rows != inside)
+        some = f" of the {share.n_rows:,} with a known outcome" * (share.n_rows != inside)
         facts.append(f"forest right on {percent(share.value, 1)}{some}")
     return ", ".join(facts)
 
@@ -156,10 +159,24 @@ def said_of(rule: Rule) -> tuple[list[str], str]:
     return short, "Bounds are rounded here; `ranges` has them exactly." * (short != exact)
 
 
+def scope_text(rule: Rule) -> str:
+    """Of a rule or a reason that stands alone: which forest and inputs it is proven for."""
+    about, stopped = (rule.about, rule.stopped) if isinstance(rule, Reason) else (None, None)
+    forest = "the forest" if about is None else forest_text(about)
+    inputs = inputs_text(Region.whole(rule.region.domain))
+    lines = [f"Proven on {forest}, for {inputs}.", *orders_in([rule.region])]
+    if stopped:
+        lines.append(
+            f"The search was cut short by {_CUT_SHORT[stopped]}, so a longer one may find a "
+            "shorter reason."
+        )
+    return " ".join(lines)
+
+
 def rule_str(rule: Rule) -> str:
     conditions, note = said_of(rule)
-    text = f"The forest provably says {label_text(rule.prediction)} {when_text(conditions)}. {note}"
-    return one_line(text.rstrip())
+    text = f"The forest provably says {label_text(rule.prediction)} {when_text(conditions)}."
+    return one_line(" ".join(filter(None, [text, note, scope_text(rule)])))
 
 
 def rule_repr(rule: Rule) -> str:

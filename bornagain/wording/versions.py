@@ -1,17 +1,20 @@
 """The comparison of two models in words. The results are raw text: each view escapes them."""
 
-from dataclasses import replace
 from itertools import groupby
 
 import pandas as pd
 
+from bornagain.model.features import Label
+from bornagain.model.guarantee import Claim
 from bornagain.model.region import Region
 from bornagain.questions.audit.shifts import Shifts
 from bornagain.questions.audit.versions import ModelVerdict
 from bornagain.runtime.phrases import counted, percent
+from bornagain.wording.answers import example_notes
 from bornagain.wording.audit import STOPS, row_texts
 from bornagain.wording.conditions import Wording, label_text, one_line
-from bornagain.wording.guarantee import forest_text, inputs_text, reading_text
+from bornagain.wording.cutoffs import cutoff_text
+from bornagain.wording.guarantee import inputs_text, reading_text
 from bornagain.wording.shares import rows_text
 
 TREE_NOTE = (
@@ -21,6 +24,8 @@ TREE_NOTE = (
 
 
 def verdict_word(verdict: ModelVerdict) -> str:
+    if verdict.agree and verdict.read_apart:
+        return "Alike only on the same values"
     if verdict.agree and verdict.unshared:
         return "Alike where both decide"
     return {True: "Identical", False: "Differs", None: "Undecided"}[verdict.equivalent]
@@ -32,26 +37,57 @@ def outcome(verdict: ModelVerdict) -> str:
         return f"No row was found on which they differ, but {why} before there was a proof."
     if verdict.agree:
         shared = " that both take" * bool(verdict.unshared)
-        return f"The two models give the same class for {inputs_text(_region(verdict))}{shared}."
+        return f"The two models give the same decision for {inputs_text(_region(verdict))}{shared}."
     assert verdict.old_class is not None and verdict.new_class is not None
     before, after = label_text(verdict.old_class), label_text(verdict.new_class)
     row = "a row of the data" if verdict.is_real else "a made-up row"
-    return f"The old model gives the class {before}, and the new one {after}, to {row}."
+    return f"The old model says {before}, and the new one {after}, for {row}."
+
+
+def rule_text(claim: Claim, classes: tuple[Label, ...] = ()) -> str:
+    """How a model decides, such as "cut-off 0.3 for class yes"."""
+    if claim.cutoff is None:
+        return f"its {claim.vote} vote" if claim.vote else "its own prediction"
+    rule = "its own " * claim.cutoff.own + cutoff_text(claim.cutoff, classes)
+    return rule + (f" on its {claim.vote} vote" if claim.vote else "")
+
+
+def models(verdict: ModelVerdict) -> list[str]:
+    """A line for each model, such as "Old model: a.joblib, deciding by its own prediction."."""
+    lines, rules = [], []
+    described = zip(("Old", "New"), verdict.names, verdict.about, verdict.classes, strict=True)
+    for age, name, claim, classes in described:
+        rules.append(rule_text(claim, classes))
+        trees = (
+            "the first {:,} of its {:,} trees".format(*claim.first_trees)
+            if claim.first_trees
+            else ""
+        )
+        facts = filter(None, [name, trees, f"deciding by {rules[-1]}"])
+        lines.append(f"{age} model: {', '.join(facts)}.")
+    if rules[0] != rules[1]:
+        lines.append("They decide by different rules, which can change decisions by itself.")
+    return lines
 
 
 def details(verdict: ModelVerdict) -> list[str]:
-    lines = []
+    lines = example_notes(verdict.outside, verdict.set_together)
     if verdict.confirmed:
         lines.append("Each model's own prediction confirms it.")
     claims = dict(zip(("old", "new"), verdict.about, strict=True))
-    for age, claim in claims.items():
-        forest = forest_text(replace(claim, from_file=False, unchecked=False))
-        if forest != "the forest":
-            lines.append(f"The {age} model is {forest}.")
-    unrun = [age for age, claim in claims.items() if reading_text(claim)]
-    if unrun:
-        which = "Both models are" if len(unrun) > 1 else f"The {unrun[0]} model is"
-        lines.append(f"{which} taken {min(reading_text(claims[age]) for age in unrun)}.")
+    unrun = {age: text for age, claim in claims.items() if (text := reading_text(claim))}
+    if len(unrun) > 1 and unrun["old"] == unrun["new"]:
+        lines.append(f"Both models are taken {unrun['old']}.")
+    else:
+        lines += [f"The {age} model is taken {text}." for age, text in unrun.items()]
+    if verdict.read_apart:
+        lines.append(
+            f"The two models read {', '.join(verdict.read_apart)} in different ways: by another "
+            "type, code, column order or meaning of an empty cell. So one row can give them "
+            "different values."
+            + " The counts are of the rows as each model takes them."
+            * bool(verdict.shifts)
+        )
     if verdict.unshared:
         lists = (
             f"{name}: {', '.join('missing' if v is None else label_text(v) for _, v in values)}"
@@ -103,7 +139,7 @@ def groups_table(shifts: Shifts) -> pd.DataFrame:
 
 
 def verdict_str(verdict: ModelVerdict) -> str:
-    lines = [f"{verdict_word(verdict)}. {outcome(verdict)}", *details(verdict)]
+    lines = [f"{verdict_word(verdict)}. {outcome(verdict)}", *models(verdict), *details(verdict)]
     lines += [shifts_text(verdict.shifts)] if verdict.shifts else []
     return "\n".join(map(one_line, lines))
 

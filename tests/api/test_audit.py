@@ -112,7 +112,7 @@ def test_findings_are_drawn_and_go_into_the_report_as_text(table, tmp_path):
     assert f"sex&lt;/b&gt;</td><td>{findings[0].rows_affected}</td>" in report
 
     other = bornagain.audit(pipeline(X[:400], y[:400], OneHotEncoder()), ignores=SEX)
-    with pytest.raises(bornagain.BornAgainError, match="not of the same forest"):
+    with pytest.raises(bornagain.BornAgainError, match="the same forest"):
         tree.save(tmp_path / "report.html", audit=other)
 
 

@@ -1,12 +1,17 @@
+import pickle
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 
-from tests.browser.steps import choose, settled
+from tests.browser.steps import choose, open_page, settled
+from tests.browser.test_forest import csv, give
 
 
 def click_figure(page, row):
-    """The survey is drawn on a canvas. Its last column is "Less hurts"."""
+    """The survey is drawn on a canvas. Its last column is for lower values."""
     settled(page)
     box = page.get_by_test_id("stDataFrame").bounding_box()
     x, y = box["x"] + box["width"] - 20, box["y"] + 48 + 26 * row
@@ -19,9 +24,9 @@ def test_from_the_survey_to_a_refutation_to_the_report_and_slices(page, server, 
     expect(page.get_by_text("“The decision ignores island”")).to_be_visible()
     expect(page.get_by_text("does not rule out proxies")).to_be_visible()
     click_figure(page, 2)
-    expect(page.get_by_text("“Lowering flipper length")).to_be_visible()
+    expect(page.get_by_text("“A lower flipper length")).to_be_visible()
     click_figure(page, 1)
-    expect(page.get_by_text("“Lowering bill length")).to_be_visible()
+    expect(page.get_by_text("“A lower bill length")).to_be_visible()
     expect(page.get_by_test_id("stImage").locator("img")).to_be_in_viewport()
 
     page.get_by_role("button", name="Add to the report").click()
@@ -30,7 +35,7 @@ def test_from_the_survey_to_a_refutation_to_the_report_and_slices(page, server, 
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the audit").click()
     report = Path(download.value.path()).read_text("utf-8")
-    assert "Lowering bill length" in report and "Every feature, on the data" in report
+    assert "A lower bill length" in report and "Every feature, on the data" in report
 
     page.get_by_role("button", name="Open in Slices").click()
     expect(page.get_by_role("combobox", name="Across")).to_have_value("bill length (mm)")
@@ -42,5 +47,72 @@ def test_two_versions(page, server, expect):
     page.get_by_text("Two versions").click()
     choose(page, "Fewer of its trees")
     page.get_by_role("slider", name="Keep the first").press("Home")
-    expect(page.get_by_text("is the first 1 of the forest's 10 trees")).to_be_visible()
+    expect(page.get_by_text("the first 1 of its 10 trees")).to_be_visible()
     expect(page.get_by_text("% change").first).to_be_in_viewport()
+
+
+@pytest.fixture
+def loans(page, server, expect):
+    """Some rows and two versions of a model. The first is open in the app, with the rows."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"income": random.integers(0, 20, 300), "debt": random.integers(0, 9, 300)})
+    y = np.where(X.income - X.debt + random.normal(0, 3, 300) > 4, "approve", "decline")
+    old, new = (RandomForestClassifier(5, max_depth=4, random_state=n).fit(X, y) for n in (0, 1))
+    page.goto(f"{server}/forest")
+    choose(page, "Your model")
+    give(page, "A trained model", "may.pkl", pickle.dumps(old))
+    page.get_by_text("Add data").click()
+    settled(page)
+    give(page, "Test rows", "rows.csv", csv(X))
+    expect(page.get_by_text("Test rows are from rows.csv")).to_be_visible()
+    settled(page)
+    return X, old, new
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+    settled(page)
+
+
+def test_a_finding_names_the_move_and_counts_the_rows_that_make_it(page, loans, expect):
+    X, model, _ = loans
+    open_page(page, "Audit")
+    pick(page, "Feature", "income")
+    choose(page, "A higher value never makes the move")
+    settled(page)
+    for before, after in (("approve", "decline"), ("decline", "approve")):
+        pick(page, "Move", f"{before} → {after}")
+        lost = [(model.predict(X.assign(income=n)) == after) & (X.income < n) for n in range(21)]
+        n_rows = ((model.predict(X) == before) & np.any(lost, axis=0)).sum()
+        said = f"For {n_rows} of 300 test rows, a higher income turns {before} into {after}."
+        expect(page.get_by_text(said)).to_be_visible()
+        expect(page.get_by_test_id("stDataFrame")).to_contain_text(f"Higher: {before} → {after}")
+    expect(page.get_by_text("hurt")).to_have_count(0)
+
+
+def test_two_versions_are_named_share_the_cutoff_and_can_be_swapped(page, loans, expect):
+    X, old, new = loans
+    choose(page, "Cut-off")
+    page.get_by_role("spinbutton", name="Cut-off").fill("0.2")
+    page.keyboard.press("Enter")
+    settled(page)
+    open_page(page, "Audit")
+    page.get_by_text("Two versions", exact=True).click()
+    give(page, "The other model", "june.pkl", pickle.dumps(new))
+    rule = "deciding by cut-off 0.2 for class decline."
+    before, after = (model.predict_proba(X)[:, 1] >= 0.2 for model in (old, new))
+    expect(page.get_by_text(f"Old model: may.pkl, {rule}")).to_be_visible()
+    expect(page.get_by_text(f"New model: june.pkl, {rule}")).to_be_visible()
+    expect(page.get_by_text(f"changes for {(before != after).sum()} of 300")).to_be_visible()
+    moves = page.get_by_test_id("stTable").first
+    expect(moves).to_contain_text(f"approvedecline{(~before & after).sum()}")
+
+    choose(page, "Swap old and new")
+    expect(page.get_by_text(f"Old model: june.pkl, {rule}")).to_be_visible()
+    expect(moves).to_contain_text(f"declineapprove{(~before & after).sum()}")
+
+    choose(page, "Same rule for both")
+    expect(page.get_by_text("june.pkl, deciding by its own prediction.")).to_be_visible()
+    n_changed = (before != (new.predict(X) == "decline")).sum()
+    expect(page.get_by_text(f"changes for {n_changed} of 300")).to_be_visible()

@@ -7,8 +7,10 @@ import pytest
 
 def test_each_claim_gets_a_verdict_and_the_worst_is_the_exit_status(cli):
     proven = cli("audit stumps.txt --data rows.csv --rises-with x y")
-    assert (proven.status, proven.out.count("Proven: “Raising")) == (0, 2)
-    refuted = cli("audit stumps.txt --data rows.csv --rises-with x --ignores y -o audit.html")
+    assert (proven.status, proven.out.count("Proven: “A higher")) == (0, 2)
+    refuted = cli(
+        "audit stumps.txt --data rows.csv --rises-with x --ignores y -o audit.html --with-rows"
+    )
     assert refuted.status == 1
     assert "Refuted: “The decision ignores y”." in refuted.out
     assert "changes the decision for 1 of 4 rows" in refuted.out
@@ -32,10 +34,14 @@ def test_findings_as_json(cli):
 
 
 def test_data_alone_surveys_every_feature(cli):
-    assert cli("audit stumps.txt --data rows.csv --json").json["survey"] == [
+    survey = cli("audit stumps.txt --data rows.csv --json").json["survey"]
+    moves = [[move["rows"] for move in feature.pop("moves")] for feature in survey]
+    assert survey == [
         {"feature": "x", "rows": 4, "ignores": 4, "rises_with": 0, "falls_with": 4},
         {"feature": "y", "rows": 4, "ignores": 1, "rises_with": 0, "falls_with": 1},
     ]
+    # Higher and lower values that take a row out of class 0, and then out of class 1.
+    assert moves == [[2, 0, 0, 2], [0, 0, 0, 1]]
     assert "A zero is no proof" in cli("audit stumps.txt --data rows.csv").out
 
 
@@ -65,3 +71,20 @@ def test_bad_input(cli, line, message):
     result = cli(line)
     assert result.status == 2
     assert message in result.err
+
+
+def test_two_models_share_the_cutoff_unless_a_flag_says_otherwise(cli):
+    same = cli("verify stumps.txt stumps.txt --threshold 0.9 --positive 0")
+    assert same.status == 0
+    assert same.out.count("model: stumps.txt, deciding by cut-off 0.9 for class 0.") == 2
+    for flag, rule in (
+        ("--own-rule", "its own prediction"),
+        ("--new-threshold 0.2", "cut-off 0.2 for class 0"),
+    ):
+        result = cli(f"verify stumps.txt stumps.txt --threshold 0.9 --positive 0 {flag} --json")
+        assert (result.status, result.json["models"][1]["rule"]) == (1, rule)
+
+
+def test_a_feature_that_the_region_fixes_is_not_proven(cli):
+    result = cli("audit stumps.txt --ignores 0 --within 0=4")
+    assert result.status == 3 and "Nothing to test" in result.out

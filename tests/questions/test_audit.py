@@ -75,7 +75,11 @@ def test_a_claim_holds_exactly_if_no_two_cells_refute_it(case, adversary):
     with prover_alone(adversary):
         [finding] = bornagain.audit(forest, toward=toward, within=within, **{relation: index})
     forest, region = forest.within(within)
-    assert finding.holds is (not refuting_lines(forest, region, index, relation, toward).any())
+    holds = not refuting_lines(forest, region, index, relation, toward).any()
+    if finding.nothing_to_test:
+        assert holds and finding.holds is None and index in region.narrowed
+        return
+    assert finding.holds is holds
     assert finding.rows_affected is None
     if not finding.holds:
         check_pair(finding, forest, region, index, relation, toward)
@@ -93,6 +97,9 @@ def test_rows_affected_are_those_whose_line_refutes_the_claim(case):
         forest, toward=toward, within=within, data=data, **{relation: index}
     )
     lines = refuting_lines(forest, region, index, relation, toward)
+    if finding.nothing_to_test:
+        assert not lines.any()
+        return
     assert finding.rows_affected == lines.sum() * len(cells) // lines.size
     assert finding.affected.n_rows == len(cells)
     if lines.any():

@@ -77,5 +77,5 @@ def test_the_condition_that_can_turn_the_vote_furthest_comes_first_and_bounds_go
     reasons = find_reasons(forest, data[:1], data)
     assert list(reasons[0].ranges) == ["f1", "f0"]
     assert reasons.to_frame().loc[0].tolist() == [0, "f1 ≥ 7.8", "f0 ≤ 0.45"]
-    assert str(reasons[0]) == "The forest provably says 0 if f1 ≥ 7.8 and f0 ≤ 0.45."
+    assert str(reasons[0]).startswith("The forest provably says 0 if f1 ≥ 7.8 and f0 ≤ 0.45. ")
     assert repr(reasons) == "<Reasons for 1 row>" and "f1 ≥ 7.8" in reasons._repr_html_()

@@ -1,7 +1,19 @@
 """The Audit page."""
 
-import numpy as np
+import io
 
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+from bornagain.study.audits import Rival, compare_study, table_of
+from bornagain.study.model_rows import ModelRows
+from bornagain.study.sources import ModelSource
+from bornagain.study.uploads import Reading, Upload, read_sheet
 from bornagain.ui.audit_desk import Desk
 
 
@@ -16,7 +28,7 @@ def test_it_opens_with_a_survey_and_a_finding_that_leads_to_slices(visit):
     study, survey = visitor.study, visitor.app.dataframe[0].value
     assert sorted(survey["Feature"]) == sorted(study.forest.feature_names)
     assert "Refuted:" in visitor.text and "does not rule out proxies" in visitor.text
-    count = survey["Matters"][desk_of(visitor).feature]
+    count = survey["Any change"][desk_of(visitor).feature]
     assert f"for {count} of {len(study.test)} test rows" in visitor.text
 
     [finding] = desk_of(visitor.click("Add to the report")).kept.values()
@@ -38,6 +50,31 @@ def test_a_new_version_is_compared_and_can_be_removed_without_losing_the_forest(
     assert "Identical." in visitor.run().text
 
     visitor.widget("Compare the forest with").set_value("A model file")
-    assert visitor.run().upload("The new model", "new.txt", b"no model").app.error
+    assert visitor.run().upload("The other model", "new.txt", b"no model").app.error
     assert visitor.click("Remove").study is study
     assert "Choose a new version" in visitor.text
+
+
+def test_the_other_model_gets_the_uploaded_table_and_the_same_rule():
+    """The study's own model knows neither the town Ely nor the column pay."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"age": random.integers(18, 80, 300), "town": random.choice(["Ayr", "Ely", "Rye"], 300)}
+    )
+    X["pay"] = random.integers(1, 90, 300)
+    y = (X.age + X.pay + 40 * (X.town == "Ely") > 110).map({True: "yes", False: "no"})
+    uploads, chances = [], []
+    for rows in (X[X.town != "Ely"][["age", "town"]], X):
+        encoder = (OneHotEncoder(handle_unknown="ignore"), ["town"])
+        steps = make_column_transformer(encoder, remainder="passthrough")
+        model = make_pipeline(steps, RandomForestClassifier(5, max_depth=4, random_state=0))
+        joblib.dump(model.fit(rows, y[rows.index]), saved := io.BytesIO())
+        uploads.append(Upload(f"v{len(uploads)}.joblib", saved.getvalue()))
+        chances.append(model.predict_proba(X[rows.columns])[:, 0])
+    table = ModelRows(read_sheet(Reading(Upload("rows.csv", X.to_csv(index=False).encode()))))
+    source = ModelSource(uploads[0], train=table, threshold=0.3, positive="no")
+    study = source.build()
+    for own_rule, after in ((False, chances[1] >= 0.3), (True, chances[1] >= 0.5)):
+        rival = Rival(uploads[1], own_rule=own_rule)
+        compared = compare_study(study, rival, table_of(source, study), 10, 2**30, None, None)
+        assert compared.verdict.shifts.n_changed == ((chances[0] >= 0.3) != after).sum()

@@ -1,7 +1,7 @@
 """Claims about one feature, and what an audit found of them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
@@ -41,17 +41,36 @@ def has_order(feature: Feature) -> bool:
     return not feature.unordered or feature.categories in ((False, True), ("False", "True"))
 
 
+def is_fixed(region: Region, index: int, relation: Relation) -> bool:
+    """Whether a region leaves a feature no two values that a claim could compare."""
+    span, unseen = region.spans[index], region.domain.features[index].other_code
+    if span.codes is not None:
+        n_values = len(span.codes if relation is Relation.IGNORES else span.codes - {unseen})
+    else:
+        n_values = (span.low <= span.high) + (span.low < span.high)
+    return n_values + (span.missing and relation is Relation.IGNORES) < 2
+
+
 @dataclass(frozen=True)
 class Affected:
     """Of `n_rows` rows, how many refute a claim when only the feature's value is changed.
 
-    For `any_values`, some two values do. For `own_value`, one of the two is the row's own.
+    For `any_values`, some two values do. For `own_value`, one of the two is the row's own. For
+    `moved`, the row has the claim's class as it stands, and loses it when its value is raised (or
+    lowered, as the claim has it). That is None for "ignores", and where it was not counted.
     """
 
     any_values: int
     own_value: int
     n_rows: int
     rows: RowKind = RowKind.GIVEN
+    moved: int | None = None
+
+    def matches(self, recount: "Affected | None") -> bool:
+        """Whether a new count gives every figure that this one has."""
+        if recount is None:
+            return False
+        return self == (replace(recount, moved=None) if self.moved is None else recount)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +79,7 @@ class Witness:
 
     `n_real` of them are rows of the data. They are `confirmed` if the model itself was asked.
     The line has a value in each level of the feature, in order, with any missing value last.
+    The rows may lie `outside` the data's ranges, or have undeclared dummies `set_together`.
     """
 
     rows: np.ndarray
@@ -71,6 +91,8 @@ class Witness:
     leads: np.ndarray  # per level: of the class `lead_of` over its strongest rival
     lead_of: int
     confirmed: bool = False
+    outside: bool = False
+    set_together: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +100,9 @@ class Finding(Pickled):
     """One claim on `region`: proven (`holds` is True), refuted (False) or undecided (None).
 
     `pair` is two rows that refute it, and `decisions` the forest's classes for them. `about` says
-    which forest is meant, and `stopped` which limit left the claim undecided.
+    which forest is meant, and `stopped` which limit left the claim undecided. If there is
+    `nothing_to_test`, then `holds` is None as well. `made_up` is a second refutation that takes no
+    value from the data, for files that are passed on.
     """
 
     feature: str
@@ -92,6 +116,7 @@ class Finding(Pickled):
     witness: Witness | None = None
     affected: Affected | None = None
     stopped: Literal["time", "memory", "cancelled"] | None = None
+    made_up: Witness | None = None
 
     def __bool__(self) -> bool:
         return self.holds is True
@@ -99,6 +124,17 @@ class Finding(Pickled):
     @property
     def index(self) -> int:
         return self.region.domain.index(self.feature)
+
+    @property
+    def nothing_to_test(self) -> bool:
+        """Whether the region fixes the feature, so that no two rows differ in it."""
+        return is_fixed(self.region, self.index, self.relation)
+
+    def without_rows(self) -> "Finding":
+        """This finding with a made-up refutation, or none, in place of one drawn from the data."""
+        if self.affected is None or self.witness is None:
+            return self
+        return replace(self, pair=None, witness=self.made_up)
 
     @property
     def rows_affected(self) -> int | None:

@@ -1,7 +1,6 @@
 """The decisions that change on the data from one model to another, and where those rows are."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,12 @@ from bornagain.approximate.histograms import BinnedRows
 from bornagain.approximate.surrogate import fit_surrogate
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Status
-from bornagain.model.refusals import Refusals
 from bornagain.model.region import Region
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
+from bornagain.proof.alignment import Alignment
+from bornagain.questions.audit.shared_rows import SharedRows
 from bornagain.runtime.budget import Budget
-from bornagain.runtime.errors import BornAgainError
 
 SAME, CHANGED = "same", "changed"
 _LEAVES, _DEPTH = 5, 3
@@ -40,24 +39,13 @@ class Shifts:
     n_left_out: int = 0
 
 
-def shared_rows(forest: Forest, data: Any) -> tuple[Any, int]:
-    """The rows, as given, without those that a forest does not take, and the number of those."""
-    refusals = Refusals.by(forest, data)
-    takes = refusals.takes
-    if len(takes) and not takes.any():
-        raise BornAgainError("Every row has a category or a missing value that one model lacks.")
-    return refusals.kept(data), int((~takes).sum())
-
-
 def count_shifts(
-    old: Forest, new: Forest, rows: np.ndarray, kind: RowKind, n_left_out: int, budget: Budget
+    both: Alignment, shared: SharedRows, kind: RowKind, n_left_out: int, budget: Budget
 ) -> Shifts:
-    """For two forests on one domain, and its encoded rows."""
-    before, after = (np.array(f.classes, object)[f.decide(rows)] for f in (old, new))
-    changed = before != after
-    moves = pd.DataFrame({"old": before[changed], "new": after[changed]}, dtype=object)
+    rows, changed = shared.rows, shared.changed
+    moves = pd.DataFrame({"old": shared.before, "new": shared.after}, dtype=object)[changed]
     table = moves.value_counts().rename("rows").reset_index()
-    tree = _describing(old, new, rows, changed, kind, budget) if changed.any() else None
+    tree = _describing(both.old, both.new, rows, changed, kind, budget) if changed.any() else None
     return Shifts(int(changed.sum()), len(rows), kind, table, tree, n_left_out)
 
 

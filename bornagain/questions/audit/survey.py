@@ -12,23 +12,40 @@ from bornagain.model.forest import Forest
 from bornagain.model.region import Region
 from bornagain.model.shares import RowKind
 from bornagain.proof.lines import Lines
-from bornagain.questions.audit.findings import Affected, Hypothesis, Relation, Witness, has_order
+from bornagain.questions.audit.findings import (
+    Affected,
+    Hypothesis,
+    Relation,
+    Witness,
+    has_order,
+    is_fixed,
+)
 from bornagain.questions.audit.values import Stops
 from bornagain.runtime.budget import Budget
 
 _FIRST_ROWS = 250  # counted even without time, so few that one feature cannot use up the others'
+_LEAST_BATCH, _MOST_BATCH = 50, 2000  # rows that a survey takes through all features at a time
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """What some rows say of one claim. The two arrays hold their positions: see `Affected`."""
+    """What some rows say of one claim. The arrays hold their positions: see `Affected`."""
 
     any_values: np.ndarray
     own_value: np.ndarray
+    moved: np.ndarray
     n_rows: int
 
-    def affected(self, kind: RowKind) -> Affected:
-        return Affected(len(self.any_values), len(self.own_value), self.n_rows, kind)
+    @property
+    def counts(self) -> tuple[int, int, int]:
+        return len(self.any_values), len(self.own_value), len(self.moved)
+
+
+def as_affected(claim: Hypothesis, counts: Sequence[int], n_rows: int, kind: RowKind) -> Affected:
+    """From the `counts` of some evidence, or their sum."""
+    any_values, own_value, moved = counts
+    directed = claim.relation is not Relation.IGNORES
+    return Affected(any_values, own_value, n_rows, kind, moved if directed else None)
 
 
 class Auditor:
@@ -62,7 +79,7 @@ class Auditor:
         """Claims on one feature, on as many of the first rows as time allows, at usual values."""
         index, n_rows = claims[0].feature, 0
         stops = self.stops(index).only(self.stops(index).usual)
-        found = np.zeros((len(claims), 2, len(rows)), bool)
+        found = np.zeros((len(claims), 3, len(rows)), bool)
         for part, own, classes in self._classes(rows, index, stops, budget):
             for claim, hits in zip(claims, found, strict=True):
                 on_line = len(self.stops(index, claim.relation).levels)
@@ -70,8 +87,13 @@ class Auditor:
                 hits[0, part] = claim.refuted_by(line[:, :-1], line[:, 1:]).any(axis=1)
                 at = np.flatnonzero(hits[0, part] & (own < line.shape[1]))
                 hits[1, part][at] = _with_own(claim, line[at], own[at]).any(axis=1)
+                # Whatever refutes the claim with the row's own value then takes its class away.
+                hits[2, part][at] = hits[1, part][at] & (line[at, own[at]] == claim.toward)
             n_rows += len(classes)
-        return [Evidence(np.flatnonzero(some), np.flatnonzero(own), n_rows) for some, own in found]
+        return [
+            Evidence(np.flatnonzero(some), np.flatnonzero(own), np.flatnonzero(moved), n_rows)
+            for some, own, moved in found
+        ]
 
     def _classes(
         self, rows: np.ndarray, index: int, stops: Stops, budget: Budget
@@ -90,7 +112,7 @@ class Auditor:
         """From a tally of the rows inside: two of them if possible, or else one."""
         if (real := _real_pair(claim, self.forest, self.inside[tally.own_value])) is not None:
             return self.witness(claim, *real)
-        first = (tally.own_value if len(tally.own_value) else tally.any_values)[0]
+        first = next(at[0] for at in (tally.moved, tally.own_value, tally.any_values) if len(at))
         return self.witness(claim, self.inside[first])
 
     def witness(
@@ -111,7 +133,7 @@ class Auditor:
         lead_of = max(low, high) if claim.relation is Relation.IGNORES else claim.toward
         leads = totals[:, lead_of] - np.delete(totals, lead_of, axis=1).max(axis=1)
         pair, values = line[places], line[:, index].copy()
-        n_real = sum(_is_among(each, self.inside) for each in pair)
+        n_real = sum(is_among(each, self.inside) for each in pair)
         return Witness(pair, (low, high), n_real, values, tuple(places), classes, leads, lead_of)
 
 
@@ -146,18 +168,26 @@ def _real_pair(claim: Hypothesis, forest: Forest, rows: np.ndarray) -> np.ndarra
     return rows[order[hits[0] : hits[0] + 2]] if len(hits) else None
 
 
-def _is_among(row: np.ndarray, rows: np.ndarray) -> bool:
+def is_among(row: np.ndarray, rows: np.ndarray) -> bool:
     return bool(((rows == row) | (np.isnan(rows) & np.isnan(row))).all(axis=1).any())
 
 
 @dataclass(frozen=True)
 class ClaimSurvey:
-    """Every feature on some rows: for each, the rows that refute each claim that can be made."""
+    """Every feature on the same rows: how many of them refute each claim that can be made.
+
+    The claims on higher and lower values are about each class in `towards`, as positions among
+    `classes`. A feature that the region fixes has no claims.
+    """
 
     region: Region
-    toward: Label
-    n_rows: int  # inside the region, of which the first were counted
-    affected: tuple[dict[Relation, Affected], ...]
+    classes: tuple[Label, ...]
+    towards: tuple[int, ...]
+    n_rows: int  # inside the region
+    n_counted: int  # the first so many of those
+    kind: RowKind
+    affected: dict[Hypothesis, Affected]
+    stopped: bool = False  # by a limit, before all the rows that were asked for
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -165,17 +195,52 @@ class ClaimSurvey:
 
 
 def survey(
-    surveyor: Auditor, kind: RowKind, toward: int, most_rows: int | None, budget: Budget
+    surveyor: Auditor, kind: RowKind, toward: int | None, most_rows: int | None, budget: Budget
 ) -> ClaimSurvey:
-    """Each feature has its part of the time, in which it may be counted on fewer rows."""
-    domain, affected = surveyor.forest.domain, []
-    for index, feature in enumerate(domain.features):
-        budget.report(phase=f"feature {index + 1} of {len(domain)}")
-        relations = list(Relation) if has_order(feature) else [Relation.IGNORES]
-        claims = [Hypothesis(relation, index, toward) for relation in relations]
-        rows = surveyor.inside[: 0 if budget.spent() else most_rows]
-        tallies = surveyor.tally(claims, rows, budget.part(min(1, 2 / (len(domain) - index))))
-        affected.append({r: t.affected(kind) for r, t in zip(relations, tallies, strict=True)})
+    """Rows are taken through all features a batch at a time, and an unfinished batch is dropped.
+
+    Without `toward`, the moves out of both of two classes are counted, or else out of the last.
+    """
+    classes, rows = surveyor.forest.classes, surveyor.inside[:most_rows]
+    usual = (0, 1) if len(classes) == 2 else (len(classes) - 1,)
+    towards = usual if toward is None else (toward,)
+    groups = [_claims_on(surveyor.region, index, towards) for index in range(rows.shape[1])]
+    claims = [claim for group in groups for claim in group]
+    totals, n_counted = np.zeros((len(claims), 3), int), 0
+    while n_counted < len(rows):
+        budget.report(phase=f"row {n_counted + 1:,} of {len(rows):,}")
+        batch = rows[n_counted:][: np.clip(n_counted // 2, _LEAST_BATCH, _MOST_BATCH)]
+        if (counts := _batch_counts(surveyor, groups, batch, budget)) is None:
+            break
+        totals, n_counted = totals + counts, n_counted + len(batch)
+    affected = {
+        claim: as_affected(claim, total, n_counted, kind)
+        for claim, total in zip(claims, totals.tolist(), strict=True)
+    }
+    sizes = len(surveyor.inside), n_counted
     return ClaimSurvey(
-        surveyor.region, surveyor.forest.classes[toward], len(surveyor.inside), tuple(affected)
+        surveyor.region, classes, towards, *sizes, kind, affected, n_counted < len(rows)
     )
+
+
+def _claims_on(region: Region, index: int, towards: tuple[int, ...]) -> list[Hypothesis]:
+    claims = [Hypothesis(Relation.IGNORES, index, 0)]
+    if has_order(region.domain.features[index]):
+        directions = Relation.RISES, Relation.FALLS
+        claims += [Hypothesis(way, index, toward) for toward in towards for way in directions]
+    return [claim for claim in claims if not is_fixed(region, index, claim.relation)]
+
+
+def _batch_counts(
+    surveyor: Auditor, groups: list[list[Hypothesis]], rows: np.ndarray, budget: Budget
+) -> np.ndarray | None:
+    """Each claim's three counts, or None if a limit came first. A group is of one feature."""
+    counts = []
+    for claims in filter(None, groups):
+        if budget.spent():
+            return None
+        tallies = surveyor.tally(claims, rows, budget)
+        if tallies[0].n_rows < len(rows):
+            return None
+        counts += [tally.counts for tally in tallies]
+    return np.array(counts, int).reshape(-1, 3)

@@ -9,6 +9,8 @@ from bornagain.model.features import Domain
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.rows import decode, feature_columns
 from bornagain.proof.levels import Levels
+from bornagain.questions.examples import data_ranges
+from bornagain.readers.live import with_types
 
 _NO_REAL_VALUE = 1e30  # beyond it, a threshold only parts numbers from missing values
 _MOST_DECIMALS = 15
@@ -37,7 +39,8 @@ class Stops(NamedTuple):
             highs = np.append(cuts, LARGEST)
             places = np.flatnonzero((highs >= span.low) & (lows <= span.high) & span.has_values)
             values = plain_values(lows[places], highs[places], column)
-        usual = (np.abs(values) < _NO_REAL_VALUE) & (values != feature.other_code)
+        is_real = (values != feature.other_code) | (feature.left_out is not None)
+        usual = (np.abs(values) < _NO_REAL_VALUE) & is_real
         usual &= (values % 1 == 0) | (feature.kind != "integer")
         usual |= np.isin(values, column)
         stops = (levels.start[index] + places, values, usual)
@@ -69,7 +72,11 @@ def plain_values(lows: np.ndarray, highs: np.ndarray, column: np.ndarray) -> np.
 
 
 def row_in(cell: Region, rows: np.ndarray) -> np.ndarray:
-    """An encoded row of a cell that keeps as many values of one of `rows` as it can."""
+    """An encoded row of a cell that keeps as many values of one of `rows` as it can.
+
+    Its other values lie within the ranges of `rows` wherever the cell does.
+    """
+    cell = data_ranges(cell, rows)
     fits = np.column_stack([span.contains(rows[:, i]) for i, span in enumerate(cell.spans)])
     row = np.array([_value_in(span, rows[:, index]) for index, span in enumerate(cell.spans)])
     if not len(rows):
@@ -86,7 +93,7 @@ def _value_in(span: Span, column: np.ndarray) -> float:
 
 def as_table(domain: Domain, rows: np.ndarray, data: Any = None) -> pd.DataFrame:
     """Encoded rows for a model's `predict`, in the number types of `data` where they fit."""
-    table = decode(domain, rows).infer_objects()
+    table = with_types(domain, decode(domain, rows))
     types = [None] * len(domain) if data is None else feature_columns(domain, data).dtypes
     for feature, dtype, values in zip(domain.features, types, rows.T, strict=True):
         if dtype is None and feature.kind == "integer":

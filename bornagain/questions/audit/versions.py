@@ -1,27 +1,42 @@
 """Two versions of a model: identical or not, and which decisions change on the data."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from bornagain.model.arithmetic import Cutoff
 from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
+from bornagain.model.matching import prediction_column
 from bornagain.model.member import Member
+from bornagain.model.outputs import is_lone_tree
 from bornagain.model.region import Region
-from bornagain.model.rows import decode
+from bornagain.model.rows import as_frame, decode
 from bornagain.model.shares import RowKind
-from bornagain.proof.alignment import Alignment, align
+from bornagain.proof.alignment import Alignment
 from bornagain.proof.pair_prover import PairProver, Parting, add_alike
 from bornagain.proof.verifier import Verdict
-from bornagain.questions.audit.claims import is_whole, limit_reached
-from bornagain.questions.audit.shifts import Shifts, count_shifts, shared_rows
+from bornagain.questions.audit.claims import limit_reached
+from bornagain.questions.audit.shared_rows import (
+    SharedRows,
+    Version,
+    aligned,
+    read_both,
+    spelled_apart,
+)
+from bornagain.questions.audit.shifts import Shifts, count_shifts
 from bornagain.questions.audit.survey import Auditor
 from bornagain.questions.audit.values import as_table, row_in
+from bornagain.questions.examples import confirmed_as, data_ranges, dummy_groups, set_together
+from bornagain.readers.checks import final_check
+from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.attached import Attached
 from bornagain.runtime.budget import Budget
 
@@ -37,6 +52,11 @@ class ModelVerdict(Verdict):
 
     `unshared` names the values that only one model takes, as (feature, category), with None for a
     missing value. With any, the two are never called equivalent: at best they `agree` on the rest.
+    Nor are they if they would read one column in two ways, as with the features in `read_apart`.
+
+    `names` are those of the two models' files or classes, or empty, and `classes` their labels. A
+    row of the data has its `position` there. A made-up one may lie `outside` the data's ranges, or
+    have undeclared dummies `set_together`.
     """
 
     region: Region | None = None
@@ -49,6 +69,12 @@ class ModelVerdict(Verdict):
     unshared: tuple[tuple[str, Label | None], ...] = ()
     shifts: Shifts | None = None
     stopped: Literal["time", "memory", "cancelled"] | None = None
+    names: tuple[str, ...] = ("", "")
+    classes: tuple[tuple[Label, ...], ...] = ((), ())
+    read_apart: tuple[str, ...] = ()
+    position: int | None = None
+    outside: bool = False
+    set_together: tuple[str, ...] = ()
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
@@ -60,47 +86,138 @@ class ModelVerdict(Verdict):
     def new_class(self) -> Label | None:
         return self.tree_class
 
+    def without_rows(self) -> "ModelVerdict":
+        """This verdict without a counterexample that has values of the data."""
+        if self.shifts is None:
+            return self
+        return replace(self, counterexample=None, row=None, encoded=None)
+
     __repr__ = Attached[Callable[[], str]]()
     _repr_html_ = Attached[Callable[[], str]]()
 
 
-def compare_models(
-    old: Forest, new: Forest, data: Any, budget: Budget, kind: RowKind = RowKind.GIVEN
+def compare_models(old: Any, new: Any, data: Any, budget: Budget) -> ModelVerdict:
+    """Of anything that `load_forest` takes, with the rows as the user gave them, or None.
+
+    A model or a file decides by the cut-off that was chosen for the other. A `Forest` is taken as
+    it is.
+    """
+    versions = []
+    for model, other in ((old, new), (new, old)):
+        cutoff = other.cutoff if isinstance(other, Forest) else None
+        forest = (
+            model if isinstance(model, Forest) else with_same_rule(read_model(model, data), cutoff)
+        )
+        versions.append(Version(forest, _name_of(model), data))
+    return compare_versions(versions[0], versions[1], budget)
+
+
+def with_same_rule(whole: Forest, cutoff: Cutoff | None, **options: Any) -> Forest:
+    """A model as it was read, under the cut-off or bands that were chosen for its other version.
+
+    A cut-off that came with that version is its own, and a saved tree has no probability to cut.
+    `options` are for `load_forest`.
+    """
+    if cutoff is None or cutoff.own or is_lone_tree(whole):
+        return load_forest(whole, **options)
+    threshold, bands = cutoff.threshold, cutoff.bands or None
+    return load_forest(whole, threshold=threshold, bands=bands, positive=cutoff.positive, **options)
+
+
+def shared_dummies(declared: Iterable[str], forest: Forest) -> list[str]:
+    """Those of the other version's dummies that this one takes as dummy columns too."""
+    names = forest.feature_names if not forest.domain.intake.dummies else ()
+    return [
+        name
+        for name in declared
+        if forest.domain.find(name) is None and any(each.startswith(f"{name}_") for each in names)
+    ]
+
+
+def _name_of(model: Any) -> str:
+    if isinstance(model, str | os.PathLike):
+        return Path(model).name
+    return "" if isinstance(model, Forest) else type(model).__name__
+
+
+def compare_versions(
+    old: Version, new: Version, budget: Budget, kind: RowKind = RowKind.GIVEN
 ) -> ModelVerdict:
-    """`data` is rows as the user gave them, or None."""
+    """Both versions have the same rows, each in its own form, or else neither has any."""
     budget.report(phase="comparing the rows")
-    both, shifts, n_left_out = align(old, new), None, 0
-    rows = np.empty((0, len(both.old.domain)))
-    if data is not None:
-        data, n_left_out = shared_rows(both.old, data)
-        old, new = (_with_data(forest, data, budget.part(0.1)) for forest in (old, new))
-        both = align(old, new)
-        rows = both.old.encode(data)
-        shifts = count_shifts(both.old, both.new, rows, kind, n_left_out, budget.part(0.3))
-    region = Region.whole(both.old.domain)
-    row = _first_parting(both, rows)
-    verdict = ModelVerdict(
-        None,
-        region=region,
-        about=(Claim.about(old), Claim.about(new)),
-        is_real=row is not None,
+    old, new = _without_listed(old), _without_listed(new)
+    verdict, shared = ModelVerdict(None, names=(old.name, new.name)), None
+    if old.data is None:
+        both = aligned(old.forest, new.forest)
+        apart = spelled_apart(old.forest, new.forest, both)
+    else:
+        first, second, takes = read_both(old, new, budget)
+        old, new = first.version, second.version
+        both = aligned(old.forest, new.forest)
+        shared = SharedRows.of(both, first, second)
+        apart = spelled_apart(old.forest, new.forest, both)
+        apart.update(np.flatnonzero(shared.apart.any(axis=0)).tolist())
+        shifts = count_shifts(both, shared, kind, int((~takes).sum()), budget.part(0.3))
+        at = shared.best_change()
+        position = None if at is None else int(np.flatnonzero(takes)[at])
+        verdict = replace(verdict, shifts=shifts, position=position)
+    verdict = replace(
+        verdict,
+        region=Region.whole(both.old.domain),
+        classes=(old.forest.classes, new.forest.classes),
         unshared=both.unshared,
-        shifts=shifts,
+        read_apart=tuple(both.old.domain.names[place] for place in sorted(apart)),
     )
-    if row is None:
-        budget.report(phase="proving")
-        agree, row = _prove(both, region, rows, budget)
-        if row is None:
-            stopped = None if agree else limit_reached(budget)
-            equivalent = None if both.unshared else agree
-            return replace(verdict, equivalent=equivalent, agree=agree, stopped=stopped)
-    return _refuted(verdict, (old, new), both, row[None], data)
+    verdict = _decided(verdict, (old, new), both, shared, budget)
+    checked = (final_check(each.forest, each.data, budget=budget) for each in (old, new))
+    return replace(verdict, about=tuple(map(Claim.about, checked)))
 
 
-def _with_data(forest: Forest, data: Any, budget: Budget) -> Forest:
+def _without_listed(version: Version) -> Version:
     """A column of predictions cannot be both models', so a file is not checked against one."""
-    is_file = Claim.about(forest).from_file
-    return (forest.restated(link=None) if is_file else forest).with_data(data, budget)[0]
+    if not Claim.about(version.forest).from_file or version.data is None:
+        return version
+    frame, domain = version.data, version.forest.domain
+    listed = prediction_column(domain, frame.columns) if hasattr(frame, "columns") else None
+    return (
+        version if listed is None else version._replace(data=as_frame(frame).drop(columns=listed))
+    )
+
+
+def _decided(
+    verdict: ModelVerdict,
+    versions: tuple[Version, Version],
+    both: Alignment,
+    shared: SharedRows | None,
+    budget: Budget,
+) -> ModelVerdict:
+    """Refuted by a row of the data if possible, and otherwise by the prover's word."""
+    if shared is not None and (at := shared.best_change()) is not None:
+        verdict = _refuted(
+            verdict, versions, both, shared.rows[at], shared.before[at], shared.after[at]
+        )
+        confirmed = not shared.apart[at].any() and _confirmed(verdict, versions, both)
+        return replace(verdict, is_real=True, confirmed=confirmed)
+    budget.report(phase="proving")
+    region = Region.whole(both.old.domain)
+    rows = np.empty((0, len(region.domain))) if shared is None else shared.rows
+    agree, row = _prove(both, region, rows, budget)
+    if row is None:
+        stopped = None if agree else limit_reached(budget)
+        equivalent = None if verdict.unshared or verdict.read_apart else agree
+        return replace(verdict, equivalent=equivalent, agree=agree, stopped=stopped)
+    ranges = data_ranges(region, rows)
+    if not ranges.contains(row[None])[0]:
+        nearer = _prove(both, ranges, rows, budget)[1]
+        row = row if nearer is None else nearer
+    before, after = (f.classes[f.decide(row[None])[0]] for f in (both.old, both.new))
+    verdict = _refuted(verdict, versions, both, row, before, after)
+    return replace(
+        verdict,
+        confirmed=_confirmed(verdict, versions, both),
+        outside=not ranges.contains(row[None])[0],
+        set_together=set_together(region.domain.names, dummy_groups(both.old, rows), row),
+    )
 
 
 def _first_parting(both: Alignment, rows: np.ndarray) -> np.ndarray | None:
@@ -143,29 +260,55 @@ def _same(one: Member, other: Member) -> bool:
 
 def _refuted(
     verdict: ModelVerdict,
-    models: tuple[Forest, Forest],
+    versions: tuple[Version, Version],
     both: Alignment,
     row: np.ndarray,
-    data: Any,
+    old_class: Label,
+    new_class: Label,
 ) -> ModelVerdict:
-    """The verdict for a row on which the two part, which is first put to the models themselves."""
-    domain = both.old.domain
-    table = as_table(domain, row, data)
-    n_asked = 0
-    for model, places in zip(models, both.places, strict=True):
-        names = model.domain.names if model.domain.named else range(len(places))
-        n_asked += model.check_rows(table.iloc[:, places].set_axis(names, axis=1))
-    old_class, new_class = (f.classes[f.decide(row)[0]] for f in (both.old, both.new))
+    """The verdict for an encoded row on which the two part. Its table has the data's types."""
     if old_class == new_class:
         raise RuntimeError("Internal error: a refutation did not hold. Please report this.")
+    domain = both.old.domain
+    table = as_table(domain, row[None])
+    for version, places in zip(versions[::-1], both.places[::-1], strict=True):
+        own = _own_table(version, both, places, row)
+        for column, place in enumerate(places.tolist()):
+            if not domain.features[place].categories:
+                table.isetitem(place, own.iloc[:, column].array)
     return replace(
         verdict,
         equivalent=False,
         agree=False,
-        counterexample=decode(domain, row).to_numpy()[0],
+        counterexample=decode(domain, row[None]).to_numpy()[0],
         forest_class=old_class,
         tree_class=new_class,
         row=table,
-        encoded=row[0],
-        confirmed=n_asked == len(models) and all(map(is_whole, models)),
+        encoded=row,
     )
+
+
+def _own_table(
+    version: Version, both: Alignment, places: np.ndarray, row: np.ndarray
+) -> pd.DataFrame:
+    """An encoded row of the common domain in one model's own columns, categories and types."""
+    domain, values = version.forest.domain, row[places]
+    for index, (own, place) in enumerate(zip(domain.features, places, strict=True)):
+        if own.categories and not np.isnan(values[index]):
+            values[index] = own.code(both.old.domain.features[place].values[int(values[index])])
+    return as_table(domain, values[None], version.data)
+
+
+def _confirmed(verdict: ModelVerdict, versions: tuple[Version, Version], both: Alignment) -> bool:
+    """Put the counterexample to each model itself, and say whether both could be asked."""
+    assert verdict.encoded is not None
+    labels = verdict.old_class, verdict.new_class
+    asked = [
+        confirmed_as(
+            version.forest,
+            _own_table(version, both, places, verdict.encoded),
+            [version.forest.classes.index(label)],
+        )
+        for version, places, label in zip(versions, both.places, labels, strict=True)
+    ]
+    return all(asked)

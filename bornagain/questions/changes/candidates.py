@@ -45,7 +45,9 @@ class Candidates:
         for index, (cuts, part) in enumerate(zip(levels.cuts, levels.parts, strict=True)):
             if levels.domain.features[index].categories:
                 least = most = np.arange(len(cuts) + 1.0)
-                self._open[part][:-1] = least != levels.domain.features[index].other_code
+                feature = levels.domain.features[index]
+                is_real = feature.left_out is not None  # the category without a dummy column
+                self._open[part][:-1] = (least != feature.other_code) | is_real
             else:
                 lows = np.append(-LARGEST, np.nextafter(cuts, np.inf))
                 decimals = terms.scales[index].decimals

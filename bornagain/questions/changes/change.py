@@ -3,17 +3,20 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bornagain.model.features import Feature, Label
 from bornagain.model.forest import Forest
-from bornagain.model.origin import Origin
-from bornagain.model.rows import decode
+from bornagain.model.region import Region
 from bornagain.questions.answers import Answers
+from bornagain.questions.audit.values import as_table
 from bornagain.questions.changes.cheapest import Attainment, Limit
 from bornagain.questions.changes.terms import Terms, changed
+from bornagain.questions.examples import confirmed_as, set_together
 from bornagain.runtime.attached import Attached, Pickled
 
 
@@ -25,6 +28,10 @@ class Change(Pickled):
     the best so far, and `stopped` names the limit. `rounded` says that new numbers keep to the
     data's precision, and `confirmed` that the fitted model's own `predict` agreed on `row`.
     `changed` has the old and the new value of each feature that changes, the dearest first.
+
+    What was allowed: the row had to lie `within` a region, with some features `locked`, and some
+    going `only_up` or `only_down`. `set_together` names undeclared dummies of one category that
+    the changed row has both set.
     """
 
     row: dict[str, Label] | None
@@ -36,6 +43,11 @@ class Change(Pickled):
     stopped: Limit | None = None
     rounded: bool = False
     confirmed: bool = False
+    within: Region | None = field(default=None, compare=False)
+    locked: tuple[str, ...] = field(default=(), compare=False)
+    only_up: tuple[str, ...] = field(default=(), compare=False)
+    only_down: tuple[str, ...] = field(default=(), compare=False)
+    set_together: tuple[str, ...] = field(default=(), compare=False)
 
     __repr__ = Attached[Callable[[], str]]()
     __str__ = Attached[Callable[[], str]]()
@@ -65,14 +77,16 @@ def as_changes(
     features, rows = forest.domain.features, cases.copy()
     for place, each in enumerate(found):
         rows[place] = cases[place] if each.row is None else each.row
-    confirmed = _confirmed(forest, rows[np.array([each.row is not None for each in found], bool)])
-    pairs = zip(features, terms.scales, strict=True)
-    rounded = any(scale.decimals is not None and not each.categories for each, scale in pairs)
+    made = rows[np.array([each.row is not None for each in found], bool)]
+    table = as_table(forest.domain, made, given)
+    confirmed = len(made) > 0 and confirmed_as(forest, table, forest.decide(made))
+    groups = tuple(group for scale in terms.scales for group in scale.dummy_groups)
+    blank = _unanswered(forest, terms)
     labels, new_labels, changes = forest.decide(cases), forest.decide(rows), []
     for place, (case, row, each) in enumerate(zip(cases, rows, found, strict=True)):
         was, now = labels[place], new_labels[place]
         proven, label = each.stopped is None, forest.classes[was]
-        change = Change(None, None, proven, label, stopped=each.stopped, rounded=rounded)
+        change = replace(blank, proven=proven, was=label, stopped=each.stopped)
         if each.row is not None:
             if not terms.wanted(was, len(forest.classes))[now]:
                 raise AssertionError("A change does not reach its class. Please report this.")
@@ -87,17 +101,30 @@ def as_changes(
                 prediction=forest.classes[now],
                 changed={features[index].name: (old[index], new[index]) for index in order},
                 confirmed=confirmed,
+                set_together=set_together(forest.feature_names, groups, row, case),
             )
         changes.append(change)
     return changes
 
 
-def _confirmed(forest: Forest, rows: np.ndarray) -> bool:
-    """Whether the model itself gave these rows' classes. If it gives others, that is an error."""
-    if forest.origin is Origin.FILE or not len(rows):
-        return False
-    asked = forest.check_rows(decode(forest.domain, rows)) == len(rows)
-    return asked and forest.own_vote and forest.all_trees is None
+def _unanswered(forest: Forest, terms: Terms) -> Change:
+    """A change that has only what was allowed."""
+
+    def names(chosen: Any) -> tuple[str, ...]:
+        return tuple(compress(forest.feature_names, chosen))
+
+    pairs = zip(forest.domain.features, terms.scales, strict=True)
+    return Change(
+        None,
+        None,
+        False,
+        forest.classes[0],
+        rounded=any(scale.decimals is not None and not each.categories for each, scale in pairs),
+        within=terms.within,
+        locked=names(~terms.may_rise & ~terms.may_fall),
+        only_up=names(terms.may_rise & ~terms.may_fall),
+        only_down=names(~terms.may_rise & terms.may_fall),
+    )
 
 
 def _spelled(
@@ -110,9 +137,9 @@ def _spelled(
     return values
 
 
-def _plain(feature: Feature, value: float) -> Label:
-    """A missing category is NaN too, since an encoder takes None for another category."""
+def _plain(feature: Feature, value: float) -> Any:
+    """An empty cell is NaN, unless the model tells None from that and this one is None."""
     decoded = feature.decode(value)
-    if decoded is None:
+    if decoded is None and feature.missing_as is None:
         return math.nan
     return bool(decoded) if feature.boolean and decoded in (0, 1) else decoded

@@ -86,7 +86,7 @@ def _listed(given: Any) -> list[Any]:
 
 
 def _named(domain: Domain, features: Any) -> np.ndarray:
-    return np.isin(range(len(domain)), [domain.index(key) for key in _listed(features)])
+    return np.isin(range(len(domain)), [domain.chosen(key) for key in _listed(features)])
 
 
 def _targets(forest: Forest, to: Any) -> tuple[int, ...] | None:
@@ -107,7 +107,7 @@ def _costs(domain: Domain, costs: Any) -> dict[int, float]:
         raise BornAgainError("`costs` must map features to the cost of one unit of change.")
     parsed: dict[int, float] = {}
     for key, cost in () if costs is None else costs.items():
-        index = domain.index(key)
+        index = domain.chosen(key)
         if index in parsed:
             raise BornAgainError(f"The cost of {domain.names[index]!r} is given twice.")
         if not (isinstance(cost, Real) and 0 <= float(cost) <= _DEAREST):

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from bornagain.figures.labels import shortened
 from bornagain.figures.line import line_svg
 from bornagain.questions.audit.findings import Finding, Relation
 from bornagain.questions.audit.survey import ClaimSurvey
@@ -18,14 +19,15 @@ from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import Workspace
 from bornagain.wording import audit as words
-from bornagain.wording.conditions import label_text
+from bornagain.wording.direction import in_reading_order
 
 BOXES = {True: st.success, False: st.error, None: st.warning}
 _COUNTS = st.column_config.NumberColumn(format="localized")
+_LONGEST_NAME = 28  # so that the figures stay in sight
 _CLAIMS = {
     Relation.IGNORES: "It is ignored",
-    Relation.RISES: "More never hurts",
-    Relation.FALLS: "Less never hurts",
+    Relation.RISES: "A higher value never makes the move",
+    Relation.FALLS: "A lower value never makes the move",
 }
 
 
@@ -41,16 +43,19 @@ def claim_pickers(desk: Desk) -> None:
         desk.relations,
         desk.relations.index(relation),
         _CLAIMS.__getitem__,
-        help="Categories without an order have no more or less.",
+        help="Categories without an order have no higher or lower.",
         **bound(f"claim-{key}-{desk.feature}", relation, partial(setattr, desk, "relation")),
     )
     bound_select(
         f"toward-{key}",
-        "Wanted class",
-        dict(enumerate(map(label_text, forest.classes))),
+        "Move",
+        {
+            place: in_reading_order(words.move_text(label, forest.classes))
+            for place, label in enumerate(forest.classes)
+        },
         desk.toward,
         partial(setattr, desk, "toward"),
-        help="A change hurts if it takes a row out of this class.",
+        help="The change of decision that the survey counts, and that a claim rules out.",
     )
 
 
@@ -64,14 +69,16 @@ def show_survey(workspace: Workspace, desk: Desk, within: WithinItems) -> ClaimS
     survey = show_job(job, "Surveying", key="survey")
     if survey is None:
         return None
-    if survey.n_rows:
+    if survey.n_counted:
         table, name = words.survey_table(survey), f"survey-{hash(key)}-{desk.claim}"
+        columns = words.survey_columns(survey)
+        short = shortened(list(survey.names), _LONGEST_NAME)
+        table["Feature"] = [in_reading_order(short[index]) for index in table.index]
 
         def choose() -> None:
             for row, column in st.session_state[name].selection.cells:
                 desk.feature = int(table.index[row])
-                relations = dict(zip(table.columns[1:], Relation, strict=False))
-                desk.relation = relations.get(column, Relation.IGNORES)
+                desk.relation = columns[column][0] if column in columns else Relation.IGNORES
 
         st.dataframe(
             table,
@@ -84,9 +91,9 @@ def show_survey(workspace: Workspace, desk: Desk, within: WithinItems) -> ClaimS
             on_select=choose,
             selection_mode="single-cell",
         )
-    hint = "**Click** a figure to put that claim to the proof. " * bool(survey.n_rows)
+    hint = "**Click** a figure to put that claim to the proof. " * bool(survey.n_counted)
     st.caption(hint + escape(words.survey_text(survey)))
-    if len({each[Relation.IGNORES].n_rows for each in survey.affected}) > 1:
+    if survey.stopped:
         st.button("Survey again", icon=":material/refresh:", on_click=job.forget)
     return survey
 
@@ -98,7 +105,8 @@ def show_finding(workspace: Workspace, desk: Desk, within: WithinItems, seconds:
     finding = show_job(job, "Auditing", key="audit")
     if finding is None:
         return
-    BOXES[finding.holds](f"**{words.VERDICTS[finding.holds]}:** {escape(words.title(finding))}.")
+    box = st.info if finding.nothing_to_test else BOXES[finding.holds]
+    box(f"**{words.verdict_word(finding)}:** {escape(words.title(finding))}.")
     st.markdown(escape(words.outcome(finding)))
     if finding.witness is not None:
         st.image(str(line_svg(finding)), width="stretch")
@@ -107,13 +115,14 @@ def show_finding(workspace: Workspace, desk: Desk, within: WithinItems, seconds:
         aim = partial(_aim_slices, workspace, desk.study, finding)
         if finding.witness and st.button("Open in Slices", icon=":material/grid_on:", on_click=aim):
             st.switch_page("pages/slices.py")
-        if finding.holds is None:
+        if finding.stopped:
             st.button("Search again", icon=":material/refresh:", on_click=job.forget)
-        is_kept = desk.kept.get((claim, within)) is finding
+        kept = desk.kept.get((claim, within))
+        is_kept = kept is not None and kept.holds == finding.holds
         st.button(
             "In the report" if is_kept else "Add to the report",
             icon=":material/check:" if is_kept else ":material/add:",
-            disabled=is_kept,
+            disabled=is_kept or finding.nothing_to_test,
             on_click=desk.kept.__setitem__,
             args=((claim, within), finding),
         )

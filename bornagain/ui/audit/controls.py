@@ -5,11 +5,9 @@ from functools import partial
 import streamlit as st
 
 from bornagain.exports.audit import audit_html
-from bornagain.model.forest import Forest
-from bornagain.model.record import Provenance
 from bornagain.questions.audit.survey import ClaimSurvey
-from bornagain.questions.audit.versions import ModelVerdict
 from bornagain.runtime.phrases import counted
+from bornagain.study.audits import Compared
 from bornagain.ui.audit_desk import Desk
 from bornagain.ui.downloads import held
 from bornagain.ui.jobs.host import host
@@ -34,16 +32,22 @@ def report_button(
     desk: Desk,
     seconds: float,
     survey: ClaimSurvey | None = None,
-    verdict: ModelVerdict | None = None,
-    new: Forest | None = None,
+    compared: Compared | None = None,
 ) -> None:
     def page() -> str:
         records = {"the audit": desk.study.record({"time_limit": seconds})}
-        if new is not None:
-            records["the new model"] = Provenance.of(new, None, None, {})
-        return audit_html(desk.study.name, findings, survey, verdict, records)
+        if compared is not None:
+            records["the other model"] = compared.record
+        return audit_html(desk.study.name, findings, survey, verdict, records, rows=with_rows)
 
-    findings = list(desk.kept.values())
+    study, findings = desk.study, list(desk.kept.values())
+    verdict = None if compared is None else compared.verdict
+    with_rows = (study.train or study.test) is not None and st.sidebar.checkbox(
+        "Include rows of the data in the download",
+        help="Otherwise its examples are made up, or left out.",
+        key=f"audit-with-rows-{study.key}",
+        persist_state="session",
+    )
     st.space("stretch")
     if findings:
         st.button(

@@ -3,62 +3,70 @@
 import streamlit as st
 
 from bornagain.figures.shifts import draw_shifts
-from bornagain.model.forest import Forest
 from bornagain.questions.audit.shifts import Shifts
-from bornagain.questions.audit.versions import ModelVerdict
-from bornagain.readers.models import read_model_file
-from bornagain.study.audits import compare_study, has_columns_for
+from bornagain.study.audits import Compared, Rival, compare_study, table_of
 from bornagain.study.study import Study
 from bornagain.ui.audit.claims import BOXES
 from bornagain.ui.forest.uploads import kept_upload
 from bornagain.ui.progress import show_job
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import drawing_viewer
-from bornagain.ui.workspace import READING, Workspace
+from bornagain.ui.workspace import Workspace
 from bornagain.wording import versions as words
+from bornagain.wording.cutoffs import cutoff_text
 
 _SLOT = "new model"
 _FILE, _FEWER = "A model file", "Fewer of its trees"
 
 
-def new_version(workspace: Workspace, study: Study) -> tuple[object, Forest] | None:
-    """The model to compare with, after a key that tells it from others."""
-    rounds = study.forest.n_trees // study.forest.round_size
+def other_version(workspace: Workspace, study: Study) -> Rival | None:
+    """The sidebar's choice of the model to compare with, its decision rule, and which is older."""
+    forest = study.forest
+    rounds = forest.n_trees // forest.round_size
     choices = [_FILE, _FEWER] if rounds > 1 else [_FILE]
     choice = st.radio("Compare the forest with", choices, key="versus", persist_state="session")
+    upload, kept, same_rule = None, None, True
     if choice == _FEWER:
         key = f"versus-trees-{study.key}"
         kept = st.slider("Keep the first", 1, rounds, rounds // 2, key=key, persist_state="session")
-        return kept, study.forest.first(kept)
-    upload = kept_upload(workspace, _SLOT, "The new model", None, lambda: _forget(workspace))
-    if upload is None:
-        return None
-    job = workspace.jobs.run(READING + _SLOT, upload, read_model_file, upload.content, upload.name)
-    forest = show_job(job, "Reading the model", key="new-model")
-    return None if forest is None else (upload, forest)
+    else:
+        upload = kept_upload(workspace, _SLOT, "The other model", None, lambda: _forget(workspace))
+        if upload is None:
+            return None
+        if forest.cutoff and not forest.cutoff.own and not forest.cutoff.bands:
+            rule = escape(cutoff_text(forest.cutoff, forest.classes))
+            same_rule = st.toggle(
+                "Same rule for both",
+                True,
+                help=f"Both decide by the {rule}. Otherwise the other model keeps its own rule.",
+                key="versus-same-rule",
+                persist_state="session",
+            )
+    swapped = st.toggle("Swap old and new", key="versus-swapped", persist_state="session")
+    return Rival(upload, kept, not same_rule, swapped)
 
 
 def _forget(workspace: Workspace) -> None:
     workspace.uploads.pop(_SLOT, None)
-    workspace.jobs.clear(READING + _SLOT, "versions")
+    workspace.jobs.clear("versions")
 
 
 def show_versions(
-    workspace: Workspace, study: Study, chosen: tuple[object, Forest] | None, seconds: float
-) -> ModelVerdict | None:
-    if chosen is None:
+    workspace: Workspace, study: Study, rival: Rival | None, seconds: float
+) -> Compared | None:
+    if rival is None:
         st.info(
             "Choose a new version in the sidebar. It is proven identical to this forest, or you "
             "get a row on which they differ, and see which decisions change on the data."
         )
         return None
-    key, new = chosen
-    job = workspace.jobs.run(
-        "versions", (study.key, key, seconds), compare_study, study, new, seconds
-    )
-    verdict = show_job(job, "Comparing", key="versions")
-    if verdict is None:
+    question = study, rival, table_of(workspace.source, study), seconds
+    job = workspace.jobs.run("versions", (study.key, rival, seconds), compare_study, *question)
+    compared = show_job(job, "Comparing", key="versions")
+    if compared is None:
         return None
+    verdict = compared.verdict
+    st.markdown("  \n".join(map(escape, words.models(verdict))))
     sentences = escape(" ".join([words.outcome(verdict), *words.details(verdict)]))
     BOXES[verdict.equivalent](f"**{words.verdict_word(verdict)}.** {sentences}")
     if verdict.agree is None:
@@ -67,11 +75,11 @@ def show_versions(
         st.caption(escape(row))
     if verdict.shifts is not None:
         _show_shifts(verdict.shifts)
-    elif not has_columns_for(study, new):
-        st.caption("The rows lack a feature of the new model, so no changes are counted.")
+    elif compared.uncounted:
+        st.caption(escape(f"No changes are counted. {compared.uncounted}"))
     else:
         st.caption("Add rows on the Forest page to count the decisions that change.")
-    return verdict
+    return compared
 
 
 def _show_shifts(shifts: Shifts) -> None:
