@@ -97,8 +97,7 @@ def learn_dummies(
         else group
         for group in domain.intake.dummies
     )
-    intake = replace(domain.intake, dummies=groups, given_as_dummies=tuple(positions))
-    return replace(domain, intake=intake)
+    return replace(domain, intake=replace(domain.intake, dummies=groups))
 
 
 def _as_in(title: str, category: Label) -> Label:
@@ -136,7 +135,8 @@ def spread(domain: Domain, columns: pd.DataFrame) -> pd.DataFrame:
         feature = domain.features[group.feature]
         which, seen = pd.factorize(parts.pop(feature.name))
         blank = len(group.columns) - 1 if group.for_missing else -1
-        codes = [-1 if (code := feature.code(each)) >= group.n_named else code for each in seen]
+        found = map(feature.find, seen)  # a value that is no category sets no column
+        codes = [-1 if code is None or code >= group.n_named else code for code in found]
         hot = np.array([*codes, blank])[which]
         parts |= {name: hot == at for at, name in enumerate(group.columns)}
     spelled = {_spelling(name): part for name, part in parts.items()}

@@ -33,9 +33,9 @@ class Intake:
 
     If the model takes some features as `dummies`, then `spread_names` are all of its columns.
 
-    Two fields describe the reference rows, so that exports can read the same table. `labels` are
-    the labels of the features' columns, if those were not text. `given_as_dummies` are the features
-    that the rows held only as 0/1 columns.
+    Two fields let an export read the user's own table. `labels` are the labels of the features'
+    columns in the reference rows, if those were not text. `given_as_dummies` are the features that
+    a table given to `save` holds only as 0/1 columns.
     """
 
     absent: Literal["zero", "missing", "unknown"] = "zero"

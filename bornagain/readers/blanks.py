@@ -27,7 +27,7 @@ def with_blanks(
         if isinstance(column, Column):
             places.setdefault(column.feature, {})[at] = column
     for index, own in places.items():
-        if routes[index] and any(column.encoded or column.stand_ins for column in own.values()):
+        if routes[index] and any(map(_may_differ, own.values())):
             features[index], read = _read(features[index], list(own.values()))
             routes[index] &= all(column.takes_missing() for column in read)
             for at, column in zip(own, read, strict=True):
@@ -35,6 +35,11 @@ def with_blanks(
     pairs = zip(features, routes, strict=True)
     kept = tuple(each if routed else replace(each, missing=False) for each, routed in pairs)
     return changed, replace(domain, features=kept), tuple(routes)
+
+
+def _may_differ(column: Column) -> bool:
+    """A model's own categories take None for NaN, unless they met it in training."""
+    return column.by_encoder or bool(column.stand_ins) or column.blank is None
 
 
 def _read(feature: Feature, columns: list[Column]) -> tuple[Feature, list[Column]]:
@@ -66,7 +71,7 @@ def _outputs(columns: list[Column], value: float | None) -> np.ndarray | None:
     """What each column becomes, or None if a step refuses the value."""
     try:
         return np.array([column.values(np.array([value], object))[0] for column in columns])
-    except NoRuleError:
+    except (NoRuleError, TypeError):  # the second where None meets a step that needs a number
         return None
 
 

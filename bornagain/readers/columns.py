@@ -48,6 +48,7 @@ class Column:
     csc: bool = False  # if sparse, then stored by column
     scaled: bool = False
     encoded: bool = False
+    by_encoder: bool = False  # encoded by a step of a Pipeline, and not by the model itself
     narrow: bool = False  # encoded as floats of fewer than 64 bits
     floats: bool = False  # held in floats, even if the feature is given as integers
     dtype: np.dtype = _FLOAT64  # for the rows that the model is being read for

@@ -15,6 +15,7 @@ import bornagain
 from bornagain import BornAgainError
 from bornagain.model.rows import decode, with_empty_cells
 from tests.readers.sources import loaded
+from tests.readers.test_pipelines import tree_model
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 IMPUTERS = {
@@ -101,3 +102,13 @@ def test_a_files_empty_cell_is_what_the_model_was_fitted_on(tmp_path):
     X.to_csv(tmp_path / "rows.csv", index=False)
     rows = with_empty_cells(forest.domain, pd.read_csv(tmp_path / "rows.csv"))
     np.testing.assert_array_equal(forest.predict(rows), model.predict(X[["town"]]))
+
+
+@pytest.mark.parametrize("kind", ["xgboost", "lightgbm"])
+def test_a_models_own_categories_take_either(kind):
+    X = towns(*["Ayr", "Ely", None] * 30)
+    model = tree_model(kind).set_params(**{"enable_categorical": True} if kind == "xgboost" else {})
+    model.fit(X.astype("category"), X.town.isna())
+    for rows in (X, polars.from_pandas(X.astype("category"))):
+        ours = bornagain.load_forest(model).predict(rows)
+        np.testing.assert_array_equal(ours, model.predict(X.astype("category")))

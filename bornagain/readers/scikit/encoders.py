@@ -90,7 +90,9 @@ class Encodings:
         dtype = _output_type(encoder)
         floats = dtype.kind == "f"
         narrow = floats and dtype.itemsize < 8
-        return replace(column, sparse=False, dtype=dtype, floats=floats, narrow=narrow)
+        return replace(
+            column, by_encoder=True, sparse=False, dtype=dtype, floats=floats, narrow=narrow
+        )
 
 
 def _groups(encoder: Record, index: int) -> list[int] | None:
