@@ -1,13 +1,15 @@
 """An SVG picture as PNG or PDF."""
 
+import io
 import re
 
 from bornagain.runtime.errors import BornAgainError
 
+PAGE_BREAK = "\f"  # which XML forbids, so no picture holds it
+
 _SHARPNESS = 2.0  # pixels for each of the SVG's
 _LEAST_SHARPNESS = 0.75
 _MOST_PIXELS = 50_000_000
-_MOST_POINTS = 14_400  # on a side of a page that PDF readers open
 
 
 def png(svg: str) -> bytes:
@@ -23,14 +25,16 @@ def png(svg: str) -> bytes:
     return vl_convert.svg_to_png(svg, scale)
 
 
-def pdf(svg: str) -> bytes:
-    """One page of the picture's own shape, whose text can be selected."""
+def pdf(pages: str) -> bytes:
+    """A page for each picture between `PAGE_BREAK`s, whose text can be selected."""
+    import pypdf
     import vl_convert
 
-    width, height = _size(svg)
-    shrunk = min(1.0, _MOST_POINTS / max(width, height))
-    size = f'width="{width * shrunk:g}" height="{height * shrunk:g}"'
-    return vl_convert.svg_to_pdf(svg.replace(f'width="{width}" height="{height}"', size, 1))
+    writer, file = pypdf.PdfWriter(), io.BytesIO()
+    for page in pages.split(PAGE_BREAK):
+        writer.append(io.BytesIO(vl_convert.svg_to_pdf(page)))
+    writer.write(file)
+    return file.getvalue()
 
 
 def _size(svg: str) -> tuple[int, int]:

@@ -2,11 +2,14 @@
 
 import hashlib
 import heapq
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 
 import msgspec
 import numpy as np
 
+from bornagain.figures.labels import shortened
 from bornagain.figures.palette import NEUTRAL, class_colours
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
@@ -20,6 +23,10 @@ from bornagain.wording.leaves import VERDICTS
 from bornagain.wording.statement import region_notes
 
 VIEWER_LEAVES = 5000
+
+_LONGEST_TITLE = 26
+_LONGEST_TEST = 40
+_LONGEST_CATEGORY = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +58,9 @@ class Card(msgspec.Struct, omit_defaults=True):
     `title` and `detail` are a split's feature and test, or a leaf's class and a note. `condition`
     is all that is known here about the feature that the parent tests. A split without children
     stands for `leaves` leaves that did not fit into the drawing. `fate` is what pruning does to it.
+
+    The viewer shows `short_title` and `short_detail` where there are such. No two of those read
+    alike unless the whole texts do, and only names and lists lose anything.
     """
 
     node: int
@@ -64,6 +74,9 @@ class Card(msgspec.Struct, omit_defaults=True):
     rows: int | None = None
     fate: str = ""
     verdict: str = ""
+    short_title: str = ""
+    short_detail: str = ""
+    continued: str = ""  # where the children of a split are, if they are drawn apart from it
 
     @property
     def removed(self) -> bool:
@@ -73,6 +86,7 @@ class Card(msgspec.Struct, omit_defaults=True):
         """The card's text in a still picture."""
         mark = f" {VERDICTS[self.verdict][0]}" if self.verdict else ""
         below = "" if has_children or self.leaves == 1 else f"+ {self.leaves:,} leaves"
+        below = self.continued or below
         return [one_line(line) for line in (self.title + mark, self.detail, below) if line]
 
 
@@ -121,6 +135,8 @@ def draw(
     mix_of = _fill_mix(tree, cards, shown)
     if isinstance(tree, MemberTree):
         mix_of = _fill_scores(tree, cards) or mix_of
+    _shorten_titles(cards, wording)
+    _number_lists(cards)
     fate = None if removed is None else fates(tree, removed)
     for card in cards:
         card.fate = "" if fate is None else str(fate[card.node])
@@ -162,6 +178,11 @@ def _cards(tree: Tree, shown: np.ndarray, wording: Wording) -> list[Card]:
     leaves = ((nodes.end[shown] - shown + 1) // 2).tolist()
     reached = {0: (tree.region.spans, "")}
     cards = []
+
+    @cache
+    def short_names(index: int) -> list[str]:
+        return shortened(wording.categories(index), _LONGEST_CATEGORY)
+
     for node, parent, n_leaves in zip(shown.tolist(), parents, leaves, strict=True):
         spans, condition = reached.pop(node)
         card = Card(node, parent if node else -1, "", condition=condition, leaves=n_leaves)
@@ -175,11 +196,33 @@ def _cards(tree: Tree, shown: np.ndarray, wording: Wording) -> list[Card]:
         split = nodes.test(node, tree.domain)
         split = split._replace(missing_left=split.missing_left and spans[index].missing)
         card.title, card.detail = wording.test_parts(index, split)
+        if len(card.detail) > _LONGEST_TEST and tree.domain.features[index].categories:
+            card.short_detail = wording.brief_test(index, split, short_names(index))
         sides = split.sides(spans[index])
         for child, span in zip((node + 1, int(nodes.right[node])), sides, strict=True):
             narrowed = (*spans[:index], span, *spans[index + 1 :])
             reached[child] = narrowed, wording.condition(index, span)
     return cards
+
+
+def _shorten_titles(cards: list[Card], wording: Wording) -> None:
+    titles = list(dict.fromkeys(card.title for card in cards))
+    if max(map(len, titles)) > _LONGEST_TITLE:  # nor may one read as a feature that is not drawn
+        titles = list(dict.fromkeys([*titles, *wording.names]))
+        short = dict(zip(titles, shortened(titles, _LONGEST_TITLE), strict=True))
+        for card in cards:
+            card.short_title = "" if short[card.title] == card.title else short[card.title]
+
+
+def _number_lists(cards: list[Card]) -> None:
+    """Number the lists of categories that differ only in what was left out."""
+    alike: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for card in cards:
+        numbers = alike[card.title, card.short_detail or card.detail]
+        numbers.setdefault(card.detail, len(numbers) + 1)
+    for card in cards:
+        if card.short_detail and len(numbers := alike[card.title, card.short_detail]) > 1:
+            card.short_detail += f" (list {numbers[card.detail]})"
 
 
 def _fill_mix(tree: Tree, cards: list[Card], shown: np.ndarray) -> str:
@@ -212,8 +255,10 @@ def _fill_scores(tree: MemberTree, cards: list[Card]) -> str | None:
         scores = tree.scores[card.node]
         if tree.vote == "soft":
             card.detail = f"{percent(scores.max() / (scores.sum() or 1))} of its vote"
-        elif len(scored) != 1:
+        elif len(scored) != 1 and len(tree.classes) > 1:
             card.detail = f"{scores.max():+.3g}"
+        elif len(tree.classes) == 1:  # a regressor's
+            card.title = f"{scores[0]:.4g}"
         else:  # a boosted tree that raises or lowers the score of one class
             card.title = f"{scores[scored[0]]:+.3g}"
             card.detail = f"for {label_text(tree.classes[scored[0]])}"

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -17,14 +18,15 @@ _GAP = 12
 _BETWEEN_LEVELS = 36
 _MARGIN = 14
 _LEAST_WIDTH = 420
+_LONGEST_LINE = 48  # characters on a card
 
 
 @dataclass
 class _Box:
-    """A card with its place: `x` is its centre, `y` its top."""
+    """A card with its place: `x` is its centre, `y` its top. Some of its `lines` are bold."""
 
     card: Card
-    lines: list[str]
+    lines: list[tuple[str, bool]]
     width: float
     height: float
     x: float = 0.0
@@ -42,33 +44,45 @@ class _Box:
         return parts
 
 
-def tree_svg(drawing: Drawing, heading: Sequence[str] = ()) -> Markup:
-    """Dark ink on white, with `heading` and a legend above the tree."""
-    boxes = _boxes(drawing)
-    _place(boxes)
-    left = min(box.x - box.width / 2 for box in boxes)
-    breadth = max(box.x + box.width / 2 for box in boxes) - left
-    names = [one_line(name) for name in drawing.classes]
-    width = max(breadth, _LEAST_WIDTH, *(text_width(name) + 30 for name in names))
-    paragraphs = dict.fromkeys([*heading, *drawing.remarks()])
-    lines = [line for text in paragraphs for line in _wrapped(text, width)]
-    legend = _legend(names, width, top=_LINE * len(lines) + 4)
-    top = legend[-1][2] + _LINE + _GAP
-    picture = templates().get_template("tree.svg")
-    return Markup(
-        picture.render(
-            drawing=drawing,
-            boxes=boxes,
-            lines=lines,
-            legend=legend,
-            origin=(round((width - breadth) / 2 - left), top),
-            width=round(width + 2 * _MARGIN),
-            height=round(top + max(box.y + box.height for box in boxes) + 2 * _MARGIN),
-            margin=_MARGIN,
-            line_height=_LINE,
-            tint=tint,
+class TreePicture:
+    """A drawing laid out in dark ink on white, with `heading` and a legend above the tree."""
+
+    def __init__(self, drawing: Drawing, heading: Sequence[str] = (), legend: bool = True) -> None:
+        self._drawing = drawing
+        self._boxes = boxes = _boxes(drawing)
+        _place(boxes)
+        left = min(box.x - box.width / 2 for box in boxes)
+        breadth = max(box.x + box.width / 2 for box in boxes) - left
+        names = [one_line(name) for name in drawing.classes] if legend else []
+        width = max(breadth, _LEAST_WIDTH, *(text_width(name) + 30 for name in names))
+        paragraphs = dict.fromkeys([*heading, *(drawing.remarks() if legend else ())])
+        self._lines = [line for text in paragraphs for line in _wrapped(text, width)]
+        self._legend = _legend(names, width, top=_LINE * len(self._lines) + 4)
+        top = _GAP + (self._legend[-1][2] + _LINE if names else _LINE * len(self._lines))
+        self._origin = round((width - breadth) / 2 - left), top
+        self.width = round(width + 2 * _MARGIN)
+        self.height = round(top + max(box.y + box.height for box in boxes) + 2 * _MARGIN)
+
+    def svg(self) -> Markup:
+        template = templates().get_template("tree.svg")
+        return Markup(
+            template.render(
+                drawing=self._drawing,
+                boxes=self._boxes,
+                lines=self._lines,
+                legend=self._legend,
+                origin=self._origin,
+                width=self.width,
+                height=self.height,
+                margin=_MARGIN,
+                line_height=_LINE,
+                tint=tint,
+            )
         )
-    )
+
+
+def tree_svg(drawing: Drawing, heading: Sequence[str] = ()) -> Markup:
+    return TreePicture(drawing, heading).svg()
 
 
 def picture_width(drawing: Drawing) -> float:
@@ -82,8 +96,12 @@ def picture_width(drawing: Drawing) -> float:
 def _boxes(drawing: Drawing) -> list[_Box]:
     boxes: list[_Box] = []
     for card, children in zip(drawing.cards, drawing.children(), strict=True):
-        lines = card.lines(bool(children))
-        width = max([32, *map(text_width, lines)]) + 16
+        lines = [
+            (line, place == int(card.leaves > 1))
+            for place, text in enumerate(card.lines(bool(children)))
+            for line in (wrapped(text, _LONGEST_LINE) if len(text) > _LONGEST_LINE else [text])
+        ]
+        width = max([32, *(text_width(line) for line, _ in lines)]) + 16
         boxes.append(_Box(card, lines, round(width), _LINE * len(lines) + 14))
         if card.parent >= 0:
             boxes[card.parent].children.append(boxes[-1])
@@ -129,6 +147,7 @@ def _wrapped(text: str, width: float) -> list[str]:
     return wrapped(text, max(20, min(150, int(len(plain(text)) * width / text_width(text)))))
 
 
+@lru_cache(4096)
 def text_width(text: str) -> float:
     """A generous guess in pixels, at size 14: the font is up to whoever opens the picture."""
     return sum(map(_letter_width, plain(text)))

@@ -6,7 +6,9 @@ Names that run from right to left come isolated. `direction.plain` undoes that f
 import copy
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +22,7 @@ from bornagain.wording.decimals import PrintedCut, number_text, short_cuts, type
 from bornagain.wording.direction import in_reading_order, isolated, plain
 
 _LISTED = 3  # up to this many categories are named one by one, even if fewer are left out
+_BRIEFLY_LISTED = 4
 _READS_AS_A_LIST = re.compile(r", | or | nor | and ")
 # Line breaks, other control characters, and what XML forbids.
 _UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -42,6 +45,23 @@ class Wording:
         self._cuts: dict[tuple[int, float], PrintedCut] = {}
         self._given: set[tuple[int, float]] = set()  # bounds that are printed exactly
         self._thresholds = False
+        self._category_names: dict[int, list[str]] = {}
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The features' names as they are shown."""
+        return [isolated(name) for name in _told_apart(self.domain.names)]
+
+    def categories(self, feature: int) -> list[str]:
+        """A feature's categories as they are shown, by their codes."""
+        if feature not in self._category_names:
+            shown = self.domain.features[feature].shown
+            self._category_names[feature] = _told_apart([label_text(each) for each in shown])
+        return self._category_names[feature]
+
+    def with_case(self, row: np.ndarray) -> "Wording":
+        """A wording for the same rows, which does not contradict this encoded row either."""
+        return Wording(self.domain, self._rows, row)
 
     def for_nodes(self, nodes: Nodes, among: np.ndarray | slice = slice(None)) -> "Wording":
         """This wording with more digits wherever two of these nodes' tests would read alike."""
@@ -83,7 +103,15 @@ class Wording:
         """A test as the feature's name and what is said of it."""
         described = self.domain.features[feature]
         left, _ = split.sides(Span.whole(described))
-        return isolated(described.name), self._phrase(int(feature), left, alone=True)[1]
+        return self.names[feature], self._phrase(int(feature), left, alone=True)[1]
+
+    def brief_test(self, feature: int, split: Split, names: Sequence[str]) -> str:
+        """What a test says of a feature, with these `names` for its categories and a short list."""
+        described = self.domain.features[feature]
+        left, _ = split.sides(Span.whole(described))
+        if not left.codes or left.codes == Span.whole(described).codes:
+            return self.test_parts(feature, split)[1]
+        return _categories(described, names, left, alone=True, brief=True)
 
     def conditions(self, region: Region, given: Region | None = None) -> list[str]:
         """One condition per feature on which a region is narrower than `given`, or the domain."""
@@ -96,14 +124,16 @@ class Wording:
     def condition(self, feature: int, span: Span) -> str:
         """A span in words, such as "2.45 < petal length ≤ 4.75"."""
         before, after = self._phrase(feature, span, alone=False)
-        return f"{before}{isolated(self.domain.names[feature])} {after}"
+        return f"{before}{self.names[feature]} {after}"
 
     def value(self, feature: int, encoded: float) -> str:
         """An encoded value as the user would write it, with all its digits."""
         described = self.domain.features[feature]
-        is_other = encoded == described.other_code
-        decoded = described.shown[-1] if is_other else described.decode(encoded)
-        return "missing" if decoded is None or math.isnan(encoded) else label_text(decoded)
+        if math.isnan(encoded):
+            return "missing"
+        if described.kind == "categorical":
+            return self.categories(feature)[int(encoded)]
+        return label_text(described.decode(encoded) or 0)
 
     def _phrase(self, index: int, span: Span, *, alone: bool) -> tuple[str, str]:
         """What stands before the feature's name, and what after it.
@@ -117,7 +147,7 @@ class Wording:
         if (span.low, span.high, span.codes) == (whole.low, whole.high, whole.codes):
             return "", "is anything" if span.missing else "is not missing"
         if span.codes is not None:
-            return "", _categories(feature, span.codes, span.missing, alone)
+            return "", _categories(feature, self.categories(index), span, alone=alone)
         before, after = self._range(index, span.low, span.high, alone)
         return before, after + (" or missing" if alone else " (or missing)") * span.missing
 
@@ -236,8 +266,30 @@ def _real_range(lower: PrintedCut | None, upper: PrintedCut | None) -> tuple[str
     return f"{number_text(lower.number)} {'<' if lower.inclusive else '≤'} ", after
 
 
-def _categories(feature: Feature, codes: frozenset[int], missing: bool, alone: bool) -> str:
-    names = [_category(feature, category) for category in feature.shown]
+def _told_apart(names: Sequence[str]) -> list[str]:
+    """Pages close up spaces, so names that differ only in those get theirs drawn."""
+    closed_up = [" ".join(plain(name).split()) for name in names]
+    times = Counter(closed_up)
+    return [
+        name if times[closed] == 1 or plain(name) == closed else re.sub(r"\s", _drawn_space, name)
+        for name, closed in zip(names, closed_up, strict=True)
+    ]
+
+
+def _drawn_space(found: re.Match[str]) -> str:
+    return "\N{OPEN BOX}" if found[0] == " " else ascii(found[0])[1:-1]
+
+
+def _categories(
+    feature: Feature, texts: Sequence[str], span: Span, *, alone: bool, brief: bool = False
+) -> str:
+    def either(items: list[str]) -> str:
+        if brief and len(items) > _BRIEFLY_LISTED:
+            items = [*items[:2], f"{len(items) - 3} more", items[-1]]
+        return _either(items, alone)
+
+    codes, missing = span.codes or frozenset(), span.missing
+    names = [_category(feature, text) for text in texts]
     held = [names[code] for code in sorted(codes)]
     others = [name for code, name in enumerate(names) if code not in codes]
     known = codes - {feature.other_code}
@@ -246,21 +298,20 @@ def _categories(feature: Feature, codes: frozenset[int], missing: bool, alone: b
     # "Is not A" says "any other" without the words.
     listed = _LISTED if known == codes else 1
     if len(held) <= max(listed, len(others) - (known != codes)):
-        return f"is {_either(held + ['missing'] * missing, alone)}"
+        return f"is {either(held + ['missing'] * missing)}"
     if feature.other and known == codes:
-        but = f" but {_either(others[:-1], alone)}" if others[:-1] else ""
+        but = f" but {either(others[:-1])}" if others[:-1] else ""
         return f"is any known category{but}" + " (or is missing)" * missing
     others += ["missing"] * (feature.missing and not missing)
     if len(others) == 2:
         text = f"is neither {others[0]} nor {others[1]}"
     else:
-        text = f"is {'not' if len(others) == 1 else 'none of'} {_either(others, alone)}"
+        text = f"is {'not' if len(others) == 1 else 'none of'} {either(others)}"
     return text + " (or is missing)" * missing
 
 
-def _category(feature: Feature, category: Label) -> str:
+def _category(feature: Feature, text: str) -> str:
     """In quotes, if it could be read as several, or as the missing value."""
-    text = label_text(category)
     misleads = _READS_AS_A_LIST.search(plain(text)) or (feature.missing and text == "missing")
     return f"“{text}”" if misleads else text
 
