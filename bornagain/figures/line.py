@@ -68,8 +68,8 @@ def line_svg(finding: Finding) -> Markup:
             ticks=[(bars[at].x + width / 2, fitted.lines[at]) for at in named],
             scale=[(zero - lead * unit, figure_text(lead, 2)) for lead in _ends(low, high, unit)],
             legend=_legend([(classes[k], colours[k]) for k in np.unique(witness.classes[shown])]),
-            across=one_line(finding.feature[:60]) + note,
-            up=f"lead of class {classes[witness.lead_of]}",
+            across=one_line(labels.shortened(domain.names, max(20, 60 - len(note)))[index]) + note,
+            up=f"lead of {classes[witness.lead_of]}",
         )
     )
 

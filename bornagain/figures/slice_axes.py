@@ -12,6 +12,7 @@ MOST_NAMES = 60  # on one axis; of more categories, only the case's is named
 
 _WIDTH = 570  # pixels, of the figure in a window that is 1280 wide
 _AXIS_TITLE = 34
+_LONGEST_TITLE = 32  # characters, which fit beside a small panel
 _LOWEST = 140  # a plot's height
 _NUMBERS = 36  # the pixels that numbers take beside an axis
 
@@ -53,8 +54,9 @@ def names_all(axis: Axis) -> bool:
     return not axis.feature.categories or len(axis) <= MOST_NAMES
 
 
-def axis_spec(axis: Axis, ticks: Spec, labelled: bool) -> Spec:
-    title = {"text": literal(axis.feature.name, 40), "standoff": 10, "font": {"size": 13}}
+def axis_spec(plane: Plane, axis: Axis, ticks: Spec, labelled: bool) -> Spec:
+    names = dict(enumerate(labels.shortened(plane.domain.names, _LONGEST_TITLE)))
+    title = {"text": literal(names.get(axis.index, "")), "standoff": 10, "font": {"size": 13}}
     return {
         "type": "linear",
         "range": axis.edges[[0, -1]].tolist(),

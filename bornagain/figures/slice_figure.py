@@ -77,12 +77,12 @@ def slice_figure(
         top = pixels - row * row_pixels - _TITLE_PIXELS
         up = max(0.0, (top - grid.height) / pixels), top / pixels
         labelled = all_labelled or place + columns >= len(panels)
-        layout[f"xaxis{x[1:]}"] = axis_spec(plane.x, grid.across, labelled) | {
+        layout[f"xaxis{x[1:]}"] = axis_spec(plane, plane.x, grid.across, labelled) | {
             "domain": across,
             "anchor": y,
             "matches": "x" if place else None,
         }
-        layout[f"yaxis{y[1:]}"] = axis_spec(plane.y, grid.up, column == 0) | {
+        layout[f"yaxis{y[1:]}"] = axis_spec(plane, plane.y, grid.up, column == 0) | {
             "domain": up,
             "anchor": x,
             "matches": "y" if place else None,

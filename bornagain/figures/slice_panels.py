@@ -57,10 +57,8 @@ class SlicePanel:
     hatched: bool = False
 
 
-def literal(text: str, most: int | None = None) -> str:
-    """Text that Plotly shows as it is, cut short after `most` characters."""
-    if most is not None and len(plain(text)) > most:
-        text = plain(text)[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
+def literal(text: str) -> str:
+    """Text that Plotly shows as it is."""
     return in_reading_order(text).translate(_ENTITIES)
 
 

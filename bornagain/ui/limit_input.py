@@ -6,7 +6,7 @@ import streamlit as st
 
 from bornagain.model.features import Feature
 from bornagain.questions.scales import Scale
-from bornagain.ui.text import escape
+from bornagain.ui.text import escape, option_texts
 from bornagain.wording.conditions import label_text
 from bornagain.wording.decimals import figure_text
 
@@ -20,7 +20,7 @@ def _categories(feature: Feature, scale: Scale, key: str) -> Any:
     codes = st.multiselect(
         escape(feature.name),
         range(feature.n_codes),
-        format_func=lambda code: label_text(feature.shown[code]),
+        format_func=option_texts(map(label_text, feature.shown)).__getitem__,
         placeholder="Any",
         key=key,
         persist_state="session",

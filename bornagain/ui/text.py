@@ -1,9 +1,12 @@
 """Users' text in Streamlit's markdown, and numbers in words."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from decimal import Decimal
 
-from bornagain.wording.direction import in_reading_order
+from bornagain.figures.labels import shortened
+from bornagain.wording.direction import in_reading_order, plain
 
 # Screen readers get a label with its backslashes, so what markdown never acts on is left alone: a
 # bracket can only continue a link or a list's number.
@@ -13,12 +16,27 @@ _PUNCTUATION = re.compile(r"(?![,/;?%()])[!-/:-@\[-`{-~]|^\(|(?<=\d)\)")
 _SHORTCUTS = re.compile(
     r"(?<=:)(?=\S)|(?<=\w)(?=@)|(?<=www)(?=\.)|(?<=[<>~-])(?=[-=>])", re.IGNORECASE
 )
+_IN_SIGHT = 22  # characters of an option in the sidebar
 
 
 def escape(text: object) -> str:
     """Markdown that shows `text` literally, on one line. Labels and messages are markdown too."""
     joined = _SHORTCUTS.sub("\N{WORD JOINER}", in_reading_order(" ".join(str(text).split())))
     return _PUNCTUATION.sub(r"\\\g<0>", joined)
+
+
+def option_texts(names: Iterable[str]) -> list[str]:
+    """Names for a list to choose from, which cuts off their ends.
+
+    Those that would then read alike are shortened so that they keep what tells them apart.
+    """
+    texts = list(names)
+    starts = [plain(text)[:_IN_SIGHT] for text in texts]
+    times = Counter(starts)
+    alike = [at for at, start in enumerate(starts) if times[start] > 1]
+    for at, text in zip(alike, shortened([texts[at] for at in alike], _IN_SIGHT), strict=True):
+        texts[at] = text
+    return texts
 
 
 def magnitude(number: int) -> str:

@@ -6,7 +6,7 @@ import streamlit as st
 from bornagain.model.tree import Tree
 from bornagain.study.study import Study
 from bornagain.ui.text import escape
-from bornagain.ui.viewer import tree_viewer
+from bornagain.ui.viewer import clicked_node, tree_viewer
 from bornagain.wording.conditions import label_text
 
 
@@ -14,7 +14,11 @@ def show_tree(
     study: Study, tree: Tree, *, key: str, height: int, removed: np.ndarray | None = None
 ) -> None:
     """The viewer. A click on a leaf of an approximate tree tells what is known about that leaf."""
-    leaf = tree_viewer(tree, key=key, wording=study.wording, removed=removed, height=height)
+    wording = study.wording
+    proof = (tree.leaf_proofs or {}).get(clicked_node(key))
+    if proof is not None and proof.counterexample is not None:  # it has to meet the shown tests
+        wording = wording.with_case(np.array(proof.counterexample))
+    leaf = tree_viewer(tree, key=key, wording=wording, removed=removed, height=height)
     if leaf is not None and tree.leaf_proofs:
         proof = tree.leaf_proofs[leaf]
         found = counterexample_text(study, tree, leaf)
@@ -29,6 +33,6 @@ def counterexample_text(study: Study, tree: Tree, leaf: int) -> str:
     answer = study.forest.classes[study.forest.decide(np.array([row]))[0]]
     values = (
         f"{name} = {study.wording.value(index, value)}"
-        for index, (name, value) in enumerate(zip(tree.feature_names, row, strict=True))
+        for index, (name, value) in enumerate(zip(study.wording.names, row, strict=True))
     )
     return f"The forest says {label_text(answer)} for {', '.join(values)}."

@@ -32,6 +32,13 @@ def tree_viewer(
     return drawing_viewer(drawing, key, height)
 
 
+def clicked_node(key: str) -> int:
+    """The leaf whose click started this run, or -1. It is known before the viewer is drawn."""
+    clicked = st.session_state.get(key, {}).get("leaf")
+    node = clicked.get("node") if isinstance(clicked, dict) else None
+    return node if isinstance(node, int) else -1
+
+
 def drawing_viewer(drawing: Drawing, key: str, height: int) -> int | None:
     data = {"key": key, "drawing": msgspec.to_builtins(drawing), "height": height}
     clicked = _component(key=key, data=data, on_leaf_change=lambda: None).get("leaf")

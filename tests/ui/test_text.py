@@ -1,6 +1,6 @@
 import pytest
 
-from bornagain.ui.text import escape, magnitude
+from bornagain.ui.text import escape, magnitude, option_texts
 
 
 @pytest.mark.parametrize(
@@ -29,3 +29,11 @@ def test_a_count_of_any_size_is_readable(number, text):
 )
 def test_only_what_markdown_acts_on_is_escaped(text, markdown):
     assert escape(text) == markdown
+
+
+def test_options_that_would_be_cut_alike_keep_what_tells_them_apart():
+    start = "number of late payments in the last"
+    names = [f"{start} {n} months" for n in (3, 6)] + ["a long name that is like no other", "age"]
+    texts = option_texts(names)
+    assert texts[2:] == names[2:] and max(map(len, texts[:2])) <= 22
+    assert "3" in texts[0] and "6" in texts[1]

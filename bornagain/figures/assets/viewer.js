@@ -7,13 +7,12 @@ const PATH_READABLE = 0.62; // the same, to show a highlighted path whole
 const FAR = 0.3; // below this scale, cards become dots
 const NARROW = 440; // below this width, a tree that does not fit opens as an outline
 const MARGIN = 10;
-const WIDEST_TEXT = 190;
 const PILL = 20;
 const INDENT = 40;
 const FATES = {
   removed: "no row comes here: removed by pruning",
   skipped: "all rows go one way: question skipped",
-  merged: "one class is left: merged into one leaf",
+  merged: "one answer is left: merged into one leaf",
 };
 
 // ---- Elements and text
@@ -32,20 +31,15 @@ const flags = (names) => Object.keys(names).filter((name) => names[name]).join("
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const count = (n, one, many) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 
-/** A function that shortens a text to a width, and measures it. */
-function textFitter(family) {
+/** A function that measures a text. Nothing is cut here: a card brings its own short texts. */
+function textMeasurer(family) {
   const context = document.createElement("canvas").getContext("2d");
   const known = new Map();
-  return (whole, font, widest) => {
-    const key = `${font}|${widest}|${whole}`;
+  return (whole, font) => {
+    const key = `${font}|${whole}`;
     if (!known.has(key)) {
       context.font = `${font} ${family}`;
-      let text = whole.replace(/\s+/g, " ");
-      // The middle goes, since names often differ only at their end.
-      const letters = [...text];
-      for (let keep = Math.min(40, letters.length >> 1); keep > 1 && context.measureText(text).width > widest; keep--) {
-        text = `${letters.slice(0, keep).join("")}…${letters.slice(1 - keep).join("")}`;
-      }
+      const text = whole.replace(/\s+/g, " ");
       known.set(key, { text, width: context.measureText(text).width });
     }
     return known.get(key);
@@ -101,15 +95,15 @@ function foldText(card) {
 // ---- Layouts. Each sizes the cards, and gives each its centre `x` and its top `y`.
 
 /** A card's two texts, and the width of the pill under it if it is folded. */
-const textsOf = (card, fit) => ({
-  title: fit(card.title, card.isLeaf ? "650 15px" : "15px", WIDEST_TEXT),
-  detail: fit(card.detail, card.isLeaf ? "14px" : "650 15px", 1.5 * WIDEST_TEXT),
-  pill: card.isLeaf || card.isOpen ? 0 : fit(foldText(card), "14px", Infinity).width + 16,
+const textsOf = (card, sized) => ({
+  title: sized(card.short_title ?? card.title, card.isLeaf ? "650 15px" : "15px"),
+  detail: sized(card.short_detail ?? card.detail, card.isLeaf ? "14px" : "650 15px"),
+  pill: card.isLeaf || card.isOpen ? 0 : sized(foldText(card), "14px").width + 16,
 });
 
 const TOP_DOWN = {
-  measure(card, fit) {
-    const { title, detail, pill } = textsOf(card, fit);
+  measure(card, sized) {
+    const { title, detail, pill } = textsOf(card, sized);
     card.width = Math.max(title.width + 18, detail.width + 18, pill, 48);
     card.height = hasBar(card) ? 50 : card.detail ? 44 : 30;
     card.lines = [{ ...title, x: 0, y: card.isLeaf ? 15 : 13 }, { ...detail, x: 0, y: 31 }];
@@ -164,15 +158,15 @@ const TOP_DOWN = {
 };
 
 const OUTLINE = {
-  measure(card, fit, room) {
-    const { title, detail, pill } = textsOf(card, fit);
+  measure(card, sized, room) {
+    const { title, detail, pill } = textsOf(card, sized);
     card.width = title.width + detail.width + (card.detail ? 22 : 16);
     card.height = hasBar(card) ? 30 : 26;
     card.lines = [
       { ...title, x: 8 + (title.width - card.width) / 2, y: 13 },
       { ...detail, x: (card.width - detail.width) / 2 - 8, y: 13 },
     ];
-    if (card.depth * INDENT + card.width > room) TOP_DOWN.measure(card, fit); // on two lines
+    if (card.depth * INDENT + card.width > room) TOP_DOWN.measure(card, sized); // on two lines
     card.pill = pill && { x: 8 + (pill - card.width) / 2, y: card.height + 2, width: pill };
   },
 
@@ -289,7 +283,7 @@ const swatch = (colour) => html("span", { class: "swatch", colour });
 
 function legendElements(drawing, cards) {
   const hint = (...children) => html("span", { class: "hint" }, ...children);
-  const meaning = { rows: "bars and widths: rows", leaves: "bars: leaves by class" }[drawing.mix_of];
+  const meaning = { rows: "bars and widths: rows", leaves: "bars: leaves by answer" }[drawing.mix_of];
   return [
     ...drawing.classes.map((name, label) => html("span", {}, swatch(drawing.colours[label]), name)),
     cards.length > 1 && meaning && hint(meaning),
@@ -369,7 +363,7 @@ class Viewer {
     const { state } = this;
     const { clientWidth: width, clientHeight: height } = this.stage;
     if (!state || !width || !height) return; // in a hidden tab; the observer calls again
-    this.fitText = textFitter(getComputedStyle(this.frame).fontFamily);
+    this.sized = textMeasurer(getComputedStyle(this.frame).fontFamily);
     const moved = state.highlight !== this.drawing.highlight;
     const grown = { x: width - state.width, y: height - state.height };
     Object.assign(state, { width, height, highlight: this.drawing.highlight });
@@ -400,7 +394,7 @@ class Viewer {
   arrange() {
     this.visible = visibleCards(this.cards[0], this.state.open);
     const room = (this.state.width - 2 * MARGIN) / READABLE;
-    for (const card of this.visible) this.layout.measure(card, this.fitText, room);
+    for (const card of this.visible) this.layout.measure(card, this.sized, room);
     this.layout.place(this.visible);
     this.bounds = boundsOf(this.visible);
     this.painted = null;
