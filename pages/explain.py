@@ -34,7 +34,7 @@ reason, path = right.container(border=True), right.container(border=True)
 
 with decision:
     st.markdown(f"#### The forest says {class_text(forest, cast.label)}", anchors=False)
-    show_votes(forest, cast)
+    show_votes(forest, case.row, cast)
 
 with change:
     st.markdown("##### What would change it?", anchors=False)

@@ -80,4 +80,7 @@ def vote_text(study: Study) -> str:
 
 
 def _member(study: Study, index: int) -> Tree:
-    return study.counted(member_tree(study.forest, index))
+    tree, cutoff = member_tree(study.forest, index), study.forest.cutoff
+    if study.train and cutoff and cutoff.bands:  # the rows' true bands are none of its answers
+        return tree.counted(study.train.X, kind=study.train.kind)
+    return study.counted(tree)

@@ -13,7 +13,7 @@ from bornagain.study.study import Study
 from bornagain.ui.panels import Panel, Role
 from bornagain.ui.progress import show_panel_state
 from bornagain.ui.trees import show_tree
-from bornagain.wording.conditions import label_text
+from bornagain.wording.conditions import class_word, label_text
 
 _MOST_ROWS = 1000
 
@@ -30,18 +30,18 @@ def show_pruning(study: Study, panels: dict[Role, Panel], pruned_role: Role) -> 
     removed = unreached(tree, study.train.X)
     st.markdown(
         f"Pruning takes the {source.title.lower()} from **{tree.n_leaves:,} leaves to "
-        f"{pruned.n_leaves:,}**, and changes the class of no training row.\n"
+        f"{pruned.n_leaves:,}**, and changes the answer for no training row.\n"
         + _steps(tree, pruned, removed)
     )
     show_tree(study, tree, key="pruning-tree", height=520, removed=removed)
     test = study.test.inside(tree.region) if study.test else None
     if not test:
-        st.info("With test rows, those whose class pruning changes would be listed here.")
+        st.info("With test rows, those whose answer pruning changes would be listed here.")
         return
     changed = changed_rows(test, tree, pruned)
     count = f"{len(changed):,}" if len(changed) else "none"
     st.markdown(
-        f"Pruning changes the class of **{count}** of the {counted(len(test), 'test row')}."
+        f"Pruning changes the answer for **{count}** of the {counted(len(test), 'test row')}."
     )
     if len(changed):
         st.dataframe(changed.head(_MOST_ROWS))
@@ -61,7 +61,7 @@ def _steps(tree: Tree, pruned: Tree, removed: np.ndarray) -> str:
         joint = pruned.n_leaves - int((at_leaves == "").sum())
         text += (
             f"\n- **Merged:** {n_merged:,} leaves that rows do reach then stand beside one of "
-            f"the same class, and become {joint:,}."
+            f"the same answer, and become {joint:,}."
         )
     return text
 
@@ -72,7 +72,7 @@ def changed_rows(rows: Rows, tree: Tree, pruned: Tree) -> pd.DataFrame:
     names = np.array([*map(label_text, tree.classes), ""], object)  # -1 is an unknown class
     classes = {"Before pruning": tree.decide(rows.X), "After pruning": pruned.decide(rows.X)}
     if rows.y is not None:
-        classes["True class"] = rows.y
+        classes[f"True {class_word(tree.claim.cutoff)}"] = rows.y
     verdicts = pd.DataFrame({title: names[indices] for title, indices in classes.items()})
     features = decode(tree.domain, rows.X).rename(columns={c: f"{c} (feature)" for c in classes})
     frame = verdicts.join(features)

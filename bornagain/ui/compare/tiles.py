@@ -6,6 +6,7 @@ from html import escape as escape_html
 
 import streamlit as st
 
+from bornagain.figures.labels import shortened
 from bornagain.figures.palette import class_colours
 from bornagain.figures.tree import draw
 from bornagain.questions.comparison import Scores
@@ -24,6 +25,7 @@ from bornagain.wording.shares import share_text
 
 _MOST_ENDS = 160
 _MOST_CLASSES = 12
+_LONGEST_NAME = 40
 _PICTURE = "var(--picture-height)"  # set in page.css
 
 
@@ -100,9 +102,10 @@ def _facts(guarantee: str, scores: Scores) -> None:
 
 def _legend(study: Study) -> None:
     classes = study.forest.classes
+    names = shortened([label_text(name) for name in classes[:_MOST_CLASSES]], _LONGEST_NAME)
     entries = [
-        f'<span><i style="background: {colour}"></i>{escape_html(label_text(name))}</span>'
-        for name, colour in zip(classes[:_MOST_CLASSES], class_colours(len(classes)), strict=False)
+        f'<span><i style="background: {colour}"></i>{escape_html(name)}</span>'
+        for name, colour in zip(names, class_colours(len(classes)), strict=False)
     ]
     hint = "A dot is a leaf, \N{WHITE UP-POINTING TRIANGLE} several. Left is yes."
     if study.train is not None:

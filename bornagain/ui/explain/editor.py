@@ -11,8 +11,8 @@ import streamlit as st
 from bornagain.questions.scales import typical_case
 from bornagain.ui.controls import bound, bound_select
 from bornagain.ui.explain.case import Case, DataRow
-from bornagain.ui.text import escape
-from bornagain.wording.conditions import label_text
+from bornagain.ui.text import escape, option_texts
+from bornagain.wording.conditions import class_word, label_text
 
 _LISTED_ROWS = 1000
 _LISTED_FEATURES = 30
@@ -55,7 +55,7 @@ def value_inputs(case: Case, features: Sequence[int], page: str) -> None:
         asked = st.multiselect(
             f"The {_LISTED_FEATURES} most used features are below. Add others",
             sorted(ranked[_LISTED_FEATURES:]),
-            format_func=case.forest.feature_names.__getitem__,
+            format_func=option_texts(case.forest.feature_names).__getitem__,
             key=f"{page}-more-{case.study.key}",
         )
         shown = [*asked, *ranked[:_LISTED_FEATURES]]
@@ -80,7 +80,7 @@ def missing_picker(case: Case, page: str) -> None:
             "Missing values",
             possible,
             missing,
-            case.forest.feature_names.__getitem__,
+            option_texts(case.forest.feature_names).__getitem__,
             placeholder="None",
             **bound(f"{page}-missing-{case.study.key}", missing, store),
         )
@@ -96,7 +96,8 @@ def _origins(case: Case, numbers: np.ndarray, first: int) -> list[DataRow]:
 def _row_text(case: Case, origin: DataRow) -> str:
     labels, text = case.rows_of(origin).y, f"Row {origin.number}"
     if labels is not None and labels[origin.position] >= 0:
-        text += f", class {label_text(case.forest.classes[labels[origin.position]])}"
+        label = case.forest.classes[labels[origin.position]]
+        text += f", {class_word(case.forest.cutoff)} {label_text(label)}"
     return text + " (test)" * origin.is_test
 
 
@@ -105,7 +106,7 @@ def _category_input(case: Case, index: int, key: str) -> None:
     bound_select(
         key,
         escape(feature.name),
-        dict(enumerate(map(label_text, feature.shown))),
+        dict(enumerate(option_texts(map(label_text, feature.shown)))),
         None if math.isnan(value) else int(value),
         partial(case.set, index),
         placeholder="missing",

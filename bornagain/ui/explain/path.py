@@ -1,5 +1,6 @@
 """A case's path through a tree, in words and in the viewer."""
 
+import numpy as np
 import streamlit as st
 
 from bornagain.model.region import Region
@@ -9,7 +10,6 @@ from bornagain.ui.explain.votes import class_text
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import tree_viewer
 from bornagain.wording.conditions import Wording
-from bornagain.wording.direction import isolated
 from bornagain.wording.shares import rows_text
 
 _LINES_IN_SIGHT = 7
@@ -23,14 +23,14 @@ def leaf_of(tree: Tree, case: Case) -> int | None:
 
 
 def show_conditions(
-    case: Case, region: Region, wording: Wording, features: list[int] | None = None
+    row: np.ndarray, region: Region, wording: Wording, features: list[int] | None = None
 ) -> None:
-    """A region's conditions on some features, each beside the case's own value."""
+    """A region's conditions on some features, each beside the encoded row's own value."""
     lines = []
     for index in region.narrowed if features is None else features:
         condition = wording.condition(index, region.spans[index])
-        value = wording.value(index, case.row[index])
-        plain = condition == f"{isolated(case.forest.feature_names[index])} is {value}"
+        value = wording.value(index, row[index])
+        plain = condition == f"{wording.names[index]} is {value}"
         lines.append(
             f"- {escape(condition)}" + ("" if plain else f" :gray[(here {escape(value)})]")
         )
@@ -50,7 +50,8 @@ def show_path(case: Case, title: str, tree: Tree, label: int, wording: Wording) 
     tested = list(dict.fromkeys(tree.nodes.feature[tree.nodes.path(leaf)[:-1]].tolist()))
     says = f"The {title.lower()} says {class_text(case.forest, tree.labels[leaf])}"
     st.markdown(f"{says} because:" if tested else f"{says} for every case.")
-    show_conditions(case, tree.nodes.region_of(leaf, tree.region), wording, tested)
+    wording = wording.exact_at(tree.region).for_nodes(tree.nodes)  # as the viewer has it
+    show_conditions(case.row, tree.nodes.region_of(leaf, tree.region), wording, tested)
     if tree.labels[leaf] != label:
         st.warning(
             "This tree differs from the forest here, so its path is not the forest's reason."
@@ -86,5 +87,5 @@ def _company(case: Case, tree: Tree, leaf: int) -> str:
 def _why_outside(case: Case, tree: Tree) -> str:
     spans, wording = tree.region.spans, case.wording()
     index = next(i for i, span in enumerate(spans) if not span.contains(case.row[i : i + 1])[0])
-    value = f"{case.forest.feature_names[index]} is {wording.value(index, case.row[index])}"
+    value = f"{wording.names[index]} is {wording.value(index, case.row[index])}"
     return f"it was not made for cases where {escape(value)}"

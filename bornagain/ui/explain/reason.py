@@ -26,7 +26,7 @@ def show_reason(case: Case, label: int) -> None:
         return
     st.markdown(f"The forest always says {class_text(forest, label)} when:")
     features = list(reason.ranking)
-    show_conditions(case, region, Wording(region.domain).exact_at(region), features)
+    show_conditions(case.row, region, Wording(region.domain).exact_at(region), features)
     n_free = len(forest.domain) - len(features)
     free = f", whatever the other {counted(n_free, 'feature') if n_free > 1 else 'feature'} may be"
     st.caption(

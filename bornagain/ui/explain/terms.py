@@ -8,7 +8,7 @@ import streamlit as st
 from bornagain.questions.changes.terms import Terms
 from bornagain.ui.explain.case import Case
 from bornagain.ui.limit_input import limit_input
-from bornagain.ui.text import escape
+from bornagain.ui.text import escape, option_texts
 from bornagain.wording.changes import COSTS, limits_text
 from bornagain.wording.conditions import label_text
 from bornagain.wording.decimals import figure_text
@@ -39,7 +39,7 @@ def _pick(case: Case, title: str, features: Any, note: str | None = None) -> lis
     return st.multiselect(
         title,
         features,
-        format_func=case.forest.feature_names.__getitem__,
+        format_func=option_texts(case.forest.feature_names).__getitem__,
         placeholder="None",
         help=note,
         key=f"{title}-{case.study.key}",
@@ -49,10 +49,11 @@ def _pick(case: Case, title: str, features: Any, note: str | None = None) -> lis
 
 def _target(case: Case, label: int) -> Any:
     classes = case.forest.classes
+    texts = option_texts(map(label_text, classes))
     target = st.selectbox(
         "Change it to",
         [_ANY, *(index for index in range(len(classes)) if index != label)],
-        format_func=lambda index: "Any other" if index == _ANY else label_text(classes[index]),
+        format_func=lambda index: "Any other" if index == _ANY else texts[index],
         key=f"target-{case.study.key}-{label}",
         width=130,
     )

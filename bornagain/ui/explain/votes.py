@@ -7,9 +7,11 @@ import pandas as pd
 import streamlit as st
 from jinja2 import Template
 
+from bornagain.figures.labels import shortened
 from bornagain.figures.palette import NEUTRAL, class_colours
 from bornagain.model.forest import Forest
 from bornagain.questions.slices.cells import Ballots
+from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.phrases import percents
 from bornagain.ui.text import escape
 from bornagain.wording.conditions import label_text
@@ -18,6 +20,8 @@ from bornagain.wording.cutoffs import value_text
 _TEMPLATE = Template(Path(__file__).with_name("votes.html").read_text("utf-8"), autoescape=True)
 _MOST_CHIPS = 200
 _MOST_CLASSES = 5
+_LONGEST_NAME = 28
+_NO_PROBABILITIES = "Scores, since its probabilities are not known. The highest wins:"
 _NOTES = {
     "hard": "Each tree's vote:",
     "soft": "Each tree's vote (their probabilities are averaged):",
@@ -32,18 +36,26 @@ def class_text(forest: Forest, label: int) -> str:
     return f':color[\N{BLACK SQUARE}]{{foreground="{colour}"}}\N{NO-BREAK SPACE}**{name}**'
 
 
-def show_votes(forest: Forest, cast: Ballots) -> None:
+def show_votes(forest: Forest, row: np.ndarray, cast: Ballots) -> None:
+    """`cast` is how the forest decides the encoded `row`."""
     if cast.value is not None:
         _show_value(forest, cast, cast.value)
         return
     names = [label_text(label) for label in forest.classes]
     colours, boosted = [*class_colours(len(names)), NEUTRAL], forest.vote == "boosted"
-    floor = min(0.0, cast.totals.min())
-    widths = (cast.totals - floor) / ((cast.totals.max() - floor or 1.0) if boosted else 1.0)
+    shares = _probabilities(forest, row) if boosted else cast.totals
+    decimals, short = 1 if boosted else 0, shortened(names, _LONGEST_NAME)
     totals = [
-        {"name": names[i], "colour": colours[i], "width": round(100 * widths[i], 1), "text": text}
-        for i, text in _leading(cast.totals, boosted)
+        {
+            "name": names[i],
+            "short": short[i],
+            "colour": colours[i],
+            "width": None if shares is None else round(100 * float(shares[i]), 1),
+            "text": text,
+        }
+        for i, text in _leading(cast.totals if shares is None else shares, shares is None, decimals)
     ]
+    title = "The model's probabilities:" if shares is not None else _NO_PROBABILITIES
     chips = [
         {
             "colour": colours[vote],
@@ -52,7 +64,10 @@ def show_votes(forest: Forest, cast: Ballots) -> None:
         }
         for n, (vote, row) in enumerate(zip(cast.votes, cast.scores[:_MOST_CHIPS], strict=False), 1)
     ]
-    st.html(_TEMPLATE.render(totals=totals, chips=chips, note=_NOTES[forest.vote]))
+    parts = {"title": title * boosted, "totals": totals, "chips": chips}
+    st.html(_TEMPLATE.render(parts, note=_NOTES[forest.vote]))
+    if shares is not None and boosted and shares[cast.label] < shares.max() - 1e-6:
+        st.caption("The model has a cut-off of its own, so it need not give the likelier class.")
     if cast.tied:
         winner = "last" if forest.arithmetic.last_wins else "first"
         st.caption(f"A tie. The model gives it to the {winner} of the tied classes.")
@@ -60,6 +75,13 @@ def show_votes(forest: Forest, cast: Ballots) -> None:
         with st.expander(f"These are the first {_MOST_CHIPS}. All {forest.n_trees:,} trees"):
             numbers = pd.RangeIndex(1, forest.n_trees + 1, name="tree")
             st.dataframe(pd.DataFrame(cast.scores, numbers, names), height=240)
+
+
+def _probabilities(forest: Forest, row: np.ndarray) -> np.ndarray | None:
+    try:
+        return forest.probabilities(row[None])[0].astype(float)
+    except BornAgainError:
+        return None
 
 
 def _show_value(forest: Forest, cast: Ballots, value: float) -> None:
@@ -71,14 +93,17 @@ def _show_value(forest: Forest, cast: Ballots, value: float) -> None:
         st.dataframe(table.iloc[:, int(forest.vote == "boosted") :], height=240)
 
 
-def _leading(scores: np.ndarray, boosted: bool) -> list[tuple[int, str]]:
-    """The classes with the highest scores, in their own order, and those scores as text."""
+def _leading(scores: np.ndarray, raw: bool, decimals: int = 0) -> list[tuple[int, str]]:
+    """The classes with the highest scores, in their own order, and those scores as text.
+
+    Unless they are `raw`, the scores are shares.
+    """
     labels = sorted(np.argsort(-scores, kind="stable")[:_MOST_CLASSES].tolist())
     close = len(scores) > 1 and 0 < np.diff(np.sort(scores)[-2:])[0] < 0.01
-    if boosted:
+    if raw:
         return [(i, f"{scores[i]:+.{2 + 2 * close}f}") for i in labels]
     shares = np.clip(scores[labels], 0, 1).round(12).tolist()
-    return list(zip(labels, percents(shares, 2 * close), strict=True))
+    return list(zip(labels, percents(shares, 2 if close else decimals), strict=True))
 
 
 def _ballot(number: int, scores: np.ndarray, names: list[str], boosted: bool) -> str:

@@ -13,7 +13,7 @@ from bornagain.wording.conditions import label_text
 OWN, CUTOFF, BANDS = "Default", "Cut-off", "Bands"
 PROBABILITY_EDGES = "0.2, 0.6"
 _HELP = (
-    "Cut-off: the class that you choose is given where its probability is at least that. "
+    "Cut-off: the answer that you choose is given where its probability is at least that. "
     "Bands: that probability, or a number that is predicted, is cut into ranges."
 )
 _EDGES_HELP = (

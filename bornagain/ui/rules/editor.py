@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from bornagain.model.features import Feature
@@ -13,11 +11,11 @@ from bornagain.questions.own_rule import RuleCheck
 from bornagain.questions.scales import Scale
 from bornagain.study.rules import check_in_study
 from bornagain.ui.explain.case import Case
-from bornagain.ui.explain.votes import class_text
 from bornagain.ui.progress import show_job
+from bornagain.ui.rules.counterexample import NEAREST, show_counterexample
 from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.rules.listing import rule_markdown
-from bornagain.ui.text import escape
+from bornagain.ui.text import escape, option_texts
 from bornagain.wording.conditions import label_text
 from bornagain.wording.decimals import figure_text
 from bornagain.wording.guarantee import inputs_text
@@ -36,6 +34,7 @@ def show_editor(desk: RuleDesk) -> None:
         desk.submitted, desk.asked = rule, False
     if rule is None or rule != desk.submitted:
         desk.workspace.jobs.drop("own rule")
+        desk.workspace.jobs.drop(NEAREST)
         return
     key = desk.study.key, rule, desk.limits.time_limit
     job = desk.workspace.jobs.run("own rule", key, check_in_study, desk.study, *key[1:])
@@ -54,12 +53,17 @@ def _edited(desk: RuleDesk, case: Case) -> Rule | None:
         "The forest always says",
         range(len(classes)),
         classes.index(draft.prediction),
-        lambda index: label_text(classes[index]),
+        option_texts(map(label_text, classes)).__getitem__,
         **_kept(f"{scope}:class"),
     )
     names = [domain.names[index] for index in draft.region.narrowed]
+    texts = dict(zip(domain.names, option_texts(domain.names), strict=True))
     chosen = st.multiselect(
-        "if these features are as below", domain.names, names, **_kept(f"{scope}:features")
+        "if these features are as below",
+        domain.names,
+        names,
+        texts.__getitem__,
+        **_kept(f"{scope}:features"),
     )
     region = Region.whole(domain)
     for index in map(domain.index, chosen):
@@ -73,7 +77,7 @@ def _edited(desk: RuleDesk, case: Case) -> Rule | None:
 
 
 def _categories(feature: Feature, span: Span, key: str) -> Span:
-    texts = dict(enumerate(map(label_text, feature.shown)))
+    texts = dict(enumerate(option_texts(map(label_text, feature.shown))))
     texts |= {_MISSING: "(missing)"} if feature.missing else {}
     start = sorted(span.codes or ()) + [_MISSING] * span.missing
     codes = st.multiselect(
@@ -130,7 +134,6 @@ def _kept(key: str, start: float | None = None) -> dict[str, Any]:
 
 
 def _show_outcome(desk: RuleDesk, case: Case, rule: Rule, check: RuleCheck) -> None:
-    forest = desk.study.forest
     if check.holds is None:
         st.warning(
             "**Undecided.** The check ended with neither a proof nor a counterexample. "
@@ -139,21 +142,7 @@ def _show_outcome(desk: RuleDesk, case: Case, rule: Rule, check: RuleCheck) -> N
     elif check.row is None or check.answer is None:
         _show_proof(desk, rule)
     else:
-        which = "this case, which is not in the data"
-        if check.position is not None and case.data is not None:
-            which = f"row {case.data.numbers[check.position]:,} of the data"
-        says = f"The forest says {class_text(forest, check.answer)}"
-        st.error(f"**Counterexample.** {says} for {which}.", icon=":material/cancel:")
-        names = forest.feature_names
-        values = {name: case.data_wording.value(i, check.row[i]) for i, name in enumerate(names)}
-        st.dataframe(pd.DataFrame([values]), hide_index=True)
-        given = desk, case, check.row
-        st.button("Explain this case", icon=":material/lightbulb:", on_click=_explain, args=given)
-
-
-def _explain(desk: RuleDesk, case: Case, row: np.ndarray) -> None:
-    case.move_to(row.copy())
-    desk.next_page = "explain"
+        show_counterexample(desk, case, rule, check)
 
 
 def _show_proof(desk: RuleDesk, rule: Rule) -> None:

@@ -4,12 +4,13 @@ from functools import partial
 
 from bornagain.ui.controls import bound_select, bound_toggle
 from bornagain.ui.slices.view import View
+from bornagain.ui.text import option_texts
 
 _STRIP = -1  # among the features of the vertical axis
 
 
 def axis_pickers(view: View) -> None:
-    names, key = dict(enumerate(view.case.forest.feature_names)), view.case.study.key
+    names, key = dict(enumerate(option_texts(view.case.forest.feature_names))), view.case.study.key
     bound_select(f"across-{key}", "Across", names, view.x, view.set_x)
     if len(names) > 1:
         bound_select(
@@ -23,7 +24,9 @@ def axis_pickers(view: View) -> None:
 
 def drawing_options(view: View, titles: dict[str, str]) -> None:
     """`titles` names the trees that can have a panel."""
-    shading = "vote share" if view.case.forest.shares_votes else "the winner's lead"
+    forest = view.case.forest
+    lead = "distance from a cut" if forest.cutoff else "the winner's lead"
+    shading = "vote share" if forest.shares_votes else lead
     bound_toggle("shaded", f"Shade by {shading}", view.shaded, partial(setattr, view, "shaded"))
     if view.case.data is not None:
         bound_toggle("points", "Data rows", view.points, partial(setattr, view, "points"))

@@ -18,7 +18,7 @@ def show_cell(view: View, trees: dict[str, tuple[str, Tree]]) -> None:
     st.markdown("##### This cell", anchors=False)
     st.markdown(_rule(CellBlock.round_case(view.whole_plane), case.wording(), "  \n"))
     st.markdown(f"The forest says {class_text(forest, cast.label)}")
-    show_votes(forest, cast)
+    show_votes(forest, case.row, cast)
     lines = []
     for title, tree in trees.values():
         leaf = leaf_of(tree, case)

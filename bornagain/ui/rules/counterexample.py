@@ -1,0 +1,85 @@
+"""Why a rule of one's own fails: a case that meets it, and what the rule overlooks."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from bornagain.model.rules import Rule
+from bornagain.questions.changes.cheapest import find_alternatives
+from bornagain.questions.changes.terms import Terms, changed
+from bornagain.questions.own_rule import RuleCheck
+from bornagain.ui.explain.case import Case
+from bornagain.ui.explain.path import show_conditions
+from bornagain.ui.explain.votes import class_text
+from bornagain.ui.progress import show_job
+from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.text import escape
+from bornagain.wording.conditions import Wording
+from bornagain.wording.shares import rows_text
+
+NEAREST = "own rule's nearest case"  # the job's name
+_SECONDS = 3
+
+
+def show_counterexample(desk: RuleDesk, case: Case, rule: Rule, check: RuleCheck) -> None:
+    forest, row = case.forest, check.row
+    assert row is not None and check.answer is not None
+    label = forest.classes.index(rule.prediction)
+    which = "a case that is not in the data"
+    if check.position is not None and case.data is not None:
+        which = f"row {case.data.numbers[check.position]:,} of the data"
+    meets = ", which meets your conditions" * bool(rule.region.narrowed)
+    st.error(
+        f"**Counterexample.** The forest says {class_text(forest, check.answer)}, and not "
+        f"{class_text(forest, label)}, for {which}{meets}.{_how_often(case, rule, label)}",
+        icon=":material/cancel:",
+    )
+    wording = Wording(rule.region.domain, case=row).exact_at(rule.region)
+    if rule.region.narrowed:
+        show_conditions(row, rule.region, wording)
+    _show_overlooked(case, rule, row, wording)
+    with st.container(horizontal=True, gap="xsmall"):
+        given = desk, case, row
+        st.button("Explain this case", icon=":material/lightbulb:", on_click=_explain, args=given)
+        with st.popover("All of its values"):
+            values = [wording.value(index, value) for index, value in enumerate(row)]
+            table = pd.DataFrame({"Feature": wording.names, "Value": values})
+            st.dataframe(table, hide_index=True, width=420)
+
+
+def _how_often(case: Case, rule: Rule, label: int) -> str:
+    covered = case.data.inside(rule.region) if case.data else None
+    if not covered:
+        return ""
+    against = int((case.forest.decide(covered.X) != label).sum())
+    count = f"{against:,}" if against else "none"
+    return (
+        f" The rule fails on {count} of the {rows_text(len(covered), covered.kind)} that it covers."
+    )
+
+
+def _show_overlooked(case: Case, rule: Rule, row: np.ndarray, wording: Wording) -> None:
+    """A small change that stays within the rule and gets its answer shows what else matters."""
+    forest = case.forest
+    terms = replace(Terms.parse(forest, case.scales, to=rule.prediction), within=rule.region)
+    question = forest, terms, row, 1, _SECONDS
+    job = case.jobs.run(
+        NEAREST, (case.study.key, rule, row.tobytes()), find_alternatives, *question
+    )
+    found = show_job(job, "Looking for what the rule overlooks", key="own-rule-nearest")
+    if not found or (nearest := found[0].row) is None:
+        return
+    steps = [
+        f"**{escape(wording.names[index])}** at {escape(wording.value(index, nearest[index]))} "
+        f"instead of {escape(wording.value(index, row[index]))}"
+        for index in np.flatnonzero(changed(row, nearest)).tolist()
+    ]
+    said = class_text(forest, forest.classes.index(rule.prediction))
+    st.markdown(f"What the rule overlooks: the forest would say {said} with {' and '.join(steps)}.")
+
+
+def _explain(desk: RuleDesk, case: Case, row: np.ndarray) -> None:
+    case.move_to(row.copy())
+    desk.next_page = "explain"
