@@ -37,7 +37,9 @@ def run(options: Namespace) -> int:
         raise BornAgainError(f"--keep cannot copy {_COLUMN!r}: the classes get that name.")
     saved = load_tree_or_rules(options.tree)
     domain = saved.domain
-    sheet = load_sheet(options.table, options, domain, options.keep if domain.named else ())
+    unread = set(domain.names) - set(saved.required_features) if isinstance(saved, Tree) else ()
+    verbatim = [*options.keep, *sorted(unread)] if domain.named else []
+    sheet = load_sheet(options.table, options, domain, verbatim)
     frame = sheet.table.frame
     require_columns(frame, options.keep)
     table = model_rows(sheet, options.target, domain, saved.classes)

@@ -1,6 +1,7 @@
 """`bornagain verify`: check a saved tree, saved rules or a new version against a model."""
 
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -27,7 +28,7 @@ _EXIT_STATUS = {True: 0, False: 1, None: 3}
 
 
 def run(options: Namespace) -> int:
-    if not holds_tree_or_rules(options.tree):
+    if Path(options.tree).is_dir() or not holds_tree_or_rules(options.tree):
         return versions.run(options)
     if options.data or options.output:
         raise BornAgainError("--data and --output are for two models. For a tree, see `assess`.")

@@ -1,6 +1,5 @@
 """Models as they arrive, and trees as they are passed on to others."""
 
-import json
 from pathlib import Path
 
 import joblib
@@ -43,12 +42,12 @@ def test_a_small_tree_needs_only_the_columns_that_it_tests(cli):
 
 def test_files_hold_rows_only_when_asked(cli):
     def n_rows_in(name):
-        text = json.dumps(json.loads(Path(name).read_text("utf-8")))
-        return sum(str(value) in text for value in X["noise"])
+        text = Path(name).read_text("utf-8")
+        return sum(str(value) in text for value in X["pay"])
 
-    assert cli(f"{SMALL} -o plain.json").status == 0
-    assert cli(f"{SMALL} -o full.json --with-rows").status == 0
-    assert n_rows_in("plain.json") == 0 < n_rows_in("full.json")
+    assert cli(f"{SMALL} -o plain.html -o plain.json").status == 0
+    assert cli(f"{SMALL} -o full.html --with-rows").status == 0
+    assert n_rows_in("plain.html") == n_rows_in("plain.json") == 0 < n_rows_in("full.html")
 
 
 def test_a_model_may_be_an_mlflow_folder(cli):

@@ -75,9 +75,13 @@ class Trial:
         self.answers = model.answers(self.rows)
         self.data = model.given(table.training) if use.data else None
         self.unusual = []
-        for what, rows in table.unusual():
+        self.unclear_as_null = set()
+        for name, what, rows in table.unusual():
+            described = f"{what} in {name!r}"
             with suppress(Exception):  # the model itself refuses them
-                self.unusual.append((what, rows, model.answers(rows)))
+                self.unusual.append((described, rows, model.answers(rows)))
+            if what != "unseen" and model.tells_none_from_nan(name):
+                self.unclear_as_null.add(described)
 
     def run(self):
         with self.step("reading"):
@@ -113,6 +117,8 @@ class Trial:
         """`predict` takes a DataFrame. It must answer as `expected` does, by default the model."""
         for name, rows, answers in [("usual rows", self.rows, self.answers), *self.unusual]:
             usual = rows is self.rows
+            if what == "SQL" and name in self.unclear_as_null:
+                continue  # NULL can stand for only one of the two
             try:
                 theirs = expected(rows) if expected else self.labels(answers)
                 ours = predict(rows)
@@ -174,8 +180,6 @@ class Trial:
 
     def stored(self, rows):
         """The rows as a database or a service holds them."""
-        coded = [name for name, c in self.table.columns.items() if c.kind == "numbered category"]
-        rows = rows.astype(dict.fromkeys(coded, "Int64"))  # `to_sql` would make text of them
         if self.use.rows == "sparse" and self.use.library == "xgboost":
             rows = rows.astype(float).where(rows != 0)  # to XGBoost, what is left out is missing
         return rows.set_axis(self.feature_names(), axis=1)
@@ -275,6 +279,8 @@ def _meets(value, allowed):
 
 
 def _by_sqlite(path, rows):
+    coded = [n for n in rows.select_dtypes("category") if rows[n].cat.categories.dtype.kind == "i"]
+    rows = rows.astype(dict.fromkeys(coded, "Int64"))  # `to_sql` would make text of them
     with closing(sqlite3.connect(":memory:")) as database:
         rows.to_sql("cases", database, index=False)
         return [

@@ -64,7 +64,7 @@ class Table:
             if column.kind in CATEGORIES:
                 values["unseen"] = 5 if column.kind in ("code", "numbered category") else "Zell"
             for what, value in values.items():
-                yield f"{what} in {column.kind}", self.typed(some | {name: [value] * 4})
+                yield name, what, self.typed(some | {name: [value] * 4})
 
 
 def _categories(column):
@@ -183,6 +183,20 @@ class Model:
         else:
             answers = np.ravel(self.fitted.predict(rows)).tolist()
         return [classes.index(each) for each in answers] if self._loses_labels else answers
+
+    def tells_none_from_nan(self, name):
+        """Whether the encoder of a column of categories treats the two differently."""
+        if name not in self.table.categorical or self.native or self.dummies:
+            return False
+        predict, outputs = getattr(self.fitted, "predict_proba", self.fitted.predict), []
+        for blank in (None, np.nan):
+            rows = self.table.new.copy()
+            rows[name] = pd.Series([blank] * len(rows), rows.index, object)
+            try:
+                outputs.append(predict(rows).tolist())
+            except (ValueError, TypeError):
+                outputs.append("refused")
+        return outputs[0] != outputs[1]
 
     @property
     def _loses_labels(self):

@@ -18,6 +18,14 @@ def _has_gaps(use):
     return any(column.gaps for column in use.columns)
 
 
+def _is_native(use, library):
+    return use.encoder == "native" and library in (use.library, use.new_library)
+
+
+def _is_spelled(use, spelling):
+    return any(column.spelling == spelling for column in use.columns)
+
+
 REFUSALS = [
     Refusal(
         "Without data, a tree is made for rows that have no missing values.",
@@ -28,6 +36,21 @@ REFUSALS = [
         "Without data, a tree behind a scaler or a curve is made for float64, not for float32.",
         r"is float32",
         lambda use: not use.data and use.scaler,
+    ),
+    Refusal(
+        "CatBoost stores hashes of categories. Without data, an export has no names to test.",
+        r"only a hash of each category",
+        lambda use: not use.data and _is_native(use, "catboost"),
+    ),
+    Refusal(
+        "XGBoost 3.1 to 3.3 save category names damaged unless they are ASCII.",
+        r"unless they are ASCII",
+        lambda use: _is_native(use, "xgboost") and _is_spelled(use, "accents"),
+    ),
+    Refusal(
+        "A file only names the user's own scorer, whose positive class is a default in its code.",
+        r"has a scorer of its own",
+        lambda use: use.scorer == "a function" and use.source != "object",
     ),
 ]
 
