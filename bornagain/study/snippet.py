@@ -93,9 +93,12 @@ def _model(source: ModelSource, study: Study) -> list[str]:
     options: dict[str, Any] = {"vote": source.vote, "n_trees": source.n_trees, "missing": missing}
     options["dummies"] = list(source.dummies)
     chosen = {name: value for name, value in options.items() if value} | _cut(source)
-    lines = [
-        _call("forest = bornagain.load_forest", source.upload.name, **chosen),
-    ]
+    lines = []
+    if source.read_with is not None and source.train is not None:
+        options = source.train.sheet.table.options
+        lines.append(_call("table = bornagain.load_table", source.train.name, **options))
+        chosen["data"] = _Code("table")
+    lines.append(_call("forest = bornagain.load_forest", source.upload.name, **chosen))
     lines += (
         [f"features = {_literal(list(domain.names))}"]
         if study.matchings and not source.dummies

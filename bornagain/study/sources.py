@@ -4,11 +4,12 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from bornagain.model.features import Label
+from bornagain.model.forest import Forest
 from bornagain.readers.models import load_forest, read_model_file
 from bornagain.study.assembly import model_study
 from bornagain.study.model_rows import ModelRows
 from bornagain.study.study import Study
-from bornagain.study.uploads import Sheet, Upload
+from bornagain.study.uploads import Reading, Sheet, Upload, read_sheet
 from bornagain.training.forests import TrainSettings, train
 from bornagain.training.paper_data import load_paper_fold
 from bornagain.training.samples import SAMPLES, Sample
@@ -54,6 +55,7 @@ class ModelSource:
     """A model file and its rows. None for the vote or the trees leaves the model's own.
 
     `positive` is the class whose probability the `threshold` or the `bands` apply to.
+    `read_with` are training rows without which the file is refused, as some of LightGBM's are.
     """
 
     upload: Upload
@@ -65,12 +67,13 @@ class ModelSource:
     bands: tuple[float, ...] | None = None
     dummies: tuple[str, ...] = ()
     positive: Label | None = None
+    read_with: Reading | None = None
 
     doing = "Preparing the model"
 
     def build(self) -> Study:
         # Read here, since a forest that was sent to a worker cannot be checked against its rows.
-        whole = read_model_file(self.upload.content, self.upload.name)
+        whole = read_uploaded_model(self.upload, self.read_with, self.n_trees)
         forest = load_forest(
             whole,
             self.vote,
@@ -81,6 +84,12 @@ class ModelSource:
             positive=self.positive,
         )
         return model_study(self.upload.name, forest, self.train, self.test)
+
+
+def read_uploaded_model(upload: Upload, rows: Reading | None, n_trees: int | None) -> Forest:
+    """The rows and the number of trees only settle what the file leaves open."""
+    data = None if rows is None else lambda: read_sheet(rows).table.frame
+    return read_model_file(upload.content, upload.name, data, n_trees)
 
 
 Source = SampleSource | TableSource | PaperSource | ModelSource

@@ -5,12 +5,15 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
 from bornagain.runtime import files
+from bornagain.study.snippet import snippet
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.forest.choose import MODEL, PAPER, TABLE
+from tests.readers.test_lightgbm_names import graded
 
 IRIS = bornagain.load_sample("iris")
 FEATURES = ["petal length (cm)", "petal width (cm)"]
@@ -246,3 +249,35 @@ def test_unknown_classes_are_named_and_give_no_accuracy(with_model):
     visitor = with_model.upload("Test rows", "test.csv", csv(rows))
     assert "holds 'daisy'" in visitor.text
     assert "Test accuracy" not in visitor.metrics
+
+
+def test_a_model_that_is_refused_without_its_rows_is_read_with_them(visit, tmp_path, monkeypatch):
+    X, model = graded([*"ABCDE"])
+    monkeypatch.chdir(tmp_path)
+    model.booster_.save_model("model.txt")
+    X.to_csv("rows.csv", index=False)
+    visitor = visit("forest", wait=False)
+    visitor.widget("Start from").set_value("Your model")
+    visitor.run().upload("A trained model", "model.txt", (tmp_path / "model.txt").read_bytes())
+    assert "does not show which columns" in visitor.text
+    visitor.workspace.options = replace(visitor.workspace.options, time_limit=2)
+    visitor.upload("Training rows", "rows.csv", (tmp_path / "rows.csv").read_bytes())
+    code = snippet(visitor.workspace.source, visitor.study, {})
+    exec(code[: code.index("result =")], names := {})
+    for forest in (visitor.study.forest, names["forest"]):
+        assert (forest.predict(X) == model.predict(X)).all()
+
+
+def test_a_model_that_stopped_early_is_read_with_the_rounds_that_are_given(visit):
+    X, y = IRIS[FEATURES], IRIS.species == IRIS.species[60]
+    booster = xgboost.train(
+        {"max_depth": 2, "objective": "binary:logistic"}, xgboost.DMatrix(X.to_numpy(), y), 6
+    )
+    booster.set_attr(best_iteration="1")
+    visitor = visit("forest", wait=False)
+    visitor.widget("Start from").set_value(MODEL)
+    visitor.run().upload("A trained model", "model.json", bytes(booster.save_raw("json")))
+    assert "stopped early" in visitor.text
+    for rounds in (2, 6):
+        visitor.widget("Rounds that decide").set_value(rounds)
+        assert visitor.run().study.forest.n_trees == rounds

@@ -1,16 +1,19 @@
 """The control that declares 0/1 columns of an uploaded model to be one feature."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from bornagain.model.forest import Forest
 from bornagain.readers.dummies import likely_dummies, with_dummies
+from bornagain.ui.workspace import Workspace
 
 
-def dummies_setting(key: str, forest: Forest) -> tuple[Forest, tuple[str, ...]]:
+def dummies_setting(
+    workspace: Workspace, key: str, forest: Forest
+) -> tuple[Forest, tuple[str, ...]]:
     """The names that were chosen, and a forest with the features that rows are then read for."""
-    if not (forest.domain.named and (likely := likely_dummies(forest))):
+    if not forest.domain.named:
+        return forest, ()
+    if not (likely := workspace.memo("likely dummies", forest, lambda: likely_dummies(forest))):
         return forest, ()
     chosen = st.sidebar.multiselect(
         "Columns that are one feature",
@@ -21,5 +24,9 @@ def dummies_setting(key: str, forest: Forest) -> tuple[Forest, tuple[str, ...]]:
         key=f"{key}:dummies",
         persist_state="session",
     )
-    one_tree = replace(forest, members=forest.members[:1])  # quick, and enough for its features
-    return with_dummies(one_tree, dict.fromkeys(chosen)) if chosen else forest, tuple(chosen)
+    if not chosen:
+        return forest, ()
+    joined = workspace.memo(
+        "dummies", (forest, chosen), lambda: with_dummies(forest, dict.fromkeys(chosen))
+    )
+    return joined, tuple(chosen)

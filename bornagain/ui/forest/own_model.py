@@ -6,14 +6,13 @@ from streamlit.delta_generator import DeltaGenerator
 from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.outputs import is_regressor, output_of
-from bornagain.readers.models import read_model_file
 from bornagain.study.model_rows import ModelRows
-from bornagain.study.sources import ModelSource, Source
-from bornagain.study.uploads import Upload
+from bornagain.study.sources import ModelSource, Source, read_uploaded_model
+from bornagain.study.uploads import Reading, Upload
 from bornagain.ui.forest.cutoff import BANDS, cutoff_settings, positive_setting
 from bornagain.ui.forest.dummies import dummies_setting
 from bornagain.ui.forest.settings import VOTE_HELP
-from bornagain.ui.forest.uploads import kept_upload, read_upload
+from bornagain.ui.forest.uploads import chosen_reading, kept_upload, read_upload
 from bornagain.ui.progress import show_job
 from bornagain.ui.text import escape
 from bornagain.ui.workspace import READING, Workspace
@@ -45,15 +44,12 @@ def own_model(workspace: Workspace) -> Source | None:
         if upload is None:
             st.caption(_FORMATS)
             return None
-        job = workspace.jobs.run(
-            f"{READING}model", upload, read_model_file, upload.content, upload.name
-        )
-        forest = show_job(job, "Reading the model", key="model")
+        forest, read_with, rounds = _read(workspace, upload)
         if forest is None:
             return None
-        vote, n_trees = _model_settings(upload, forest)
+        vote, n_trees = _model_settings(upload, forest, rounds)
         threshold, bands, positive = _decision(upload, forest)
-        forest, dummies = dummies_setting(upload.key, forest)
+        forest, dummies = dummies_setting(workspace, upload.key, forest)
         if bands == ():
             st.info("Give the edges of the bands in the sidebar, such as 100, 200.")
             return None
@@ -69,7 +65,38 @@ def own_model(workspace: Workspace) -> Source | None:
                 if f"{READING}{role}" in workspace.jobs.active():
                     return None
                 st.warning(f"The {role} rows have not been read, and are not used. See above.")
-    return ModelSource(upload, vote, n_trees, train, test, threshold, bands, dummies, positive)
+    return ModelSource(
+        upload, vote, n_trees, train, test, threshold, bands, dummies, positive, read_with
+    )
+
+
+def _read(workspace: Workspace, upload: Upload) -> tuple[Forest | None, Reading | None, int | None]:
+    """The model once it is read. If its file alone is refused, also the rows and rounds given."""
+    name, rows, rounds = f"{READING}model", None, None
+    job = alone = workspace.jobs.run(name, upload, read_uploaded_model, upload, None, None)
+    outcome = st.container()
+    if alone.refused:
+        with (more := st.expander("If the model needs its training rows or its number of rounds")):
+            rounds = st.number_input(
+                "Rounds that decide",
+                min_value=1,
+                value=None,
+                help="For an XGBoost model that stopped early.",
+                key=f"{upload.key}:rounds",
+                persist_state="session",
+            )
+        if "training" in workspace.uploads:
+            rows = chosen_reading(workspace.uploads["training"])
+        if rows or rounds:
+            key = upload, rows, rounds
+            job = workspace.jobs.run(f"{name} again", key, read_uploaded_model, *key)
+    with outcome:
+        forest = show_job(job, "Reading the model", key="model")
+    if forest is None and alone.refused:  # otherwise the rows are under "Add data"
+        with more:
+            if table := kept_upload(workspace, "training", _ROLES["training"][0]):
+                read_upload(workspace, "training", table)
+    return forest, rows, rounds
 
 
 def _remove(workspace: Workspace) -> None:
@@ -102,12 +129,14 @@ def _decision(
         return threshold, bands, positive_setting(upload.key, forest.scored, default)
 
 
-def _model_settings(upload: Upload, forest: Forest) -> tuple[str | None, int | None]:
-    """The vote and the number of trees, each None where it is the model's own."""
+def _model_settings(
+    upload: Upload, forest: Forest, given: int | None
+) -> tuple[str | None, int | None]:
+    """The vote and the number of trees, each None where it is the model's own and not `given`."""
     vote: str | None = forest.vote
     n_trees = rounds = forest.n_trees // forest.round_size
     with st.sidebar:
-        if rounds > 1 and not forest.arithmetic.voters:
+        if given is None and rounds > 1 and not forest.arithmetic.voters:
             n_trees = st.slider(
                 "Rounds to keep" if forest.vote == "boosted" else "Trees to keep",
                 1,
@@ -127,7 +156,7 @@ def _model_settings(upload: Upload, forest: Forest) -> tuple[str | None, int | N
                 key=f"{upload.key}:vote",
                 persist_state="session",
             )
-    return None if vote == forest.vote else vote, None if n_trees == rounds else n_trees
+    return None if vote == forest.vote else vote, given or (None if n_trees == rounds else n_trees)
 
 
 def _model_rows(

@@ -57,12 +57,16 @@ def kept_upload(
     return upload
 
 
+def chosen_reading(upload: Upload, domain: Domain | None = None) -> Reading:
+    chosen: dict[str, Any] = {name: st.session_state.get(upload.key + name) for name in CHOICES}
+    return Reading(upload, domain=domain, **chosen)
+
+
 def read_upload(
     workspace: Workspace, slot: str, upload: Upload, domain: Domain | None = None
 ) -> Sheet | None:
     """The table, once it has been read, over a preview with the choices of how to read it."""
-    chosen: dict[str, Any] = {name: st.session_state.get(upload.key + name) for name in CHOICES}
-    reading = Reading(upload, domain=domain, **chosen)
+    reading = chosen_reading(upload, domain)
     job = workspace.jobs.run(f"{READING}{slot}", reading, read_sheet, reading)
     with st.container(gap="xxsmall"):
         sheet = show_job(job, "Reading the table", key=slot)
