@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 import streamlit as st
 
-from bornagain.model.record import model_fingerprint
+from bornagain.model.fingerprint import fingerprint
 from bornagain.runtime.errors import BornAgainError
 from bornagain.ui import returning, shell, workspace
 from bornagain.ui.jobs.job import Job
@@ -77,7 +77,7 @@ def _call(function, *arguments):
 
 
 def _converted(study, request):
-    key = model_fingerprint(study.forest), study.forest.domain.names, request
+    key = fingerprint(study.forest), study.forest.domain.names, request
     if key not in _RESULTS:
         if request.method == "auto" and study.forest.n_trees >= LARGE:
             approximate = _converted(study, replace(request, method="approximate"))
