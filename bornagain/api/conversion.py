@@ -118,7 +118,8 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
     """Prove that a tree decides as a forest does on all of its region, or find a row where not.
 
     Given rules in place of the tree, it proves each of them again. Given a second model, it
-    compares the two, and with `data` also counts and describes the decisions that change.
+    compares the two, and with `data` also counts and describes the decisions that change. A model or
+    a file gets the cut-off that was chosen for the other version.
     A tree of the hard vote is checked against the model's hard vote, and one of a cut-off or bands
     against those. A `Forest` is taken as it is.
     """
@@ -126,8 +127,7 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
     if isinstance(tree, Result):
         raise BornAgainError("verify takes a tree such as `result.tree`, not a Result.")
     if not isinstance(tree, Tree | Rules):
-        old, new = (load_forest(read_model(model, data)) for model in (forest, tree))
-        return compare_models(old, new, data, budget)
+        return compare_models(forest, tree, data, budget)
     if data is not None:
         raise BornAgainError("verify takes `data` only to compare two models. Leave it out.")
     as_it_is = isinstance(forest, Forest | Tree)

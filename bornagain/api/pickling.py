@@ -45,6 +45,7 @@ _HOMES = {
     "questions.audit.shifts": "Shifts",
     "questions.audit.versions": "ModelVerdict",
     "questions.changes.change": "Change Changes",
+    "questions.own_rule": "RuleVerdict",
     "questions.reasons": "Reason Reasons",
     "readers.columns": "NoRuleError",
     "runtime.budget": "Progress",

@@ -221,7 +221,7 @@ class _Link:
             return Compared()
         if self.model is None:
             return self._check_listed(forest, whole, data, columns, budget, result)
-        answers = asking(self.model, self.forest.domain, data, columns)
+        answers = asking(self.model, self._own_domain(forest), data, columns)
         return self._check_live(forest, whole, columns, answers, budget, result, made_up)
 
     def check_made_up(
@@ -285,7 +285,7 @@ class _Link:
             return Compared()  # the result refuses these rows, so it answers none wrongly
         if (whole := self._whole(forest, table)) is None:
             return Compared()
-        given = as_fitted(self.model, self.forest.domain, table)
+        given = as_fitted(self.model, self._own_domain(forest), table)
 
         def answers(part: slice) -> np.ndarray:
             return own_predictions(self.model, given.iloc[part])
@@ -351,6 +351,10 @@ class _Link:
         if error is not None:
             raise error
         return Compared()
+
+    def _own_domain(self, forest: Forest) -> Domain:
+        """The model's own features. Only rows can show how dummies' categories are spelled."""
+        return forest.domain if forest.domain.intake.dummies else self.forest.domain
 
     def _whole(self, forest: Forest, columns: pd.DataFrame) -> Forest | None:
         """The whole model on a forest's domain. None if the forest is for other number types."""

@@ -146,4 +146,6 @@ def _finding_holds(study: Study, claim: Hypothesis, stated: Finding, budget: Bud
     [found] = audit_claims(auditor, [claim], budget, kind=rows.kind if rows else RowKind.GIVEN)
     if found.holds is None or found.holds != stated.holds:
         return found.holds if found.holds is None else False
-    return stated.holds or found.affected == stated.affected or None
+    return (
+        stated.holds or stated.affected is None or stated.affected.matches(found.affected) or None
+    )
