@@ -120,24 +120,24 @@ def test_rules_on_a_boolean_that_the_model_takes_as_a_number(answers):
 
 @pytest.mark.parametrize("drop_first", [False, True])
 @pytest.mark.parametrize("make", [forest, lightgbm])
-def test_dummies_are_read_in_the_form_that_the_data_has(answers, make, drop_first):
+def test_dummies_are_read_in_either_form(answers, make, drop_first):
     raw, y = people()
     wide = pd.get_dummies(raw, drop_first=drop_first)
     model = make().fit(wide, y)
     read, expected = bornagain.load_forest(model, dummies=["city"]), model.predict(wide).tolist()
-    for data, other in ((wide, raw), (raw, wide)):
+    for data in (wide, raw, None):
         tree = bornagain.convert(read, "heuristic", data=data).tree
-        assert answers(tree, data) == answers(tree, other, data=other) == expected
-    assert answers(bornagain.convert(read, "heuristic").tree, raw) == expected
+        assert answers(tree, raw) == answers(tree, wide, data=wide) == expected
 
 
-def test_sql_gives_no_answer_for_two_dummies_that_are_set(database):
+def test_sql_gives_no_answer_for_two_dummies_that_are_set(database, tmp_path):
     raw, y = people()
     wide = pd.get_dummies(raw, dtype=int)
     read = bornagain.load_forest(forest().fit(wide, y), dummies=["city"])
     tree = bornagain.convert(read, "heuristic", data=wide).tree
     rows = [[30, 0.5, *ones] for ones in ([0, 1, 0], [1, 1, 0], [0, 2, 0], [None, 1, 0])]
-    assert database.run(tree, rows, names=list(wide)) == [1, None, None, None]
+    tree.save(path := tmp_path / "tree.sql", data=wide)
+    assert database.select(path.read_text("utf-8"), list(wide), rows) == [1, None, None, None]
 
 
 @pytest.mark.parametrize("labels", [[7, 30], [1, 0], [0, 1]])
