@@ -12,6 +12,7 @@ from bornagain.exports.subject import Subject, check_leaves
 from bornagain.figures.pictures import pdf, png
 from bornagain.figures.tree import VIEWER_LEAVES, draw
 from bornagain.figures.tree_dot import tree_dot
+from bornagain.figures.tree_pages import PRINTED_LEAVES, tree_pages
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.model.forest import Forest
 from bornagain.model.tree_file import to_json
@@ -19,7 +20,7 @@ from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.wording.statement import guarantee_lines
 
-_PAGE_LEAVES = 150
+_PNG_LEAVES = 150
 
 
 def _svg(subject: Subject, most_leaves: int = VIEWER_LEAVES) -> str:
@@ -27,9 +28,14 @@ def _svg(subject: Subject, most_leaves: int = VIEWER_LEAVES) -> str:
     return str(tree_svg(drawing, guarantee_lines(subject.tree)))
 
 
-def _page(subject: Subject) -> str:
-    """Of a large tree only the top, since pixels and paper have their limits."""
-    return _svg(subject, _PAGE_LEAVES)
+def _pages(subject: Subject) -> str:
+    drawing = draw(subject.counted, subject.wording, most_leaves=PRINTED_LEAVES)
+    return tree_pages(drawing, guarantee_lines(subject.tree))
+
+
+def _top(subject: Subject) -> str:
+    """Of a large tree only the top, since pixels have their limits."""
+    return _svg(subject, _PNG_LEAVES)
 
 
 def _dot(subject: Subject) -> str:
@@ -57,8 +63,8 @@ FORMATS: dict[str, Format[Subject]] = {
         "Leaves as CSV", "With rows and purity per leaf.", "text/csv", leaves_csv, _check_leaves
     ),
     ".svg": Format("SVG", "A picture for slides and documents.", "image/svg+xml", _svg),
-    ".png": Format("PNG", "The same picture, in pixels.", "image/png", _page, encode=png),
-    ".pdf": Format("PDF", "The same picture, to print.", "application/pdf", _page, encode=pdf),
+    ".png": Format("PNG", "The same picture, in pixels.", "image/png", _top, encode=png),
+    ".pdf": Format("PDF", "The same picture, on A4 pages.", "application/pdf", _pages, encode=pdf),
     ".dot": Format("DOT", "A picture to restyle with Graphviz.", "text/vnd.graphviz", _dot),
     ".py": Format(
         "Python",

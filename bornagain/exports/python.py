@@ -62,7 +62,8 @@ def described_inputs(region: Region, required: list[int], optional: bool = False
             entry["space is underscore"] = True
         if feature.missing_as is not None:
             entry["missing as"] = {"nan": "NaN", "none": "None"}[feature.missing_as]
-            if (blank := feature.other_blank) in (region.spans[index].codes or ()):
+            blank = feature.other_blank
+            if blank is not None and blank in (region.spans[index].codes or ()):
                 entry["other blank"] = feature.values[blank]
         if index not in needed:
             entry["optional"] = True

@@ -44,6 +44,7 @@ def rules_in_notebook(listing: Listing) -> str:
 
 def rule_in_notebook(rule: Rule) -> str:
     conditions, note = words.said_of(rule)
+    note = f"{note} {words.scope_text(rule)}".lstrip()
     said = {"label": label_text(rule.prediction), "conditions": conditions, "note": note}
     return str(_rendered("rules_notebook.html", rule=said))
 
