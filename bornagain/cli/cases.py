@@ -77,8 +77,12 @@ class Caseload:
             with bar, warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", Interruption)
                 answers = find(progress=progress, cancel=cancel)
-            n_finished = self._hand_over(answers, headline(answers), facts)
-        tell_notes(str(w.message) for w in caught if not isinstance(w.message, Interruption))
+            summary = headline(answers)
+            n_finished = self._hand_over(answers, summary, facts)
+        others = (
+            str(each.message) for each in caught if not issubclass(each.category, Interruption)
+        )
+        tell_notes(note for note in others if note not in summary)
         if answers.complete:
             return 0
         failures = [each.message for each in caught if each.category is RunFailure]

@@ -10,7 +10,7 @@ from bornagain.cli.terminal import show, show_json, tell_notes
 from bornagain.questions.reasons import Reason
 from bornagain.wording.conditions import Wording, label_text
 from bornagain.wording.reasons import headline
-from bornagain.wording.rules import said_of
+from bornagain.wording.rules import said_of, scope_text
 
 
 def run(options: Namespace) -> int:
@@ -34,6 +34,7 @@ def run(options: Namespace) -> int:
     conditions = zip(said_of(reason)[0], reason.ranking, strict=True)
     lines = [f"  {text} (here {value(index, case[index])})" for text, index in conditions]
     show(f"{decision} with" if lines else f"{decision} that the model takes.", *lines)
+    show(scope_text(reason))
     return 0
 
 
@@ -42,4 +43,9 @@ def _facts(reason: Reason) -> dict[str, Any]:
         return bounds if isinstance(bounds, list | tuple) else None
 
     ranges = {name: plain(bounds) for name, bounds in reason.ranges.items()}
-    return {"prediction": reason.prediction, "ranges": ranges, "conditions": said_of(reason)[0]}
+    return {
+        "prediction": reason.prediction,
+        "ranges": ranges,
+        "conditions": said_of(reason)[0],
+        "stopped": reason.stopped,
+    }

@@ -12,6 +12,7 @@ from bornagain.cli.tables import load_sheet, model_rows
 from bornagain.cli.terminal import show_bytes, show_json, tell_notes
 from bornagain.exports.spreadsheet import inert_table
 from bornagain.exports.subject import as_forest
+from bornagain.model.features import Domain
 from bornagain.model.matching import match_columns
 from bornagain.model.refusals import Refusals
 from bornagain.model.rows import require_columns
@@ -37,9 +38,9 @@ def run(options: Namespace) -> int:
         raise BornAgainError(f"--keep cannot copy {_COLUMN!r}: the classes get that name.")
     saved = load_tree_or_rules(options.tree)
     domain = saved.domain
-    unread = set(domain.names) - set(saved.required_features) if isinstance(saved, Tree) else ()
-    verbatim = [*options.keep, *sorted(unread)] if domain.named else []
-    sheet = load_sheet(options.table, options, domain, verbatim)
+    sheet = load_sheet(
+        options.table, options, _to_read(saved), options.keep if domain.named else ()
+    )
     frame = sheet.table.frame
     require_columns(frame, options.keep)
     table = model_rows(sheet, options.target, domain, saved.classes)
@@ -58,6 +59,19 @@ def run(options: Namespace) -> int:
     elif options.output is None:
         show_bytes(inert_table(result).to_csv(index=False, lineterminator="\n").encode())
     return 0
+
+
+def _to_read(saved: Tree | Rules) -> Domain:
+    """A number that a tree does not need gets a name that no column has, so it may be text."""
+    domain, needed = saved.domain, set(saved.required)
+    if isinstance(saved, Rules) or not domain.named or len(needed) == len(domain):
+        return domain
+    return domain.renamed(
+        [
+            feature.name if index in needed or feature.categories else f"\0{index}"
+            for index, feature in enumerate(domain.features)
+        ]
+    )
 
 
 def _classes(saved: Tree | Rules, features: pd.DataFrame) -> np.ndarray:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from bornagain.cli.signals import cancel_on_interrupt as cancel_on_interrupt
 from bornagain.model.rules import Rules
 from bornagain.questions.coverage import Coverage
 from bornagain.runtime.budget import Progress

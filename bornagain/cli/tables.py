@@ -44,7 +44,7 @@ def _upload(path: str, options: Namespace) -> Upload:
     return uploads[path]
 
 
-def whole_model(path: str, options: Namespace, domain: Domain | None = None) -> Forest:
+def _whole_model(options: Namespace, domain: Domain | None) -> Forest:
     """A model as it is. A saved `domain`, or the command's table, settles what it leaves open."""
     tables = (vars(options).get(name) for name in ("data", "table", "test_data"))
     table = next(filter(None, tables), None)
@@ -55,13 +55,13 @@ def whole_model(path: str, options: Namespace, domain: Domain | None = None) -> 
         upload, chosen = _upload(table, options), {name: vars(options)[name] for name in CHOICES}
         return read_table(upload.content, upload.name, **chosen).frame
 
-    return read_model(path, rows if domain is None else domain, options.trees)
+    return read_model(options.model, rows if domain is None else domain, options.trees)
 
 
 def load_model(options: Namespace, saved: Tree | Rules | None = None) -> Forest:
     """The command's model. Where a flag is silent, it decides as a `saved` result was made for."""
     claim, domain = (None, None) if saved is None else (saved.claim, saved.domain)
-    model, dummies = whole_model(options.model, options, domain), declared_dummies(options)
+    model, dummies = _whole_model(options, domain), declared_dummies(options)
     vote = options.vote or (claim.vote if claim else None)
     cut = {"threshold": options.threshold, "bands": options.bands, "positive": options.positive}
     if claim is not None and all(value is None for value in cut.values()):

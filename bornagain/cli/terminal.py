@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, TextIO
 
 from bornagain.runtime.errors import BornAgainError
+from bornagain.wording.direction import plain
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -18,7 +19,9 @@ def show(*lines: str) -> None:
 
 
 def show_json(report: dict[str, Any]) -> None:
-    _show_text(json.dumps(report, allow_nan=False, default=str))
+    """Programs read it, so it has none of the marks that keep right-to-left names in order."""
+    text = plain(json.dumps(report, allow_nan=False, ensure_ascii=False, default=str))
+    _show_text(text if text.isascii() else json.dumps(json.loads(text)))
 
 
 def _show_text(text: str) -> None:

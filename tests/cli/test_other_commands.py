@@ -98,7 +98,14 @@ def test_predict_takes_the_papers_layout_for_a_tree_without_names(cli):
 
 def test_explain_gives_ranges_in_which_the_class_holds(cli):
     facts = cli("explain stumps.txt rows.csv --json").json
+    assert facts.pop("stopped") is None
     assert facts == {"prediction": 0, "ranges": {"x": [None, 1.5]}, "conditions": ["x ≤ 1"]}
     assert "  y ≥ 3 (here 3)" in cli("explain stumps.txt rows.csv --row 2").out
     assert "as read from the file" in cli("explain stumps.txt rows.csv").out
     assert "--row must be from 1 to 4" in cli("explain stumps.txt rows.csv --row 5").err
+
+
+def test_json_has_right_to_left_names_as_they_are(cli):
+    name = "\u05d2\u05d9\u05dc"
+    Path("hebrew.csv").write_text(f"{name},y\n1,1\n2,3\n", encoding="utf-8")
+    assert cli("explain stumps.txt hebrew.csv --json").json["conditions"] == [f"{name} ≤ 1"]

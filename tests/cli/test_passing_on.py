@@ -40,14 +40,11 @@ def test_a_small_tree_needs_only_the_columns_that_it_tests(cli):
     assert "no column 'pay'" in cli("predict small.json few.csv").err
 
 
-def test_files_hold_rows_only_when_asked(cli):
-    def n_rows_in(name):
-        text = Path(name).read_text("utf-8")
-        return sum(str(value) in text for value in X["pay"])
-
-    assert cli(f"{SMALL} -o plain.html -o plain.json").status == 0
+def test_a_report_plots_the_rows_only_when_asked(cli):
+    assert cli(f"{SMALL} -o plain.html").status == 0
     assert cli(f"{SMALL} -o full.html --with-rows").status == 0
-    assert n_rows_in("plain.html") == n_rows_in("plain.json") == 0 < n_rows_in("full.html")
+    plain, full = (Path(name).read_text("utf-8") for name in ("plain.html", "full.html"))
+    assert full.count("<circle") - plain.count("<circle") == len(X)
 
 
 def test_a_model_may_be_an_mlflow_folder(cli):

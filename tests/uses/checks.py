@@ -128,7 +128,7 @@ class Trial:
                 if self.use.data or not (reason := reason_for(self.use, str(error))):
                     raise
                 self.outcome.refusals.append(reason)
-                rows = rows.dropna()
+                rows = self.complete(rows)
                 theirs = expected(rows) if expected else self.labels(self.model.answers(rows))
                 ours = predict(rows)
             require_same(ours, theirs, f"{what}, {name}", may_abstain or not usual)
@@ -175,7 +175,7 @@ class Trial:
                     return run(path, self.stored(rows))
 
                 self.compare(exported, language, expected, may_abstain=True)
-                rows = self.rows if self.use.data or what == "rules" else self.rows.dropna()
+                rows = self.rows if self.use.data or what == "rules" else self.complete(self.rows)
                 require_same(exported(rows), predict(rows), f"{language} against predict")
 
     def stored(self, rows):
@@ -183,6 +183,10 @@ class Trial:
         if self.use.rows == "sparse" and self.use.library == "xgboost":
             rows = rows.astype(float).where(rows != 0)  # to XGBoost, what is left out is missing
         return rows.set_axis(self.feature_names(), axis=1)
+
+    def complete(self, rows):
+        """The rows without missing values."""
+        return rows[self.stored(rows).notna().all(axis=1)]
 
     def feature_names(self):
         """The table's names, unless the model has none and was not shown any."""
@@ -192,7 +196,7 @@ class Trial:
         return names
 
     def cases(self):
-        rows = self.table.new if self.use.data else self.table.new.dropna()
+        rows = self.table.new if self.use.data else self.complete(self.table.new)
         return rows[:3], self.labels(self.model.answers(rows[:3]))
 
     def column_of(self, feature):
@@ -207,7 +211,7 @@ class Trial:
         cases, answers = self.cases()
         reasons = bornagain.find_reasons(self.subject, self.model.given(cases), self.data)
         require_same([reason.prediction for reason in reasons], answers, "reasons' classes")
-        known = self.rows.notna().all(axis=1) | self.use.data
+        known = self.stored(self.rows).notna().all(axis=1) | self.use.data
         for reason in reasons:
             inside = known.copy()
             for feature, allowed in reason.ranges.items():

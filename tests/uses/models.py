@@ -118,8 +118,8 @@ class Model:
         self.library = (version and use.new_library) or use.library
         self.dummies = table.categorical if use.encoder in DUMMIES else []
         self.native = table.categorical if use.encoder == "native" else []
-        if self.library == "lightgbm" and self.native and use.rows == "polars":
-            raise ValueError("LightGBM ends the process when it is given polars' categories.")
+        if self.library in ("lightgbm", "catboost") and self.native and use.rows == "polars":
+            raise ValueError("These libraries can crash when they are given polars' categories.")
         rows, y = self.inputs(table.training), table.y
         if version:  # a model that has learned something else
             y = np.concatenate([y[:20][::-1], y[20:]])

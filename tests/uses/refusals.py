@@ -15,6 +15,8 @@ class Refusal:
 
 
 def _has_gaps(use):
+    if use.rows == "sparse" and use.library == "xgboost":
+        return True  # what a sparse matrix leaves out is missing
     return any(column.gaps for column in use.columns)
 
 
@@ -29,7 +31,7 @@ def _is_spelled(use, spelling):
 REFUSALS = [
     Refusal(
         "Without data, a tree is made for rows that have no missing values.",
-        r"missing",
+        r" is missing in row ",
         lambda use: not use.data and _has_gaps(use),
     ),
     Refusal(

@@ -132,6 +132,8 @@ def uses(draw):
     unnamed = rows in ("array", "sparse")
 
     encoders = [*ENCODERS, *["native"] * 9 * takes_categories]
+    if rows == "polars" and library in ("lightgbm", "catboost"):
+        encoders = [*ENCODERS]
     if rows != "polars":
         encoders += [*DUMMIES, *CONTRIBUTED * _installed("category_encoders")]
     encoder = pick(*encoders)
