@@ -19,7 +19,8 @@ LONG = [
     f"{start}_{'_'.join(['as_stated_on_the_application_form'] * 3)}_{end}"
     for start, end in zip("aabcccdd", range(8), strict=True)
 ]
-OFF_THE_SCREEN = """() => [...document.querySelectorAll("button, input:not([type=range]), a, p, li, h4")]
+OFF_THE_SCREEN = """() => [...document
+    .querySelectorAll("button, input:not([type=range]), a, p, li, h4")]
     .filter((each) => each.checkVisibility({opacityProperty: true, visibilityProperty: true}))
     .filter((each) => !each.closest("[data-testid=stDataFrame], [data-testid=stHeader]"))
     .filter((each) => {

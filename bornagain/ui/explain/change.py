@@ -32,7 +32,7 @@ def show_change(case: Case, label: int) -> np.ndarray | None:
         cases = np.tile(case.row, (len(found), 1))
         changes = case.memo("changes", job, lambda: as_changes(forest, terms, cases, found))
         if changes[0].row is None:
-            st.info(words.standing(changes[0]))
+            st.info(escape(f"{words.standing(changes[0])} {words.scope_text(changes[0])}"))
         else:
             _show_options(case, found, changes)
         if not all(change.proven for change in changes) and job.state == "stopped":
@@ -49,7 +49,8 @@ def _show_options(case: Case, found: list[Attainment], changes: list[Change]) ->
             with st.container(horizontal=True, vertical_alignment="center"):
                 confirmed = words.confirmation(change, case.study.forest_text)
                 note = f"{confirmed} {words.option_standing(changes, place)}"
-                st.caption(note, help=f"{words.COSTS} {words.CAUTION}", width="stretch")
+                terms = f"{words.scope_text(change)} {words.COSTS} {words.CAUTION}"
+                st.caption(escape(note), help=escape(terms), width="stretch")
                 row = found[place].row
                 st.button("Try it", key=f"try-change-{place}", on_click=case.move_to, args=(row,))
                 st.download_button(

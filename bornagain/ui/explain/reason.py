@@ -8,7 +8,9 @@ from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.path import show_conditions
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.progress import show_job
+from bornagain.ui.text import escape
 from bornagain.wording.conditions import Wording
+from bornagain.wording.rules import scope_text
 
 _SECONDS = 2
 
@@ -28,8 +30,9 @@ def show_reason(case: Case, label: int) -> None:
     features = list(reason.ranking)
     show_conditions(case.row, region, Wording(region.domain).exact_at(region), features)
     n_free = len(forest.domain) - len(features)
-    free = f", whatever the other {counted(n_free, 'feature') if n_free > 1 else 'feature'} may be"
+    free = f"The other {counted(n_free, 'feature') if n_free > 1 else 'feature'} may be anything. "
     st.caption(
-        f"Proven on {case.study.forest_text}{free * bool(n_free)}. "
-        "The condition that matters most comes first. A shorter reason may exist."
+        f"{escape(scope_text(reason))} {free * bool(n_free)}"
+        "The condition that matters most comes first."
+        + ("" if reason.stopped else " A shorter reason may exist.")
     )

@@ -16,6 +16,7 @@ from bornagain.ui.explain.votes import class_text
 from bornagain.ui.progress import show_job
 from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.text import escape
+from bornagain.wording.answers import example_notes
 from bornagain.wording.conditions import Wording
 from bornagain.wording.shares import rows_text
 
@@ -39,6 +40,8 @@ def show_counterexample(desk: RuleDesk, case: Case, rule: Rule, check: RuleCheck
     wording = Wording(rule.region.domain, case=row).exact_at(rule.region)
     if rule.region.narrowed:
         show_conditions(row, rule.region, wording)
+    for note in example_notes(check.outside, check.set_together):
+        st.caption(escape(note))
     _show_overlooked(case, rule, row, wording)
     with st.container(horizontal=True, gap="xsmall"):
         given = desk, case, row
