@@ -168,4 +168,8 @@ def _read(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True
             domain = domain.changed([at for at in numbers if kinds[at] in "biu"], kind="integer")
             domain = domain.changed([at for at in numbers if kinds[at] == "b"], boolean=True)
         forest = seen.restated(domain=replace(domain, intake=seen.domain.intake))
-    return _Cases(forest, rows, measure(forest, known), table, (given if len(rows) else None, data))
+    tables = [table] if data is None else [table, feature_columns(forest.domain, data)]
+    narrow = np.any([[dtype == np.float32 for dtype in each.dtypes] for each in tables], axis=0)
+    pairs = zip(measure(forest, known), narrow.tolist(), strict=True)
+    scales = tuple(replace(scale, float32=is_narrow) for scale, is_narrow in pairs)
+    return _Cases(forest, rows, scales, table, (given if len(rows) else None, data))

@@ -25,6 +25,7 @@ class Scale:
     The values are encoded, so for a categorical feature they are category codes.
 
     `dummy_groups` are the groups of undeclared dummies that this feature is the first of.
+    If `float32`, the user's table holds the feature in that type.
     """
 
     low: float
@@ -34,6 +35,7 @@ class Scale:
     decimals: int | None
     spread: float = 1.0
     dummy_groups: tuple[tuple[int, ...], ...] = ()
+    float32: bool = False
 
     @property
     def width(self) -> float:

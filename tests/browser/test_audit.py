@@ -70,7 +70,7 @@ def loans(page, server, expect):
 
 
 def pick(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("combobox", name=label, exact=True).click()
     page.get_by_role("option", name=option).click()
     settled(page)
 
@@ -87,7 +87,7 @@ def test_a_finding_names_the_move_and_counts_the_rows_that_make_it(page, loans, 
         n_rows = ((model.predict(X) == before) & np.any(lost, axis=0)).sum()
         said = f"For {n_rows} of 300 test rows, a higher income turns {before} into {after}."
         expect(page.get_by_text(said)).to_be_visible()
-        expect(page.get_by_test_id("stDataFrame")).to_contain_text(f"Higher: {before} → {after}")
+        expect(page.get_by_text(f"such a value turns {before} into {after}")).to_be_visible()
     expect(page.get_by_text("hurt")).to_have_count(0)
 
 

@@ -229,3 +229,15 @@ def test_flags_that_the_data_sets_together_are_no_dummies():
     model = RandomForestClassifier(3, random_state=0).fit(X, X.has_car & X.has_job)
     [change] = bornagain.find_changes(model, [[1, 0]], data=X)
     assert change.row == {"has_car": 1, "has_job": 1} and not change.set_together
+
+
+@pytest.mark.parametrize("with_data", [False, True])
+def test_a_change_holds_once_it_is_written_into_a_float32_table(with_data):
+    X = pd.DataFrame(
+        np.random.default_rng(0).normal(1000, 0.01, (300, 1)), columns=["x"], dtype="float32"
+    )
+    model = HistGradientBoostingClassifier(max_iter=5).fit(X, X.x > 1000)
+    changes = bornagain.find_changes(model, X[:20], data=X if with_data else None)
+    rows = pd.DataFrame([change.row for change in changes])
+    for table in (rows, rows.astype("float32")):
+        assert (model.predict(table) != model.predict(X[:20])).all()

@@ -50,9 +50,13 @@ class Candidates:
                 self._open[part][:-1] = (least != feature.other_code) | is_real
             else:
                 lows = np.append(-LARGEST, np.nextafter(cuts, np.inf))
-                decimals = terms.scales[index].decimals
-                least = _rounded_up(lows, decimals)
-                most = 0.0 - _rounded_up(-np.append(cuts, LARGEST), decimals)
+                highs, scale = np.append(cuts, LARGEST), terms.scales[index]
+                if scale.float32:  # the user's own bounds stay as they were written
+                    span = terms.within.spans[index]
+                    lows = np.where(lows == span.low, lows, _safe_in_float32(lows))
+                    highs = np.where(highs == span.high, highs, -_safe_in_float32(-highs))
+                least = _rounded_up(lows, scale.decimals)
+                most = 0.0 - _rounded_up(-highs, scale.decimals)
             held = least <= most
             self._least[part][:-1][held], self._most[part][:-1][held] = least[held], most[held]
 
@@ -122,6 +126,16 @@ class Candidates:
                 near = Span(float(max(low, edge - slack)), float(min(high, edge + slack)))
                 row[index] = shortest_in(near, edge, 0)
         return row
+
+
+def _safe_in_float32(lows: np.ndarray) -> np.ndarray:
+    """The least number at or above each bound that still is so once it is stored as float32."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        above = lows.astype(np.float32)
+        above = np.where(above < lows, np.nextafter(above, np.float32(np.inf)), above)
+        middle = (above.astype(np.float64) + np.nextafter(above, np.float32(-np.inf))) / 2
+        edge = np.where(middle.astype(np.float32) == above, middle, np.nextafter(middle, np.inf))
+    return np.asarray(np.clip(edge, lows, LARGEST))
 
 
 def _rounded_up(values: np.ndarray, decimals: int | None) -> np.ndarray:

@@ -78,7 +78,7 @@ def as_changes(
     for place, each in enumerate(found):
         rows[place] = cases[place] if each.row is None else each.row
     made = rows[np.array([each.row is not None for each in found], bool)]
-    table = as_table(forest.domain, made, given)
+    table = _as_stored(forest, made, terms, given)
     confirmed = len(made) > 0 and confirmed_as(forest, table, forest.decide(made))
     groups = tuple(group for scale in terms.scales for group in scale.dummy_groups)
     blank = _unanswered(forest, terms)
@@ -105,6 +105,17 @@ def as_changes(
             )
         changes.append(change)
     return changes
+
+
+def _as_stored(
+    forest: Forest, rows: np.ndarray, terms: Terms, given: pd.DataFrame | None
+) -> pd.DataFrame:
+    """Encoded rows as they are once written into the user's table, which may round to float32."""
+    rows, bounded = rows.copy(), terms.within.narrowed
+    for index, dtype in enumerate(() if given is None else given.dtypes):
+        if dtype == np.float32 and index not in bounded:
+            rows[:, index] = rows[:, index].astype(np.float32)
+    return as_table(forest.domain, rows, given)
 
 
 def _unanswered(forest: Forest, terms: Terms) -> Change:

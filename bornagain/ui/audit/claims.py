@@ -22,7 +22,6 @@ from bornagain.wording import audit as words
 from bornagain.wording.direction import in_reading_order
 
 BOXES = {True: st.success, False: st.error, None: st.warning}
-_COUNTS = st.column_config.NumberColumn(format="localized")
 _LONGEST_NAME = 28  # so that the figures stay in sight
 _CLAIMS = {
     Relation.IGNORES: "It is ignored",
@@ -80,12 +79,22 @@ def show_survey(workspace: Workspace, desk: Desk, within: WithinItems) -> ClaimS
                 desk.feature = int(table.index[row])
                 desk.relation = columns[column][0] if column in columns else Relation.IGNORES
 
+        before, after = words.ends_of_move(survey.classes[desk.toward], survey.classes)
+        st.markdown(
+            "**Higher** and **Lower** count the rows for which such a value "
+            f"**turns {escape(before)} into {escape(after)}**."
+        )
         st.dataframe(
             table,
             hide_index=True,
             height=min(len(table), 14) * 26 + 38,
             row_height=26,
-            column_config=dict.fromkeys(table.columns[1:], _COUNTS),
+            column_config={
+                heading: st.column_config.NumberColumn(
+                    heading.partition(":")[0], help=escape(heading), format="localized"
+                )
+                for heading in columns
+            },
             placeholder="",
             key=name,
             on_select=choose,
