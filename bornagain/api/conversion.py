@@ -118,8 +118,9 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
     """Prove that a tree decides as a forest does on all of its region, or find a row where not.
 
     Given rules in place of the tree, it proves each of them again. Given a second model, it
-    compares the two, and with `data` also counts and describes the decisions that change. A model or
-    a file gets the cut-off that was chosen for the other version.
+    compares the two, and with `data` also counts and describes the decisions that change. A model
+    or a file then gets the cut-off that was chosen for the other version.
+
     A tree of the hard vote is checked against the model's hard vote, and one of a cut-off or bands
     against those. A `Forest` is taken as it is.
     """

@@ -55,10 +55,12 @@ def test_without_the_rows_it_holds_none_and_their_figures_stay_unchecked(work):
     assert not [n for n in zipfile.ZipFile(io.BytesIO(content)).namelist() if "values" in n]
     opened = open_study(content, "talk.bornagain")
     assert opened.study.train is None and opened.record.data is not None
-    assert not any(finding.witness for finding in opened.findings.values())
+    pairs = [finding.witness for finding in opened.findings.values() if finding.witness]
+    assert pairs and not any(pair.n_real for pair in pairs)
     proofs = opened.trees[1].result.tree.leaf_proofs.values()
     examples = np.array([proof.counterexample for proof in proofs if proof.counterexample])
     real = np.vstack([work.study.train.X, work.study.test.X])
+    examples = np.vstack([examples, *(pair.rows for pair in pairs)])
     assert (examples[:, None] != real).sum(axis=2).min() >= 2
     for statement, holds in check_work(opened, 60):
         assert holds is (None if "figures" in statement or "cover" in statement else True)

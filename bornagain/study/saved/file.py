@@ -72,6 +72,7 @@ def save_study(work: Work, with_rows: bool) -> bytes:
         parts[f"trees/{number}.json"] = tree_file.to_json(each.result.tree, with_rows).encode()
     if work.rules is not None:
         parts[_RULES] = rules_file.to_json(work.rules).encode()
+    findings = {key: f if with_rows else f.without_rows() for key, f in work.findings.items()}
     contents = _Contents(
         *SCHEMA,
         study.name,
@@ -88,8 +89,8 @@ def save_study(work: Work, with_rows: bool) -> bytes:
         work.rules is not None,
         [
             results.save_finding(forest, *key, finding)
-            for key, finding in work.findings.items()
-            if with_rows or finding.witness is None
+            for key, finding in findings.items()
+            if finding.holds is not False or finding.witness is not None
         ],
         tuple(place for place, rule in enumerate(work.rules or ()) if rule in work.own_rules),
     )

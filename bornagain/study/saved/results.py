@@ -46,6 +46,8 @@ class SavedWitness(msgspec.Struct, forbid_unknown_fields=True):
     classes: list[Count]
     leads: list[float]
     lead_of: Count
+    outside: bool = False
+    set_together: tuple[str, ...] = ()
 
 
 class SavedFinding(msgspec.Struct, forbid_unknown_fields=True):
@@ -55,6 +57,7 @@ class SavedFinding(msgspec.Struct, forbid_unknown_fields=True):
     witness: SavedWitness | None
     affected: Affected | None
     stopped: Limit | None
+    made_up: SavedWitness | None = None
 
 
 def save_search(forest: Forest, converted: Converted) -> SavedSearch:
@@ -94,12 +97,23 @@ def check_about(forest: Forest, result: Any, within: WithinItems) -> None:
 def save_finding(
     forest: Forest, claim: Hypothesis, within: WithinItems, finding: Finding
 ) -> SavedFinding:
-    witness = None
-    if finding.witness is not None:  # NaN is written as null
-        facts = {name: getattr(finding.witness, name) for name in SavedWitness.__struct_fields__}
-        witness = SavedWitness(**{name: np.asarray(each).tolist() for name, each in facts.items()})
-    within = plain_within(forest, within)
-    return SavedFinding(claim, within, finding.holds, witness, finding.affected, finding.stopped)
+    return SavedFinding(
+        claim,
+        plain_within(forest, within),
+        finding.holds,
+        _saved_witness(finding.witness),
+        finding.affected,
+        finding.stopped,
+        _saved_witness(finding.made_up),
+    )
+
+
+def _saved_witness(witness: Witness | None) -> SavedWitness | None:
+    if witness is None:
+        return None
+    facts = {name: getattr(witness, name) for name in SavedWitness.__struct_fields__}
+    # NaN is written as null.
+    return SavedWitness(**{name: np.asarray(each).tolist() for name, each in facts.items()})
 
 
 def open_finding(
@@ -125,6 +139,7 @@ def open_finding(
         witness,
         affected,
         saved.stopped,
+        made_up=None if saved.made_up is None else _witness(forest, claim, saved.made_up),
     )
 
 
@@ -145,6 +160,6 @@ def _witness(forest: Forest, claim: Hypothesis, saved: SavedWitness) -> Witness:
     if not (alike and claim.refuted_by(first, second)):
         raise BornAgainError("a finding's pair of rows does not refute its claim")
     classes, leads = np.array(saved.classes), np.array(saved.leads)
-    return Witness(
-        rows, (first, second), saved.n_real, values, saved.places, classes, leads, saved.lead_of
-    )
+    line_facts = values, saved.places, classes, leads, saved.lead_of
+    witness = Witness(rows, (first, second), saved.n_real, *line_facts)
+    return replace(witness, outside=saved.outside, set_together=saved.set_together)
