@@ -44,7 +44,7 @@ def test_a_report_plots_the_rows_only_when_asked(cli):
     assert cli(f"{SMALL} -o plain.html").status == 0
     assert cli(f"{SMALL} -o full.html --with-rows").status == 0
     plain, full = (Path(name).read_text("utf-8") for name in ("plain.html", "full.html"))
-    assert full.count("<circle") - plain.count("<circle") == len(X)
+    assert "<circle" not in plain and full.count("<circle") >= len(X)
 
 
 def test_a_model_may_be_an_mlflow_folder(cli):

@@ -172,7 +172,10 @@ class Trial:
                 result.save(path := self.folder / f"{what}.{ending}")
 
                 def exported(rows, run=run, path=path):
-                    return run(path, self.stored(rows))
+                    rows = self.stored(rows)
+                    if self.use.rows == "polars" and run is _by_python:  # its gaps are None
+                        rows = rows.astype(object).where(rows.notna(), None)
+                    return run(path, rows)
 
                 self.compare(exported, language, expected, may_abstain=True)
                 rows = self.rows if self.use.data or what == "rules" else self.complete(self.rows)
@@ -234,6 +237,9 @@ class Trial:
             if change.row is not None:
                 cells = {self.column_of(name): [value] for name, value in change.row.items()}
                 changed = self.table.typed(cells)
+                if self.use.rows in ("array", "sparse"):  # one type for all columns
+                    dtype = self.model.given(cases).dtype
+                    changed = pd.DataFrame(cells, columns=changed.columns, dtype=dtype)
                 if self.use.rows == "sparse":
                     changed = changed.fillna(0)
                 theirs = self.labels(self.model.answers(changed))
