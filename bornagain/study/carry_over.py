@@ -93,7 +93,7 @@ def items_of(work: Work, subject: Hashable) -> list[Item]:
         text = f"Your rule: {rule_text(rule)}"
         items.append(OwnRule(text, origin, renamed_rule(rule, forest.classes, own)))
     for (_, within), shown in work.findings.items():
-        text = f"The finding in the report. {audit.VERDICTS[shown.holds]}: {audit.title(shown)}"
+        text = f"The finding in the report. {audit.verdict_word(shown)}: {audit.title(shown)}"
         found = renamed_finding(shown, own)
         claim = found.feature, found.relation, found.toward
         items.append(ReportedFinding(text, origin, *claim, within, found.holds, found))
