@@ -7,7 +7,7 @@ from typing import Any
 from bornagain.cli.audit import EXIT_STATUS, check_output, load_features, records
 from bornagain.cli.progress import progress_bar
 from bornagain.cli.signals import cancel_on_interrupt
-from bornagain.cli.tables import declared_dummies, load_model, whole_model
+from bornagain.cli.tables import declared_dummies, load_model
 from bornagain.cli.terminal import aligned, show, show_json
 from bornagain.exports.audit import audit_html
 from bornagain.model.forest import Forest
@@ -21,7 +21,7 @@ from bornagain.questions.audit.versions import (
     shared_dummies,
     with_same_rule,
 )
-from bornagain.readers.models import load_forest
+from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
@@ -55,7 +55,7 @@ def _new_model(options: Namespace, old: Forest) -> Forest:
     if options.own_rule and options.new_threshold is not None:
         raise BornAgainError("Give either --own-rule or --new-threshold, not both.")
     cutoff = None if options.own_rule else old.cutoff
-    whole = whole_model(options.tree, options)
+    whole = read_model(options.tree, old.domain, options.trees)
     if options.new_threshold is None:
         new = with_same_rule(whole, cutoff)
     else:

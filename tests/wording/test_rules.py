@@ -51,7 +51,8 @@ def test_a_long_list_prints_briefly():
 
 
 def test_a_rule_has_its_exact_bounds_and_a_reason_says_that_its_own_are_rounded():
-    assert (str(RULE), repr(RULE)) == (f"The forest provably says {TEXT}.", f"<Rule: {TEXT}>")
+    assert str(RULE).startswith(f"The forest provably says {TEXT}. Proven on the forest, for every")
+    assert repr(RULE) == f"<Rule: {TEXT}>"
     reason = Reason("no", Region.parse(MIXED, {"length": (None, 2.450000047683716)}))
     assert repr(reason) == "<Reason: no if length ≤ 2.45>"
     assert "rounded" in str(reason) and "rounded" in reason._repr_html_()

@@ -16,7 +16,7 @@ from bornagain.ui.controls import bound, bound_select
 from bornagain.ui.explain.case import Case
 from bornagain.ui.progress import show_job
 from bornagain.ui.slices.view import View
-from bornagain.ui.text import escape
+from bornagain.ui.text import escape, option_texts
 from bornagain.ui.workspace import Workspace
 from bornagain.wording import audit as words
 from bornagain.wording.direction import in_reading_order
@@ -32,7 +32,7 @@ _CLAIMS = {
 
 def claim_pickers(desk: Desk) -> None:
     forest, key = desk.study.forest, desk.study.key
-    names = dict(enumerate(forest.feature_names))
+    names = dict(enumerate(option_texts(forest.feature_names)))
     bound_select(
         f"audited-{key}", "Feature", names, desk.feature, partial(setattr, desk, "feature")
     )
