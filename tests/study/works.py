@@ -30,9 +30,11 @@ def penguin_work():
     rules = bornagain.find_rules(study.forest, study.frame(study.train), 2, 2, dict(within), 2)
     names = study.forest.domain.names
     claims = [Hypothesis(Relation.IGNORES, at, 0) for at in range(len(names))]
+    ruled = {k: tuple(v) if isinstance(v, list) else v for k, v in rules[0].ranges.items()}
     asked = [(claim, ()) for claim in claims] + [
-        (claims[names.index("island")], (("island", ("Dream",)),))
+        (claims[names.index("island")], (("island", ("Dream",)),)),
+        (claims[names.index("bill depth (mm)")], tuple(ruled.items())),
     ]
     findings = {(c, w): audit_study(study, dict(w), c, 60, 10**9, None, None) for c, w in asked}
-    assert {finding.holds for finding in findings.values()} == {True, False}
+    assert {finding.holds for finding in findings.values()} == {True, False, None}
     return Work(study, Options(within=within), trees, rules=rules, findings=findings).renamed(NAMES)
