@@ -188,7 +188,8 @@ def test_none_as_the_missing_category():
     model = make_pipeline(OneHotEncoder(), DecisionTreeClassifier()).fit(X, [0, 1, 2] * 4)
     assert bornagain.convert(model, data=X).tree.predict(X).tolist() == [0, 1, 2] * 4
     X.loc[2, "c"] = np.nan
-    assert bornagain.load_forest(model.fit(X, [0, 1, 2] * 4)).routes_missing == (False,)
+    tree = bornagain.convert(model.fit(X, [0, 1, 3] + [0, 1, 2] * 3)).tree
+    assert tree.predict(X[:6]).tolist() == model.predict(X[:6]).tolist() == [0, 1, 3, 0, 1, 2]
 
 
 def test_pandas_output_and_booleans():

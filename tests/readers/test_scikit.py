@@ -202,7 +202,7 @@ REFUSED = {
     "predictions of a DecisionTreeClassifier": GradientBoostingClassifier(
         n_estimators=1, init=DecisionTreeClassifier(max_depth=1)
     ).fit(X, y),
-    "a dict, not a model": {"model": DecisionTreeClassifier().fit(X, y)},
+    "a dict, not a model": {"columns": ["a", "b"]},
 }
 
 

@@ -76,7 +76,7 @@ class Encodings:
         self,
         encoder: Record,
         column: Column,
-        codes: dict[Any, float],
+        codes: dict[Any, Any],
         unknown: float | None,
         ordered: bool,
         met_gaps: bool | None = None,
