@@ -143,11 +143,13 @@ def _other_scale(
     """The evidence, and whether it is plain: many rows, most features, and one side looks scaled.
 
     A feature is off if some threshold lies outside its column's range, which the training data
-    never shows, and if its values and its thresholds differ in size.
+    never shows, and if its values and its thresholds differ in size. A few rows may simply be
+    small or large, so they also need a value that is far too large, or is negative where no
+    threshold is.
     """
     some = rows[:: 1 + len(rows) // _ROWS_FOR_SIZES]
     low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
-    n_tested, off, scaled = 0, [], []
+    n_tested, off, scaled, extreme = 0, [], [], False
     for index, feature in enumerate(domain.features):
         own, sizes = cuts[index], np.abs(some[~np.isnan(some[:, index]), index])
         if feature.categories or not (len(own) and len(sizes)):
@@ -159,15 +161,17 @@ def _other_scale(
             continue
         if not counts and np.quantile(sizes, 0.75) > _FAR * reach:
             looks_scaled = reach <= _SCALED
+            extreme |= sizes.min() > _SCALED * max(1.0, reach)
         elif np.median(np.abs(own)) > _FAR * largest > 0 and (sizes % 1).any():
             looks_scaled = largest <= _SCALED
+            extreme |= low[index] < 0 < own[0]
         else:
             continue
         off.append(index)
         scaled += [index] * bool(looks_scaled)
     many_rows, most = len(rows) >= _FEWEST_ROWS, 2 * len(scaled) >= max(1, n_tested)
     often_cut = any(len(cuts[index]) >= _FEWEST_CUTS for index in off)
-    if not ((most and (many_rows or len(scaled) > 1)) or (many_rows and often_cut)):
+    if not ((most and (many_rows or (extreme and len(scaled) > 1))) or (many_rows and often_cut)):
         return None
     first = max(scaled or off, key=lambda index: len(cuts[index]))
     others = [domain.names[index] for index in off if index != first]

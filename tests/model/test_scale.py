@@ -49,6 +49,7 @@ def test_one_column_in_other_units(pay):
 def test_any_part_of_the_training_data_is_taken():
     forest = load_forest(fitted(RAW))
     with warnings.catch_warnings(action="error"):
+        load_forest(forest, data=RAW[:1] * 0 + 0.1)
         for name in RAW:
             for size in (1, 25, 300):
                 load_forest(forest, data=RAW.nlargest(size, name))
