@@ -61,7 +61,7 @@ def test_without_the_rows_it_holds_none_and_their_figures_stay_unchecked(work):
     examples = np.array([proof.counterexample for proof in proofs if proof.counterexample])
     real = np.vstack([work.study.train.X, work.study.test.X])
     examples = np.vstack([examples, *(pair.rows for pair in pairs)])
-    assert (examples[:, None] != real).sum(axis=2).min() >= 2
+    assert (examples[:, None] != real).mean(axis=2).min() >= 0.25
     for statement, holds in check_work(opened, 60):
         assert holds is (None if "figures" in statement or "cover" in statement else True)
 

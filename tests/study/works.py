@@ -33,7 +33,7 @@ def penguin_work():
     ruled = {k: tuple(v) if isinstance(v, list) else v for k, v in rules[0].ranges.items()}
     asked = [(claim, ()) for claim in claims] + [
         (claims[names.index("island")], (("island", ("Dream",)),)),
-        (claims[names.index("bill depth (mm)")], tuple(ruled.items())),
+        (next(c for c in claims if names[c.feature] not in ruled), tuple(ruled.items())),
     ]
     findings = {(c, w): audit_study(study, dict(w), c, 60, 10**9, None, None) for c, w in asked}
     assert {finding.holds for finding in findings.values()} == {True, False, None}
