@@ -56,7 +56,8 @@ def loans(page, server, expect):
     """Some rows and two versions of a model. The first is open in the app, with the rows."""
     random = np.random.default_rng(0)
     X = pd.DataFrame({"income": random.integers(0, 20, 300), "debt": random.integers(0, 9, 300)})
-    y = np.where(X.income - X.debt + random.normal(0, 3, 300) > 4, "approve", "decline")
+    score = abs(X.income - 9) - X.debt + random.normal(0, 2, 300)  # so that both moves occur
+    y = np.where(score > 1, "approve", "decline")
     old, new = (RandomForestClassifier(5, max_depth=4, random_state=n).fit(X, y) for n in (0, 1))
     page.goto(f"{server}/forest")
     choose(page, "Your model")
