@@ -1,6 +1,7 @@
 """What a public object answers, through documented attributes alone, as JSON values."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -58,6 +59,8 @@ def _described(value, rows):
     if kind in SEQUENCES:
         found["items"] = _described(list(value), rows)
     if kind == "Tree":
+        # The second release did not name the class that a cut-off is for.
+        found["guarantee"] = re.sub(r"(cut-off [\d.]+) for class \w+", r"\1", value.guarantee)
         found["counts"] = _described(value.counts, rows)
     return {"kind": kind, **found}
 

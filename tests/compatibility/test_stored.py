@@ -112,7 +112,7 @@ def test_released_objects_work_in_todays_functions(name, tmp_path):
     assert rough.tree.claim.agreement.rows is RowKind.HELD_BACK and rough.tree.counting
     for tree in (old["tree"], rough.tree):
         for ending in (".txt", ".svg", ".py", ".json"):
-            tree.save(path := tmp_path / f"tree{ending}")
+            tree.save(path := tmp_path / f"tree{ending}", rows=True)
         assert answers(bornagain.load_tree(path), rows) == answers(tree, rows)
         assert tree._repr_mimebundle_()
     assert all(map(repr, old.values()))
