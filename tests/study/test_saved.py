@@ -17,6 +17,7 @@ from bornagain.study.saved.checking import check_work
 from bornagain.study.saved.file import open_study, save_study
 from bornagain.study.study import Study
 from bornagain.study.work import Converted, Work
+from bornagain.wording.audit import title
 from tests.study.works import NAMES, converted, penguin_work
 
 
@@ -62,8 +63,12 @@ def test_without_the_rows_it_holds_none_and_their_figures_stay_unchecked(work):
     real = np.vstack([work.study.train.X, work.study.test.X])
     examples = np.vstack([examples, *(pair.rows for pair in pairs)])
     assert (examples[:, None] != real).mean(axis=2).min() >= 0.25
+    refuted = [title(finding) for finding in opened.findings.values() if finding.witness]
     for statement, holds in check_work(opened, 60):
-        assert holds is (None if "figures" in statement or "cover" in statement else True)
+        if "finding" in statement and statement.endswith(tuple(refuted)):
+            assert holds is not False  # its count of rows cannot be made again
+        else:
+            assert holds is (None if "figures" in statement or "cover" in statement else True)
 
 
 def test_the_users_own_rules_stay_theirs(work):
