@@ -65,7 +65,7 @@ class Caseload:
 
         A signal ends the search at once. While the answers are collected and written, it waits.
         """
-        searching = True
+        bar, searching = tqdm(total=len(self.cases), unit="row", disable=None, leave=False), True
 
         def progress(now: Progress) -> None:
             nonlocal searching
@@ -73,7 +73,6 @@ class Caseload:
             bar.update((now.done or 0) - bar.n)
 
         with cancel_on_interrupt(at_once=lambda: searching) as cancel:
-            bar = tqdm(total=len(self.cases), unit="row", disable=None, leave=False)
             with bar, warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", Interruption)
                 answers = find(progress=progress, cancel=cancel)

@@ -173,8 +173,15 @@ class Trial:
 
                 def exported(rows, run=run, path=path):
                     rows = self.stored(rows)
-                    if self.use.rows == "polars" and run is _by_python:  # its gaps are None
-                        rows = rows.astype(object).where(rows.notna(), None)
+                    if self.use.rows == "polars" and run is _by_python:  # a gap in text is None
+                        text = [
+                            str(name)
+                            for name, column in self.table.columns.items()
+                            if column.kind in ("text", "object", "category", "ordered")
+                        ]
+                        rows = rows.astype(dict.fromkeys(text, object))
+                        for name in text:
+                            rows.loc[rows[name].isna(), name] = None
                     return run(path, rows)
 
                 self.compare(exported, language, expected, may_abstain=True)

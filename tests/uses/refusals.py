@@ -54,6 +54,18 @@ REFUSALS = [
         r"has a scorer of its own",
         lambda use: use.scorer == "a function" and use.source != "object",
     ),
+    Refusal(
+        "One version takes a column of integers as a number, and the other as categories.",
+        r"is a (number|category) to the old model and a",
+        lambda use: (
+            _is_native(use, "xgboost") and any(column.kind == "code" for column in use.columns)
+        ),
+    ),
+    Refusal(
+        "loan_amount_2 is both a declared feature and the dummy of loan_amount's category 2.",
+        r"has a column 'loan_amount_2' already",
+        lambda use: use.names == "prefixes" and use.encoder.startswith("dummies"),
+    ),
 ]
 
 
