@@ -37,6 +37,7 @@ def outcome(verdict: ModelVerdict) -> str:
         return f"No row was found on which they differ, but {why} before there was a proof."
     if verdict.agree:
         shared = " that both take" * bool(verdict.unshared)
+        shared += ", if each gets it in its own form" * bool(verdict.read_apart)
         return f"The two models give the same decision for {inputs_text(_region(verdict))}{shared}."
     assert verdict.old_class is not None and verdict.new_class is not None
     before, after = label_text(verdict.old_class), label_text(verdict.new_class)

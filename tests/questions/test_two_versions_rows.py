@@ -118,6 +118,7 @@ def test_numbers_and_their_digits_are_not_one_category():
     )
     verdict = bornagain.verify(old, new)
     assert not verdict and verdict.read_apart == ("plan",)
+    assert "if each gets it in its own form" in repr(verdict)
 
 
 def test_the_cutoff_and_its_class_apply_to_both_unless_a_forest_is_given(table, tmp_path):
