@@ -124,7 +124,9 @@ def affected_text(affected: Affected, finding: Finding) -> str:
     move = f"a {_WAYS[finding.relation]} {name} turns {before} into {after}"
     if affected.moved is None:
         return f"For {count}, {move}, starting from some value of {name}."
-    text = f"For {f'{affected.moved:,}' if affected.moved else 'none'} of {rows}, {move}."
+    text = f"For {affected.moved:,} of {rows}, {move}."
+    if not affected.moved:
+        text = f"Starting from their own values, {move} for none of {rows}."
     if more := affected.any_values - affected.moved:
         others = f"{more:,}{' more' * bool(affected.moved)}"
         text += f" For {others}, it would do so starting from another value of {name}."
