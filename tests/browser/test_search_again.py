@@ -10,8 +10,10 @@ from tests.browser.steps import open_page, pick_sample, settled
 def test_a_resized_tree_comes_to_rest_after_search_again(page, expect):
     with serve(BORNAGAIN_TIME_LIMIT="10") as address:
         page.goto(f"{address}/forest")
+        page.get_by_text("10 trees became one").wait_for()
+        settled(page)
         pick_sample(page, "Loans")
-        page.get_by_text("Approve or decline a loan?").wait_for()
+        page.get_by_text("Loans (a large forest).").wait_for()
         open_page(page, "Compare")
         leaves = page.get_by_role("slider", name="Leaves of an approximate tree")
         for shown in ("24", "16"):

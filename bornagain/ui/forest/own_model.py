@@ -75,7 +75,7 @@ def _read(workspace: Workspace, upload: Upload) -> tuple[Forest | None, Reading 
     name, rows, rounds = f"{READING}model", None, None
     job = alone = workspace.jobs.run(name, upload, read_uploaded_model, upload, None, None)
     outcome = st.container()
-    if alone.refused:
+    if refused := alone.refused:
         with (more := st.expander("If the model needs its training rows or its number of rounds")):
             rounds = st.number_input(
                 "Rounds that decide",
@@ -92,7 +92,9 @@ def _read(workspace: Workspace, upload: Upload) -> tuple[Forest | None, Reading 
             job = workspace.jobs.run(f"{name} again", key, read_uploaded_model, *key)
     with outcome:
         forest = show_job(job, "Reading the model", key="model")
-    if forest is None and alone.refused:  # otherwise the rows are under "Add data"
+    if alone.refused != refused:
+        st.rerun()  # the job has just ended
+    if forest is None and refused:  # otherwise the rows are under "Add data"
         with more:
             if table := kept_upload(workspace, "training", _ROLES["training"][0]):
                 read_upload(workspace, "training", table)
