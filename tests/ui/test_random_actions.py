@@ -11,6 +11,7 @@ from dataclasses import replace
 import pytest
 import streamlit as st
 
+from bornagain.api.rules import find_rules
 from bornagain.model.fingerprint import fingerprint
 from bornagain.runtime.errors import BornAgainError
 from bornagain.ui import returning, shell, workspace
@@ -64,10 +65,22 @@ class SteppedScheduler:
                 )
             return
         try:
-            is_tree = job.call.func is convert_study
-            job.end("done", _converted(*job.call.args) if is_tree else _call(job.call))
+            job.end("done", _value(job.call))
         except BornAgainError as error:
             job.end("failed", error=str(error))
+
+
+def _value(call):
+    """A search that has a time limit is run only once, since a second could end elsewhere."""
+    if call.func is convert_study:
+        return _converted(*call.args)
+    if call.func is not find_rules:
+        return _call(call)
+    forest = call.args[0]
+    key = fingerprint(forest), forest.domain.names, repr(call.keywords)
+    if key not in _RESULTS:
+        _RESULTS[key] = _call(call)
+    return _RESULTS[key]
 
 
 def _call(function, *arguments):
@@ -219,7 +232,8 @@ def test_any_sequence_ends_at_rest_with_what_a_fresh_visit_shows(seed):
             fresh.set(label, settings[label])
         fresh.go(player.page)
         fresh.rest()
-    assert player.shown() == fresh.shown()
+    for played, expected in zip(player.shown(), fresh.shown(), strict=True):
+        assert played == expected
 
 
 @pytest.mark.parametrize("page", ["compare", "forest"])
