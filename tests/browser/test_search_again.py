@@ -1,5 +1,7 @@
 """Searching again for a large forest, in a real browser."""
 
+import re
+
 import pytest
 
 from tests.browser.server import serve
@@ -13,7 +15,7 @@ def test_a_resized_tree_comes_to_rest_after_search_again(page, expect):
         page.get_by_text("10 trees became one").wait_for()
         settled(page)
         pick_sample(page, "Loans")
-        page.get_by_text("Loans (a large forest).").wait_for()
+        page.get_by_role("link", name=re.compile("See all|Open the Rules page")).wait_for()
         open_page(page, "Compare")
         leaves = page.get_by_role("slider", name="Leaves of an approximate tree")
         for shown in ("24", "16"):
