@@ -21,7 +21,7 @@ def test_a_resized_tree_comes_to_rest_after_search_again(page, expect):
         for shown in ("24", "16"):
             leaves.press("ArrowLeft")
             page.get_by_test_id("stSliderThumbValue").filter(has_text=shown).wait_for()
-        tile = page.locator(".st-key-tile-main")
+        tile = page.locator(".st-key-tile-main").first  # a rerun briefly shows two
         expect(tile).to_contain_text("16 leaves")
         settled(page)
 
