@@ -148,7 +148,8 @@ class Model:
         if form == "polars":
             import polars
 
-            return polars.from_pandas(frame)
+            # Text that is all gaps would lose its type. test_uses.py has a test for such a column.
+            return polars.from_pandas(frame).cast({polars.Null: polars.String})
         if form == "sparse":
             return sparse.csr_matrix(frame.to_numpy(float))
         if form == "array":

@@ -1,5 +1,6 @@
 """The quick, seeded run of generated uses. For a long one, see `python -m tests.uses --help`."""
 
+from contextlib import suppress
 from unittest.mock import patch
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import Phase, assume, given, settings
 
 import bornagain
 from tests.uses.checks import try_use
+from tests.uses.models import Model, Table
 from tests.uses.strategies import Column, Use, uses
 
 STEPS = {"reading", "tree", "saved tree", "rules", "reasons", "changes", "versions"}
@@ -44,3 +46,14 @@ def test_a_misread_model_fails_every_step_that_asks_the_model():
 def test_a_refusal_that_is_not_listed_fails(call):
     with patch.object(bornagain, call, side_effect=bornagain.BornAgainError("No.")):
         assert [failure.kind for failure in try_use(Use()).failures] == ["unlisted refusal"]
+
+
+def test_a_polars_column_without_a_type_is_refused_or_decided_as_by_the_model():
+    polars = pytest.importorskip("polars")
+    columns = (Column("object", "cases"), Column("numbered category", gaps="NaN"), Column("cents"))
+    use = Use(columns, encoder="one-hot, rare", imputer=True, rows="polars", seed=434)
+    model = Model(use, table := Table(use))
+    tree = bornagain.convert(model.fitted, data=model.given(table.training)).tree
+    rows = model.given(table.new).with_columns(age=polars.lit(None))
+    with suppress(bornagain.BornAgainError):
+        assert tree.predict(rows).tolist() == model.fitted.predict(rows).tolist()
