@@ -138,7 +138,6 @@ class Trial:
         method = self.use.method if approximate or self.use.method != "approximate" else "auto"
         result = bornagain.convert(self.subject, method, data=self.data, max_leaves=4)
         tree = result.tree
-        require(" since " not in tree.guarantee, f"not checked by the model: {tree.guarantee}")
         require(approximate or result.faithful, f"no identical tree: {tree.guarantee}")
 
         def predict(rows, tree=tree):
@@ -151,6 +150,8 @@ class Trial:
             saved = bornagain.load_tree(self.folder / "tree.json")
             self.compare(lambda rows: predict(rows, saved), "saved tree", expected)
         self.exports(tree, "tree", predict, expected)
+        if "as read, since" in tree.guarantee:  # like a refusal, this needs a listed reason
+            raise BornAgainError(tree.guarantee)
 
     def rules(self):
         given, polls = self.model.given, count()

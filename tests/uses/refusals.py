@@ -66,6 +66,12 @@ REFUSALS = [
         r"has a column 'loan_amount_2' already",
         lambda use: use.names == "prefixes" and use.encoder.startswith("dummies"),
     ),
+    Refusal(
+        "Without data, an encoder that was fitted on polars' gaps can fail on the rows made up for "
+        "the check. The label then says so, and the answers are compared here all the same.",
+        r"as read, since the model's predict failed with TypeError: ufunc 'isnan'",
+        lambda use: not use.data and use.rows == "polars" and _has_gaps(use),
+    ),
 ]
 
 
