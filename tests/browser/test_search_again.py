@@ -26,7 +26,7 @@ def test_a_resized_tree_comes_to_rest_after_search_again(page, expect):
         settled(page)
 
         page.locator(".st-key-again-main button").click()
-        expect(tile).to_contain_text("So far")
+        expect(tile).to_contain_text("Cancel")
         settled(page)
         expect(tile).to_contain_text("16 leaves")
         expect(page.get_by_text("So far")).to_have_count(0)
