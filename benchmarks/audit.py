@@ -44,7 +44,7 @@ def one_claim(title: str, model: Any, data: Any, **claim: Any) -> Finding:
 def false_claims(table: str) -> None:
     ignored = {"adult": "gender", "german": "foreign_worker"}[table]
     for name in MODELS:
-        model, _, test = fit(table, name)
+        model, _, test, _ = fit(table, name)
         for data in (test, None):
             one_claim(f"{table} {name}", model, data, ignores=ignored)
             one_claim(f"{table} {name}", model, data, rises_with=RISING[table][0])
@@ -52,7 +52,7 @@ def false_claims(table: str) -> None:
 
 def monotone(table: str) -> None:
     constraints = dict.fromkeys(RISING[table], 1)
-    model, _, test = fit(table, XGBClassifier(monotone_constraints=constraints, n_jobs=1))
+    model, _, test, _ = fit(table, XGBClassifier(monotone_constraints=constraints, n_jobs=1))
     for feature in constraints:
         assert one_claim(f"{table} monotone", model, test, rises_with=feature).holds
 

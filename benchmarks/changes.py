@@ -131,7 +131,7 @@ def main() -> None:
     parser.add_argument("--dask", action="store_true")
     options = parser.parse_args()
     for name in options.models:
-        model, train, test = fit("adult", name)
+        model, train, test, _ = fit("adult", name)
         rows = test[~model.predict(test).astype(bool)][: options.rows]
         measured = beside if options.peers else on_dask if options.dask else alone
         measured(name, model, train, rows, options)

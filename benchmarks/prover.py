@@ -60,7 +60,7 @@ def fitted(table: str, model: str) -> Fitted:
     if table != "breast cancer":
         return fit(table, model)
     X, y = load_breast_cancer(return_X_y=True, as_frame=True)
-    return Fitted(MODELS[model]().fit(X[50:], y[50:]), X[50:], X[:50])
+    return Fitted(MODELS[model]().fit(X[50:], y[50:]), X[50:], X[:50], y[:50])
 
 
 def claims_round(forest: Forest, train: np.ndarray, test: np.ndarray) -> Iterator[Claim]:

@@ -1,6 +1,6 @@
-"""Two real tables, and the models of 100 trees that people fit to them.
+"""Five real tables, and the models of 100 trees that people fit to them.
 
-`REAL_TABLES` names a folder with adult.csv.gz and german.csv.gz, which have the target last.
+`REAL_TABLES` names a folder with a .csv.gz file for each of TABLES, which has the target last.
 """
 
 import os
@@ -17,7 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from xgboost import XGBClassifier
 
-TABLES = ("adult", "german")
+TUNED_ON = ("adult", "german")
+TABLES = (*TUNED_ON, "taiwan", "mortgages", "jobs")
 MODELS = {
     "tuned": lambda: RandomForestClassifier(max_depth=8, min_samples_leaf=5, random_state=0),
     "boosted": lambda: GradientBoostingClassifier(max_depth=4, random_state=0),
@@ -31,12 +32,13 @@ class Fitted(NamedTuple):
     model: Any
     train: pd.DataFrame
     test: pd.DataFrame
+    test_labels: pd.Series
 
 
 def read_table(name: str) -> tuple[pd.DataFrame, pd.Series]:
     """The features, and whether each row has the rarer label."""
     if not (folder := os.environ.get("REAL_TABLES")):
-        print("Skipped: set REAL_TABLES to a folder with adult.csv.gz and german.csv.gz.")
+        print(f"Skipped: set REAL_TABLES to a folder with {name}.csv.gz.")
         sys.exit()
     table = pd.read_csv(Path(folder, f"{name}.csv.gz")).dropna()
     labels = table.pop(table.columns[-1])
@@ -56,5 +58,5 @@ def fit(table: str, model: Any, one_hot: bool = False) -> Fitted:
     else:
         ranks = {name: y.groupby(X[name]).mean().rank(method="first") for name in texts}
         X = X.assign(**{name: X[name].map(rank).astype(int) for name, rank in ranks.items()})
-    train, test, labels, _ = train_test_split(X, y, test_size=0.3, random_state=0)
-    return Fitted(model.fit(train, labels), train, test)
+    train, test, labels, test_labels = train_test_split(X, y, test_size=0.3, random_state=0)
+    return Fitted(model.fit(train, labels), train, test, test_labels)

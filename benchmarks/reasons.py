@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()
-    model, train, test = fit("adult", options.model)
+    model, train, test, _ = fit("adult", options.model)
     bornagain.explain(model, test[:1])
     began = time.perf_counter()
     reasons = bornagain.find_reasons(model, test[: options.rows], train, options.jobs)

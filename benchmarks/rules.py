@@ -48,7 +48,7 @@ def rows_inside(rule: Rule, rows: np.ndarray, random: np.random.Generator) -> pd
 
 
 def run(fitted: Fitted, max_rules: int, max_features: int | None, seconds: float) -> dict[str, Any]:
-    model, train, test = fitted
+    model, train, test, _ = fitted
     started, early = time.perf_counter(), []
 
     def watch(progress: Any) -> None:

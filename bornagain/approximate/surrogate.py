@@ -1,197 +1,275 @@
-"""A small tree that gives the forest's answer on as many rows as it can.
+"""Small trees that give a forest's class as often as they can, and follow its probabilities.
 
-It is grown by information gain to several times the size allowed, cut back to the subtree with
-the fewest errors, and then each test is chosen again with the rest of the tree held fixed. Later
-rounds do the same from the tree that the last one left. `reshaping` searches on from there.
+The main candidate is searched for on real and made-up rows together. Made-up rows can mislead, so
+there are two more: a tree searched for on the real rows alone, and plain CART on those. One of them
+takes the main candidate's place if it is clearly better on real rows that were held back from all.
 """
 
-import heapq
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bornagain.approximate.histograms import BinnedRows, BinTest
-from bornagain.approximate.reshaping import MOST_LEAVES, reshaped
-from bornagain.approximate.sketches import Sketch, Sketcher
+from bornagain.approximate.bins import Binning
+from bornagain.approximate.fitting import Fitter, Node
+from bornagain.approximate.local_search import KEEP_TESTS, improved, resized
+from bornagain.approximate.splitting import N_BINS
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.runtime.budget import Budget
 
-_OVERGROWTH = 3
-_ROUNDS = 3
-_REFITS = 2
+MOST_SEARCHED = 128  # leaves: a larger tree is only grown and pruned
 _MAX_DEPTH = 200
-_LEAST_SPLITS = 15  # are made even when time is up. Fewer may all be cut back to one leaf.
+_CLASS_WEIGHT = 0.5  # of a row's class and of its probability, in the value that a leaf averages
+_OUTPUT_WEIGHT = 0.5
+_LEAST_OF_A_CLASS = 3  # real rows, for the class to be kept in the tree
+_DOUBLINGS = 8  # of the weight of a class that no leaf has
+_REAL_ONLY_WORK = 0.15  # as a share of the main candidate's
+_CLEARLY_BETTER = 1.3  # standard errors
 
 
-@dataclass(eq=False)
-class _Node:
-    label: int
-    test: BinTest | None = None
-    children: list["_Node"] = field(default_factory=list)
-    fewest: np.ndarray = field(init=False)  # the fewest errors with at most 1, 2, ... leaves
+class Labelled(NamedTuple):
+    """Encoded rows, with the forest's class for each and its `outputs` (rows, any).
 
-    def preorder(self) -> Iterator["_Node"]:
-        yield self
-        for child in self.children:
-            yield from child.preorder()
+    The outputs are its probabilities or its prediction. If it has neither, they have no columns.
+    """
+
+    rows: np.ndarray
+    labels: np.ndarray
+    outputs: np.ndarray
+
+    def only(self, kept: np.ndarray | slice) -> "Labelled":
+        return Labelled(*(each[kept] for each in self))
+
+    def joined(self, *others: "Labelled") -> "Labelled":
+        return Labelled(*map(np.concatenate, zip(self, *others, strict=True)))
 
 
-def fit_surrogate(
-    binned: BinnedRows,
-    labels: np.ndarray,
-    max_leaves: int,
+class Shape(NamedTuple):
+    """A tree's nodes, and the class of each leaf."""
+
+    nodes: Nodes
+    labels: np.ndarray
+
+
+def fit_surrogates(
+    binning: Binning,
+    real: Labelled,
+    held_back: Labelled,
+    made_up: Labelled,
+    sizes: Sequence[int],
     max_depth: int | None,
-    budget: Budget,
-    effort: float,
+    work: float,
     random: np.random.Generator,
-) -> tuple[Nodes, np.ndarray]:
-    """The nodes and the leaves' classes. An `effort` under 1 shortens the last search."""
-    labels = labels.astype(np.int64)
-    depth = _MAX_DEPTH if max_depth is None else min(max_depth, _MAX_DEPTH)
-    root, rows = _leaf(labels), np.arange(len(labels))
-    for _ in range(_ROUNDS):
-        _grow(root, binned, labels, _OVERGROWTH * max_leaves, depth, budget.part(0.7))
-        _refit(root, binned, labels, rows, budget)
-        _count_errors(root, binned, labels, rows, max_leaves)
-        _cut_back(root, len(root.fewest))
-        for _ in range(_REFITS):
-            _refit(root, binned, labels, rows, budget)
-        if budget.spent():
-            break
-    if max_leaves <= MOST_LEAVES and not budget.spent():
-        sketcher = Sketcher(binned, labels, budget)
-        start = _as_sketch(root, sketcher)
-        root = _from_sketch(reshaped(sketcher, start, (max_leaves, depth), effort, random))
-    _shorten_sets(root, binned, rows)
-    return _as_nodes(root, binned)
-
-
-def _leaf(labels: np.ndarray) -> _Node:
-    return _Node(int(np.bincount(labels).argmax()))
-
-
-def _sides(node: _Node, binned: BinnedRows, rows: np.ndarray) -> list[tuple[_Node, np.ndarray]]:
-    """A node's children, if it has any, each with its share of the rows."""
-    if node.test is None:
-        return []
-    passes = binned.passes(node.test, rows)
-    return list(zip(node.children, (rows[passes], rows[~passes]), strict=True))
-
-
-def _grow(
-    root: _Node,
-    binned: BinnedRows,
-    labels: np.ndarray,
-    n_splits: int,
-    max_depth: int,
     budget: Budget,
-) -> None:
-    """Add splits below the present leaves, the most informative first."""
-    candidates: list[tuple[float, int, int, BinTest, _Node, np.ndarray]] = []
+) -> list[Shape]:
+    """A tree of at most each of the rising `sizes`, with about so much `work` on each.
 
-    def consider(node: _Node, rows: np.ndarray, depth: int) -> None:
-        for child, side in _sides(node, binned, rows):
-            consider(child, side, depth + 1)
-        if node.test is None and depth < max_depth and (labels[rows] != node.label).any():
-            test, gain = binned.purest(rows, labels[rows])
-            if gain > 1e-6:
-                heapq.heappush(candidates, (-gain, int(rows[0]), depth, test, node, rows))
+    Once a candidate is chosen, its tests are chosen again with the rows that were held back.
+    """
+    depth = _MAX_DEPTH if max_depth is None else min(max_depth, _MAX_DEPTH)
+    counts = np.bincount(np.append(real.labels, held_back.labels))
+    wanted = set(np.flatnonzero(counts >= _LEAST_OF_A_CLASS).tolist())
 
-    consider(root, np.arange(len(labels)), 0)
-    least = 0 if root.children else _LEAST_SPLITS
-    for done in range(n_splits):
-        if not candidates or (budget.spent() and done >= least):
+    def problem(*parts: Labelled, cart: bool = False) -> _Problem:
+        return _Problem(binning, Labelled.joined(*parts), depth, cart)
+
+    main = problem(real, made_up)
+    trees = _searched(main.fitter(), sizes, work, random, budget.part(0.75))
+    final = problem(real, made_up, held_back) if len(held_back.rows) else main
+    chosen = [(final, tree) for tree in trees]
+    if len(held_back.rows) and not budget.spent():
+        alone, cart = problem(real).fitter(), problem(real, cart=True).fitter()
+        rivals = _searched(alone, sizes, _REAL_ONLY_WORK * work, random, budget.part(0.5))
+        bins, all_real = binning.bins(held_back.rows), problem(real, held_back)
+        for at, size in enumerate(sizes if not budget.spent() else ()):
+            candidates = (main.fitter(), trees[at]), (alone, rivals[at]), (cart, _cart(cart, size))
+            best = _best([_decide(*each, bins) != held_back.labels for each in candidates])
+            if best == 1:
+                chosen[at] = all_real, rivals[at]
+            elif best == 2:
+                plain = problem(real, held_back, cart=True)
+                chosen[at] = plain, _cart(plain.fitter(), size)
+    return [
+        each.finished(tree, size, wanted, work / 10, random, budget)
+        for (each, tree), size in zip(chosen, sizes, strict=True)
+    ]
+
+
+def fit_classes(
+    binning: Binning, rows: np.ndarray, labels: np.ndarray, size: int, depth: int, budget: Budget
+) -> Shape:
+    """A quick tree for the classes of some rows, with no two sibling leaves of one class."""
+    problem = _Problem(binning, Labelled(rows, labels, np.empty((len(rows), 0))), depth)
+    fitter = problem.fitter()
+    (tree,) = _searched(fitter, [size], 2e7, np.random.default_rng(0), budget)
+    nodes, said = _shape(binning, fitter, tree)
+    nodes, kept = nodes.merged(said)
+    return Shape(nodes, said[kept])
+
+
+class _Problem:
+    """Binned rows with what a tree is to say of them. For `cart`, that is the class alone."""
+
+    def __init__(self, binning: Binning, data: Labelled, max_depth: int, cart: bool = False):
+        self.binning, self.max_depth, self.cart = binning, max_depth, cart
+        self.bins = binning.bins(data.rows)
+        self.classes = np.eye(max(2, binning.n_classes))[data.labels]
+        self.outputs = data.outputs[:, :0] if cart else data.outputs
+        self._plain: Fitter | None = None
+
+    def fitter(self, class_weights: np.ndarray | None = None) -> Fitter:
+        if class_weights is None and self._plain is not None:
+            return self._plain
+        weights = 1.0 if class_weights is None else class_weights
+        values = _values(self.classes * np.sqrt(weights), self.outputs)
+        targets = np.column_stack([np.ones(len(values)), values, self.classes * weights])
+        fitter = Fitter(self.binning, self.bins, targets, values.shape[1], self.max_depth)
+        if class_weights is None:
+            self._plain = fitter
+        return fitter
+
+    def finished(
+        self,
+        tree: Node,
+        size: int,
+        wanted: set[int],
+        work: float,
+        random: np.random.Generator,
+        budget: Budget,
+    ) -> Shape:
+        """A tree refitted to these rows, and with a leaf for each `wanted` class if it can be."""
+        fitter = self.fitter()
+        if not self.cart:
+            tree = _transferred(fitter, tree, *(() if budget.spent() else (0.0,)))
+        best, weights = (fitter, tree), np.ones(self.classes.shape[1])
+        lacking = fewest = wanted - _classes_in(*best)
+        for _ in range(_DOUBLINGS if size >= len(wanted) else 0):
+            if not lacking or budget.spent():
+                break
+            weights[list(lacking)] *= 2
+            fitter = self.fitter(weights)
+            tree = resized(fitter, _transferred(fitter, tree), size, budget)
+            tree = improved(fitter, tree, size, work, random, budget)
+            if len(lacking := wanted - _classes_in(fitter, tree)) < len(fewest):
+                best, fewest = (fitter, tree), lacking
+        return _shape(self.binning, *best)
+
+
+def _values(classes: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+    """What the leaves average. Of two classes the second says it all."""
+    ranking = [_OUTPUT_WEIGHT * _spread(column) for column in outputs.T]
+    if classes.shape[1] == 2:
+        ordering = _CLASS_WEIGHT * (classes[:, 1] - classes[:, 0]) / 2
+        if ranking and np.dot(ordering - ordering.mean(), ranking[-1]) < 0:
+            ordering = -ordering  # a cut-off for the first class puts the classes the other way
+        return (ordering + (ranking[-1] if ranking else 0))[:, None]
+    if len(ranking) == classes.shape[1]:
+        return (_CLASS_WEIGHT * classes + np.transpose(ranking)) / np.sqrt(2)
+    return np.column_stack([_CLASS_WEIGHT * classes / np.sqrt(2), *ranking[-1:]])
+
+
+def _spread(output: np.ndarray) -> np.ndarray:
+    """An output on a scale on which a leaf's squared error is about the AUC that it loses.
+
+    Two rows in the wrong order cost in proportion to the gap between their probabilities. The
+    scale therefore stretches each range of probabilities by the square root of their density.
+    """
+    if output.min() < 0 or output.max() > 1:
+        output = (output - output.min()) / (np.ptp(output) or 1)
+    quantiles = np.quantile(output, np.linspace(0, 1, 65))
+    scale = np.append(0, np.cumsum(np.sqrt(np.diff(quantiles) / 64)))
+    share = output.mean()
+    return np.interp(output, quantiles, scale) / np.sqrt(max(share * (1 - share), 0.02))
+
+
+def _searched(
+    fitter: Fitter, sizes: Sequence[int], work: float, random: np.random.Generator, budget: Budget
+) -> list[Node]:
+    """Each size starts from the next smaller tree, and is then tried from the next larger one."""
+    trees, tree = [], fitter.root()
+    for at, size in enumerate(sizes):
+        tree = resized(fitter, tree, size, budget)
+        if size <= MOST_SEARCHED:
+            share = budget.part(1 / (len(sizes) - at))
+            tree = improved(fitter, tree, size, work * min(1, size / 8), random, share)
+        trees.append(tree)
+    for at in reversed(range(len(sizes) - 1)):
+        if not budget.spent():
+            smaller = resized(fitter, trees[at + 1], sizes[at], budget)
+            trees[at] = max(trees[at], smaller, key=lambda tree: tree.score)
+    return trees
+
+
+def _cart(fitter: Fitter, size: int) -> Node:
+    """Grown by the Gini index, the best split first, as scikit-learn does for `max_leaf_nodes`."""
+    first_class, tree = 1 + fitter.table.n_values, fitter.root()
+
+    def gini(node: Node) -> float:
+        return float(np.sum(node.sums[first_class:] ** 2) / node.sums[0])
+
+    def option(leaf: Node, path: tuple[int, ...]) -> tuple[float, tuple[int, ...], Node]:
+        split = fitter.best_split(leaf, len(path))[2]
+        return sum(map(gini, split.children)) - gini(leaf), path, split
+
+    options = [option(tree, ())]
+    while tree.n_leaves < min(size, MOST_SEARCHED):
+        options.sort(key=lambda each: each[0])
+        gain, path, split = options.pop()
+        if gain <= 0:
             break
-        _, _, depth, test, node, rows = heapq.heappop(candidates)
-        passes = binned.passes(test, rows)
-        node.test, node.children = test, [_leaf(labels[rows[passes]]), _leaf(labels[rows[~passes]])]
-        consider(node, rows, depth)
+        tree = fitter.replaced(tree, path, split)
+        options += [option(child, (*path, turn)) for turn, child in enumerate(split.children)]
+    return tree
 
 
-def _count_errors(
-    node: _Node, binned: BinnedRows, labels: np.ndarray, rows: np.ndarray, max_leaves: int
-) -> None:
-    counts = np.bincount(labels[rows], minlength=1)
-    node.label, node.fewest = int(counts.argmax()), np.array([len(rows) - counts.max()])
-    if node.children:
-        for child, side in _sides(node, binned, rows):
-            _count_errors(child, binned, labels, side, max_leaves)
-        fewer, more = sorted((child.fewest for child in node.children), key=len)
-        fewest = np.full(len(fewer) + len(more), node.fewest[0])
-        for n_leaves, errors in enumerate(fewer, 1):
-            totals = fewest[n_leaves : n_leaves + len(more)]
-            np.minimum(totals, errors + more, out=totals)
-        node.fewest = np.minimum.accumulate(fewest)[:max_leaves]
+def _best(errors: list[np.ndarray]) -> int:
+    """The first candidate, unless another makes fewer errors by more than chance explains."""
+    leads = [
+        int(errors[0].sum()) - each.sum() - _CLEARLY_BETTER * np.sqrt(np.sum(each != errors[0]))
+        for each in errors
+    ]
+    return int(np.argmax(leads))
 
 
-def _cut_back(node: _Node, n_leaves: int) -> None:
-    n_leaves = 1 + int(node.fewest[:n_leaves].argmin())
-    if n_leaves == 1:
-        node.test, node.children = None, []
-        return
-    left, right = node.children
-    n_left = np.arange(
-        max(1, n_leaves - len(right.fewest)), min(n_leaves - 1, len(left.fewest)) + 1
-    )
-    best = int(n_left[(left.fewest[n_left - 1] + right.fewest[n_leaves - n_left - 1]).argmin()])
-    _cut_back(left, best)
-    _cut_back(right, n_leaves - best)
-
-
-def _decide(node: _Node, binned: BinnedRows, rows: np.ndarray) -> np.ndarray:
-    decided = np.full(len(rows), node.label)
-    if node.test is not None and len(rows):
-        passes = binned.passes(node.test, rows)
+def _decide(fitter: Fitter, node: Node, bins: np.ndarray) -> np.ndarray:
+    labels = np.full(len(bins), fitter.label(node))
+    if node.children and len(bins):
+        passes = np.frombuffer(node.test.passes, bool)[bins[:, node.test.feature]]
         for child, side in zip(node.children, (passes, ~passes), strict=True):
-            decided[side] = _decide(child, binned, rows[side])
-    return decided
+            labels[side] = _decide(fitter, child, bins[side])
+    return labels
 
 
-def _refit(
-    node: _Node, binned: BinnedRows, labels: np.ndarray, rows: np.ndarray, budget: Budget
-) -> None:
-    if not len(rows) or budget.spent():
-        return
-    if node.test is None:
-        node.label = _leaf(labels[rows]).label
-        return
-    good_left, good_right = (_decide(c, binned, rows) == labels[rows] for c in node.children)
-    matters = good_left != good_right
-    test, obliged = binned.most_obliging(rows[matters], good_left[matters])
-    if obliged > (binned.passes(node.test, rows[matters]) == good_left[matters]).sum():
-        node.test = test
-    for child, side in _sides(node, binned, rows):
-        _refit(child, binned, labels, side, budget)
+def _transferred(fitter: Fitter, tree: Node, *prices: float) -> Node:
+    """A tree that was fitted to other rows or targets, on those of this fitter."""
+    return fitter.refitted(tree, fitter.root().all_rows(), KEEP_TESTS, *prices)
 
 
-def _as_sketch(node: _Node, sketcher: Sketcher) -> Sketch:
-    if node.test is None:
-        return sketcher.leaves[node.label]
-    return sketcher.split(node.test, *(_as_sketch(child, sketcher) for child in node.children))
+def _classes_in(fitter: Fitter, tree: Node) -> set[int]:
+    return {fitter.label(node) for node, _ in tree.walk() if not node.children}
 
 
-def _from_sketch(sketch: Sketch) -> _Node:
-    return _Node(sketch.label, sketch.test, list(map(_from_sketch, sketch.children)))
+def _shape(binning: Binning, fitter: Fitter, root: Node) -> Shape:
+    columns: list[list[Any]] = []
 
+    def add(node: Node) -> None:
+        if not node.children:
+            columns.append([LEAF, 0.0, False, None, LEAF, fitter.label(node)])
+            return
+        bins = fitter.table.bins[node.all_rows(), node.test.feature]
+        test, swapped = binning.as_stored(node.test, np.bincount(bins, minlength=N_BINS))
+        left, right = node.children[::-1] if swapped else node.children
+        columns.append([node.test.feature, *test, len(columns) + 2 * left.n_leaves, LEAF])
+        add(left)
+        add(right)
 
-def _shorten_sets(node: _Node, binned: BinnedRows, rows: np.ndarray) -> None:
-    for child, side in _sides(node, binned, rows):
-        _shorten_sets(child, binned, side)
-    if node.test is not None and binned.features[node.test.feature].categories:
-        node.test, swapped = binned.shortest_set(node.test, rows)
-        node.children = node.children[::-1] if swapped else node.children
-
-
-def _as_nodes(root: _Node, binned: BinnedRows) -> tuple[Nodes, np.ndarray]:
-    place = {node: index for index, node in enumerate(root.preorder())}
-    tests = [binned.as_stored(n.test) if n.test else (0.0, False, None) for n in place]
-    thresholds, missing_left, codes = zip(*tests, strict=True)
+    add(root)
+    feature, threshold, missing_left, codes, right, labels = zip(*columns, strict=True)
     nodes = Nodes(
-        np.array([n.test.feature if n.test else LEAF for n in place], np.int32),
-        np.array(thresholds),
+        np.array(feature, np.int32),
+        np.array(threshold),
         np.array(missing_left),
-        np.array([place[n.children[1]] if n.test else LEAF for n in place], np.int32),
+        np.array(right, np.int32),
         np.array(codes, object) if any(codes) else None,
     )
-    return nodes, np.array([LEAF if node.test else node.label for node in place], np.int32)
+    return Shape(nodes, np.array(labels, np.int32))

@@ -1,68 +1,146 @@
-"""The approximate tree: grow it, measure it on other rows, and try to prove each leaf."""
+"""The small tree: ask the forest about real and made-up rows, fit it, grade it and measure it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from itertools import chain, islice
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.approximate.histograms import BinnedRows
-from bornagain.approximate.neighbours import project, rows_nearby
-from bornagain.approximate.surrogate import fit_surrogate
-from bornagain.conversion.counterexamples import ExampleMaker
+from bornagain.approximate.bins import Binning
+from bornagain.approximate.surrogate import Labelled, fit_surrogates
+from bornagain.approximate.synthesis import project, rows_by_feature, rows_nearby
+from bornagain.conversion.leaves import labelled, with_grades, with_outputs, with_proofs
 from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task
-from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
 from bornagain.model.region import Region
 from bornagain.model.shares import RowKind, Share
-from bornagain.model.tree import LeafProof, Tree
-from bornagain.proof.prover import Prover
+from bornagain.model.tree import Tree
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError, CancelledError
 
-_HELD_BACK_SHARE = 0.2
+_HELD_BACK_SHARE = 0.2  # to count the agreement on, if there are no test rows
 _MOST_HELD_BACK = 5_000
-_MOST_SYNTHETIC = 100_000  # with the reference rows
-_DRAFT_EFFORT = 0.1
+_CHOOSING_SHARE = 0.15  # of the other real rows, to choose among the candidates
+_LEAST_CHOOSING, _MOST_CHOOSING = 30, 3_000
 _ENOUGH_INSIDE = 50
-_BYTES_PER_VALUE = 100  # at the peak, while synthetic rows are made
-_BYTES_PER_ROW = 200  # in the sets of rows that reshaping holds
+_BYTES_PER_VALUE = 100  # at the peak, while rows are made up
+_BYTES_PER_ROW, _BYTES_PER_CLASS = 300, 150
 _CHUNK = 5_000
-_DESCENTS_AT_ONCE = 100_000  # of a row through a tree, between two looks at the clock
+_MOST_FEATURES_ONE_BY_ONE = 100
 _PROOF_STEPS = 100_000_000  # for all leaves together
+_CLOSE_TO_BEST = 1.2, 0.0025  # a suggested size's disagreement: times the least, plus this
+_RANKING_LOST = 0.05  # and the share of the outputs' variance that it may explain less
+
+
+class Effort(NamedTuple):
+    """The most real rows, the made-up rows to fit and to grade with, and the steps of a search."""
+
+    real: int
+    made_up: int
+    grading: int
+    work: float
+
+
+FULL = Effort(40_000, 30_000, 10_000, 6e8)
+DRAFT = Effort(8_000, 5_000, 0, 2e7)
+
+
+class SmallTrees(NamedTuple):
+    """A result for each size, and the position of the smallest that is about as good as any."""
+
+    results: list[Result]
+    suggested: int
 
 
 def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
-    """A `draft` gets a tenth of the rows, of the search, and of the steps for its proofs."""
+    """A `draft` comes from a sample of the rows and a brief search, with no other candidate."""
+    return small_trees(task, [task.max_leaves], budget, draft).results[0]
+
+
+def small_trees(
+    task: Task, sizes: Sequence[int], budget: Budget, draft: bool = False
+) -> SmallTrees:
+    """A tree of at most each of the rising `sizes`. The test rows only measure them."""
     if task.rows is None:
         raise BornAgainError("An approximate tree is grown on reference rows, so it needs data.")
     budget.report(phase="growing an approximate tree", lower_bound=None, upper_bound=None)
     forest, random = task.forest, np.random.default_rng(task.seed)
-    effort = _DRAFT_EFFORT if draft else 1.0
-    most_rows = min(int(effort * _MOST_SYNTHETIC), _rows_in_memory(task, budget))
-    apart, kind, reference = _split_rows(task, task.rows, most_rows)
-    answers = _answers(forest, apart, budget.part(0.4))
-    asking = budget.part(0.35)
-    rows, labels = _labelled_rows(task, reference, most_rows, random, asking)
+    effort = _fitting_memory(DRAFT if draft else FULL, task, budget)
+    apart, kind, reference = _split_rows(task, task.rows, effort.real)
+    measuring, asking = labelled(forest, apart, budget.part(0.3)), budget.part(0.4)
+    real = labelled(forest, reference, asking.part(0.5))
+    n_choosing = min(_MOST_CHOOSING, int(_CHOOSING_SHARE * len(real.rows)))
+    n_choosing *= not draft and n_choosing >= _LEAST_CHOOSING
+    choosing, growing = real.only(slice(n_choosing)), real.only(slice(n_choosing, None))
+    made_up = made_up_rows(task, growing, effort.made_up, random, asking.part(0.75))
+    fresh = made_up_rows(task, real, effort.grading, random, asking)
     if budget.cancelled:
         raise CancelledError()
-    late, fitting = asking.remaining == 0 or len(answers) < len(apart), budget.part(0.7)
-    grown = fit_surrogate(
-        BinnedRows(forest, rows), labels, task.max_leaves, task.max_depth, fitting, effort, random
+    late, fitting = asking.remaining == 0 or len(measuring.rows) < len(apart), budget.part(0.7)
+    work, binning = effort.work / len(sizes) ** 0.5, Binning(forest, real.rows)
+    shapes = fit_surrogates(
+        binning, growing, choosing, made_up, sizes, task.max_depth, work, random, fitting
     )
     late |= fitting.remaining == 0
-    tree = _tidied(Tree(*grown, forest.classes, task.region, task.claim), rows).counted(task.rows)
 
-    agreement = Share.of(tree.decide(apart[: len(answers)]) == answers, kind)
-    claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
     budget.report(phase="checking each leaf")
-    proofs = _proofs(task, tree, rows, labels, int(effort * _PROOF_STEPS), budget)
-    tree = replace(tree, claim=claim, leaf_proofs=proofs)
-    result = Result(tree, "approximate", task.objective)
+    known, trees = real.joined(made_up, fresh), []
+    steps = _PROOF_STEPS // (10 if draft else len(sizes))
+    for shape in shapes:
+        tree = Tree(*shape, forest.classes, task.region, task.claim).counted(task.rows)
+        agreement = Share.of(tree.decide(measuring.rows) == measuring.labels, kind)
+        claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
+        tree = with_grades(with_outputs(replace(tree, claim=claim), forest, known), known)
+        trees.append(with_proofs(tree, task, known, steps, budget))
+    results = [Result(tree, "approximate", task.objective) for tree in trees]
     if late or budget.spent():
-        return replace(result, stopped="cancelled" if budget.cancelled else "time", unfinished=True)
-    return result
+        stop = "cancelled" if budget.cancelled else "time"
+        results = [replace(result, stopped=stop, unfinished=True) for result in results]
+    return SmallTrees(results, _suggested(trees, fresh.joined(choosing)) if len(trees) > 1 else 0)
+
+
+def made_up_rows(
+    task: Task, real: Labelled, count: int, random: np.random.Generator, budget: Budget
+) -> Labelled:
+    """About so many rows like the real ones, with the forest's answers, as far as time allows."""
+    size, parts = max(1, min(count, _CHUNK)), [real.only(slice(0))]
+    nearby = rows_nearby(real.rows, task.region, size, random)
+    outputs = real.outputs[:, -3:] if real.outputs.shape[1] > 2 else real.outputs[:, -1:]
+    outputs = outputs if outputs.shape[1] else real.labels[:, None]
+    one_by_one = len(task.forest.domain) <= _MOST_FEATURES_ONE_BY_ONE
+    for number in range(count // size):
+        if number and budget.spent():
+            break
+        if number % 2 and one_by_one:
+            rows = rows_by_feature(real.rows, outputs, task.forest.domain, size, random)
+            rows = project(rows, task.region)
+        else:
+            (rows,) = islice(nearby, 1)
+        parts.append(labelled(task.forest, rows, budget))
+    return Labelled.joined(*parts)
+
+
+def _suggested(trees: list[Tree], unseen: Labelled) -> int:
+    """Judged on rows that the search did not use, by classes and by probabilities."""
+    wrong, unexplained = np.zeros((2, len(trees)))
+    for at, tree in enumerate(trees):
+        leaves = tree.apply(unseen.rows)
+        wrong[at] = np.mean(tree.labels[leaves] != unseen.labels)
+        if tree.outputs is not None and (variance := unseen.outputs.var(axis=0).sum()):
+            errors = np.square(tree.outputs[leaves] - unseen.outputs).sum(axis=1)
+            unexplained[at] = errors.mean() / variance
+    close = wrong <= _CLOSE_TO_BEST[0] * wrong.min() + _CLOSE_TO_BEST[1]
+    return int(np.argmax(close & (unexplained <= unexplained[close].min() + _RANKING_LOST)))
+
+
+def _fitting_memory(effort: Effort, task: Task, budget: Budget) -> Effort:
+    per_row = _BYTES_PER_VALUE * len(task.forest.domain) + _BYTES_PER_ROW
+    room = budget.memory // (per_row + _BYTES_PER_CLASS * len(task.forest.classes))
+    share = min(1.0, max(room, 200) / sum(effort[:3]))
+    real, made_up, grading = (int(share * count) for count in effort[:3])
+    return Effort(real, made_up, grading, effort.work)
 
 
 def held_back_rows(
@@ -91,74 +169,3 @@ def _shuffled(rows: np.ndarray, region: Region) -> tuple[np.ndarray, bool]:
     inside = np.flatnonzero(region.contains(rows))
     moved = len(inside) < min(_ENOUGH_INSIDE, len(rows))
     return np.random.default_rng(0).permutation(len(rows) if moved else inside), moved
-
-
-def _answers(forest: Forest, rows: np.ndarray, budget: Budget) -> np.ndarray:
-    """The forest's classes for as many of the first rows as time allows, and always for some."""
-    step = max(200, _DESCENTS_AT_ONCE // forest.n_trees)
-    answers = [forest.decide(rows[:step])]
-    for start in range(step, len(rows), step):
-        if budget.spent():
-            break
-        answers.append(forest.decide(rows[start : start + step]))
-    return np.concatenate(answers)
-
-
-def _rows_in_memory(task: Task, budget: Budget) -> int:
-    return max(100, budget.memory // (_BYTES_PER_VALUE * len(task.forest.domain) + _BYTES_PER_ROW))
-
-
-def _labelled_rows(
-    task: Task, reference: np.ndarray, most: int, random: np.random.Generator, budget: Budget
-) -> tuple[np.ndarray, np.ndarray]:
-    """Reference rows, then synthetic ones, with the forest's answers: as many as time allows."""
-    wanted = most - len(reference)
-    nearby = rows_nearby(reference, task.region, _CHUNK, random)
-    rows, labels = [], []
-    for part in chain([reference], islice(nearby, max(1, wanted // _CHUNK))):
-        labels.append(_answers(task.forest, part, budget))
-        rows.append(part[: len(labels[-1])])
-        if budget.spent():
-            break
-    return np.concatenate(rows), np.concatenate(labels)
-
-
-def _tidied(tree: Tree, rows: np.ndarray) -> Tree:
-    """Without the branches that no row reaches, so that every leaf is a region with rows in it."""
-    reached = tree.nodes.subtree_sums(np.bincount(tree.apply(rows), minlength=len(tree.nodes))) > 0
-    return tree.bypassed(reached[tree.nodes.left], reached[tree.nodes.right])[0]
-
-
-def _proofs(
-    task: Task, tree: Tree, rows: np.ndarray, labels: np.ndarray, steps: int, budget: Budget
-) -> dict[int, LeafProof]:
-    """A verdict for each leaf. The tree was grown on `rows`, with the forest's `labels`."""
-    tables = [table for table in (task.rows, task.test_rows) if table is not None]
-    maker, leaves = ExampleMaker(task.forest, tree, tables), tree.apply(rows)
-    wrong = np.flatnonzero(tree.labels[leaves] != labels)
-    wrong = wrong[np.argsort(~maker.in_range(rows[wrong]), kind="stable")]
-    refuted, first = np.unique(leaves[wrong], return_index=True)
-    starts = dict(zip(refuted.tolist(), rows[wrong[first]], strict=True))
-    proofs = {}
-    prover = cache(lambda: Prover(task.forest))  # it takes time and memory, and may not be needed
-
-    def check(node: int, region: Region) -> bool | None:
-        if region.empty or budget.spent():
-            return None
-        label = int(tree.labels[node])
-        outcome = prover().check_region(region, label, budget, steps // tree.n_leaves)
-        if outcome.cell is not None:
-            starts[node] = maker.example_in(outcome.cell)
-        return outcome.holds
-
-    for node, region in tree.nodes.walk(tree.region):
-        if not tree.nodes.is_leaf[node]:
-            continue
-        if node not in starts:
-            proofs[node] = LeafProof("proven" if check(node, region) else "undecided")
-        if node in starts and not maker.in_range(starts[node][None])[0]:
-            check(node, maker.within_ranges(region))
-    proofs |= dict.fromkeys(starts, LeafProof("disproven"))
-    for node, row in maker.made_up(starts, budget.with_grace()).items():
-        proofs[node] = LeafProof("disproven", tuple(row.tolist()), made_up=True)
-    return proofs

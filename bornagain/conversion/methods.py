@@ -6,6 +6,7 @@ from dataclasses import replace
 from bornagain.conversion.approximate import by_approximation
 from bornagain.conversion.attempts import Attempt, NoTreeError, Obstacle, Remedy, Stage
 from bornagain.conversion.identical import by_diagram, by_sampling, compile_search, quick_search
+from bornagain.conversion.leaves import labelled, with_outputs
 from bornagain.conversion.result import Result
 from bornagain.conversion.task import Task
 from bornagain.runtime.budget import Budget
@@ -33,6 +34,9 @@ def _finished(result: Result, task: Task, budget: Budget) -> Result:
     tree = result.tree
     if task.rows is not None and tree.counts is None:
         tree = tree.counted(task.rows)
+    if task.rows is not None and result.method != "approximate":
+        inside = task.rows[task.region.contains(task.rows)]
+        tree = with_outputs(tree, task.forest, labelled(task.forest, inside, budget.with_grace()))
     return replace(result, tree=tree, seconds=budget.elapsed, n_trees=task.forest.n_trees)
 
 

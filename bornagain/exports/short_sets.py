@@ -70,5 +70,11 @@ def with_sets_in_short(tree: Tree) -> Tree:
     types = (np.int32, np.float64, np.bool_, np.int32, np.int32)
     columns: list[np.ndarray] = list(map(np.array, zip(*rows, strict=True), types))
     return replace(
-        tree, nodes=Nodes(*columns[:4]), labels=columns[4], counts=None, leaf_proofs=None
+        tree,
+        nodes=Nodes(*columns[:4]),
+        labels=columns[4],
+        counts=None,
+        leaf_proofs=None,
+        outputs=None,
+        clear=None,
     )

@@ -10,7 +10,9 @@ from bornagain.model.arithmetic import Cutoff
 from bornagain.model.curves import COMPLEMENT, Curves, Output, scaled, through
 from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
+from bornagain.model.probabilities import probabilities
 from bornagain.model.scoring import decide_rows
+from bornagain.runtime.errors import BornAgainError
 
 VALUE = ("nothing", "value")  # a regressor's columns of scores: as if boosted, it uses the second
 
@@ -59,6 +61,22 @@ def cut_values(forest: Forest, rows: np.ndarray) -> np.ndarray:
     assert steps is not None and output is not None
     scores = steps.sign * mean_scores(forest, forest.leaves(rows))[:, 1]
     return through(path_to(output, steps.cutoff)[1], scores)
+
+
+def classes_and_outputs(forest: Forest, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each encoded row's class index, and its probabilities or a regressor's prediction.
+
+    The second has one column for a regressor, and none for a model that gives only classes.
+    """
+    labels, totals = forest.evaluate(rows)
+    if is_regressor(forest):
+        return labels, cut_values(forest, rows)[:, None]
+    try:
+        if forest.cutoff or is_lone_tree(forest):
+            return labels, forest.probabilities(rows)
+        return labels, probabilities(totals, forest.arithmetic, forest.vote)
+    except BornAgainError:
+        return labels, np.empty((len(rows), 0))
 
 
 def only_class(forest: Forest) -> int | None:

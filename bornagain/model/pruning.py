@@ -41,7 +41,18 @@ def prune_rows(tree: Tree, rows: np.ndarray) -> tuple[Tree, np.ndarray]:
     if status is Status.ON_DATA and _same_rows(tree.counts, counts):
         return tree, np.arange(len(tree.nodes))
     claim = tree.claim.only(_weakened(status))
-    return replace(pruned, claim=claim).counted(rows), kept
+    return _with_means(replace(pruned, claim=claim).counted(rows), tree, rows), kept
+
+
+def _with_means(pruned: Tree, tree: Tree, rows: np.ndarray) -> Tree:
+    """The pruned tree with the mean of the other's outputs over the rows in each leaf."""
+    if tree.outputs is None:
+        return pruned
+    rows, sums = rows[tree.region.contains(rows)], np.zeros_like(tree.outputs[: len(pruned.nodes)])
+    leaves = pruned.apply(rows)
+    np.add.at(sums, leaves, tree.outputs[tree.apply(rows)])
+    means = sums / np.maximum(np.bincount(leaves, minlength=len(sums)), 1)[:, None]
+    return replace(pruned, outputs=means, output_classes=tree.output_classes)
 
 
 def unreached(tree: Tree, rows: np.ndarray) -> np.ndarray:

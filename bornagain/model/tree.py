@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Any, Literal
 
 import numpy as np
@@ -28,13 +29,26 @@ class LeafProof(Pickled):
     made_up: bool = False
 
 
+class Grade(StrEnum):
+    """How sure a leaf is. Only PROVEN is a proof, and it counts as clear too."""
+
+    PROVEN = "proven"
+    CLEAR = "clear"
+    CLOSE_CALL = "close call"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree(Pickled):
     """One decision tree, which decides on `region` and nowhere else.
 
     `labels` holds each leaf's index into `classes`, and -1 at splits. `counts` is (nodes, classes):
     the rows that reach each node, if there were any, and `counting` says which rows and by whose
-    labels. An approximate tree has `leaf_proofs`, by node.
+    labels. An approximate tree has `leaf_proofs`, by node, and `clear` says for each node whether
+    it is a leaf in which the forest is estimated to nearly always agree.
+
+    A tree that was made with data has `outputs` (nodes, columns): in each leaf the forest's mean
+    probabilities, or a regressor's mean prediction. If the classes are bands of a probability,
+    `output_classes` are the model's own, which the columns then stand for.
     """
 
     nodes: Nodes
@@ -45,6 +59,9 @@ class Tree(Pickled):
     counts: np.ndarray | None = None
     leaf_proofs: dict[int, LeafProof] | None = None
     counting: Counting | None = None
+    outputs: np.ndarray | None = None
+    output_classes: tuple[Label, ...] = ()
+    clear: np.ndarray | None = None
 
     def __repr__(self) -> str:
         return f"<Tree: depth {self.depth}, {self.n_leaves:,} leaves, {self.guarantee}>"
@@ -90,8 +107,53 @@ class Tree(Pickled):
         """How this tree is known to relate to its forest, such as "Identical, proven smallest"."""
         return self._label()
 
+    @property
+    def is_regression(self) -> bool:
+        """Whether its classes are bands of a regressor's prediction."""
+        return self.claim.cutoff is not None and self.claim.cutoff.regression
+
+    @property
+    def grades(self) -> np.ndarray:
+        """Each leaf's `Grade`, and None at splits. A leaf that was never graded is a close call."""
+        grades = np.full(len(self.nodes), None)
+        identical = self.claim.status is Status.IDENTICAL
+        grades[self.nodes.is_leaf] = Grade.PROVEN if identical else Grade.CLOSE_CALL
+        if self.clear is not None and not identical:
+            grades[self.clear] = Grade.CLEAR
+        for node, proof in (self.leaf_proofs or {}).items():
+            if proof.verdict == "proven":
+                grades[node] = Grade.PROVEN
+        return grades
+
     def predict(self, X: Any) -> np.ndarray:
         """The class of each row, in the model's own labels. Rows outside the region are refused."""
+        return label_array(self.classes)[self.labels[self._leaves_of(X)]]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The model's mean probabilities in each row's leaf, with a column for each class."""
+        if self.is_regression:
+            raise BornAgainError("A regressor's tree has no probabilities. Use predict_mean.")
+        return self._outputs_of(X)
+
+    def predict_mean(self, X: Any) -> np.ndarray:
+        """A regressor's mean prediction in each row's leaf."""
+        if not self.is_regression:
+            raise BornAgainError("This is not a regressor's tree. Use predict_proba.")
+        return self._outputs_of(X)[:, 0]
+
+    def is_clear(self, X: Any) -> np.ndarray:
+        """Whether each row's leaf is proven or clear. The other rows are close calls."""
+        return (self.grades != Grade.CLOSE_CALL)[self._leaves_of(X)]
+
+    def _outputs_of(self, X: Any) -> np.ndarray:
+        if self.outputs is None:
+            raise BornAgainError(
+                "This tree holds only classes. It was made without data or by an earlier release, "
+                "or its model gives no probabilities. Convert the model again with `data`."
+            )
+        return self.outputs[self._leaves_of(X)]
+
+    def _leaves_of(self, X: Any) -> np.ndarray:
         rows = encode(self.domain, X, only=self.required)
         refuse_doubtful(self.domain, X, self.nodes.feature, self.nodes.threshold)
         for index in self.region.narrowed:
@@ -103,7 +165,7 @@ class Tree(Pickled):
                     f"{feature.name!r} is {feature.decode(rows[row, index])!r}. "
                     "Convert again with a `within` that holds it."
                 )
-        return label_array(self.classes)[self.decide(rows)]
+        return self.apply(rows)
 
     def apply(self, rows: np.ndarray) -> np.ndarray:
         """The leaf that each encoded row reaches."""

@@ -42,6 +42,8 @@ class _Nodes(msgspec.Struct):
     label: list[_Index]
     counts: list[list[Count]] | None = None
     codes: list[frozenset[Count] | None] | None = None
+    outputs: list[list[float]] | None = None
+    clear: list[bool] | None = None
 
 
 class _Proof(msgspec.Struct):
@@ -64,6 +66,7 @@ class _Document(msgspec.Struct):
     leaf_proofs: list[_Proof] | None = None
     counting: Counting | None = None
     intake: Intake = Intake()
+    output_classes: tuple[Label, ...] = ()
 
 
 def to_json(tree: Tree, rows: bool = False) -> str:
@@ -87,9 +90,12 @@ def to_json(tree: Tree, rows: bool = False) -> str:
             tree.labels.tolist(),
             None if tree.counts is None else tree.counts.tolist(),
             None if nodes.codes is None else nodes.codes.tolist(),
+            None if tree.outputs is None else tree.outputs.tolist(),
+            None if tree.clear is None else tree.clear.tolist(),
         ),
         counting=tree.counting,
         intake=tree.domain.intake,
+        output_classes=tree.output_classes,
     )
     if tree.leaf_proofs is not None:
         document.leaf_proofs = [
@@ -160,7 +166,25 @@ def _tree(document: _Document) -> Tree:
         counts,
         _proofs(document.leaf_proofs, domain, nodes, order),
         None if counts is None else document.counting or Counting.inferred(labels, counts),
+        None if saved.outputs is None else _outputs(document, saved.outputs)[order],
+        document.output_classes,
+        None if saved.clear is None else _clear(saved.clear, nodes, order),
     )
+
+
+def _outputs(document: _Document, saved: list[list[float]]) -> np.ndarray:
+    regression = document.claim.cutoff is not None and document.claim.cutoff.regression
+    width = 1 if regression else len(document.output_classes or document.classes)
+    if len(saved) != len(document.nodes.label) or any(len(each) != width for each in saved):
+        raise BornAgainError(f"outputs does not have {width} for each node")
+    outputs = np.array(saved)
+    if not (regression or ((outputs >= 0) & (outputs <= 1)).all()):
+        raise BornAgainError("a leaf's probability is not between 0 and 1")
+    return outputs
+
+
+def _clear(saved: list[bool], nodes: Nodes, order: np.ndarray) -> np.ndarray:
+    return _per_node(saved, (len(nodes),), "clear")[order].astype(bool) & nodes.is_leaf
 
 
 def _per_node(values: list[Any], shape: tuple[int, ...], what: str) -> np.ndarray:

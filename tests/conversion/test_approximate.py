@@ -36,8 +36,10 @@ def test_every_leaf_verdict_is_true(data, max_leaves, max_depth):
 def test_agreement_is_measured_on_rows_that_the_tree_never_saw(monkeypatch):
     forest = random_forest(1, numbers(6), 9, 3)
     rows = np.random.default_rng(0).uniform(0, 3, (200, 6))
-    seen, binned = [], approximate.BinnedRows
-    monkeypatch.setattr(approximate, "BinnedRows", lambda f, r: seen.append(r) or binned(f, r))
+    seen, graded = [], approximate.with_grades
+    monkeypatch.setattr(
+        approximate, "with_grades", lambda tree, data: seen.append(data.rows) or graded(tree, data)
+    )
     result = convert(forest, "approximate", data=rows, max_leaves=4)
     unseen = rows[~np.isin(rows, seen[0]).any(axis=1)]
     assert len(unseen) == result.tree.claim.agreement.n_rows == 40

@@ -118,7 +118,7 @@ def polled_in_bands():
 # The table of nodes starts so small that it has to grow.
 small_table = patch.object(diagram, "_FIRST_TABLE", 4)
 short_runs = patch.object(compiler, "LONG_RUN", 2)
-few_rows = patch.object(approximate, "_MOST_SYNTHETIC", 200)
+few_rows = patch.object(approximate, "FULL", approximate.Effort(100, 60, 20, 1e5))
 
 CASES = {
     "predict": lambda: numeric_forest().predict(ROWS).tolist(),

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from bornagain.approximate.histograms import BinnedRows
-from bornagain.approximate.surrogate import fit_surrogate
+from bornagain.approximate.bins import Binning
+from bornagain.approximate.surrogate import fit_classes
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.region import Region
@@ -18,7 +18,6 @@ from bornagain.runtime.budget import Budget
 
 SAME, CHANGED = "same", "changed"
 _LEAVES, _DEPTH = 5, 3
-_EFFORT = 0.05
 _MOST_GROWN_ON = 10_000  # of each kind
 
 
@@ -61,8 +60,8 @@ def _describing(
     tests = [replace(m, scores=m.scores[:, :1]) for m in (*old.members, *new.members)]
     cuts = Forest(old.domain, (0,), tuple(tests), "boosted", old.routes_missing)
     labels = changed.astype(int)
-    binned = BinnedRows(cuts, rows[sample])
-    nodes, said = fit_surrogate(binned, labels[sample], _LEAVES, _DEPTH, budget, _EFFORT, random)
+    binning = Binning(cuts, rows[sample])
+    nodes, said = fit_classes(binning, rows[sample], labels[sample], _LEAVES, _DEPTH, budget)
     claim = Claim(Status.APPROXIMATE)
     return Tree(nodes, said, (SAME, CHANGED), Region.whole(old.domain), claim).counted(
         rows, labels, kind

@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from bornagain.approximate.neighbours import rows_nearby
+from bornagain.approximate.synthesis import rows_nearby
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.region import Region
