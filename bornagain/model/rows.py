@@ -205,10 +205,25 @@ def require_columns(frame: pd.DataFrame, names: list[str]) -> None:
 
 def feature_columns(domain: Domain, data: Any, only: list[int] | None = None) -> pd.DataFrame:
     """The columns of the features, or of `only` some, as the model's library would take them in."""
+    _refuse_untyped(domain, data, only)
     frame = as_frame(_taken_in(domain.intake, data))
     frame = gathered(domain, frame, only) if domain.intake.dummies else frame
     positions = list(match_columns(domain, frame.columns, only).positions)
     return frame if positions == list(range(frame.shape[1])) else frame.iloc[:, positions]
+
+
+def _refuse_untyped(domain: Domain, data: Any, only: list[int] | None) -> None:
+    """A polars column of the type Null reaches a model as NaN, but beside text as None."""
+    if isinstance(data, pd.DataFrame) or not hasattr(data, "collect_schema"):
+        return
+    for name, dtype in data.collect_schema().items():
+        index = domain.find(name) if str(dtype) == "Null" else None
+        is_read = index is not None and (only is None or index in only)
+        if index is not None and is_read and domain.features[index].missing_as:
+            raise BornAgainError(
+                f"The column {name!r} is empty and has no type, so it may reach the model as None "
+                "or as NaN, which the model tells apart. Cast it to the type that it was fitted on."
+            )
 
 
 def _taken_in(intake: Intake, data: Any) -> Any:
