@@ -98,14 +98,14 @@ def _fill_histogram(table: Table, rows: np.ndarray, features: np.ndarray) -> Non
         for each in range(table.n_bins[feature]):
             for column in range(width):
                 histogram[feature, each, column] = 0.0
-    for column in range(0, width, 2):
+    for column in range(0, width, 2):  # two at a time, which for two classes is one pass
         other = min(column + 1, width - 1)
         for row in rows:
             first, second = table.targets[row, column], table.targets[row, other] * (other > column)
             for feature in features:
-                each = table.bins[row, feature]
-                histogram[feature, each, column] += first
-                histogram[feature, each, other] += second
+                own = table.bins[row, feature]
+                histogram[feature, own, column] += first
+                histogram[feature, own, other] += second
 
 
 @kernel
