@@ -14,7 +14,7 @@ from xgboost import XGBClassifier
 
 import bornagain
 from benchmarks.real import MODELS, TABLES, fit, read_table
-from bornagain.questions.audit.findings import Finding
+from bornagain.questions.audit.result import Finding
 
 RISING = {
     "adult": ["capital-gain", "education-num", "hours-per-week", "age"],

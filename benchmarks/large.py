@@ -16,8 +16,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 import bornagain
 from benchmarks.measure import measure, warm_up
-from bornagain.conversion.identical import compile_search
-from bornagain.conversion.inputs import make_task
+from bornagain.questions.conversion.identical import compile_search
+from bornagain.questions.conversion.task import make_task
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.phrases import counted
 from bornagain.training.paper_data import load_paper_fold, paper_datasets

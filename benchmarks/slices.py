@@ -15,22 +15,22 @@ from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
 from bornagain import Forest, Tree
-from bornagain.figures.slice_figure import Points, slice_figure
-from bornagain.figures.slice_panels import forest_panel, tree_panel
-from bornagain.model.influence import by_influence
+from bornagain.model.outputs import by_influence
 from bornagain.model.rows import decode
 from bornagain.questions.changes.cheapest import find_alternatives
 from bornagain.questions.changes.terms import Terms
 from bornagain.questions.scales import measure
 from bornagain.questions.slices.cells import telling_row
 from bornagain.questions.slices.decisions import ForestSlice
+from bornagain.questions.slices.figure import Points, slice_figure
+from bornagain.questions.slices.panels import forest_panel, tree_panel
 from bornagain.questions.slices.plane import Plane
 from bornagain.questions.slices.tree import slice_tree
 from bornagain.runtime.phrases import counted
+from bornagain.text.conditions import Wording
 from bornagain.training.forests import train
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.slices.trees import FIRST_SECONDS
-from bornagain.wording.conditions import Wording
 
 REPEATS = 5
 COLUMNS = (

@@ -17,7 +17,7 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
-from bornagain.wording.conditions import Wording
+from bornagain.text.conditions import Wording
 
 N_FEATURES = 8
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"

@@ -6,87 +6,60 @@ The names listed here are the public interface. Every submodule is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from bornagain.runtime import attached as _attached
-from bornagain.runtime import former_names as _former_names
+from bornagain.migrations import pickles as _old_pickles
 
 if TYPE_CHECKING:
-    from bornagain.api.assess import assess
-    from bornagain.api.audit import audit
-    from bornagain.api.cases import explain, find_changes, find_reasons
-    from bornagain.api.conversion import convert, verify
-    from bornagain.api.estimator import BornAgainClassifier
-    from bornagain.api.rules import check_rule, find_rules
-    from bornagain.api.tables import load_table
-    from bornagain.conversion.result import Result
     from bornagain.model.forest import Forest
     from bornagain.model.pruning import prune
-    from bornagain.model.rules import Rules
-    from bornagain.model.rules_file import load_rules
+    from bornagain.model.rules import Reason, Rules
     from bornagain.model.tree import Tree
     from bornagain.model.tree_file import load_tree
-    from bornagain.questions.assessment import Assessment
-    from bornagain.questions.reasons import Reason
+    from bornagain.questions.assessment.api import assess
+    from bornagain.questions.assessment.result import Assessment
+    from bornagain.questions.audit.api import audit
+    from bornagain.questions.changes.api import find_changes
+    from bornagain.questions.conversion.api import convert
+    from bornagain.questions.conversion.estimator import BornAgainClassifier
+    from bornagain.questions.conversion.result import Result
+    from bornagain.questions.reasons.api import explain, find_reasons
+    from bornagain.questions.rules.api import check_rule, find_rules
+    from bornagain.questions.rules.saved import load_rules
+    from bornagain.questions.versions.api import verify
     from bornagain.readers.models import load_forest
+    from bornagain.readers.tables.api import load_table
     from bornagain.runtime.errors import BornAgainError
     from bornagain.training.forests import train_forest
     from bornagain.training.samples import load_sample
 
 # Each is imported on first use, so that `bornagain --help` does not wait for numba and pandas.
 _HOMES = {
-    "Assessment": "questions.assessment",
+    "Assessment": "questions.assessment.result",
     "BornAgainError": "runtime.errors",
-    "BornAgainClassifier": "api.estimator",
+    "BornAgainClassifier": "questions.conversion.estimator",
     "Forest": "model.forest",
-    "Reason": "questions.reasons",
-    "Result": "conversion.result",
+    "Reason": "model.rules",
+    "Result": "questions.conversion.result",
     "Rules": "model.rules",
     "Tree": "model.tree",
-    "assess": "api.assess",
-    "check_rule": "api.rules",
-    "audit": "api.audit",
-    "convert": "api.conversion",
-    "explain": "api.cases",
-    "find_changes": "api.cases",
-    "find_reasons": "api.cases",
-    "find_rules": "api.rules",
+    "assess": "questions.assessment.api",
+    "check_rule": "questions.rules.api",
+    "audit": "questions.audit.api",
+    "convert": "questions.conversion.api",
+    "explain": "questions.reasons.api",
+    "find_changes": "questions.changes.api",
+    "find_reasons": "questions.reasons.api",
+    "find_rules": "questions.rules.api",
     "load_forest": "readers.models",
-    "load_rules": "model.rules_file",
+    "load_rules": "questions.rules.saved",
     "load_sample": "training.samples",
-    "load_table": "api.tables",
+    "load_table": "readers.tables.api",
     "load_tree": "model.tree_file",
     "prune": "model.pruning",
     "train_forest": "training.forests",
-    "verify": "api.conversion",
+    "verify": "questions.versions.api",
 }
 
-_former_names.stand_in_for_gone_modules()
-_attached.HOMES["Pickled"] = "bornagain.api.pickling"
-_attached.HOMES["Tree"] = "bornagain.api.tree"
-_attached.HOMES["Rules"] = _attached.HOMES["Rule"] = "bornagain.api.rule_members"
-_attached.MEMBERS["Rules._text"] = "bornagain.wording.rules:rules_str"
-_attached.MEMBERS["Rule._text"] = "bornagain.wording.rules:rule_str"
-_attached.MEMBERS["Rule._short_text"] = "bornagain.wording.rules:rule_repr"
-_attached.MEMBERS["Assessment.__repr__"] = "bornagain.wording.assessment:short_text"
-_attached.MEMBERS["Assessment.__str__"] = "bornagain.wording.assessment:brief_text"
-_attached.MEMBERS["Assessment._repr_html_"] = "bornagain.exports.assessment:assessment_html"
-_attached.MEMBERS["Finding.__repr__"] = "bornagain.wording.audit:finding_str"
-_attached.MEMBERS["Findings.__repr__"] = "bornagain.wording.audit:findings_str"
-_attached.MEMBERS["ModelVerdict.__repr__"] = "bornagain.wording.versions:verdict_str"
-for _kind in ("Finding", "Findings", "ModelVerdict"):
-    _attached.MEMBERS[f"{_kind}._repr_html_"] = "bornagain.exports.audit:notebook_html"
-_attached.MEMBERS["Change.__repr__"] = "bornagain.wording.changes:change_repr"
-_attached.MEMBERS["Change.__str__"] = "bornagain.wording.changes:change_str"
-_attached.MEMBERS["Change._repr_html_"] = "bornagain.exports.answers:change_html"
-_attached.MEMBERS["Changes.__repr__"] = "bornagain.wording.changes:changes_repr"
-_attached.MEMBERS["Changes.__str__"] = "bornagain.wording.changes:changes_str"
-_attached.MEMBERS["Changes._repr_html_"] = "bornagain.exports.answers:changes_html"
-_attached.MEMBERS["Changes.to_frame"] = "bornagain.wording.changes:changes_table"
-_attached.MEMBERS["Reasons.__repr__"] = "bornagain.wording.reasons:reasons_repr"
-_attached.MEMBERS["Reasons.__str__"] = "bornagain.wording.reasons:reasons_str"
-_attached.MEMBERS["Reasons._repr_html_"] = "bornagain.exports.answers:reasons_html"
-_attached.MEMBERS["Reasons.to_frame"] = "bornagain.wording.reasons:reasons_table"
-_attached.MEMBERS["Tree._label"] = "bornagain.wording.guarantee:label"
-_attached.MEMBERS["NoTreeError.__str__"] = "bornagain.wording.summary:no_tree_text"
+_old_pickles.stand_in_for_gone_modules()
 
 __all__ = [
     "Assessment",
@@ -125,7 +98,7 @@ def __getattr__(name: str) -> Any:
 
 def _unpickle(version: int, form: dict[str, Any]) -> Any:
     """Pickles call this by name, so it never moves."""
-    return import_module("bornagain.api.pickling").unpickle(version, form)
+    return import_module("bornagain.runtime.pickling").unpickle(version, form)
 
 
 def __dir__() -> list[str]:

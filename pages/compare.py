@@ -5,7 +5,7 @@ import streamlit as st
 from bornagain.ui.compare.details import show_details
 from bornagain.ui.compare.options import choose_options
 from bornagain.ui.compare.trees import choose_view, show_trees
-from bornagain.ui.progress import watch
+from bornagain.ui.session.progress import watch
 from bornagain.ui.shell import start_page
 
 workspace = start_page(__file__)

@@ -9,9 +9,9 @@ from bornagain.ui.explain.editor import missing_picker, row_picker, value_inputs
 from bornagain.ui.explain.path import show_lit_tree, show_path
 from bornagain.ui.explain.reason import show_reason
 from bornagain.ui.explain.votes import class_text, show_votes
-from bornagain.ui.progress import show_panel_state
-from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.rules.elsewhere import show_covering_rule
+from bornagain.ui.rules.state import RuleState
+from bornagain.ui.session.progress import show_panel_state
 from bornagain.ui.shell import start_page
 
 workspace = start_page(__file__)
@@ -45,7 +45,7 @@ with reason:
     show_reason(case, cast.label)
 
 with covering:
-    show_covering_rule(RuleDesk.current(workspace, study), case)
+    show_covering_rule(RuleState.current(workspace, study), case)
 
 wording = case.wording() if nearest is None else case.wording(nearest)
 with path:

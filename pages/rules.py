@@ -2,33 +2,33 @@
 
 import streamlit as st
 
-from bornagain.ui.rules.desk import RuleDesk
+from bornagain.questions.rules.text import promise
 from bornagain.ui.rules.listing import show_cards, show_headline, show_reservations
 from bornagain.ui.rules.panes import show_pane
 from bornagain.ui.rules.sidebar import choose_limits, show_downloads
+from bornagain.ui.rules.state import RuleState
 from bornagain.ui.shell import start_page
 from bornagain.ui.text import escape
-from bornagain.wording.rules import promise
 
 workspace = start_page(__file__)
 st.title("Proven rules")
-desk = RuleDesk.current(workspace, workspace.study())
+state = RuleState.current(workspace, workspace.study())
 with st.sidebar:
-    choose_limits(desk)
+    choose_limits(state)
 
 outcome = st.container(gap="xsmall")
 cards, pane = st.columns([1.15, 1], gap="medium")
 with cards:
-    listing = desk.search()
+    listing = state.search()
 if listing is not None:
     with outcome:
         show_headline(listing)
         st.caption(escape(" ".join(promise(listing.rules))))
     with cards, st.container(gap="xsmall"):
-        show_cards(desk, listing, desk.choose)
+        show_cards(state, listing, state.choose)
 with pane, st.container(key="rules-pane"):
-    show_pane(desk, listing)
-    if listing is not None and desk.pane == "Coverage":
-        show_reservations(desk, listing)
+    show_pane(state, listing)
+    if listing is not None and state.pane == "Coverage":
+        show_reservations(state, listing)
 with st.sidebar:
-    show_downloads(desk, listing)
+    show_downloads(state, listing)

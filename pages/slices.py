@@ -4,11 +4,10 @@ import streamlit as st
 
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.editor import missing_picker, row_picker, value_inputs
-from bornagain.ui.progress import show_panel_state
+from bornagain.ui.session.progress import show_panel_state
 from bornagain.ui.shell import start_page
 from bornagain.ui.slices import trees
-from bornagain.ui.slices.chart import show_chart
-from bornagain.ui.slices.controls import axis_pickers, drawing_options
+from bornagain.ui.slices.chart import axis_pickers, drawing_options, show_chart
 from bornagain.ui.slices.selection import show_cell, show_region
 from bornagain.ui.slices.view import View
 

@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 
 from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 
 LEVELS = 4

@@ -11,7 +11,7 @@ from xgboost import XGBRegressor
 
 import bornagain
 from bornagain.questions.slices.cells import ballots
-from bornagain.wording.cutoffs import value_text
+from bornagain.text.cutoffs import value_text
 from tests.readers.test_cutoffs import calibrated, extra, forest, voting, xgb
 
 GRID = pd.DataFrame(itertools.product(range(5), repeat=3), columns=["a", "b", "c"], dtype=float)

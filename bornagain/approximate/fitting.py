@@ -242,4 +242,4 @@ class Fitter:
     def _score(self, sums: np.ndarray) -> float:
         weight, *rest = sums.tolist()
         values, classes = rest[: self._first_class - 1], rest[self._first_class - 1 :]
-        return sum([value * value for value in values]) / weight + max(classes)  # type: ignore[no-any-return]
+        return sum([value * value for value in values]) / weight + max(classes)

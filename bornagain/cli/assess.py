@@ -5,15 +5,15 @@ from typing import Any
 
 import pandas as pd
 
-from bornagain.api.assess import assess, forest_for
 from bornagain.cli.tables import load_model, load_sheet, model_rows
 from bornagain.cli.terminal import aligned, show, show_json, tell_notes
 from bornagain.model.refusals import Refusals
 from bornagain.model.tree_file import load_tree
-from bornagain.questions.assessment import Assessment
-from bornagain.wording import assessment as words
-from bornagain.wording.columns import matching_text
-from bornagain.wording.cutoffs import same_class_text
+from bornagain.questions.assessment import text as words
+from bornagain.questions.assessment.api import assess, forest_for
+from bornagain.questions.assessment.result import Assessment
+from bornagain.text.columns import matching_text
+from bornagain.text.cutoffs import same_class_text
 
 _LEAVES_SHOWN = 12
 

@@ -6,28 +6,28 @@ from typing import Any
 
 import pandas as pd
 
-from bornagain.api.audit import class_index, hypotheses
 from bornagain.cli.outputs import check_writable
-from bornagain.cli.progress import progress_bar
 from bornagain.cli.signals import cancel_on_interrupt
-from bornagain.cli.tables import load_model, load_sheet, model_rows
-from bornagain.cli.terminal import aligned, show, show_json, tell_notes
-from bornagain.cli.within import feature_index, parse_within
-from bornagain.exports.audit import audit_html
+from bornagain.cli.tables import feature_index, load_model, load_sheet, model_rows, parse_within
+from bornagain.cli.terminal import aligned, progress_bar, show, show_json, tell_notes
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
 from bornagain.model.record import Provenance
 from bornagain.model.refusals import Refusals
 from bornagain.model.shares import RowKind
-from bornagain.questions.audit.claims import audit_claims
-from bornagain.questions.audit.findings import Finding, Relation
+from bornagain.questions.arguments import class_index
+from bornagain.questions.audit import text as words
+from bornagain.questions.audit.api import hypotheses
+from bornagain.questions.audit.claims import Relation
+from bornagain.questions.audit.html import audit_html
+from bornagain.questions.audit.result import Finding
+from bornagain.questions.audit.search import audit_claims
 from bornagain.questions.audit.survey import Auditor, ClaimSurvey, survey
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
-from bornagain.wording import audit as words
-from bornagain.wording.columns import matching_text
-from bornagain.wording.conditions import one_line, region_text
+from bornagain.text.columns import matching_text
+from bornagain.text.conditions import one_line, region_text
 
 EXIT_STATUS = {True: 0, False: 1, None: 3}
 

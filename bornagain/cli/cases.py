@@ -14,10 +14,10 @@ from bornagain.cli.outputs import check_writable
 from bornagain.cli.signals import cancel_on_interrupt
 from bornagain.cli.tables import load_sheet, load_study
 from bornagain.cli.terminal import show_bytes, show_json, tell, tell_notes
-from bornagain.exports.spreadsheet import inert_table
+from bornagain.exports.tables import inert_table
 from bornagain.model.rows import require_columns
-from bornagain.questions.changes.change import Changes
-from bornagain.questions.reasons import Reasons
+from bornagain.questions.changes.result import Changes
+from bornagain.questions.reasons.result import Reasons
 from bornagain.runtime.batches import COLLECTING, Interruption, RunFailure
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError

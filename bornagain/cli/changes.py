@@ -5,14 +5,14 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from bornagain.api.cases import find_changes
 from bornagain.cli.cases import Caseload
+from bornagain.cli.tables import feature_index, parse_within
 from bornagain.cli.terminal import tell_notes
-from bornagain.cli.within import feature_index, parse_within
 from bornagain.model.features import Domain
-from bornagain.questions.changes.change import Change
+from bornagain.questions.changes.api import find_changes
+from bornagain.questions.changes.result import Change
+from bornagain.questions.changes.text import headline
 from bornagain.runtime.errors import BornAgainError
-from bornagain.wording.changes import headline
 
 
 def run(options: Namespace) -> int:

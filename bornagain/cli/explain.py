@@ -4,13 +4,13 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from bornagain.api.cases import explain, find_reasons
 from bornagain.cli.cases import Caseload
 from bornagain.cli.terminal import show, show_json, tell_notes
-from bornagain.questions.reasons import Reason
-from bornagain.wording.conditions import Wording, label_text
-from bornagain.wording.reasons import headline
-from bornagain.wording.rules import said_of, scope_text
+from bornagain.model.rules import Reason
+from bornagain.questions.reasons.api import explain, find_reasons
+from bornagain.questions.reasons.text import headline
+from bornagain.questions.rules.text import said_of, scope_text
+from bornagain.text.conditions import Wording, label_text
 
 
 def run(options: Namespace) -> int:

@@ -7,8 +7,7 @@ from bornagain.cli.convert import convert_and_report
 from bornagain.cli.outputs import check_tree_outputs
 from bornagain.cli.tables import load_sheet, with_cutoff_note
 from bornagain.cli.terminal import tell_notes
-from bornagain.study.assembly import with_test_rows
-from bornagain.study.model_rows import ModelRows
+from bornagain.study.assembly import ModelRows, with_test_rows
 from bornagain.study.sources import TableSource
 from bornagain.training.forests import TrainSettings
 

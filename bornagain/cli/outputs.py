@@ -6,10 +6,10 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from bornagain.exports import formats
 from bornagain.exports.subject import Subject
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import check_can_write
+from bornagain.study import formats
 
 
 def check_writable(output: str, inputs: Iterable[str | None]) -> None:

@@ -10,19 +10,19 @@ import pandas as pd
 from bornagain.cli.outputs import check_writable
 from bornagain.cli.tables import load_sheet, model_rows
 from bornagain.cli.terminal import show_bytes, show_json, tell_notes
-from bornagain.exports.spreadsheet import inert_table
 from bornagain.exports.subject import as_forest
+from bornagain.exports.tables import inert_table
 from bornagain.model.features import Domain
 from bornagain.model.matching import match_columns
 from bornagain.model.refusals import Refusals
 from bornagain.model.rows import require_columns
 from bornagain.model.rules import Rules
-from bornagain.model.rules_file import load_tree_or_rules
 from bornagain.model.tree import Tree
+from bornagain.questions.rules.saved import load_tree_or_rules
+from bornagain.questions.rules.text import promise
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
-from bornagain.wording.columns import matching_text
-from bornagain.wording.rules import promise
+from bornagain.text.columns import matching_text
 
 _COLUMN = "prediction"
 

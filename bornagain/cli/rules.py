@@ -4,21 +4,19 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from bornagain.api.rules import find_rules
 from bornagain.cli.outputs import check_writable, write_all
-from bornagain.cli.progress import progress_bar
 from bornagain.cli.signals import cancel_on_interrupt
-from bornagain.cli.tables import load_study
-from bornagain.cli.terminal import show, show_json
-from bornagain.cli.within import parse_within
-from bornagain.exports.listing import Listing
-from bornagain.exports.rules import formats
+from bornagain.cli.tables import load_study, parse_within
+from bornagain.cli.terminal import progress_bar, show, show_json
 from bornagain.model.rules import Rule
 from bornagain.model.shares import RowKind
-from bornagain.questions.coverage import Coverage
+from bornagain.questions.rules import formats
+from bornagain.questions.rules import text as words
+from bornagain.questions.rules.api import find_rules
+from bornagain.questions.rules.coverage import Coverage
+from bornagain.questions.rules.listing import Listing
 from bornagain.study.rules import listing_of
-from bornagain.wording import rules as words
-from bornagain.wording.conditions import region_text
+from bornagain.text.conditions import region_text
 
 
 def run(options: Namespace) -> int:

@@ -6,8 +6,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from bornagain.runtime.files import read_bytes
-from bornagain.runtime.locations import APP_SCRIPT
+from bornagain.runtime.files import APP_SCRIPT, read_bytes
 
 
 def run(options: Namespace) -> int:

@@ -1,15 +1,17 @@
-"""The tables that a command was given, and the study of a model with them."""
+"""The tables and the region that a command was given, and the study of a model with them."""
 
+import math
 from argparse import Namespace
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from bornagain.cli.terminal import tell_notes
-from bornagain.model.features import Domain, Label, list_some
+from bornagain.model.features import Domain, Feature, Label, list_some
 from bornagain.model.forest import Forest
 from bornagain.model.rules import Rules
 from bornagain.model.shares import RowKind
@@ -18,12 +20,11 @@ from bornagain.readers.models import load_as_claimed, load_forest, read_model
 from bornagain.readers.tables import read_table
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
-from bornagain.study.assembly import model_study
-from bornagain.study.model_rows import ModelRows
-from bornagain.study.study import Study
+from bornagain.study.assembly import ModelRows, model_study
+from bornagain.study.data import StudyData
 from bornagain.study.uploads import CHOICES, Reading, Sheet, Upload, read_sheet
-from bornagain.wording.columns import matching_text
-from bornagain.wording.cutoffs import same_class_text
+from bornagain.text.columns import matching_text
+from bornagain.text.cutoffs import same_class_text
 
 
 def load_sheet(
@@ -77,7 +78,7 @@ def declared_dummies(options: Namespace) -> dict[str, list[str] | None]:
     return {name: listed.split(",") if listed else None for name, _, listed in parts}
 
 
-def load_study(options: Namespace, data: str | None, test_data: str | None = None) -> Study:
+def load_study(options: Namespace, data: str | None, test_data: str | None = None) -> StudyData:
     """The command's model with these files' rows. Says how they were matched and checked."""
     forest = load_model(options)
     sheets = [path and load_sheet(path, options, forest.domain) for path in (data, test_data)]
@@ -96,7 +97,7 @@ def load_study(options: Namespace, data: str | None, test_data: str | None = Non
     return study
 
 
-def with_cutoff_note(study: Study) -> Study:
+def with_cutoff_note(study: StudyData) -> StudyData:
     """The study, with a note if its cut-off gives every row the same class."""
     tables = [rows.X for rows in (study.train, study.test) if rows is not None]
     note = same_class_text(study.forest, np.vstack(tables) if tables else None)
@@ -121,3 +122,59 @@ def model_rows(
         )
     tell_notes([f"The last column, {last!r}, was taken to be the class."])
     return ModelRows(sheet, last)
+
+
+def parse_within(conditions: list[str], domain: Domain) -> dict[int, Any]:
+    within: dict[int, Any] = {}
+    for condition in conditions:
+        index, text = _split(condition, domain)
+        feature = domain.features[index]
+        if index in within:
+            raise BornAgainError(f"--within names {feature.name!r} twice. Give one range for it.")
+        within[index] = _categories(feature, text) if feature.categories else _range(feature, text)
+    return within
+
+
+def feature_index(text: str, domain: Domain) -> int:
+    """A feature given by name, or else by its position from 0."""
+    return domain.index(int(text) if text.isdecimal() and text not in domain.names else text)
+
+
+def _split(condition: str, domain: Domain) -> tuple[int, str]:
+    """Names and categories may hold "=" too, so the longest name that fits decides."""
+    splits = [(condition[:at], condition[at + 1 :]) for at, c in enumerate(condition) if c == "="]
+    if not splits:
+        raise BornAgainError(
+            f"--within takes FEATURE=VALUE or FEATURE=LOW..HIGH, not {condition!r}."
+        )
+    for name, text in reversed(splits):
+        for spelling in (name, name.strip()):
+            if spelling in domain.names:
+                return domain.index(spelling), text.strip()
+    name, text = splits[0]
+    return feature_index(name.strip(), domain), text.strip()
+
+
+def _categories(feature: Feature, text: str) -> list[Any]:
+    spelled: dict[str, Any] = {"missing": None}
+    spelled |= {str(c).lower(): c for c in feature.categories if isinstance(c, bool)}
+    spelled |= {str(c).strip(): c for c in feature.categories}
+    spelled |= {f"{c:.0f}": c for c in feature.categories if isinstance(c, float) and c % 1 == 0}
+    parts = [text] if text in spelled else [part.strip() for part in text.split(",")]
+    return [spelled.get(part, part) for part in parts]
+
+
+def _range(feature: Feature, text: str) -> Any:
+    if text == "missing":
+        return math.nan
+    try:
+        if "..." in text:  # 1. to 5, or 1 to .5?
+            raise ValueError(text)
+        if ".." not in text:
+            return float(text)
+        low, high = (float(end) if end.strip() else None for end in text.split(".."))
+    except ValueError:
+        raise BornAgainError(
+            f"--within needs a number, LOW..HIGH or 'missing' for {feature.name!r}, not {text!r}."
+        ) from None
+    return low, high

@@ -4,12 +4,18 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
+from tqdm import tqdm
+
+from bornagain.model.rules import Rules
+from bornagain.questions.rules.coverage import Coverage
+from bornagain.questions.rules.text import headline
+from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError
-from bornagain.wording.direction import plain
+from bornagain.text.direction import plain
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -79,3 +85,32 @@ def aligned(table: Any, last: str = "") -> list[str]:
 def _harmless(text: str) -> str:
     """Names from a file must not steer the terminal."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+@contextmanager
+def progress_bar(time_limit: float | None, unit: str) -> Iterator[Callable[[Progress], None]]:
+    """The bar fills as the time limit is used. `unit` names what the bounds are on."""
+    layout = "{desc} |{bar}| {n:.0f} of at most {total:g} s" if time_limit else "{desc}, {n:.0f} s"
+    with tqdm(
+        desc="starting",
+        total=time_limit,
+        bar_format=layout,
+        file=sys.stderr,
+        disable=not sys.stderr.isatty(),
+        leave=False,
+        dynamic_ncols=True,
+    ) as bar:
+
+        def update(progress: Progress) -> None:
+            bar.n = min(progress.elapsed, time_limit or progress.elapsed)
+            bar.set_description_str(_describe(progress, unit))
+
+        yield update
+
+
+def _describe(progress: Progress, unit: str) -> str:
+    if isinstance(rules := progress.interim, Rules):
+        return headline(rules, Coverage.recorded(rules)).rstrip(".")
+    if progress.lower_bound is None or progress.upper_bound is None:
+        return progress.phase
+    return f"{progress.phase}, {unit} {progress.lower_bound:,} to {progress.upper_bound:,}"

@@ -6,23 +6,23 @@ from typing import Any
 
 import pandas as pd
 
-from bornagain.api.conversion import verify
 from bornagain.cli import versions
 from bornagain.cli.tables import load_model
 from bornagain.cli.terminal import show, show_json
 from bornagain.model.fingerprint import fingerprint
 from bornagain.model.forest import Forest
 from bornagain.model.rules import Rules
-from bornagain.model.rules_file import holds_tree_or_rules, load_tree_or_rules
 from bornagain.model.same_model import is_about
 from bornagain.model.tree import Tree
 from bornagain.proof.verifier import Verdict
+from bornagain.questions.rules.saved import holds_tree_or_rules, load_tree_or_rules
+from bornagain.questions.versions.api import verify
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.phrases import counted
-from bornagain.study.study import Study
-from bornagain.wording.conditions import label_text, region_text
-from bornagain.wording.cutoffs import cutoff_text
-from bornagain.wording.guarantee import domain_text
+from bornagain.study.data import StudyData
+from bornagain.text.conditions import label_text, region_text
+from bornagain.text.cutoffs import cutoff_text
+from bornagain.text.guarantee import domain_text
 
 _EXIT_STATUS = {True: 0, False: 1, None: 3}
 
@@ -80,7 +80,7 @@ def _describe(verdict: Verdict, forest: Forest, tree: Tree | Rules) -> list[str]
         on = "" if verdict.rule is None else f" on {who}"
         return [*lines, f"Undecided: the time ran out{on}. Allow more with --time-limit."]
     if verdict.equivalent:
-        checked = Study("", forest).forest_text
+        checked = StudyData("", forest).forest_text
         gives = "Identical: the tree gives"
         if isinstance(tree, Rules):
             gives = f"Proven: {counted(len(tree), 'rule')}. Wherever one applies, it gives"

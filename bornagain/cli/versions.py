@@ -5,28 +5,24 @@ from pathlib import Path
 from typing import Any
 
 from bornagain.cli.audit import EXIT_STATUS, check_output, load_features, records
-from bornagain.cli.progress import progress_bar
 from bornagain.cli.signals import cancel_on_interrupt
 from bornagain.cli.tables import declared_dummies, load_model
-from bornagain.cli.terminal import aligned, show, show_json
-from bornagain.exports.audit import audit_html
+from bornagain.cli.terminal import aligned, progress_bar, show, show_json
 from bornagain.model.forest import Forest
 from bornagain.model.record import Provenance
 from bornagain.model.refusals import Refusals
-from bornagain.questions.audit.shared_rows import Version
-from bornagain.questions.audit.shifts import Shifts
-from bornagain.questions.audit.versions import (
-    ModelVerdict,
-    compare_versions,
-    shared_dummies,
-    with_same_rule,
-)
+from bornagain.questions.audit.html import audit_html
+from bornagain.questions.versions import text as words
+from bornagain.questions.versions.html import versions_section
+from bornagain.questions.versions.result import ModelVerdict
+from bornagain.questions.versions.search import compare_versions, shared_dummies, with_same_rule
+from bornagain.questions.versions.shared_rows import Version
+from bornagain.questions.versions.shifts import Shifts
 from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
-from bornagain.wording import versions as words
-from bornagain.wording.direction import plain
+from bornagain.text.direction import plain
 
 
 def run(options: Namespace) -> int:
@@ -76,7 +72,12 @@ def _write_report(options: Namespace, old: Version, new: Version, verdict: Model
         "the new model": Provenance.of(new.forest, None, None, {}),
     }
     source = f"{old.name} and {new.name}"
-    page = audit_html(source, verdict=verdict, records=records, rows=options.with_rows)
+    page = audit_html(
+        source,
+        versions=versions_section(verdict, options.with_rows),
+        records=records,
+        rows=options.with_rows,
+    )
     write_bytes(options.output, page.encode())
 
 

@@ -12,9 +12,9 @@ import numpy as np
 
 from bornagain.exports.columns import check_categories_known
 from bornagain.model.features import Feature, Label
+from bornagain.model.hashed_categories import is_unnamed
 from bornagain.model.region import LARGEST, Span
 from bornagain.model.tree import Tree
-from bornagain.model.unnamed import is_unnamed
 from bornagain.runtime.errors import BornAgainError
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from bornagain.model.dummies import dummy_positions
 from bornagain.model.features import BY_POSITION, Domain, Feature, Label
-from bornagain.model.intake import Dummies
+from bornagain.model.hashed_categories import is_unnamed
+from bornagain.model.input_types import Dummies
 from bornagain.model.matching import has_names
 from bornagain.model.rows import as_frame, feature_columns
-from bornagain.model.unnamed import is_unnamed
 from bornagain.runtime.errors import BornAgainError
 
 

@@ -7,16 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bornagain.exports.spreadsheet import inert
 from bornagain.exports.subject import Subject, check_leaves
+from bornagain.exports.tables import inert
 from bornagain.model.region import Region, Span
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
-from bornagain.wording.conditions import Wording, label_text, one_line
-from bornagain.wording.direction import plain
-from bornagain.wording.leaves import VERDICTS, when_text
-from bornagain.wording.statement import guarantee_lines
+from bornagain.text.conditions import Wording, label_text, one_line
+from bornagain.text.direction import plain
+from bornagain.text.guarantee import VERDICTS, guarantee_lines, when_text
 
 
 @dataclass(frozen=True)

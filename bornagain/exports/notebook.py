@@ -8,8 +8,8 @@ from bornagain.figures.tree import draw
 from bornagain.figures.tree_svg import tree_svg
 from bornagain.figures.tree_viewer import viewer_html
 from bornagain.model.tree import Tree
-from bornagain.wording.direction import in_reading_order
-from bornagain.wording.statement import guarantee_lines
+from bornagain.text.direction import in_reading_order
+from bornagain.text.guarantee import guarantee_lines
 
 _STILL_LEAVES = 12
 

@@ -6,13 +6,12 @@ import numpy as np
 
 from bornagain.exports.subject import as_forest
 from bornagain.model.features import Domain
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
-from bornagain.wording.direction import plain
-from bornagain.wording.statement import guarantee_lines
+from bornagain.text.direction import plain
+from bornagain.text.guarantee import guarantee_lines
 
 _COLUMNS = "node, IN (split) or LN (leaf), left, right, feature, threshold, depth, class"
 

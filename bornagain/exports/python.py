@@ -19,16 +19,16 @@ from bornagain.exports.columns import (
 from bornagain.exports.subject import check_leaves
 from bornagain.figures.templates import templates
 from bornagain.model.features import Feature
+from bornagain.model.hashed_categories import is_unnamed
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.tree import Tree
-from bornagain.model.unnamed import is_unnamed
-from bornagain.wording.statement import guarantee_lines
+from bornagain.text.guarantee import guarantee_lines
 
 
 def python_module(tree: Tree) -> str:
     """Source with one function, `predict(row)`. Every name and label enters it through `repr`."""
     check_python(tree)
-    module = templates("bornagain.exports", "templates").get_template("module.py.jinja")
+    module = templates(__name__).get_template("module.py.jinja")
     return module.render(
         heading=guarantee_lines(tree),
         body=_block(tree, 0, "    "),

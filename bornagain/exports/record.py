@@ -4,11 +4,11 @@ from markupsafe import Markup
 
 from bornagain.figures.templates import templates
 from bornagain.model.record import Provenance
-from bornagain.wording.record import record_lines
+from bornagain.text.guarantee import record_lines
 
 
 def record_section(record: Provenance | None, of: str) -> Markup:
     if record is None:
         return Markup()
-    template = templates("bornagain.exports", "templates").get_template("record.html")
+    template = templates(__name__).get_template("record.html")
     return Markup(template.render(lines=record_lines(record), of=of))

@@ -20,8 +20,8 @@ from bornagain.model.features import Feature, Label
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
-from bornagain.wording.direction import plain
-from bornagain.wording.statement import guarantee_lines
+from bornagain.text.direction import plain
+from bornagain.text.guarantee import guarantee_lines
 
 _MOST_NESTED = 8  # SQLite's parser gives up at about 16; below this, tests are joined by AND
 _NOTE = (

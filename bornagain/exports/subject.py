@@ -1,29 +1,33 @@
 """What an export is made from."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bornagain.exports.listing import Listing
 from bornagain.model.features import Label
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
-from bornagain.questions.assessment import Assessment
-from bornagain.questions.audit.findings import Finding
-from bornagain.questions.comparison import Comparison
 from bornagain.runtime.errors import BornAgainError
-from bornagain.wording.conditions import Wording
+from bornagain.text.conditions import Wording
+
+if TYPE_CHECKING:
+    from bornagain.questions.assessment.comparison import Comparison
+    from bornagain.questions.assessment.result import Assessment
+    from bornagain.questions.audit.result import Finding
+    from bornagain.questions.rules.listing import Listing
 
 MOST_LEAVES = 200_000  # for the formats that spend lines of text on every leaf
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A tree and whatever else is known of it. `Study.subject` makes one for a forest's tree.
+    """A tree and whatever else is known of it. `StudyData.subject` makes one for a forest's tree.
 
     `rows` are encoded rows of one `kind`, and `labels` their true class indices or -1. `source`
     says in words what the forest is, and `notes` how its rows were read. Only the report has

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bornagain.wording.direction import isolated, plain
+from bornagain.text.direction import isolated, plain
 
 CHARACTER = 6.2  # pixels across, in a font of 11 to 12 pixels
 LINE = 13  # pixels from one label to the next

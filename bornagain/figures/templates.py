@@ -7,7 +7,7 @@ import jinja2
 from jinja2.nodes import EvalContext
 from markupsafe import Markup
 
-from bornagain.wording.direction import in_reading_order, plain
+from bornagain.text.direction import in_reading_order, plain
 
 
 @cache
@@ -24,10 +24,11 @@ def _displayed(context: EvalContext, value: object) -> object:
 
 
 @cache
-def templates(package: str = "bornagain.figures", folder: str = "assets") -> jinja2.Environment:
-    """A folder's templates. In HTML and SVG, every value is escaped unless it is `Markup`."""
+def templates(*modules: str) -> jinja2.Environment:
+    """The shared templates and those beside `modules`. HTML and SVG escape all but `Markup`."""
+    own = [jinja2.PackageLoader(module) for module in modules]
     return jinja2.Environment(
-        loader=jinja2.PackageLoader(package, folder),
+        loader=jinja2.ChoiceLoader([*own, jinja2.PackageLoader("bornagain.figures", "assets")]),
         autoescape=jinja2.select_autoescape(("html", "svg")),
         finalize=_displayed,
         undefined=jinja2.StrictUndefined,

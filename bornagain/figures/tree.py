@@ -18,9 +18,8 @@ from bornagain.model.pruning import fates
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
-from bornagain.wording.conditions import Wording, label_text, one_line
-from bornagain.wording.leaves import VERDICTS
-from bornagain.wording.statement import region_notes
+from bornagain.text.conditions import Wording, label_text, one_line
+from bornagain.text.guarantee import VERDICTS, region_notes
 
 VIEWER_LEAVES = 5000
 

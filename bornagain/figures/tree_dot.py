@@ -8,7 +8,7 @@ import numpy as np
 from bornagain.figures.palette import NEUTRAL, tint
 from bornagain.figures.tree import Card, draw
 from bornagain.model.tree import Tree
-from bornagain.wording.conditions import Wording
+from bornagain.text.conditions import Wording
 
 _INK = "#1F2328"
 _PALE_INK = "#E6E8EB"

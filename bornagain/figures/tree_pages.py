@@ -9,7 +9,7 @@ from bornagain.figures.pictures import PAGE_BREAK
 from bornagain.figures.templates import templates
 from bornagain.figures.tree import Card, Drawing
 from bornagain.figures.tree_svg import TreePicture
-from bornagain.wording.conditions import one_line
+from bornagain.text.conditions import one_line
 
 PRINTED_LEAVES = 500
 

@@ -10,8 +10,8 @@ from markupsafe import Markup
 from bornagain.figures.palette import tint
 from bornagain.figures.templates import templates
 from bornagain.figures.tree import Card, Drawing
-from bornagain.wording.conditions import one_line
-from bornagain.wording.direction import plain, wrapped
+from bornagain.text.conditions import one_line
+from bornagain.text.direction import plain, wrapped
 
 _LINE = 17
 _GAP = 12

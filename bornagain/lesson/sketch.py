@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 
 

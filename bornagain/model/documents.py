@@ -9,7 +9,7 @@ import msgspec
 
 from bornagain.model.features import Domain, Feature
 from bornagain.model.guarantee import Claim, Status
-from bornagain.model.intake import Intake
+from bornagain.model.input_types import Intake
 from bornagain.model.region import Region, Span
 from bornagain.runtime.errors import BornAgainError
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from bornagain.model.features import ANY_OTHER, Domain, Feature, Label, list_some
-from bornagain.model.intake import Dummies
+from bornagain.model.input_types import Dummies
 from bornagain.runtime.errors import BornAgainError
 
 

@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bornagain.model.intake import Intake
-from bornagain.model.unnamed import codes_by_hash, find_by_hash, is_unnamed, with_names
+from bornagain.model.hashed_categories import codes_by_hash, find_by_hash, is_unnamed, with_names
+from bornagain.model.input_types import Intake
 from bornagain.runtime.errors import BornAgainError
 
 Label = str | int | float | bool

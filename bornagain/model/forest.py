@@ -9,28 +9,63 @@ from typing import Any, Literal
 
 import numpy as np
 
+from bornagain.migrations.pickles import forward
 from bornagain.model.arithmetic import Arithmetic, Cutoff, magnitude, make_scoring
-from bornagain.model.features import Domain, Label, as_labels, label_array
-from bornagain.model.hyperplanes import hyperplanes
-from bornagain.model.matching import Matching, has_names, match_columns
-from bornagain.model.member import Member
-from bornagain.model.misfits import (
+from bornagain.model.column_order import (
     check_scale,
     refuse_better_order,
     refuse_other_order,
     refuse_target,
 )
-from bornagain.model.nodes import LEAF, flatten
+from bornagain.model.features import Domain, Label, as_labels, label_array
+from bornagain.model.matching import Matching, has_names, match_columns
+from bornagain.model.nodes import LEAF, Nodes, flatten, joined_codes
 from bornagain.model.origin import Compared, ModelLink, Origin
 from bornagain.model.probabilities import probabilities
-from bornagain.model.region import Region, Span
+from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.rows import as_frame, encode, feature_columns, learn_domain, refuse_doubtful
 from bornagain.model.scoring import Scoring, decide_rows, find_leaves
-from bornagain.model.splits import FlatForest
-from bornagain.runtime.attached import Pickled
+from bornagain.model.splits import FlatForest, as_chain
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
-from bornagain.runtime.former_names import forward
+from bornagain.runtime.pickling import Pickled
+
+
+def hyperplanes(domain: Domain, flat: FlatForest, trees: list[Nodes]) -> list[np.ndarray]:
+    tests = np.flatnonzero((flat.feature != LEAF) & (np.abs(flat.threshold) < LARGEST))
+    tests = tests[np.argsort(flat.feature[tests], kind="stable")]
+    starts = np.searchsorted(flat.feature[tests], np.arange(1, len(domain)))
+    cuts = [np.unique(thresholds) for thresholds in np.split(flat.threshold[tests], starts)]
+    if (codes := joined_codes(trees)) is not None:
+        at = np.flatnonzero(codes)
+        for index, members in set(zip(flat.feature[at].tolist(), codes[at], strict=True)):
+            links = as_chain(domain.features[index], members)[0]
+            cuts[index] = np.union1d(cuts[index], links[links >= 0])
+    return cuts
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One tree of a forest. `scores` is (nodes, `Forest.scored`); only leaves count."""
+
+    nodes: Nodes
+    scores: np.ndarray
+
+    def simplified(self, region: Region) -> "Member":
+        """The same scores on `region`, without the tests that it decides or that change nothing."""
+        nodes, reached = self.nodes.bypass(*self.nodes.reaches(region))
+        nodes, kept = nodes.merged(self.scores[reached])
+        return Member(nodes, self.scores[reached[kept]])
+
+    @cached_property
+    def has_usable_scores(self) -> bool:
+        usable = np.abs(self.scores) < 1e30
+        return bool(usable.all() or usable[self.nodes.is_leaf].all())
+
+    def as_ballots(self) -> "Member":
+        """This tree with one vote for each leaf's best class."""
+        return Member(self.nodes, np.eye(self.scores.shape[1])[self.scores.argmax(axis=1)])
+
 
 forward(__name__)
 

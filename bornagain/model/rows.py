@@ -10,9 +10,9 @@ from scipy import sparse
 
 from bornagain.model.dummies import gathered, learn_dummies, with_text_dummies
 from bornagain.model.features import BY_POSITION, Domain, Feature, Label, list_some
-from bornagain.model.intake import Intake
+from bornagain.model.hashed_categories import with_names
+from bornagain.model.input_types import Intake
 from bornagain.model.matching import has_names, match_columns
-from bornagain.model.unnamed import with_names
 from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
 

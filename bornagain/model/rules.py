@@ -1,9 +1,10 @@
 """Rules: regions in which a forest provably gives one class."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, Literal, overload
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, overload
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.matching import has_names
 from bornagain.model.region import LARGEST, Region
 from bornagain.model.rows import as_frame, encode, feature_columns, refuse_doubtful, unseen_in
-from bornagain.runtime.attached import Attached, Pickled
+from bornagain.model.verdict import StopReason
 from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.pickling import Pickled
 
 NO_RULE = -1
 UNSEEN = -1.0  # in place of a category's code
@@ -28,10 +30,14 @@ class Rule(Pickled):
     region: Region
 
     def __repr__(self) -> str:
-        return self._short_text()
+        from bornagain.questions.rules.text import rule_repr
+
+        return rule_repr(self)
 
     def __str__(self) -> str:
-        return self._text()
+        from bornagain.questions.rules.text import rule_str
+
+        return rule_str(self)
 
     @property
     def ranges(self) -> dict[str, Any]:
@@ -49,9 +55,10 @@ class Rule(Pickled):
                 ranges[feature.name] = tuple(None if abs(end) == LARGEST else end for end in ends)
         return ranges
 
-    _repr_html_ = Attached[Callable[[], str]]()
-    _text = Attached[Callable[[], str]]()
-    _short_text = Attached[Callable[[], str]]()
+    def _repr_html_(self) -> str:
+        from bornagain.questions.rules.html import rule_in_notebook
+
+        return rule_in_notebook(self)
 
 
 @dataclass(frozen=True)
@@ -77,14 +84,16 @@ class Rules(Pickled):
     claim: Claim
     reach: Reach
     max_features: int | None = None
-    stopped: Literal["time", "cancelled"] | None = None
+    stopped: StopReason | None = None
 
     def __repr__(self) -> str:
         added, n_rows = sum(self.reach.added), sum(self.reach.by_class)
         return f"<Rules: {len(self)} proven, covering {added:,} of {n_rows:,} rows of the data>"
 
     def __str__(self) -> str:
-        return self._text()
+        from bornagain.questions.rules.text import rules_str
+
+        return rules_str(self)
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -159,9 +168,29 @@ class Rules(Pickled):
         refuse_doubtful(domain, X, *bounds.reshape(-1, 2).T)
         return rows
 
-    save = Attached[Callable[..., None]]()
-    _repr_html_ = Attached[Callable[[], str]]()
-    _text = Attached[Callable[[], str]]()
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        data: Any = None,
+        labels: Any = None,
+        class_names: Any = None,
+        rows: bool = False,
+    ) -> None:
+        """Write the rules in the format that the file's ending names; `load_rules` reads ".json".
+
+        The others are .html (a report), .txt, .csv, .py and .sql. Figures are counted on `data`, or
+        else on the rows that the rules were chosen for. True `labels` add the accuracy of each
+        rule. `class_names` are as in `Tree.save`. So is `rows`, but no format of rules shows a row.
+        """
+        from bornagain.questions.rules.formats import save
+
+        save(self, path, data=data, labels=labels, class_names=class_names, rows=rows)
+
+    def _repr_html_(self) -> str:
+        from bornagain.questions.rules.html import rules_in_notebook
+
+        return rules_in_notebook(self)
 
 
 def features_in(domain: Domain, data: Any) -> list[int]:
@@ -171,3 +200,25 @@ def features_in(domain: Domain, data: Any) -> list[int]:
         return list(range(len(domain)))
     by_name = (index for title in titles if (index := domain.find(title)) is not None)
     return sorted({*by_name, *dummy_positions(domain, titles)})
+
+
+@dataclass(frozen=True, repr=False)
+class Reason(Rule):
+    """A rule round one row: the forest is proven to give `prediction` on all of `region`.
+
+    It is short, but not proven shortest. `ranking` lists its features, first the one without whose
+    condition the adversary turned the vote furthest. `rounded` is the part of `region` that is
+    printed: it holds the row, and its bounds have few digits. `stopped` names the limit that cut
+    the search short, and so may have left the reason longer. `about` says which forest is meant.
+    """
+
+    ranking: tuple[int, ...] = field(default=(), compare=False)
+    rounded: Region | None = field(default=None, compare=False)
+    stopped: StopReason | None = field(default=None, compare=False)
+    about: Claim | None = field(default=None, compare=False)
+
+    @property
+    def ranges(self) -> dict[str, Any]:
+        """The features that matter, the most first, as `within` takes them."""
+        ranges, names = super().ranges, self.region.domain.names
+        return {names[index]: ranges[names[index]] for index in self.ranking} or ranges

@@ -1,9 +1,9 @@
 """The born-again tree."""
 
-from collections.abc import Callable
+import os
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -13,8 +13,12 @@ from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
 from bornagain.model.rows import encode, refuse_doubtful
 from bornagain.model.shares import Counting, RowKind
-from bornagain.runtime.attached import Attached, Pickled
 from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.pickling import Pickled
+
+if TYPE_CHECKING:
+    from bornagain.model.rules import Rules
+    from bornagain.questions.audit.result import Findings
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,9 @@ class Tree(Pickled):
     @property
     def guarantee(self) -> str:
         """How this tree is known to relate to its forest, such as "Identical, proven smallest"."""
-        return self._label()
+        from bornagain.text.guarantee import label
+
+        return label(self)
 
     @property
     def is_regression(self) -> bool:
@@ -196,8 +202,60 @@ class Tree(Pickled):
         kept = reached[kept]
         return Tree(nodes, self.labels[kept], self.classes, self.region, self.claim), kept
 
-    _label = Attached[Callable[[], str]]()
-    save = Attached[Callable[..., None]]()
-    to_sklearn = Attached[Callable[..., Any]]()
-    sklearn_inputs = Attached[Callable[[Any], Any]]()
-    _repr_mimebundle_ = Attached[Callable[..., dict[str, str]]]()
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        forest: Any = None,
+        data: Any = None,
+        labels: Any = None,
+        rules: "Rules | None" = None,
+        audit: "Findings | None" = None,
+        class_names: Any = None,
+        rows: bool = False,
+    ) -> None:
+        """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
+
+        The others are .html (a report), .txt and .csv (leaves), .svg, .png, .pdf, .dot, .py, .sql
+        and .tree (the paper's format). `data` and its true `labels` give column names, and rows and
+        purity per rule. `forest` gives the report its comparison, and must be the one that the tree
+        was made from. `rules` of the same forest, from `find_rules`, get a section of the report,
+        as does its `audit`. `class_names`, a list or `{class: name}`, are used in the files that
+        are for people to read. No file holds a row of the data, unless `rows` is true: the report
+        then plots some and shows an audit's real examples, and the JSON file keeps every
+        counterexample.
+        """
+        from bornagain.study.formats import save
+
+        save(
+            self,
+            path,
+            forest=forest,
+            data=data,
+            labels=labels,
+            rules=rules,
+            audit=audit,
+            class_names=class_names,
+            rows=rows,
+        )
+
+    def to_sklearn(self, exact: bool = True) -> Any:
+        """This tree as a fitted `DecisionTreeClassifier`, whose input is `sklearn_inputs(X)`.
+
+        scikit-learn rounds its input to float32 and knows no regions. A tree that either would
+        change is refused, unless `exact` is false.
+        """
+        from bornagain.exports.scikit import to_classifier
+
+        return to_classifier(self, exact)
+
+    def sklearn_inputs(self, X: Any) -> Any:
+        """Rows as a table for `to_sklearn()`: numbers as they are, categories encoded."""
+        from bornagain.exports.scikit import encoded_inputs
+
+        return encoded_inputs(self, X)
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> dict[str, str]:
+        from bornagain.exports.notebook import mime_bundle
+
+        return mime_bundle(self)

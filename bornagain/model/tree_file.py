@@ -18,7 +18,7 @@ from bornagain.model.documents import (
 )
 from bornagain.model.features import Domain, Feature, Label, as_labels
 from bornagain.model.guarantee import Claim
-from bornagain.model.intake import Intake
+from bornagain.model.input_types import Intake
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region, Span
 from bornagain.model.shares import Counting, RowKind

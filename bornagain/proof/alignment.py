@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bornagain.model.features import ANY_OTHER, Domain, Feature, Label, list_some
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.splits import Split, stored
 from bornagain.runtime.errors import BornAgainError

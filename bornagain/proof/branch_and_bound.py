@@ -13,9 +13,9 @@ import numpy as np
 from bornagain.model.nodes import LEAF
 from bornagain.model.scoring import Scoring, decide
 from bornagain.model.splits import FlatForest
-from bornagain.proof.branching import Wishes, choose
-from bornagain.proof.extent import Extent, narrow, restore, ways
-from bornagain.proof.remnant import Remnant, cut_down, cut_out
+from bornagain.proof.box import Box, narrow, restore, ways
+from bornagain.proof.branching import BranchScores, choose
+from bornagain.proof.restricted_forest import RestrictedForest, cut_down, cut_out
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
 
@@ -36,7 +36,12 @@ class Inquiry(NamedTuple):
 
 @inner
 def note_decided(
-    inquiry: Inquiry, remnant: Remnant, extent: Extent, splits: FlatForest, split: int, left: bool
+    inquiry: Inquiry,
+    remnant: RestrictedForest,
+    extent: Box,
+    splits: FlatForest,
+    split: int,
+    left: bool,
 ) -> None:
     """Before a narrowing, note the range of splits that it may decide."""
     feature, work = splits.feature[split], remnant.work[0]
@@ -60,9 +65,9 @@ def note_decided(
 @inner
 def _bound(
     inquiry: Inquiry,
-    remnant: Remnant,
-    wishes: Wishes,
-    extent: Extent,
+    remnant: RestrictedForest,
+    wishes: BranchScores,
+    extent: Box,
     splits: FlatForest,
     scoring: Scoring,
     level: int,
@@ -109,9 +114,9 @@ def _bound(
 @inner
 def _walk(
     inquiry: Inquiry,
-    remnant: Remnant,
-    wishes: Wishes,
-    extent: Extent,
+    remnant: RestrictedForest,
+    wishes: BranchScores,
+    extent: Box,
     splits: FlatForest,
     scoring: Scoring,
     forest: FlatForest,
@@ -172,9 +177,9 @@ def _walk(
 @kernel
 def check(
     inquiry: Inquiry,
-    remnant: Remnant,
-    wishes: Wishes,
-    extent: Extent,
+    remnant: RestrictedForest,
+    wishes: BranchScores,
+    extent: Box,
     splits: FlatForest,
     scoring: Scoring,
     forest: FlatForest,

@@ -15,8 +15,8 @@ import numpy as np
 
 from bornagain.model.nodes import LEAF
 from bornagain.model.splits import FlatForest
-from bornagain.proof.extent import Extent
-from bornagain.proof.remnant import Remnant
+from bornagain.proof.box import Box
+from bornagain.proof.restricted_forest import RestrictedForest
 from bornagain.runtime.jit import i64, inner
 
 # Both are shares of what the bound lacks. Without them, equal leaves would wish for nothing, and
@@ -31,7 +31,7 @@ _EXPONENT = np.zeros(37, np.int64)
 _EXPONENT[2 ** np.arange(BITS) % 37] = np.arange(BITS)
 
 
-class Wishes(NamedTuple):
+class BranchScores(NamedTuple):
     """Scratch space, per distinct split. `regret` and `is_wished` are all zero between calls."""
 
     regret: np.ndarray  # (splits, 2): of the wishes for left, and for right
@@ -41,7 +41,9 @@ class Wishes(NamedTuple):
 
 
 @inner
-def collect(wishes: Wishes, remnant: Remnant, roots: np.ndarray, slack: float) -> int:
+def collect(
+    wishes: BranchScores, remnant: RestrictedForest, roots: np.ndarray, slack: float
+) -> int:
     """Add up the wishes, and list the wished splits in order. Returns their number."""
     for root in roots:
         node = remnant.nodes[root]
@@ -67,7 +69,7 @@ def collect(wishes: Wishes, remnant: Remnant, roots: np.ndarray, slack: float) -
 
 @inner
 def _among_sets(
-    wishes: Wishes, extent: Extent, splits: FlatForest, split: int, others: np.ndarray
+    wishes: BranchScores, extent: Box, splits: FlatForest, split: int, others: np.ndarray
 ) -> tuple[float, float]:
     """The regret of going left at a split on a category, and of going right."""
     feature, if_left, if_right = splits.feature[split], 0.0, 0.0
@@ -88,9 +90,9 @@ def _among_sets(
 
 @inner
 def choose(
-    wishes: Wishes,
-    remnant: Remnant,
-    extent: Extent,
+    wishes: BranchScores,
+    remnant: RestrictedForest,
+    extent: Box,
     splits: FlatForest,
     roots: np.ndarray,
     slack: float,
@@ -104,7 +106,7 @@ def choose(
 
 @inner
 def weigh(
-    wishes: Wishes, extent: Extent, splits: FlatForest, count: int, slack: float
+    wishes: BranchScores, extent: Box, splits: FlatForest, count: int, slack: float
 ) -> tuple[int, bool]:
     """`choose` among the wishes that were collected, which it clears."""
     best, best_merit, left_first, start = i64(LEAF), -1.0, True, 0

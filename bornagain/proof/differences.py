@@ -26,8 +26,8 @@ import numpy as np
 from bornagain.model.nodes import LEAF
 from bornagain.model.scoring import Scoring
 from bornagain.model.splits import FlatForest
-from bornagain.proof.extent import Extent, narrow, restore, ways
-from bornagain.proof.remnant import Remnant, join
+from bornagain.proof.box import Box, narrow, restore, ways
+from bornagain.proof.restricted_forest import RestrictedForest, join
 from bornagain.runtime.jit import i64, inner
 
 
@@ -44,7 +44,7 @@ class Gains(NamedTuple):
 
 
 @inner
-def constant(remnant: Remnant, gain: int) -> int:
+def constant(remnant: RestrictedForest, gain: int) -> int:
     """A new leaf of a difference."""
     work = remnant.work[0]
     node = remnant.nodes[work.n_nodes]
@@ -66,7 +66,7 @@ def _is_steady(scores: np.ndarray, scoring: Scoring, one: int, other: int, a: in
 
 
 @inner
-def _gain(gains: Gains, remnant: Remnant, scoring: Scoring, one: int, other: int) -> int:
+def _gain(gains: Gains, remnant: RestrictedForest, scoring: Scoring, one: int, other: int) -> int:
     a, b, points = i64(gains.classes[0, 0]), i64(gains.classes[0, 1]), remnant.points
     gain = points[other, gains.classes[1, 0]] - points[other, gains.classes[1, 1]]
     gain -= points[one, a] - points[one, b]
@@ -76,7 +76,7 @@ def _gain(gains: Gains, remnant: Remnant, scoring: Scoring, one: int, other: int
 
 
 @inner
-def _next_fork(extent: Extent, forest: FlatForest, node: int) -> int:
+def _next_fork(extent: Box, forest: FlatForest, node: int) -> int:
     """The first node from here down that is a leaf, or that parts the region."""
     while forest.feature[node] != LEAF:
         left, right = ways(extent, forest, node)
@@ -89,8 +89,8 @@ def _next_fork(extent: Extent, forest: FlatForest, node: int) -> int:
 @inner
 def difference(
     gains: Gains,
-    remnant: Remnant,
-    extent: Extent,
+    remnant: RestrictedForest,
+    extent: Box,
     forest: FlatForest,
     scoring: Scoring,
     one: int,

@@ -8,19 +8,18 @@ from itertools import count
 import numpy as np
 
 from bornagain.model.arithmetic import EXACT_SCALE, Arithmetic
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import ONE_LEAF
 from bornagain.model.region import Region, Span
 from bornagain.proof.adversary import Swarm
+from bornagain.proof.box import Box
 from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, Inquiry
 from bornagain.proof.differences import Gains
-from bornagain.proof.extent import Extent
 from bornagain.proof.levels import Levels
 from bornagain.proof.pair_adversary import descend_pair
 from bornagain.proof.pair_search import TOO_DEEP, Bounds, check_pair
 from bornagain.proof.prover import Outcome, Prover
-from bornagain.proof.remnant import WORK, Remnant
+from bornagain.proof.restricted_forest import WORK, RestrictedForest
 from bornagain.runtime.budget import Budget
 
 _FIRST_STEPS = 300_000
@@ -96,12 +95,12 @@ class PairProver(Prover):
         while True:
             work = np.zeros(1, WORK)
             work["steps_left"] = steps
-            extent = Extent.of(parting.region, joint.flat.sets.shape[1])
+            extent = Box.of(parting.region, joint.flat.sets.shape[1])
             outcome = budget.run(
                 check_pair,
                 *self._bounds(parting, budget),
                 Inquiry(self._roots, self._first_split, self._base, 0, leaves, totals, budget.stop),
-                Remnant(
+                RestrictedForest(
                     self._nodes,
                     work,
                     self._split_of,

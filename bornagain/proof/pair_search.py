@@ -12,11 +12,11 @@ import numpy as np
 from bornagain.model.nodes import LEAF
 from bornagain.model.scoring import Scoring, decide
 from bornagain.model.splits import FlatForest
+from bornagain.proof.box import Box, narrow, restore
 from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, UNDECIDED, Inquiry, note_decided
-from bornagain.proof.branching import Wishes, choose
+from bornagain.proof.branching import BranchScores, choose
 from bornagain.proof.differences import Gains, constant, difference
-from bornagain.proof.extent import Extent, narrow, restore
-from bornagain.proof.remnant import Remnant, cut_down, cut_out
+from bornagain.proof.restricted_forest import RestrictedForest, cut_down, cut_out
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
 
@@ -40,7 +40,7 @@ class Bounds(NamedTuple):
 
 
 @inner
-def _promise(remnant: Remnant, roots: np.ndarray) -> float:
+def _promise(remnant: RestrictedForest, roots: np.ndarray) -> float:
     """Roughly how far branching can raise a bound. Negative if every tree is a leaf."""
     promise, all_leaves = 0.0, True
     for root in roots:
@@ -56,7 +56,7 @@ def _promise(remnant: Remnant, roots: np.ndarray) -> float:
 def _gives(
     bounds: Bounds,
     inquiry: Inquiry,
-    remnant: Remnant,
+    remnant: RestrictedForest,
     forest: FlatForest,
     scoring: Scoring,
     side: int,
@@ -76,8 +76,8 @@ def _gives(
 def _ruled_out(
     bounds: Bounds,
     inquiry: Inquiry,
-    remnant: Remnant,
-    extent: Extent,
+    remnant: RestrictedForest,
+    extent: Box,
     splits: FlatForest,
     level: int,
 ) -> bool:
@@ -103,9 +103,9 @@ def _ruled_out(
 def _search(
     bounds: Bounds,
     inquiry: Inquiry,
-    remnant: Remnant,
-    wishes: Wishes,
-    extent: Extent,
+    remnant: RestrictedForest,
+    wishes: BranchScores,
+    extent: Box,
     splits: FlatForest,
     forest: FlatForest,
     first: Scoring,
@@ -166,9 +166,9 @@ def check_pair(
     bounds: Bounds,
     gains: Gains,
     inquiry: Inquiry,
-    remnant: Remnant,
-    wishes: Wishes,
-    extent: Extent,
+    remnant: RestrictedForest,
+    wishes: BranchScores,
+    extent: Box,
     splits: FlatForest,
     forest: FlatForest,
     first: Scoring,

@@ -10,9 +10,9 @@ from bornagain.model.nodes import LEAF, ONE_LEAF, flatten
 from bornagain.model.region import Region
 from bornagain.model.splits import FlatForest
 from bornagain.proof import branch_and_bound as search
-from bornagain.proof.branching import BITS, Wishes
-from bornagain.proof.extent import Extent
-from bornagain.proof.remnant import NODE, WORK, Remnant
+from bornagain.proof.box import Box
+from bornagain.proof.branching import BITS, BranchScores
+from bornagain.proof.restricted_forest import NODE, WORK, RestrictedForest
 from bornagain.runtime.budget import Budget
 
 _N_MARKS = 63
@@ -47,7 +47,7 @@ class Prover:
         on_line[self._splits.feature[(self._splits.set >= 0) & (self._splits.threshold < 0)]] = (
             False
         )
-        self._wishes = Wishes(
+        self._wishes = BranchScores(
             np.zeros((n_splits, 2)),
             np.zeros(n_splits // BITS + 1, np.int64),
             np.empty(n_splits, np.int64),
@@ -75,11 +75,11 @@ class Prover:
         forest, work = self.forest, np.zeros(1, WORK)
         work["steps_left"] = allowed = steps or 2**62
         while True:
-            extent = Extent.of(region, forest.flat.sets.shape[1])
+            extent = Box.of(region, forest.flat.sets.shape[1])
             outcome = budget.run(
                 search.check,
                 self._inquiry(budget),
-                Remnant(
+                RestrictedForest(
                     self._nodes,
                     work,
                     self._split_of,

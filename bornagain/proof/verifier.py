@@ -11,9 +11,9 @@ from bornagain.model.region import Region
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Outcome, Prover
-from bornagain.runtime.attached import Pickled
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.pickling import Pickled
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""What is asked of a forest: reasons, changes and slices."""
+"""What can be asked of a forest. Each package holds one question, from its call to its text."""

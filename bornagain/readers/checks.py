@@ -16,13 +16,13 @@ from bornagain.model.arithmetic import Cutoff
 from bornagain.model.features import Domain, Label
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Status
+from bornagain.model.hashed_categories import is_unnamed
 from bornagain.model.matching import prediction_column
 from bornagain.model.origin import Compared, Origin
 from bornagain.model.outputs import is_regressor, output_of
 from bornagain.model.rows import as_frame, class_indices, decode, feature_columns
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
-from bornagain.model.unnamed import is_unnamed
 from bornagain.readers.cutoffs import with_cutoff
 from bornagain.readers.dummies import Categories, with_dummies
 from bornagain.readers.live import (

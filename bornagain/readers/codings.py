@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 from bornagain.model.splits import Split, stored
 from bornagain.readers.columns import Column, NoRuleError, Step

@@ -14,7 +14,7 @@ import pandas as pd
 from bornagain.model.dummies import is_dummy_of
 from bornagain.model.features import ANY_OTHER, Domain, Feature, Label, list_some
 from bornagain.model.forest import Forest
-from bornagain.model.intake import Dummies
+from bornagain.model.input_types import Dummies
 from bornagain.readers.columns import Column, Step
 from bornagain.readers.rewriting import on_features
 from bornagain.runtime.errors import BornAgainError

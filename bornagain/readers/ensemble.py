@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest
-from bornagain.model.intake import Intake
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
+from bornagain.model.input_types import Intake
 from bornagain.model.nodes import Nodes
 from bornagain.model.outputs import VALUE, is_regressor
 from bornagain.readers.codings import Coding, closed_where_needed, coded

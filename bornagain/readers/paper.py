@@ -10,8 +10,7 @@ import numpy as np
 
 from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.features import Domain
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.limits import MOST, Tally
 from bornagain.runtime.errors import BornAgainError

@@ -8,10 +8,10 @@ import pandas as pd
 
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
+from bornagain.model.hashed_categories import is_unnamed
 from bornagain.model.nodes import LEAF
 from bornagain.model.region import Region
 from bornagain.model.rows import decode
-from bornagain.model.unnamed import is_unnamed
 from bornagain.readers.live import with_types
 
 _MOST_ROWS, _FEWEST_ROWS = 1000, 32

@@ -1,13 +1,13 @@
 """Rewrite trees that test columns into trees that test the features behind those columns."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes, flatten, joined_codes
 from bornagain.model.region import LARGEST
 from bornagain.model.splits import FlatForest
@@ -15,10 +15,16 @@ from bornagain.readers.blanks import with_blanks
 from bornagain.readers.chains import Tests, chains, moved, on_a_set
 from bornagain.readers.columns import Column
 from bornagain.readers.limits import MOST, Tally
-from bornagain.readers.unfolding import room_left, unfolded
-from bornagain.readers.wobbles import with_wobbles
+from bornagain.readers.rounding import with_rounding_steps
 from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
+
+_Values = tuple[float, float, bool]  # those above one number and up to another, and missing ones
+_ANY: _Values = (-math.inf, math.inf, True)
+_NONE = -1
+
+# A feature (LEAF, or None for one of categories), threshold, missing_left, and two next links.
+Link = tuple[int | None, float, bool, int, int]
 
 
 def on_features(
@@ -79,7 +85,7 @@ class _Plan:
             self._replace_sets(at[has_set], column, feature)
             at = at[~has_set]
         threshold, missing_left = self.flat.threshold[at], self.flat.missing_left[at]
-        column = column if feature.categories else with_wobbles(column, threshold)
+        column = column if feature.categories else with_rounding_steps(column, threshold)
         if not feature.categories and len(column.pieces) == 1:
             if column.steps:
                 self.start[at] = self._add(moved(column, threshold, missing_left)) + np.arange(
@@ -178,3 +184,49 @@ class _Chained:
             place="A tree, once it is written in the original columns",
         )
         return nodes, self.origin[copies][order]
+
+
+def unfolded(links: list[Link], room: int) -> tuple[np.ndarray, np.ndarray]:
+    """The tree from the first link on, in preorder: each node's link, and its right child."""
+    copies: list[int] = []
+    right_child: list[int] = []
+    possible: dict[int | None, _Values] = {}
+    # Each entry sets a feature's values, and then visits a link as the right child of a node.
+    pending: list[tuple[int | None, _Values, int, int]] = [(None, _ANY, 0, _NONE)]
+    while pending:
+        feature, possible[feature], link, parent = pending.pop()
+        if parent != _NONE:
+            right_child[parent] = len(copies)
+        while link != _NONE:
+            feature, threshold, missing_left, left, right = links[link]
+            if feature == LEAF:
+                copies.append(link)
+                right_child.append(LEAF)
+                break
+            low, high, missing = values = _ANY if feature is None else possible.get(feature, _ANY)
+            goes_left = (low, min(high, threshold), missing and missing_left)
+            goes_right = (max(low, threshold), high, missing and not missing_left)
+            if feature is not None and not (low < goes_left[1] or goes_left[2]):
+                link = right
+            elif feature is not None and not (goes_right[0] < high or goes_right[2]):
+                link = left
+            else:
+                pending += (
+                    (feature, values, _NONE, _NONE),
+                    (feature, goes_right, right, len(copies)),
+                )
+                copies.append(link)
+                right_child.append(LEAF)
+                possible[feature], link = goes_left, left
+        room_left(room, len(copies))
+    return np.array(copies), np.array(right_child)
+
+
+def room_left(room: int, n_nodes: int) -> int:
+    if n_nodes > room:
+        raise BornAgainError(
+            f"Written in the original columns, the model has more than {MOST['nodes']:,} nodes, "
+            "which is the limit. It grows because it treats some number as missing, or tests "
+            "one-hot bins. Train shallower trees, or do that step to the data beforehand."
+        )
+    return room - n_nodes

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Span
 from bornagain.model.tree import Tree

@@ -7,8 +7,7 @@ import numpy as np
 
 from bornagain.model.arithmetic import Arithmetic, Cutoff
 from bornagain.model.curves import through
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes, joined_codes
 from bornagain.model.outputs import mean_scores, output_of, path_to
 from bornagain.model.region import Region, Span

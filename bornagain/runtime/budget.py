@@ -16,9 +16,9 @@ import numba
 import numpy as np
 from numba.core import event
 
-from bornagain.runtime.attached import Pickled
 from bornagain.runtime.errors import BornAgainError, CancelledError, LimitError
 from bornagain.runtime.memory import STACK_BYTES, most_memory
+from bornagain.runtime.pickling import Pickled
 from bornagain.runtime.stand_in import stand_in
 
 DEFAULT_MEMORY = 2_000_000_000

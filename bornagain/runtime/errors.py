@@ -1,6 +1,6 @@
 """Errors that a user can fix."""
 
-from bornagain.runtime.attached import Pickled
+from bornagain.runtime.pickling import Pickled
 
 
 class BornAgainError(Pickled, ValueError):

@@ -1,4 +1,4 @@
-"""Reading users' files within the stated size limit, and writing them."""
+"""Reading users' files within the stated size limit, writing them, and finding the app's own."""
 
 import errno
 import os
@@ -11,6 +11,13 @@ from pathlib import Path
 from bornagain.runtime.errors import BornAgainError
 
 MAX_FILE_BYTES = 200_000_000
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_IN_WHEEL = _PACKAGE / "_app"  # pyproject.toml copies them here
+
+APP_FOLDER = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent
+APP_SCRIPT = APP_FOLDER / "app.py"
+SAMPLE_DATA = APP_FOLDER / "sample_data"
 
 
 def check_size(n_bytes: int, name: str) -> None:

@@ -7,6 +7,18 @@ f = (x <= 1 ? A : x <= 3 ? B : C), f's children are A and (x <= 3 ? B : C).
 The search's subproblems are these nodes: regions that hold the same function share one. Each keeps
 bounds on its depth and leaves. They are valid at every moment, so work can halt anywhere, and each
 upper bound is met by a tree that `readout` can find without making a node.
+
+The first numbers are the grid's cuts. After them, each one-hot feature has a number for every set
+of its values: see `choices`. Values that the forest never tests are interchangeable, so a set only
+counts them, and the search takes them in one order.
+
+Take each test to be 0 or 1. Then a function is a polynomial in the tests, and in one way only if no
+term has two tests of one axis. A leaf on level d adds terms of at most d tests, so a term of more
+shows that no such tree exists.
+
+A node keeps no terms, only a checksum of those of each degree up to 14, in four bits. A checksum
+that is not zero proves a term. One that is zero by chance merely weakens the bound. The arithmetic
+is that of the field of 16 elements, where both adding and subtracting are exclusive or.
 """
 
 from typing import NamedTuple
@@ -15,10 +27,8 @@ import numpy as np
 
 from bornagain.runtime.jit import i64, inner
 from bornagain.runtime.memory import reserve
-from bornagain.search.bounds import MANY, UNLIMITED, cuts_lost, learn_from_split, peel
-from bornagain.search.degrees import N_VALUES, least_degree, with_test
+from bornagain.search.bounds import MANY, ON_A_CHOICE, UNLIMITED, cuts_lost, learn_from_split, peel
 from bornagain.search.grid import Grid
-from bornagain.search.labels import make_labels
 from bornagain.search.machine import bit_length, hash_node, prefetch, select
 
 RUNNING, STOPPED, OUT_OF_MEMORY, OUT_OF_EFFORT = range(4)
@@ -56,6 +66,24 @@ _NODE_BYTES, _ENTRY_BYTES = NODE.itemsize, ENTRY.itemsize
 _FIRST_TABLE, _LARGE_TABLE = 2**10, 2**21  # between them, it grows fourfold at a time
 GLANCE = 4  # the slots that `likely_node` looks at
 HEADER = 1  # a block's word before its splits: their number, and above it the node's first entry
+
+LABEL = np.dtype(
+    [
+        ("support", np.int64),  # the bits that it sets in a node's support
+        ("cut", np.int32),  # the cut that is asked
+        # Of a one-hot feature's sets and tested cuts. Otherwise 0.
+        ("first", np.int32),  # the first of its tested cuts
+        ("n_tested", np.int32),
+        ("n_untested", np.int32),  # in the set; for a cut, in all
+        ("tested", np.int32),  # of a set: a bit for each tested value in it
+        ("untested_set", np.int32),  # of a cut: the set of all untested values
+        ("any_set", np.int32),  # of a set: whether a split may take any part of it
+    ],
+    align=True,
+)
+
+N_VALUES = 16
+_EACH_DEGREE = 0x111111111111111
 
 
 class Diagram(NamedTuple):
@@ -220,3 +248,46 @@ def make_node(diagram: Diagram, cut: int, low: int, high: int) -> int:
         sums[node] = with_test(cut, sums[high], sums[low] ^ sums[first_piece])
         record.depth_lower = max(record.depth_lower, least_degree(sums[node]))
     return node
+
+
+def make_labels(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
+    """The labels, and the axis of each. Every set has an axis to itself, and -1 ends them."""
+    labels = np.zeros(grid.n_labels, LABEL)
+    labels["cut"] = np.arange(len(labels))
+    labels["support"] = 1 << labels["cut"].astype(np.int64) % 63
+    start = grid.n_cuts
+    for choice in grid.choices:
+        first, n_tested, n_untested, any_set = choice
+        cuts, sets = labels[first : first + n_tested], labels[start : start + choice.n_sets]
+        for part in (cuts, sets):
+            part["first"], part["n_tested"] = first, n_tested
+        cuts["n_untested"], cuts["untested_set"] = n_untested, start + (n_untested << n_tested)
+        sets["n_untested"], sets["tested"] = np.divmod(np.arange(len(sets)), 2**n_tested)
+        sets["cut"] = first + np.frexp(sets["tested"])[1] - 1
+        sets["any_set"] = any_set
+        sets["support"] = ON_A_CHOICE | 1 << first % 63
+        start += len(sets)
+    axes = grid.trees.axis, np.arange(grid.n_cuts, start), [-1]
+    return labels, np.concatenate(axes, dtype=np.int32)
+
+
+@inner
+def with_test(cut: int, otherwise: int, change: int) -> int:
+    """The checksums of `otherwise + test * change`, in which `change` lacks the test's axis."""
+    weight, product = (7 * cut + (cut >> 2)) % (N_VALUES - 1) + 1, 0
+    for bit in range(4):
+        product ^= change & -((weight >> bit) & 1)
+        change = ((change & 7 * _EACH_DEGREE) << 1) ^ 3 * ((change >> 3) & _EACH_DEGREE)
+    return (otherwise ^ (product << 4)) & 15 * _EACH_DEGREE
+
+
+@inner
+def least_degree(checksums: int) -> int:
+    """With "and" as a product, "w and x, or y and z" is wx + yz - wxyz. It needs four levels:
+
+    >>> votes = [f"(A if {a} <= 0 else B) if {b} <= 0 else B" for a, b in ("wx", "yz")]
+    >>> diagram, root, _ = diagram_of(*votes, "A", for_depth=True)
+    >>> print(least_degree(diagram.checksums[root]))
+    4
+    """
+    return (bit_length(checksums | 1) - 1) >> 2

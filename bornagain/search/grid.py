@@ -1,24 +1,26 @@
 """The forest on its grid of cells, where every test is an integer comparison."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.model.forest import Forest
-from bornagain.model.influence import tested_features
-from bornagain.model.nodes import LEAF, Nodes, joined_codes
+from bornagain.model.forest import Forest, Member
+from bornagain.model.nodes import LEAF, Nodes, end_to_end, joined_codes
+from bornagain.model.outputs import tested_features
 from bornagain.model.region import Region, Span
 from bornagain.model.splits import Codes, FlatForest, as_chain, number_sets
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.jit import i64, inner
 from bornagain.search.groups import Groups, grouped
-from bornagain.search.simplifying import simplified
 
 MAX_CUTS = 2**16 - 1
 _MOST_SETS = 2**13  # of one feature's values. The search may visit every one.
+
+_NODES_AT_ONCE = 20_000
 
 
 class Choice(NamedTuple):
@@ -308,3 +310,24 @@ def sure_winner(ballot: Ballot, least: np.ndarray, most: np.ndarray) -> int:
         if rival != label and may_beat(ballot, rival, most[rival], label, least[label]):
             return -1
     return label
+
+
+def simplified(members: Sequence[Member], region: Region) -> Iterator[Member]:
+    """`Member.simplified` of each. Small trees go together, as numpy's cost is in its calls."""
+    first = n_nodes = 0
+    for last, member in enumerate(members, 1):
+        n_nodes += len(member.nodes)
+        if n_nodes >= _NODES_AT_ONCE or last == len(members):
+            yield from _together(members[first:last], region)
+            first, n_nodes = last, 0
+
+
+def _together(members: Sequence[Member], region: Region) -> Iterator[Member]:
+    nodes = end_to_end([member.nodes for member in members])
+    scores = np.concatenate([member.scores for member in members])
+    nodes, reached = nodes.bypass(*nodes.reaches(region))
+    nodes, kept = nodes.merged(scores[reached])
+    kept = reached[kept]
+    roots = np.searchsorted(kept, np.cumsum([0, *(len(member.nodes) for member in members)]))
+    for root, end in pairwise(roots.tolist()):
+        yield Member(nodes.subtree(root, end), scores[kept[root:end]])

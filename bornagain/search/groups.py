@@ -12,8 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bornagain.model.features import Feature
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region, Span
 from bornagain.model.splits import Codes, Split, stored

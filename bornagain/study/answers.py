@@ -8,14 +8,14 @@ import pandas as pd
 from bornagain.model.rows import decode
 from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
-from bornagain.study.study import Study
-from bornagain.wording.cutoffs import cutoff_text
-from bornagain.wording.direction import plain
+from bornagain.study.data import StudyData
+from bornagain.text.cutoffs import cutoff_text
+from bornagain.text.direction import plain
 
 _NO_CLASS = -1
 
 
-def answers_table(study: Study, trees: Mapping[str, Tree]) -> pd.DataFrame:
+def answers_table(study: StudyData, trees: Mapping[str, Tree]) -> pd.DataFrame:
     """The test rows, or else the training rows. A tree has no answer outside its region.
 
     If the forest has a cut-off or bands, a last column names them in every row.

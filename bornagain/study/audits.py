@@ -11,23 +11,20 @@ from bornagain.model.record import Provenance
 from bornagain.model.region import Within
 from bornagain.model.rows import feature_columns
 from bornagain.model.shares import RowKind
-from bornagain.questions.audit.claims import audit_claims
-from bornagain.questions.audit.findings import Finding, Hypothesis
-from bornagain.questions.audit.shared_rows import Version
+from bornagain.questions.audit.claims import Hypothesis
+from bornagain.questions.audit.result import Finding
+from bornagain.questions.audit.search import audit_claims
 from bornagain.questions.audit.survey import Auditor, ClaimSurvey, survey
-from bornagain.questions.audit.versions import (
-    ModelVerdict,
-    compare_versions,
-    shared_dummies,
-    with_same_rule,
-)
+from bornagain.questions.versions.result import ModelVerdict
+from bornagain.questions.versions.search import compare_versions, shared_dummies, with_same_rule
+from bornagain.questions.versions.shared_rows import Version
 from bornagain.readers.dummies import declared_in
 from bornagain.readers.models import read_model_file
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
-from bornagain.study.model_rows import ModelRows
+from bornagain.study.assembly import ModelRows
+from bornagain.study.data import StudyData
 from bornagain.study.sources import ModelSource, TableSource
-from bornagain.study.study import Study
 from bornagain.study.uploads import Upload, read_sheet
 
 _SURVEYED_ROWS = 10_000
@@ -37,14 +34,14 @@ Report = Callable[[Progress], object]
 
 
 def survey_study(
-    study: Study, within: Within, toward: int, progress: Report, cancel: Cancel
+    study: StudyData, within: Within, toward: int, progress: Report, cancel: Cancel
 ) -> ClaimSurvey:
     budget = Budget(_SURVEY_SECONDS, progress=progress, cancel=cancel)
     return survey(_surveyor(study, within), _kind(study), toward, _SURVEYED_ROWS, budget)
 
 
 def audit_study(
-    study: Study,
+    study: StudyData,
     within: Within,
     claim: Hypothesis,
     time_limit: float,
@@ -80,7 +77,7 @@ class Compared(NamedTuple):
 
 
 def compare_study(
-    study: Study,
+    study: StudyData,
     rival: Rival,
     table: ModelRows | None,
     time_limit: float,
@@ -105,7 +102,7 @@ def compare_study(
     return Compared(verdict, Provenance.of(other.forest, None, None, {}), uncounted)
 
 
-def table_of(source: object, study: Study) -> ModelRows | None:
+def table_of(source: object, study: StudyData) -> ModelRows | None:
     """The uploaded table that an audit's rows are from, if the study's recipe has it."""
     if isinstance(source, ModelSource):
         return source.test if study.test else source.train
@@ -114,7 +111,7 @@ def table_of(source: object, study: Study) -> ModelRows | None:
     )
 
 
-def _rival_forest(study: Study, upload: Upload, own_rule: bool) -> Forest:
+def _rival_forest(study: StudyData, upload: Upload, own_rule: bool) -> Forest:
     """With the study's dummies, its cut-off and its names for the classes."""
     whole = read_model_file(upload.content, upload.name, study.forest.domain)
     dummies = shared_dummies(declared_in(study.forest.domain), whole)
@@ -123,7 +120,7 @@ def _rival_forest(study: Study, upload: Upload, own_rule: bool) -> Forest:
     return forest.restated(classes=tuple(names.get(label, label) for label in forest.classes))
 
 
-def _rows_for(forest: Forest, study: Study, table: ModelRows | None) -> pd.DataFrame | None:
+def _rows_for(forest: Forest, study: StudyData, table: ModelRows | None) -> pd.DataFrame | None:
     """The study's rows for another model. Raises if they lack one of its features.
 
     The study itself has forgotten the columns and the categories that its own model does not know.
@@ -142,11 +139,11 @@ def _rows_for(forest: Forest, study: Study, table: ModelRows | None) -> pd.DataF
     return frame
 
 
-def _surveyor(study: Study, within: Within) -> Auditor:
+def _surveyor(study: StudyData, within: Within) -> Auditor:
     rows = study.test or study.train
     return Auditor(*study.forest.within(within), None if rows is None else rows.X)
 
 
-def _kind(study: Study) -> RowKind:
+def _kind(study: StudyData) -> RowKind:
     rows = study.test or study.train
     return RowKind.GIVEN if rows is None else rows.kind

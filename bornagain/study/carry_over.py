@@ -14,19 +14,19 @@ from bornagain.model.forest import Forest
 from bornagain.model.naming import checked_names
 from bornagain.model.region import Region, Span
 from bornagain.model.rules import Rule
-from bornagain.questions.audit.findings import Finding, Hypothesis, Relation, has_order
+from bornagain.questions.audit import text as audit
+from bornagain.questions.audit.claims import Hypothesis, Relation, has_order
+from bornagain.questions.audit.result import Finding
+from bornagain.questions.rules.text import rule_text
 from bornagain.runtime.budget import Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.study.audits import audit_study
+from bornagain.study.data import StudyData
 from bornagain.study.naming import renamed_finding, renamed_rule, renamed_study
-from bornagain.study.options import WithinItems
 from bornagain.study.rules import check_in_study
-from bornagain.study.saved.settings import plain_within
-from bornagain.study.study import Study
-from bornagain.study.work import Work
-from bornagain.wording import audit
-from bornagain.wording.conditions import label_text, region_text
-from bornagain.wording.rules import rule_text
+from bornagain.study.saved.results import plain_within
+from bornagain.study.work import WithinItems, Work
+from bornagain.text.conditions import label_text, region_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class ReportedFinding(Item):
     finding: Finding | None
 
 
-def origin_of(study: Study) -> str:
+def origin_of(study: StudyData) -> str:
     """The same for a study under any class names."""
     return study.key.partition(":")[0]
 
@@ -149,7 +149,7 @@ def with_results(work: Work, items: Sequence[Item]) -> tuple[Work, list[Item]]:
     return replace(work, own_rules=tuple(dict.fromkeys(rules)), findings=findings), left
 
 
-def can_recheck(item: Item, study: Study) -> bool:
+def can_recheck(item: Item, study: StudyData) -> bool:
     """Whether it is a rule or a finding about features and classes that the study has."""
     if isinstance(item, OwnRule):
         return moved_rule(item.rule, study) is not None
@@ -157,7 +157,7 @@ def can_recheck(item: Item, study: Study) -> bool:
 
 
 def recheck(
-    study: Study,
+    study: StudyData,
     items: Sequence[Item],
     time_limit: float,
     progress: Callable[[Progress], object],
@@ -185,7 +185,7 @@ def recheck(
     return [checked(item) for item in items]
 
 
-def moved_rule(rule: Rule, study: Study) -> Rule | None:
+def moved_rule(rule: Rule, study: StudyData) -> Rule | None:
     """The same conditions on the study's features, if it has them. The rule is not checked."""
     old, new = rule.region.domain, study.forest.domain
     region = Region.whole(new)
@@ -209,7 +209,7 @@ def moved_rule(rule: Rule, study: Study) -> Rule | None:
     return Rule(own[own.index(rule.prediction)], region)
 
 
-def _own_classes(study: Study) -> tuple[Label, ...]:
+def _own_classes(study: StudyData) -> tuple[Label, ...]:
     return study.own_classes or study.forest.classes
 
 
@@ -226,7 +226,7 @@ def _limit_fits(item: RegionLimit, forest: Forest) -> bool:
     return named and _is_categorical(forest.domain, item.feature) == item.categorical
 
 
-def _hypothesis(item: ReportedFinding, study: Study) -> Hypothesis | None:
+def _hypothesis(item: ReportedFinding, study: StudyData) -> Hypothesis | None:
     domain, own = study.forest.domain, _own_classes(study)
     if (index := domain.find(item.feature)) is None:
         return None

@@ -2,19 +2,18 @@
 
 from dataclasses import replace
 
-from bornagain.conversion.result import Result
-from bornagain.exports.listing import Listing
 from bornagain.exports.subject import Subject
 from bornagain.model.features import Label
-from bornagain.model.naming import renamed_rules
 from bornagain.model.rules import Rule
-from bornagain.questions.audit.findings import Finding
-from bornagain.study.study import Study
+from bornagain.questions.audit.result import Finding
+from bornagain.questions.conversion.result import Result
+from bornagain.questions.rules.formats import renamed_listing
+from bornagain.study.data import StudyData
 
 Classes = tuple[Label, ...]
 
 
-def renamed_study(study: Study, classes: Classes) -> Study:
+def renamed_study(study: StudyData, classes: Classes) -> StudyData:
     """Its key follows the names, so that no result under other names is taken for its own."""
     if classes == study.forest.classes:
         return study
@@ -36,11 +35,6 @@ def renamed_finding(finding: Finding, classes: Classes) -> Finding:
 
 def renamed_rule(rule: Rule, before: Classes, after: Classes) -> Rule:
     return replace(rule, prediction=after[before.index(rule.prediction)])
-
-
-def renamed_listing(listing: Listing, classes: Classes) -> Listing:
-    rules = listing.rules
-    return replace(listing, rules=renamed_rules(rules, classes), own_classes=rules.classes)
 
 
 def renamed_subject(subject: Subject, classes: Classes) -> Subject:

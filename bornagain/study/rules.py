@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from bornagain.exports.listing import Listing
 from bornagain.model.features import label_array
 from bornagain.model.rows import decode
 from bornagain.model.rules import NO_RULE, Rule, Rules
-from bornagain.questions.coverage import Coverage
-from bornagain.questions.own_rule import RuleCheck, check_own_rule
+from bornagain.questions.assessment.comparison import Rows
+from bornagain.questions.rules.coverage import Coverage
+from bornagain.questions.rules.listing import Listing
+from bornagain.questions.rules.own_rule import RuleCheck, check_own_rule
 from bornagain.runtime.budget import Budget, Cancel, Progress
-from bornagain.study.rows import Rows
-from bornagain.study.study import Study
-from bornagain.wording.conditions import class_word
+from bornagain.study.data import StudyData
+from bornagain.text.conditions import class_word
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class RuleLimits:
     time_limit: float = 30
 
 
-def listing_of(study: Study, rules: Rules) -> Listing:
+def listing_of(study: StudyData, rules: Rules) -> Listing:
     """The rules, counted on the study's test rows and on its training rows."""
     coverages = [
         Coverage.of(rules, rows.kind, rows.X, rows.y, rows.answers)
@@ -38,14 +38,14 @@ def listing_of(study: Study, rules: Rules) -> Listing:
     return Listing(rules, counted, study.name, study.remarks, study.own_classes)
 
 
-def rows_under(study: Study, rules: Rules, rule: Rule) -> Rows:
+def rows_under(study: StudyData, rules: Rules, rule: Rule) -> Rows:
     """A rule's rows, of the kind that it is counted on."""
     rows = study.test if study.test and study.test.inside(rules.region) else study.train
     assert rows is not None
     return rows.only(rule.region.contains(rows.X) & (rules.apply(rows.X) != NO_RULE))
 
 
-def rows_table(study: Study, rows: Rows, rule: Rule) -> pd.DataFrame:
+def rows_table(study: StudyData, rows: Rows, rule: Rule) -> pd.DataFrame:
     """Rows by their numbers, with their true class and then the rule's features first."""
     frame = decode(study.forest.domain, rows.X).set_axis(pd.Index(rows.numbers, name="row"))
     first = rule.region.narrowed
@@ -60,7 +60,7 @@ def rows_table(study: Study, rows: Rows, rule: Rule) -> pd.DataFrame:
 
 
 def check_in_study(
-    study: Study,
+    study: StudyData,
     rule: Rule,
     time_limit: float,
     progress: Callable[[Progress], object],

@@ -9,10 +9,10 @@ import numpy as np
 
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
+from bornagain.questions.assessment.comparison import size_text
+from bornagain.study.data import StudyData
 from bornagain.study.sources import ModelSource, PaperSource, SampleSource, Source
-from bornagain.study.study import Study
 from bornagain.training.forests import TrainSettings
-from bornagain.wording.comparison import size_text
 
 _LINE = 88
 _DECISION = ("threshold", "bands", "positive")
@@ -25,7 +25,7 @@ class _Code(str):
 
 def snippet(
     source: Source,
-    study: Study,
+    study: StudyData,
     options: Mapping[str, Any],
     pruned: bool = False,
     shown: Tree | None = None,
@@ -47,7 +47,7 @@ def snippet(
     return "\n".join(lines) + "\n"
 
 
-def _opening(source: Source, study: Study) -> list[str]:
+def _opening(source: Source, study: StudyData) -> list[str]:
     """Lines that define `forest`, and `data` and `test_data` if the study has such rows."""
     if isinstance(source, ModelSource):
         return _model(source, study)
@@ -86,7 +86,7 @@ def _paper(source: PaperSource) -> list[str]:
     ]
 
 
-def _model(source: ModelSource, study: Study) -> list[str]:
+def _model(source: ModelSource, study: StudyData) -> list[str]:
     domain = study.forest.domain
     # Gaps in the test rows are part of the study's domain, but not of `convert`'s.
     missing = np.flatnonzero(domain.missing).tolist() if study.test else None

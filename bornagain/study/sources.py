@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.readers.models import load_forest, read_model_file
-from bornagain.study.assembly import model_study
-from bornagain.study.model_rows import ModelRows
-from bornagain.study.study import Study
+from bornagain.study.assembly import ModelRows, model_study
+from bornagain.study.data import StudyData
 from bornagain.study.uploads import Reading, Sheet, Upload, read_sheet
 from bornagain.training.forests import TrainSettings, train
 from bornagain.training.paper_data import load_paper_fold
@@ -22,8 +21,8 @@ class SampleSource:
 
     doing = "Training the forest"
 
-    def build(self) -> Study:
-        return Study.of(self.sample.name, train(self.sample.load(), self.settings))
+    def build(self) -> StudyData:
+        return StudyData.of(self.sample.name, train(self.sample.load(), self.settings))
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,9 @@ class TableSource:
 
     doing = "Training the forest"
 
-    def build(self) -> Study:
+    def build(self) -> StudyData:
         trained = train(self.sheet.table.frame, self.settings)
-        return Study.of(self.sheet.reading.upload.name, trained, self.sheet.table.notes)
+        return StudyData.of(self.sheet.reading.upload.name, trained, self.sheet.table.notes)
 
 
 @dataclass(frozen=True)
@@ -45,9 +44,9 @@ class PaperSource:
 
     doing = "Reading the paper's forest"
 
-    def build(self) -> Study:
+    def build(self) -> StudyData:
         name = f"{self.dataset}, fold {self.fold}"
-        return Study.of(name, load_paper_fold(self.dataset, self.fold))
+        return StudyData.of(name, load_paper_fold(self.dataset, self.fold))
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class ModelSource:
 
     doing = "Preparing the model"
 
-    def build(self) -> Study:
+    def build(self) -> StudyData:
         # Read here, since a forest that was sent to a worker cannot be checked against its rows.
         whole = read_uploaded_model(self.upload, self.read_with, self.n_trees)
         forest = load_forest(

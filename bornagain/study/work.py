@@ -1,14 +1,17 @@
-"""A study with its settings and results: what is saved, opened, and carried over to new names."""
+"""The choices with which a study is converted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
-from bornagain.conversion.result import Result
+from bornagain.model.guarantee import Objective
 from bornagain.model.naming import renamed_rules
 from bornagain.model.record import Provenance
 from bornagain.model.rules import Rule, Rules
-from bornagain.questions.audit.findings import Finding, Hypothesis
+from bornagain.questions.audit.claims import Hypothesis
+from bornagain.questions.audit.result import Finding
+from bornagain.questions.conversion.result import Result
+from bornagain.study.data import StudyData
 from bornagain.study.naming import (
     Classes,
     renamed_finding,
@@ -16,9 +19,44 @@ from bornagain.study.naming import (
     renamed_rule,
     renamed_study,
 )
-from bornagain.study.options import Options, Request, WithinItems
 from bornagain.study.rules import RuleLimits
-from bornagain.study.study import Study
+
+Role = Literal["main", "pruned", "heuristic"]
+WithinItems = tuple[tuple[str, Any], ...]  # the items of `within`
+
+
+@dataclass(frozen=True)
+class Options:
+    """The visitor's choices for converting. `prune` names the tree that is pruned."""
+
+    objective: Objective = "depth"
+    heuristic: str = "sampling"
+    prune: Role = "main"
+    time_limit: float = 30
+    max_leaves: int = 32
+    within: WithinItems = ()
+
+    @property
+    def bounds_of(self) -> str:
+        """What a search's live bounds count."""
+        return "leaves" if self.objective == "leaves" else "depth"
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that one conversion of a study depends on."""
+
+    method: str
+    objective: Objective
+    time_limit: float
+    within: WithinItems
+    max_leaves: int = Options.max_leaves
+
+    def arguments(self) -> dict[str, Any]:
+        """As `convert` takes them."""
+        arguments = asdict(self)
+        within = arguments.pop("within")
+        return arguments | ({"within": dict(within)} if within else {})
 
 
 class Converted(NamedTuple):
@@ -37,7 +75,7 @@ class Work:
     was opened from one. `own_rules` are the proven rules that the user wrote.
     """
 
-    study: Study
+    study: StudyData
     options: Options = field(default_factory=Options)
     trees: tuple[Converted, ...] = ()
     limits: RuleLimits = field(default_factory=RuleLimits)

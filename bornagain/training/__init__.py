@@ -1,5 +1,5 @@
 """Forests from tables: the user's own, the samples and the paper's."""
 
-from bornagain.runtime.former_names import forward
+from bornagain.migrations.pickles import forward
 
 forward(__name__)

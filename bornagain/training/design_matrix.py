@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 from bornagain.model.origin import Origin
 from bornagain.model.region import LARGEST

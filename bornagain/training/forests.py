@@ -16,8 +16,8 @@ from bornagain.model.rows import as_frame, learn_domain, require_columns
 from bornagain.readers.cutoffs import chosen_cutoff, reached, with_cutoff
 from bornagain.readers.models import load_forest
 from bornagain.readers.tables import read_table_file
-from bornagain.runtime.attached import Pickled
 from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.pickling import Pickled
 from bornagain.training.advice import (
     MAX_CATEGORIES,
     NUMBERS,
@@ -26,7 +26,6 @@ from bornagain.training.advice import (
     target_advice,
 )
 from bornagain.training.design_matrix import DesignMatrix
-from bornagain.training.targets import amounts, is_amount
 
 MAX_CLASSES = 100
 MAX_TREES = 10_000
@@ -239,3 +238,24 @@ def _test_rows(labels: np.ndarray, share: float, seed: int) -> np.ndarray:
         rows = generator.permutation(np.flatnonzero(labels == label))
         test[rows[: min(round(share * len(rows)), max(0, len(rows) - 1))]] = True
     return test
+
+
+def is_amount(column: pd.Series) -> bool:
+    """Whether bands are of the target itself. With two classes, they are of a probability."""
+    return column.dtype.kind in "iuf" and column.nunique() > 2
+
+
+def amounts(column: pd.Series) -> np.ndarray:
+    values = column.to_numpy(float)
+    if not (np.abs(values) < 1e20).all():
+        raise BornAgainError(
+            f"The target {column.name!r} holds an infinite or huge number. Remove such rows."
+        )
+    return values
+
+
+def likely_edges(column: pd.Series) -> tuple[float, ...]:
+    """Round numbers that cut a numeric target into three bands of about as many rows."""
+    values = column.dropna().to_numpy(float)
+    thirds = np.quantile(values, [1 / 3, 2 / 3], method="higher")
+    return tuple(sorted({float(f"{edge:.3g}") for edge in thirds}))

@@ -8,7 +8,7 @@ import pandas as pd
 from bornagain.model.features import list_some
 from bornagain.readers.tables import read_table_file
 from bornagain.runtime.errors import BornAgainError
-from bornagain.runtime.locations import SAMPLE_DATA
+from bornagain.runtime.files import SAMPLE_DATA
 from bornagain.training.forests import TrainSettings
 
 _UCI = "UCI Machine Learning Repository, CC BY 4.0."

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from bornagain.ui.jobs.host import host
-from bornagain.ui.panels import Panel
-from bornagain.ui.workspace import Workspace
+from bornagain.ui.session.jobs.host import host
+from bornagain.ui.session.panels import Panel
+from bornagain.ui.session.workspace import Workspace
 
 _CUT_SHORT = {
     "time": "Cut short by the time limit",

@@ -10,14 +10,14 @@ from itertools import cycle
 from streamlit import runtime
 
 from bornagain.model.region import Region
-from bornagain.study.study import Study
-from bornagain.wording.conditions import region_text
+from bornagain.study.data import StudyData
+from bornagain.text.conditions import region_text
 
 _HELD_SECONDS = 60
 _slots = cycle(range(1000))
 
 
-def file_stem(study: Study, title: str, region: Region | None = None) -> str:
+def file_stem(study: StudyData, title: str, region: Region | None = None) -> str:
     """A region is named by the start of its text, and told from similar ones by a checksum."""
     words = f"{study.name[:40]} {title}"
     if region is not None and (text := region_text(region)):

@@ -1,6 +1,6 @@
 """Streamlit's command line, with the slow imports begun before the first visitor comes."""
 
-from bornagain.ui.jobs.processes import APP_MODULES, import_quickly, worker_context
+from bornagain.ui.session.jobs.processes import APP_MODULES, import_quickly, worker_context
 
 if __name__ == "__main__":
     worker_context()

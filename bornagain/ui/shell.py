@@ -11,14 +11,14 @@ from starlette.formparsers import MultiPartParser
 from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.runtime.errors import BornAgainError
-from bornagain.ui.ending import EndOfPage
-from bornagain.ui.jobs.scheduler import shared_scheduler
-from bornagain.ui.state_lock import share_state_locks
+from bornagain.ui.controls import EndOfPage
+from bornagain.ui.session.jobs.scheduler import shared_scheduler
+from bornagain.ui.session.render_limit import Turns
+from bornagain.ui.session.state_lock import share_state_locks
 from bornagain.ui.text import escape
-from bornagain.ui.turns import Turns
 
 if TYPE_CHECKING:
-    from bornagain.ui.workspace import Workspace
+    from bornagain.ui.session.workspace import Workspace
 
 PAGES = ("forest", "rules", "compare", "slices", "explain", "audit", "learn")
 INTERNAL_ERROR = (
@@ -63,7 +63,7 @@ def start_page(script: str) -> "Workspace":
         # Until `st.navigation` has run once, a server answers a deep link with the bare page.
         _navigate(Path(script).parent.parent)
         st.rerun()
-    from bornagain.ui.workspace import Workspace
+    from bornagain.ui.session.workspace import Workspace
 
     _run.workspace = workspace = Workspace.current()
     workspace.shown = None
@@ -74,7 +74,7 @@ def _surround(workspace: "Workspace | None", above: DeltaGenerator) -> None:
     """What belongs to the study on the page, whichever page that is."""
     if workspace is None:
         return
-    from bornagain.ui.returning import show_lost_work
+    from bornagain.ui.session.returning import show_lost_work
     from bornagain.ui.studies.menu import show_menu
     from bornagain.ui.studies.set_aside import show_set_aside
     from bornagain.ui.studies.trust import show_trust

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from bornagain.figures.labels import shortened
-from bornagain.wording.direction import in_reading_order, plain
+from bornagain.text.direction import in_reading_order, plain
 
 # Screen readers get a label with its backslashes, so what markdown never acts on is left alone: a
 # bracket can only continue a link or a list's number.

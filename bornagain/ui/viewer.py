@@ -1,4 +1,4 @@
-"""The tree viewer as a Streamlit component."""
+"""The tree viewer as a Streamlit component, and a study's tree in it."""
 
 import msgspec
 import numpy as np
@@ -7,7 +7,9 @@ import streamlit as st
 from bornagain.figures.templates import asset
 from bornagain.figures.tree import Drawing, draw
 from bornagain.model.tree import Tree
-from bornagain.wording.conditions import Wording
+from bornagain.study.data import StudyData
+from bornagain.text.conditions import Wording, label_text
+from bornagain.ui.text import escape
 
 _component = st.components.v2.component(
     "bornagain_tree_viewer", css=asset("viewer.css"), js=asset("viewer.js")
@@ -47,3 +49,31 @@ def drawing_viewer(drawing: Drawing, key: str, height: int) -> int | None:
         return None
     leaves = (card.node for card in drawing.cards if card.leaves == 1)
     return next((node for node in leaves if node == clicked.get("node")), None)
+
+
+def show_tree(
+    study: StudyData, tree: Tree, *, key: str, height: int, removed: np.ndarray | None = None
+) -> None:
+    """The viewer. A click on a leaf of an approximate tree tells what is known about that leaf."""
+    wording = study.wording
+    proof = (tree.leaf_proofs or {}).get(clicked_node(key))
+    if proof is not None and proof.counterexample is not None:  # it has to meet the shown tests
+        wording = wording.with_case(np.array(proof.counterexample))
+    leaf = tree_viewer(tree, key=key, wording=wording, removed=removed, height=height)
+    if leaf is not None and tree.leaf_proofs:
+        proof = tree.leaf_proofs[leaf]
+        found = counterexample_text(study, tree, leaf)
+        st.caption(f"This leaf is **{proof.verdict}**. {escape(found)}")
+
+
+def counterexample_text(study: StudyData, tree: Tree, leaf: int) -> str:
+    """A case in the leaf on which the forest says otherwise, or "" if none is known."""
+    row = (tree.leaf_proofs or {})[leaf].counterexample
+    if row is None:
+        return ""
+    answer = study.forest.classes[study.forest.decide(np.array([row]))[0]]
+    values = (
+        f"{name} = {study.wording.value(index, value)}"
+        for index, (name, value) in enumerate(zip(study.wording.names, row, strict=True))
+    )
+    return f"The forest says {label_text(answer)} for {', '.join(values)}."

@@ -5,11 +5,11 @@ import sys
 import pytest
 
 from bornagain import BornAgainError
-from bornagain.api.conversion import METHODS, OBJECTIVES
 from bornagain.cli import parser
-from bornagain.cli.within import parse_within
+from bornagain.cli.tables import parse_within
 from bornagain.model.features import Domain, Feature
-from bornagain.runtime.locations import APP_FOLDER
+from bornagain.questions.conversion.api import METHODS, OBJECTIVES
+from bornagain.runtime.files import APP_FOLDER
 
 DOMAIN = Domain(
     (

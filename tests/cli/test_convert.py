@@ -6,7 +6,7 @@ import pytest
 
 import bornagain
 from bornagain.cli import convert as command
-from bornagain.cli import report
+from bornagain.cli import convert as report
 
 
 def test_json_is_one_object_and_standard_error_stays_empty(cli):

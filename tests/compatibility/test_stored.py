@@ -17,9 +17,9 @@ import pytest
 from sklearn.base import clone
 
 import bornagain
-from bornagain.api import pickling
 from bornagain.model.shares import RowKind
-from bornagain.runtime.attached import Pickled
+from bornagain.runtime import pickling
+from bornagain.runtime.pickling import Pickled
 from bornagain.study.saved.checking import check_work
 from bornagain.study.saved.file import open_study
 from tests.compatibility.answers import answers, study_answers

@@ -4,7 +4,7 @@ import pytest
 import streamlit as st
 
 import bornagain
-from bornagain.runtime.locations import APP_FOLDER
+from bornagain.runtime.files import APP_FOLDER
 from bornagain.ui import shell
 from tests.compatibility import surface
 from tests.compatibility.recorded import RELEASES, offered

@@ -14,11 +14,11 @@ from sklearn.ensemble import RandomForestClassifier
 import bornagain
 from bornagain import BornAgainError
 from bornagain.exports import subject
-from bornagain.exports.formats import ENDINGS, FORMATS
 from bornagain.exports.subject import Subject
 from bornagain.model.features import Domain, Feature
 from bornagain.model.tree import LeafProof
-from bornagain.wording.conditions import one_line
+from bornagain.study.formats import ENDINGS, FORMATS
+from bornagain.text.conditions import one_line
 from tests.exports import trees
 from tests.exports.trees import HOSTILE, build
 

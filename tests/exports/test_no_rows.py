@@ -11,11 +11,11 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
-from bornagain.exports import formats
-from bornagain.exports.report_slice import slice_pictures
-from bornagain.exports.rules import formats as rule_formats
 from bornagain.exports.subject import Subject
 from bornagain.model.tree import LeafProof
+from bornagain.questions.rules import formats as rule_formats
+from bornagain.study import formats
+from bornagain.study.report.slice import slice_pictures
 
 # PNG and PDF are made from the SVG, and a .forest file holds the model alone.
 ENDINGS = sorted(set(formats.ENDINGS) - {".png", ".pdf", ".forest"})

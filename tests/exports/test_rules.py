@@ -13,12 +13,12 @@ import pytest
 
 import bornagain
 from bornagain import BornAgainError, load_rules
-from bornagain.exports.listing import Listing
-from bornagain.exports.rules.formats import FORMATS
-from bornagain.model import rules_file
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.rules import Reach, Rule, Rules
+from bornagain.questions.rules import saved as rules_file
+from bornagain.questions.rules.formats import FORMATS
+from bornagain.questions.rules.listing import Listing
 from tests.exports import trees
 from tests.exports.databases import DATABASES
 from tests.exports.trees import MIXED, as_values, probes

@@ -8,7 +8,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from bornagain import audit
-from bornagain.figures.line import line_svg
+from bornagain.questions.audit.html import line_svg
 
 
 @pytest.mark.parametrize(("n_wards", "n_bars"), [(3, 3), (12, 12), (30, 30), (50, 34)])

@@ -17,7 +17,7 @@ import bornagain
 from bornagain.figures.tree import draw, member_tree
 from bornagain.model.features import Domain, Feature
 from bornagain.model.region import LARGEST, Span
-from bornagain.wording.conditions import Wording
+from bornagain.text.conditions import Wording
 
 SIGNS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
 LONG = "number of late payments in the last {} months before the application was made"

@@ -11,7 +11,7 @@ from bornagain.exports.subject import as_forest
 from bornagain.figures.palette import NEUTRAL, class_colours
 from bornagain.figures.tree import draw, member_tree
 from bornagain.figures.tree_svg import tree_svg
-from bornagain.model.member import Member
+from bornagain.model.forest import Member
 from tests.exports import trees
 
 

@@ -73,7 +73,7 @@ def test_features_are_matched_by_name():
 
 
 def test_a_wrong_tree_from_the_search_is_an_internal_error(monkeypatch):
-    from bornagain.conversion.task import Task
+    from bornagain.questions.conversion.task import Task
 
     honest = Task.tree
 

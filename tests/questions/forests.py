@@ -4,9 +4,8 @@ import numpy as np
 
 from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest
+from bornagain.model.forest import Forest, Member
 from bornagain.model.guarantee import Claim
-from bornagain.model.member import Member
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree

@@ -11,12 +11,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 
 import bornagain
-from bornagain.exports.audit import audit_html
 from bornagain.model.region import LARGEST
 from bornagain.model.shares import RowKind
+from bornagain.questions.audit.html import audit_html
 from bornagain.questions.audit.survey import Auditor, survey
+from bornagain.questions.audit.text import survey_table, survey_text
 from bornagain.runtime.budget import Budget
-from bornagain.wording.audit import survey_table, survey_text
 from tests.strategies import build_forest, numbers
 
 NO, YES = [1.0, 0.0], [0.0, 1.0]

@@ -14,7 +14,7 @@ from sklearn.preprocessing import OneHotEncoder
 import bornagain
 from bornagain import BornAgainError
 from bornagain.readers.checks import checked_result, confirms
-from bornagain.wording.guarantee import meaning
+from bornagain.text.guarantee import meaning
 from tests.readers.sources import loaded
 
 random = np.random.default_rng(0)

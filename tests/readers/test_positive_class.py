@@ -17,7 +17,7 @@ from bornagain import BornAgainError, load_forest
 from bornagain.model.guarantee import Claim
 from bornagain.readers.cutoffs import cut_classes
 from bornagain.readers.models import load_as_claimed
-from bornagain.wording.cutoffs import cutoff_text, same_class_text
+from bornagain.text.cutoffs import cutoff_text, same_class_text
 
 X = np.random.default_rng(0).normal(size=(300, 3))
 Y = (X[:, 0] + X[:, 1] * X[:, 2] > 0).astype(int)

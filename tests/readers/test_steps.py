@@ -30,8 +30,8 @@ import bornagain
 from bornagain import BornAgainError
 from bornagain.model.origin import Origin
 from bornagain.readers.columns import Column, Step
-from bornagain.readers.wobbles import with_wobbles
-from bornagain.wording.guarantee import meaning
+from bornagain.readers.rounding import with_rounding_steps
+from bornagain.text.guarantee import meaning
 from tests.readers.sources import (
     WRITERS,
     assert_reproduces,
@@ -279,8 +279,8 @@ def test_a_step_back_across_a_threshold_becomes_an_edge():
     dip = 1 + 3 * np.spacing(1.0)
     curve = Step(lambda values: np.where(values == dip, 1.0, values), suspects=np.array([]))
     column = Column(0, (curve,))
-    assert [low for low, _ in with_wobbles(column, np.array([1.0])).pieces[1:]] == [dip]
-    assert len(with_wobbles(column, np.array([2.0])).pieces) == 1
+    assert [low for low, _ in with_rounding_steps(column, np.array([1.0])).pieces[1:]] == [dip]
+    assert len(with_rounding_steps(column, np.array([2.0])).pieces) == 1
 
 
 def test_normal_scores_are_followed_in_their_last_bits():

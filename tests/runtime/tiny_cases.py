@@ -11,19 +11,19 @@ import numba
 import numpy as np
 
 import bornagain
-from bornagain.conversion import approximate
 from bornagain.model.arithmetic import Arithmetic, Cutoff, Steps, Voter
 from bornagain.model.features import Feature
 from bornagain.model.region import Region
 from bornagain.proof import pair_prover
-from bornagain.questions.audit import claims
+from bornagain.questions.audit import search as claims
 from bornagain.questions.changes import cheapest
+from bornagain.questions.conversion import approximate
 from bornagain.questions.rules import finding, search
 from bornagain.readers import xgboost
 from bornagain.runtime.budget import Budget
 from bornagain.search import compiler, diagram, survey
-from bornagain.search.estimate import estimate_leaves
 from bornagain.search.grid import make_grid
+from bornagain.search.sampling import estimate_leaves
 from tests.strategies import build_forest, numbers, random_forest
 
 MIXED = [Feature("town", "categorical", tuple("abcd"), missing=True), *numbers(2)]

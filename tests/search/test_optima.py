@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bornagain import BornAgainError, convert
-from bornagain.conversion.frontier import leaves_by_depth
 from bornagain.model.features import Feature
 from bornagain.model.region import Region
+from bornagain.questions.conversion.frontier import leaves_by_depth
 from tests.oracles import Optima, all_cells, class_table
 from tests.strategies import LEVELS, build_forest, forests, numbers, random_forest, withins
 

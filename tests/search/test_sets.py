@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import bornagain
 from bornagain import BornAgainError, convert
-from bornagain.conversion.frontier import leaves_by_depth
 from bornagain.model.features import Feature
 from bornagain.model.region import Region
+from bornagain.questions.conversion.frontier import leaves_by_depth
 from bornagain.search import groups
 from tests.oracles import Optima, all_cells, class_table
 from tests.strategies import LEVELS, build_forest, numbers, random_forest, withins

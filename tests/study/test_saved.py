@@ -12,12 +12,12 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier,
 
 import bornagain
 from bornagain.model.tree_file import to_json
+from bornagain.questions.audit.text import title
+from bornagain.study.data import StudyData
 from bornagain.study.saved import archive
 from bornagain.study.saved.checking import check_work
 from bornagain.study.saved.file import open_study, save_study
-from bornagain.study.study import Study
 from bornagain.study.work import Converted, Work
-from bornagain.wording.audit import title
 from tests.study.works import NAMES, converted, penguin_work
 
 
@@ -84,7 +84,7 @@ def test_other_kinds_of_forest_decide_as_their_models(kind):
     voting = VotingClassifier(voters, voting="soft", weights=[1, 3])
     model = (voting if kind == "voting" else GradientBoostingClassifier(**small)).fit(X, y)
     forest = bornagain.load_forest(model, bands=[0.3, 0.5] if kind == "bands" else None)
-    opened = open_study(save_study(Work(Study("", forest)), True), "a").study.forest
+    opened = open_study(save_study(Work(StudyData("", forest)), True), "a").study.forest
     rows = np.random.default_rng(0).uniform(0, 8, (500, 4))
     bands = np.digitize(model.predict_proba(rows)[:, 1], [0.3, 0.5])
     assert (opened.decide(rows) == (bands if kind == "bands" else model.predict(rows))).all()

@@ -16,9 +16,9 @@ from sklearn.ensemble import RandomForestClassifier
 import bornagain
 from bornagain.cli import main
 from bornagain.cli.parser import with_study_flag
-from bornagain.exports.formats import FORMATS
 from bornagain.exports.subject import Subject
 from bornagain.exports.tables import TABLE_FORMATS
+from bornagain.study.formats import FORMATS
 from tests.exports.trees import staircase
 
 X, y = load_iris(return_X_y=True, as_frame=True)

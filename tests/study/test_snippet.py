@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
 from bornagain.model.tree_file import to_json
-from bornagain.study.model_rows import ModelRows
+from bornagain.study.assembly import ModelRows
 from bornagain.study.snippet import snippet
 from bornagain.study.sources import ModelSource, PaperSource, SampleSource, TableSource
 from bornagain.study.uploads import Reading, Upload, read_sheet

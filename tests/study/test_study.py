@@ -11,10 +11,14 @@ from bornagain.model.features import Domain, Feature
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.region import Region
 from bornagain.model.shares import RowKind, Share
-from bornagain.questions.comparison import Scores
-from bornagain.study.rows import Rows
-from bornagain.study.study import Study
-from bornagain.wording.comparison import NO_VALUE, comparison_notes, comparison_table
+from bornagain.questions.assessment.comparison import (
+    NO_VALUE,
+    Rows,
+    Scores,
+    comparison_notes,
+    comparison_table,
+)
+from bornagain.study.data import StudyData
 from tests.exports.trees import build
 
 DOMAIN = Domain((Feature("x"),))
@@ -29,7 +33,7 @@ def rows(kind, y=Y, X=X):
 
 
 def with_tests(y=Y):
-    return Study("", FOREST, rows(RowKind.TRAINING, Y[:2], X[:2]), rows(RowKind.TEST, y))
+    return StudyData("", FOREST, rows(RowKind.TRAINING, Y[:2], X[:2]), rows(RowKind.TEST, y))
 
 
 def test_scores_worked_out_by_hand():
@@ -82,13 +86,13 @@ def test_a_blank_label_leaves_out_only_its_row():
     ],
 )
 def test_a_column_names_its_rows_or_is_left_out(train, columns):
-    assert list(comparison_table(Study("", FOREST, train).compare({}, WHOLE)))[4:] == columns
+    assert list(comparison_table(StudyData("", FOREST, train).compare({}, WHOLE)))[4:] == columns
 
 
 def test_an_approximate_tree_has_one_agreement():
     own = Share(0.6, 5, RowKind.HELD_BACK)
     tree = replace(LATE, claim=Claim(Status.APPROXIMATE, agreement=own))
-    comparison = Study("", FOREST, rows(RowKind.TRAINING)).subject(tree).comparison
+    comparison = StudyData("", FOREST, rows(RowKind.TRAINING)).subject(tree).comparison
     assert comparison_table(comparison)["Agreement"].tolist() == ["100.0%", "60.0%"]
     assert "This tree: agreement is on 5 training rows that" in comparison_notes(comparison)[1]
 
@@ -102,5 +106,5 @@ def test_a_pruned_approximate_tree_is_counted_again():
 
 
 def test_rows_without_a_class_are_not_counted_as_the_last_class():
-    study = Study("", FOREST, rows(RowKind.TRAINING, np.array([0, -1, 1, 1])))
+    study = StudyData("", FOREST, rows(RowKind.TRAINING, np.array([0, -1, 1, 1])))
     assert study.counted(LATE).counts[0].tolist() == [1, 2]

@@ -4,13 +4,12 @@ from dataclasses import replace
 from functools import cache
 
 import bornagain
-from bornagain.questions.audit.findings import Hypothesis, Relation
+from bornagain.questions.audit.claims import Hypothesis, Relation
 from bornagain.study.audits import audit_study
-from bornagain.study.options import Options, Request
 from bornagain.study.sources import SampleSource
-from bornagain.study.work import Converted, Work
+from bornagain.study.work import Converted, Options, Request, Work
 from bornagain.training.samples import SAMPLES
-from bornagain.ui.panels import convert_study
+from bornagain.ui.session.panels import convert_study
 
 NAMES = ("=one", "two", "three")
 

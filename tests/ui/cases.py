@@ -7,8 +7,8 @@ import numpy as np
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
 from bornagain.model.shares import RowKind
-from bornagain.study.rows import Rows
-from bornagain.study.study import Study
+from bornagain.questions.assessment.comparison import Rows
+from bornagain.study.data import StudyData
 
 NAMES = ('a<b & "c"', "![x](y)", "年龄", ":red[island]", "$grade$")
 CLASSES = ("**a**", "<i>b</i>", "`c`")
@@ -25,8 +25,8 @@ class GivenSource:
 
     def build(self):
         if self.rows is None:
-            return Study("given", self.forest)
-        return Study("given", self.forest, Rows.of(RowKind.TRAINING, self.forest, self.rows))
+            return StudyData("given", self.forest)
+        return StudyData("given", self.forest, Rows.of(RowKind.TRAINING, self.forest, self.rows))
 
 
 def open_with(visit, page, forest, rows=None, **options):

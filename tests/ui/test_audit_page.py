@@ -10,17 +10,17 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
+from bornagain.study.assembly import ModelRows
 from bornagain.study.audits import Rival, compare_study, table_of
-from bornagain.study.model_rows import ModelRows
 from bornagain.study.sources import ModelSource
 from bornagain.study.uploads import Reading, Upload, read_sheet
-from bornagain.ui.audit_desk import Desk
+from bornagain.ui.audit.state import AuditState
 
 
-def desk_of(visitor):
-    desk = visitor.workspace._memos["audit"][1]
-    assert isinstance(desk, Desk)
-    return desk
+def state_of(visitor):
+    state = visitor.workspace._memos["audit"][1]
+    assert isinstance(state, AuditState)
+    return state
 
 
 def test_it_opens_with_a_survey_and_a_finding_that_leads_to_slices(visit):
@@ -28,10 +28,10 @@ def test_it_opens_with_a_survey_and_a_finding_that_leads_to_slices(visit):
     study, survey = visitor.study, visitor.app.dataframe[0].value
     assert sorted(survey["Feature"]) == sorted(study.forest.feature_names)
     assert "Refuted:" in visitor.text and "does not rule out proxies" in visitor.text
-    count = survey["Any change"][desk_of(visitor).feature]
+    count = survey["Any change"][state_of(visitor).feature]
     assert f"for {count} of {len(study.test)} test rows" in visitor.text
 
-    [finding] = desk_of(visitor.click("Add to the report")).kept.values()
+    [finding] = state_of(visitor.click("Add to the report")).kept.values()
     visitor.click("Open in Slices")
     memos = visitor.workspace._memos
     assert np.array_equal(memos["case"][1].row, finding.witness.rows[0], equal_nan=True)

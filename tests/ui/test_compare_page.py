@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 
 import bornagain
-from bornagain.conversion.result import Result
-from bornagain.exports.formats import FORMATS
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.shares import RowKind, Share
+from bornagain.questions.conversion.result import Result
+from bornagain.study.formats import FORMATS
 from bornagain.study.sources import SampleSource
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.compare.details import AGREEMENT, FRONTIER, LEAVES, PRUNING
 from bornagain.ui.compare.pruning import changed_rows
 from bornagain.ui.downloads import file_stem
-from bornagain.ui.panels import Panel
+from bornagain.ui.session.panels import Panel
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
 from bornagain.model.shares import RowKind
+from bornagain.questions.assessment.comparison import Rows
 from bornagain.study.answers import answers_table
-from bornagain.study.rows import Rows
-from bornagain.study.study import Study
+from bornagain.study.data import StudyData
 from bornagain.ui.compare import downloads
 
 BOX = "Include rows of the data in the report and the JSON file"
@@ -30,7 +30,7 @@ def test_the_answers_follow_the_cut_off_and_name_it():
     y = np.where(generator.random(200) < X.x, "approve", "decline")
     model = RandomForestClassifier(3, max_depth=3, random_state=0).fit(X, y)
     forest = bornagain.load_forest(model, threshold=0.2, positive="approve")
-    study = Study("", forest, Rows.of(RowKind.GIVEN, forest, forest.encode(X)))
+    study = StudyData("", forest, Rows.of(RowKind.GIVEN, forest, forest.encode(X)))
     table = answers_table(study, {"Tree": bornagain.convert(forest).tree})
     expected = np.where(model.predict_proba(X)[:, 0] >= 0.2, "approve", "decline")
     assert (expected != model.predict(X)).any()

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from bornagain.model.features import Domain, Feature
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 from tests.questions.forests import random_forest, random_rows
 from tests.ui.cases import CLASSES, NAMES, case_of, oddly_named, open_with, type_values

@@ -14,7 +14,7 @@ from starlette.requests import Request
 import bornagain
 from bornagain.model.rules import Rule
 from bornagain.study.saved.file import open_study, save_study
-from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.rules.state import RuleState
 from bornagain.ui.studies.gathering import gather
 from bornagain.ui.studies.menu import file_name
 
@@ -47,7 +47,7 @@ def name_classes(visitor, *names):
 
 def add_rule(visitor, label, within):
     rule = Rule(label, visitor.study.forest.within(within)[1])
-    RuleDesk.current(visitor.workspace, visitor.study).add(rule)
+    RuleState.current(visitor.workspace, visitor.study).add(rule)
 
 
 def own_rules(visitor):

@@ -11,12 +11,13 @@ from dataclasses import replace
 import pytest
 import streamlit as st
 
-from bornagain.api.rules import find_rules
 from bornagain.model.fingerprint import fingerprint
+from bornagain.questions.rules.api import find_rules
 from bornagain.runtime.errors import BornAgainError
-from bornagain.ui import returning, shell, workspace
-from bornagain.ui.jobs.job import Job
-from bornagain.ui.panels import convert_study
+from bornagain.ui import shell
+from bornagain.ui.session import returning, workspace
+from bornagain.ui.session.jobs.job import Job
+from bornagain.ui.session.panels import convert_study
 from tests.ui.visitor import Visitor
 
 N_SEQUENCES = int(os.environ.get("BORNAGAIN_TEST_SEQUENCES", 4))
@@ -134,7 +135,7 @@ class Player:
 
     def reload(self):
         token = self.visitor.app.session_state["visit"].token
-        former = returning._keeper().take(token, same_tab=True), token
+        former = returning._store().take(token, same_tab=True), token
         with self.monkeypatch.context() as patch:
             patch.setattr(returning, "_former_visit", lambda: former)
             self.visitor = Visitor(self.page, {})

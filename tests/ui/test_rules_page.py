@@ -1,19 +1,19 @@
 import numpy as np
 
-from bornagain.questions.slices.outline import outline
+from bornagain.questions.slices.plane import outline
 from bornagain.ui.explain.case import Case
-from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.rules.state import RuleState
 from bornagain.ui.slices.view import View
 from tests.ui.visitor import as_read
 
 
-def desk_of(visitor):
-    return RuleDesk.current(visitor.workspace, visitor.study)
+def state_of(visitor):
+    return RuleState.current(visitor.workspace, visitor.study)
 
 
 def test_a_rule_shows_its_rows_and_is_outlined_and_named_on_other_pages(visit):
     visitor = visit("rules")
-    rules, test = desk_of(visitor).listing.rules, visitor.study.test
+    rules, test = state_of(visitor).listing.rules, visitor.study.test
     covered = np.any([rule.region.contains(test.X) for rule in rules], axis=0)
     assert f"cover {covered.mean():.1%} of {len(test)} test rows" in visitor.text
     visitor.app.button(key="rule-1").click()
@@ -39,7 +39,7 @@ def test_a_rule_of_ones_own_is_refuted_then_proven_and_joins_the_list(visit):
         field.set_value(high)
     assert "Counterexample." not in visitor.run().text
     assert "Proven:" in visitor.click("Check this rule").text
-    own = desk_of(visitor.click("Add to the list")).listing.rules[-1]
+    own = state_of(visitor.click("Add to the list")).listing.rules[-1]
     assert own.ranges == {"bill length (mm)": (None, 36), "flipper length (mm)": (None, 185)}
     visitor.app.number_input[0].set_value(40)
     assert "From is above to" in visitor.run().text and "Proven:" not in visitor.text
@@ -47,9 +47,9 @@ def test_a_rule_of_ones_own_is_refuted_then_proven_and_joins_the_list(visit):
 
 def test_a_check_without_the_time_to_finish_is_undecided_and_adds_no_rule(visit):
     visitor = visit("rules")
-    desk = desk_of(visitor)
-    desk.edit(desk.listing.rules[0])
-    desk.set_limit("time_limit", 1e-9)
+    state = state_of(visitor)
+    state.edit(state.listing.rules[0])
+    state.set_limit("time_limit", 1e-9)
     text = visitor.run().click("Check this rule").text
     assert "**Undecided.**" in text and "Proven:" not in text and "Counterexample." not in text
     assert "Add to the list" not in [button.label for button in visitor.app.button]

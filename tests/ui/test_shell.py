@@ -1,8 +1,8 @@
 import pytest
 
 from bornagain.runtime.errors import BornAgainError
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.shell import INTERNAL_ERROR
-from bornagain.ui.workspace import Workspace
 
 
 def failing_with(monkeypatch, error):

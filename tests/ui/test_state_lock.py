@@ -1,7 +1,7 @@
 from streamlit.runtime.state.safe_session_state import SafeSessionState
 from streamlit.runtime.state.session_state import SessionState
 
-from bornagain.ui.state_lock import share_state_locks
+from bornagain.ui.session.state_lock import share_state_locks
 
 
 def test_runs_share_a_lock_only_if_they_share_a_visitor():

@@ -1,1 +1,1 @@
-"""Audits: claims on how a feature bears on a forest's decisions, and two versions compared."""
+"""Claims on how a feature bears on a forest's decisions."""

@@ -12,14 +12,8 @@ from bornagain.model.forest import Forest
 from bornagain.model.region import Region
 from bornagain.model.shares import RowKind
 from bornagain.proof.lines import Lines
-from bornagain.questions.audit.findings import (
-    Affected,
-    Hypothesis,
-    Relation,
-    Witness,
-    has_order,
-    is_fixed,
-)
+from bornagain.questions.audit.claims import Hypothesis, Relation, has_order
+from bornagain.questions.audit.result import Affected, Witness, is_fixed
 from bornagain.questions.audit.values import Stops
 from bornagain.runtime.budget import Budget
 

@@ -23,10 +23,10 @@ import numpy as np
 from bornagain.model.nodes import LEAF
 from bornagain.model.scoring import Scoring, decide
 from bornagain.model.splits import FlatForest, goes_left, has_code
+from bornagain.proof.box import Box, narrow, restore, ways
 from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, UNDECIDED, Inquiry, note_decided
-from bornagain.proof.branching import Wishes, collect, weigh
-from bornagain.proof.extent import Extent, narrow, restore, ways
-from bornagain.proof.remnant import Remnant, cut_down, cut_out, join
+from bornagain.proof.branching import BranchScores, collect, weigh
+from bornagain.proof.restricted_forest import RestrictedForest, cut_down, cut_out, join
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
 
@@ -65,7 +65,7 @@ class Quest(NamedTuple):
 
 
 @inner
-def _turn(quest: Quest, extent: Extent, feature: int) -> None:
+def _turn(quest: Quest, extent: Box, feature: int) -> None:
     """Set a dial to the cheapest value of its side of the region."""
     dial, side = quest.dials[feature], extent.sides[feature]
     if side.missing:
@@ -109,8 +109,8 @@ def _winner(quest: Quest) -> int:
 @inner
 def _affordable(
     quest: Quest,
-    remnant: Remnant,
-    extent: Extent,
+    remnant: RestrictedForest,
+    extent: Box,
     splits: FlatForest,
     at: int,
     spare: float,
@@ -145,7 +145,7 @@ def _affordable(
 
 @inner
 def _start_afresh(
-    quest: Quest, remnant: Remnant, extent: Extent, splits: FlatForest, level: int, label: int
+    quest: Quest, remnant: RestrictedForest, extent: Box, splits: FlatForest, level: int, label: int
 ) -> int:
     """Cut a level out of the forest, for the lead of `label`. Returns what its bound lacks."""
     inquiry, work, forest = ref(quest.inquiry), remnant.work[0], ref(quest.forest)
@@ -161,7 +161,7 @@ def _start_afresh(
 
 
 @inner
-def _add_tolls(quest: Quest, wishes: Wishes, count: int, weight: float) -> None:
+def _add_tolls(quest: Quest, wishes: BranchScores, count: int, weight: float) -> None:
     """Have the purse wish for the case's side of each wished split, by what the other costs."""
     for left in (False, True):
         feature, paid = i64(LEAF), 0.0
@@ -179,9 +179,9 @@ def _add_tolls(quest: Quest, wishes: Wishes, count: int, weight: float) -> None:
 @inner
 def _search(
     quest: Quest,
-    remnant: Remnant,
-    wishes: Wishes,
-    extent: Extent,
+    remnant: RestrictedForest,
+    wishes: BranchScores,
+    extent: Box,
     splits: FlatForest,
     level: int,
     height: int,
@@ -251,7 +251,7 @@ def _search(
 
 @kernel
 def undercut(
-    quest: Quest, remnant: Remnant, wishes: Wishes, extent: Extent, splits: FlatForest
+    quest: Quest, remnant: RestrictedForest, wishes: BranchScores, extent: Box, splits: FlatForest
 ) -> int:
     """Look for ever cheaper wanted rows in `extent`, whose splits stand right beside candidates.
 

@@ -11,8 +11,8 @@ import numpy as np
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.splits import NO_SET, FlatForest
 from bornagain.proof.levels import Levels
-from bornagain.questions.changes.moves import OVERSHOOT, shortest_in
 from bornagain.questions.changes.terms import Terms, changed
+from bornagain.questions.scales import OVERSHOOT, shortest_in
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,26 +4,24 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
 
 import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
 from bornagain.model.splits import FlatForest
+from bornagain.model.verdict import StopReason
 from bornagain.proof.adversary import Swarm
+from bornagain.proof.box import Box
 from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, UNDECIDED
-from bornagain.proof.extent import Extent
 from bornagain.proof.levels import Levels
 from bornagain.proof.prover import Prover
-from bornagain.proof.remnant import WORK, Remnant
+from bornagain.proof.restricted_forest import WORK, RestrictedForest
 from bornagain.questions.changes.bounding import DIAL, SAME_COST, TOLL, Quest, undercut
 from bornagain.questions.changes.candidates import Candidates, Menu
 from bornagain.questions.changes.descent import Errand, approach
 from bornagain.questions.changes.terms import Terms, changed
 from bornagain.runtime.budget import Budget, Cancel, Progress
-
-Limit = Literal["time", "memory", "cancelled"]
 
 _SHARES = np.array([0.25, 1.0, 0.05])  # of the greatest gain, which each step of a climb must make
 _QUICK_STEPS = 1_000_000  # most searches end within these, sooner than a thorough adversary would
@@ -33,12 +31,12 @@ _RUNGS = (0.6, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Attainment:
+class BestChange:
     """The cheapest encoded `row` found, if any. Unless a limit `stopped` the search, it is proven
     that no allowed row of a wanted class is cheaper or, without a row, that there is none."""
 
     row: np.ndarray | None
-    stopped: Limit | None = None
+    stopped: StopReason | None = None
 
 
 class ChangeFinder(Prover):
@@ -53,10 +51,10 @@ class ChangeFinder(Prover):
         self._first_right = np.zeros(len(self._mark), np.int64)  # per split on a number: a level
         self._first_right[self._split_of[forks]] = self._levels.trees.nodes["cut"][forks]
 
-    def __call__(self, case: np.ndarray, budget: Budget) -> Attainment:
+    def __call__(self, case: np.ndarray, budget: Budget) -> BestChange:
         return self._cheapest(case, np.zeros(len(case), bool), budget)
 
-    def alternatives(self, case: np.ndarray, most: int, budget: Budget) -> Iterator[Attainment]:
+    def alternatives(self, case: np.ndarray, most: int, budget: Budget) -> Iterator[BestChange]:
         """The cheapest change, then the cheapest that leaves alone what earlier ones changed.
 
         Only a feature that has to move, to get inside the bounds, changes in more than one.
@@ -71,19 +69,19 @@ class ChangeFinder(Prover):
                 return
             locked |= used
 
-    def _cheapest(self, case: np.ndarray, locked: np.ndarray, budget: Budget) -> Attainment:
+    def _cheapest(self, case: np.ndarray, locked: np.ndarray, budget: Budget) -> BestChange:
         label = int(self.forest.decide(case[None])[0])
         wanted = self.terms.wanted(label, len(self.forest.classes))
         menu = self._candidates.menu(case, locked)
         if menu is None or not wanted.any():
-            return Attainment(None)
+            return BestChange(None)
         found = self._search(menu, wanted, budget)
         if found.row is None:
             return found
         row = self._without_needless(menu, found.row, wanted)
         return replace(found, row=self._candidates.shortened(case, row))
 
-    def _search(self, menu: Menu, wanted: np.ndarray, budget: Budget) -> Attainment:
+    def _search(self, menu: Menu, wanted: np.ndarray, budget: Budget) -> BestChange:
         quest, splits = self._quest(menu, wanted, budget)
         below = partial(self._undercut, menu, quest, splits, budget)
         row = self._approach(menu, wanted, None, False, budget)
@@ -98,9 +96,9 @@ class ChangeFinder(Prover):
                 if row is not first or outcome != PROVEN:
                     break
         if outcome == PROVEN:
-            return Attainment(row)
-        cut_short: Limit = "cancelled" if budget.cancelled else "time"
-        return Attainment(row, "memory" if outcome == FULL else cut_short)
+            return BestChange(row)
+        cut_short: StopReason = "cancelled" if budget.cancelled else "time"
+        return BestChange(row, "memory" if outcome == FULL else cut_short)
 
     def _approach(
         self, menu: Menu, wanted: np.ndarray, row: np.ndarray | None, thorough: bool, budget: Budget
@@ -138,9 +136,11 @@ class ChangeFinder(Prover):
             outcome = budget.run(
                 undercut,
                 quest._replace(inquiry=self._inquiry(budget), first_will_do=row is None),
-                Remnant(self._nodes, work, self._split_of, self._mark, self._points, scores),
+                RestrictedForest(
+                    self._nodes, work, self._split_of, self._mark, self._points, scores
+                ),
                 self._wishes,
-                Extent.of(region, forest.flat.sets.shape[1]),
+                Box.of(region, forest.flat.sets.shape[1]),
                 splits,
             )
             needed = int(work["n_nodes"][0]) + 2 * len(self._split_of)
@@ -184,7 +184,7 @@ def find_alternatives(
     time_limit: float | None,
     progress: Callable[[Progress], object] | None = None,
     cancel: Cancel | None = None,
-) -> list[Attainment]:
+) -> list[BestChange]:
     """Up to `most` changes to one encoded case. The last has no row if there were no more."""
     budget = Budget(time_limit, progress=progress, cancel=cancel)
     return list(ChangeFinder(forest, terms).alternatives(case, most, budget))

@@ -11,8 +11,7 @@ from bornagain.model.guarantee import Claim, Status
 from bornagain.model.region import Region
 from bornagain.model.rules import Reach, Rule, Rules
 from bornagain.questions.rules.bounds import with_short_bounds
-from bornagain.questions.rules.cover import Candidate, Cover
-from bornagain.questions.rules.search import RuleSearch
+from bornagain.questions.rules.search import Candidate, Cover, RuleSearch
 from bornagain.questions.rules.shaping import Shaper
 from bornagain.questions.scales import measure
 from bornagain.runtime.budget import Budget
@@ -25,7 +24,7 @@ _SEARCHING = 0.94  # of the time; the rest is for finishing the last rules
 
 
 @dataclass(frozen=True)
-class Brevity:
+class SearchLimits:
     """How long a list, and each of its rules, may be. None is no limit."""
 
     max_rules: int | None = 10
@@ -36,7 +35,7 @@ def prove_rules(
     forest: Forest,
     rows: np.ndarray,
     region: Region,
-    brevity: Brevity,
+    brevity: SearchLimits,
     budget: Budget,
     seed: int = 0,
 ) -> Rules:
@@ -78,7 +77,9 @@ def _steering_rows(rows: np.ndarray, region: Region, random: np.random.Generator
 class _Editor:
     """Turns the search's regions into `rules` with short bounds, none of them needless."""
 
-    def __init__(self, shaper: Shaper, rows: np.ndarray, region: Region, brevity: Brevity) -> None:
+    def __init__(
+        self, shaper: Shaper, rows: np.ndarray, region: Region, brevity: SearchLimits
+    ) -> None:
         self._shaper, self._rows, self._region = shaper, np.asfortranarray(rows), region
         forest = shaper.forest
         self._scales = measure(forest, rows)

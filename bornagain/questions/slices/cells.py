@@ -10,8 +10,7 @@ import numpy as np
 from bornagain.model.forest import Forest
 from bornagain.model.outputs import cut_values
 from bornagain.model.region import Region, Span
-from bornagain.questions.changes.moves import shortest_in
-from bornagain.questions.scales import Scale, typical_case
+from bornagain.questions.scales import Scale, shortest_in, typical_case
 from bornagain.questions.slices.decisions import ForestSlice
 from bornagain.questions.slices.plane import Axis, Plane
 

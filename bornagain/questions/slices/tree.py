@@ -6,16 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from bornagain.conversion.inputs import make_task
-from bornagain.conversion.methods import convert_task
-from bornagain.conversion.result import Result
-from bornagain.conversion.task import Task
 from bornagain.model.arithmetic import Arithmetic
-from bornagain.model.forest import Forest
+from bornagain.model.forest import Forest, Member
 from bornagain.model.guarantee import Objective, Status
-from bornagain.model.member import Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import LARGEST, Region
+from bornagain.questions.conversion.methods import convert_task
+from bornagain.questions.conversion.result import Result
+from bornagain.questions.conversion.task import Task, make_task
 from bornagain.questions.slices.cells import within
 from bornagain.questions.slices.decisions import ForestSlice
 from bornagain.questions.slices.plane import Axis, Plane

@@ -8,8 +8,7 @@ import numpy as np
 from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.curves import LOGISTIC, Curve, Output
 from bornagain.model.features import Domain, Label, list_some
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.outputs import VALUE
 from bornagain.model.region import LARGEST
 from bornagain.readers.catboost.binary import Document, binary_document

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from bornagain.model.hashed_categories import UNNAMED, stand_in, stand_in_for
 from bornagain.model.nodes import LEAF, Nodes
-from bornagain.model.unnamed import UNNAMED, stand_in, stand_in_for
 from bornagain.readers.catboost.binary import Document
 from bornagain.readers.codings import IN_NO_SET, Coding
 from bornagain.readers.known import refuse_unknown

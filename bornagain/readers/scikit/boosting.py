@@ -7,8 +7,7 @@ from scipy import special
 
 from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.curves import LOGISTIC, Curve, Output, scaled
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.ensemble import (
     Ensemble,

@@ -6,8 +6,7 @@ import numpy as np
 
 from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.features import Domain, Label
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF
 from bornagain.readers.ensemble import Ensemble
 from bornagain.readers.limits import within_limit

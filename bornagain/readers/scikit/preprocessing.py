@@ -13,11 +13,9 @@ from bornagain.readers.limits import within_limit
 from bornagain.readers.scikit import category_encoders
 from bornagain.readers.scikit.bins import binarize, discretize
 from bornagain.readers.scikit.curves import apply_function, power_transform, quantile_transform
-from bornagain.readers.scikit.encoders import Encodings
-from bornagain.readers.scikit.importances import with_width
+from bornagain.readers.scikit.encoders import Encodings, target_encode
 from bornagain.readers.scikit.numeric import SCALERS, common_type, impute, scale, weigh
-from bornagain.readers.scikit.selectors import SELECTORS, kept_columns, takes_missing
-from bornagain.readers.scikit.targets import target_encode
+from bornagain.readers.scikit.selectors import SELECTORS, kept_columns, takes_missing, with_width
 from bornagain.readers.scikit.trees import input_domain
 from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.runtime.errors import BornAgainError

@@ -15,7 +15,7 @@ from bornagain.model.rows import with_empty_cells
 from bornagain.readers.tables.formats import PARQUET, ZIP, read_parquet, text_rows, worksheets
 from bornagain.readers.tables.layout import Layout, collect
 from bornagain.readers.tables.limits import refuse_repeated
-from bornagain.readers.tables.values import TextColumn, Typist, folded
+from bornagain.readers.tables.values import TextColumn, TypeInference, folded
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import check_size, read_bytes
 
@@ -65,8 +65,10 @@ def read_table(
     source = text_rows(content, name, sheet, encoding)
     layout = Layout(source.rows, name, source.separator, header_row)
     columns = _columns(layout, name, domain)
-    typist = Typist(columns, name, decimal, source.separator)
-    frame = pd.DataFrame({each.name: typist.typed(each, verbatim) for each in columns}, copy=False)
+    inference = TypeInference(columns, name, decimal, source.separator)
+    frame = pd.DataFrame(
+        {each.name: inference.typed(each, verbatim) for each in columns}, copy=False
+    )
     frame = frame if domain is None else with_empty_cells(domain, frame)
     notes = (*source.notes, *layout.notes, *(note for each in columns for note in each.notes))
     given = {"header_row": header_row, "sheet": sheet, "decimal": decimal, "encoding": encoding}

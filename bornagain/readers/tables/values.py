@@ -55,7 +55,7 @@ class TextColumn:
             self.notes.append(f"In {self.name!r}, {words} was read as missing.")
 
 
-class Typist:
+class TypeInference:
     """Types the columns of one file, whose plain columns settle the doubtful ones."""
 
     def __init__(self, columns: list[TextColumn], name: str, decimal: str | None, sep: str | None):

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.conversion.methods import convert_task
-from bornagain.conversion.task import Task
 from bornagain.model.guarantee import Status
 from bornagain.model.rules import Rules
 from bornagain.model.same_model import is_about
@@ -16,16 +14,19 @@ from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Prover
 from bornagain.proof.verifier import compare
-from bornagain.questions.audit.claims import audit_claims
-from bornagain.questions.audit.findings import Finding, Hypothesis
+from bornagain.questions.assessment.api import rows_of_claim
+from bornagain.questions.audit.claims import Hypothesis
+from bornagain.questions.audit.result import Finding
+from bornagain.questions.audit.search import audit_claims
 from bornagain.questions.audit.survey import Auditor
-from bornagain.questions.coverage import Coverage
+from bornagain.questions.audit.text import title
+from bornagain.questions.conversion.methods import convert_task
+from bornagain.questions.conversion.task import Task
+from bornagain.questions.rules.coverage import Coverage
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import LimitError
-from bornagain.study.assessing import rows_of_claim
-from bornagain.study.study import Study
+from bornagain.study.data import StudyData
 from bornagain.study.work import Work
-from bornagain.wording.audit import title
 
 Test = Callable[[Budget], bool | None]
 
@@ -73,13 +74,13 @@ def _tests(work: Work) -> Iterator[tuple[str, Test]]:
             yield statement, partial(_finding_holds, study, claim, finding)
 
 
-def _is_proven(study: Study, claimed: Tree | Rules, budget: Budget) -> bool | None:
+def _is_proven(study: StudyData, claimed: Tree | Rules, budget: Budget) -> bool | None:
     if is_about(claimed.claim, study.forest) is False:
         return False
     return compare(study.forest, claimed, budget).equivalent
 
 
-def _is_smallest(study: Study, tree: Tree, budget: Budget) -> bool | None:
+def _is_smallest(study: StudyData, tree: Tree, budget: Budget) -> bool | None:
     """Only a new search can tell."""
     objective = tree.claim.smallest
     assert objective is not None
@@ -98,7 +99,7 @@ def _is_smallest(study: Study, tree: Tree, budget: Budget) -> bool | None:
     return True if found.optimal and found.tree.claim.orders == tree.claim.orders else None
 
 
-def _leaves_hold(study: Study, tree: Tree, budget: Budget) -> bool | None:
+def _leaves_hold(study: StudyData, tree: Tree, budget: Budget) -> bool | None:
     forest, proofs = replace(study.forest, domain=tree.domain), tree.leaf_proofs or {}
     prover, overall = Prover(forest), True
     for node, region in tree.nodes.walk(tree.region):
@@ -116,7 +117,7 @@ def _leaves_hold(study: Study, tree: Tree, budget: Budget) -> bool | None:
     return overall or None
 
 
-def _tree_adds_up(study: Study, tree: Tree, _: Budget) -> bool | None:
+def _tree_adds_up(study: StudyData, tree: Tree, _: Budget) -> bool | None:
     if tree.counts is not None:
         if study.train is None:
             return None
@@ -133,14 +134,16 @@ def _tree_adds_up(study: Study, tree: Tree, _: Budget) -> bool | None:
     return False if stated.rows is RowKind.TEST and study.test else None
 
 
-def _rules_add_up(study: Study, rules: Rules, _: Budget) -> bool | None:
+def _rules_add_up(study: StudyData, rules: Rules, _: Budget) -> bool | None:
     if study.train is None:
         return None
     coverage = Coverage.of(rules, RowKind.TRAINING, study.train.X)
     return (coverage.inside, coverage.added) == (rules.reach.inside, rules.reach.added)
 
 
-def _finding_holds(study: Study, claim: Hypothesis, stated: Finding, budget: Budget) -> bool | None:
+def _finding_holds(
+    study: StudyData, claim: Hypothesis, stated: Finding, budget: Budget
+) -> bool | None:
     rows, forest = study.test or study.train, replace(study.forest, domain=stated.region.domain)
     auditor = Auditor(forest, stated.region, None if rows is None else rows.X)
     [found] = audit_claims(auditor, [claim], budget, kind=rows.kind if rows else RowKind.GIVEN)

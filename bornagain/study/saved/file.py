@@ -7,23 +7,23 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from bornagain.model import rules_file, tree_file
+from bornagain.model import tree_file
 from bornagain.model.documents import Count, Schema, read_document
 from bornagain.model.fingerprint import rows_fingerprint
 from bornagain.model.naming import checked_names
 from bornagain.model.record import Provenance
 from bornagain.model.same_model import has_fingerprint
+from bornagain.questions.rules import saved as rules_file
 from bornagain.readers.limits import untrusted
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import check_size
-from bornagain.study.options import Options
+from bornagain.study.data import StudyData
 from bornagain.study.rules import RuleLimits
 from bornagain.study.saved import forests, results
 from bornagain.study.saved.archive import Parts, StudyArchive, pack
-from bornagain.study.saved.settings import checked_limits, plain_settings
-from bornagain.study.study import Study
+from bornagain.study.saved.results import checked_limits, plain_settings
 from bornagain.study.uploads import Upload
-from bornagain.study.work import Work
+from bornagain.study.work import Options, Work
 
 ENDING = ".bornagain"
 SCHEMA = Schema("bornagain-study", 2)
@@ -145,7 +145,7 @@ def _work(archive: StudyArchive, name: str, raw: dict[str, Any]) -> Work:
     return work if names is None else work.renamed(checked_names(forest.classes, names))
 
 
-def _study(contents: _Contents, archive: StudyArchive, name: str) -> Study:
+def _study(contents: _Contents, archive: StudyArchive, name: str) -> StudyData:
     forest, record = forests.open_forest(contents.forest, archive), contents.record
     if not has_fingerprint(forest, record.model):
         raise BornAgainError("its forest does not have the fingerprint that it records")
@@ -154,4 +154,4 @@ def _study(contents: _Contents, archive: StudyArchive, name: str) -> Study:
     for rows, recorded in ((train, record.data), (test, record.test_data)):
         if rows is not None and rows_fingerprint(rows.X) != recorded:
             raise BornAgainError("its rows do not have the fingerprint that it records")
-    return Study(contents.name, forest, train, test, contents.notes, word_of=name)
+    return StudyData(contents.name, forest, train, test, contents.notes, word_of=name)

@@ -9,14 +9,13 @@ import numpy as np
 
 from bornagain.model.documents import Count, checked_domain
 from bornagain.model.features import Domain
-from bornagain.model.forest import Forest
-from bornagain.model.member import Member
+from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes, joined_codes
 from bornagain.model.region import Region
 from bornagain.model.shares import RowKind
+from bornagain.questions.assessment.comparison import Rows
 from bornagain.readers.limits import within_limit
 from bornagain.runtime.errors import BornAgainError
-from bornagain.study.rows import Rows
 from bornagain.study.saved.archive import Parts, StudyArchive, as_part
 
 _ARRAYS = {

@@ -1,28 +1,35 @@
-"""Trees and findings in a study file. Each must be about the file's own forest."""
+"""Trees, findings and settings in a study file. Each must be about the file's own forest."""
 
+import math
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
 
-from bornagain.conversion.attempts import Attempt, Limit
-from bornagain.conversion.result import Result
 from bornagain.model.documents import Count
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.rules import Rules
 from bornagain.model.same_model import is_about
 from bornagain.model.tree import Tree
-from bornagain.questions.audit.findings import Affected, Finding, Hypothesis, Relation, Witness
+from bornagain.model.verdict import StopReason
+from bornagain.questions.audit.claims import Hypothesis, Relation
+from bornagain.questions.audit.result import Affected, Finding, Witness
 from bornagain.questions.audit.values import as_table
+from bornagain.questions.conversion.attempts import Attempt
+from bornagain.questions.conversion.result import Result
+from bornagain.questions.conversion.text import summarise
+from bornagain.questions.same_forest import check_alike
 from bornagain.runtime.errors import BornAgainError
-from bornagain.study.kinship import check_alike
-from bornagain.study.options import Request, WithinItems
+from bornagain.study.rules import RuleLimits
 from bornagain.study.saved.forests import check_rows
-from bornagain.study.saved.settings import plain_settings, plain_within
-from bornagain.study.work import Converted
-from bornagain.wording.summary import summarise
+from bornagain.study.work import Converted, Options, Request, WithinItems
+
+Settings = TypeVar("Settings", Options, Request)
+
+_IDENTICAL_QUICKLY = ("sampling", "heuristic")
+_MOST = 1_000_000
 
 
 class SavedSearch(msgspec.Struct, forbid_unknown_fields=True):
@@ -31,7 +38,7 @@ class SavedSearch(msgspec.Struct, forbid_unknown_fields=True):
     slot: Literal["main", "resized", "heuristic"]
     request: Request
     method: Literal["exact", "heuristic", "sampling", "approximate"]
-    stopped: Limit | None
+    stopped: StopReason | None
     seconds: Annotated[float, msgspec.Meta(ge=0)]
     attempts: tuple[Attempt, ...]
     wide: tuple[str, ...]
@@ -56,7 +63,7 @@ class SavedFinding(msgspec.Struct, forbid_unknown_fields=True):
     holds: bool | None
     witness: SavedWitness | None
     affected: Affected | None
-    stopped: Limit | None
+    stopped: StopReason | None
     made_up: SavedWitness | None = None
 
 
@@ -163,3 +170,36 @@ def _witness(forest: Forest, claim: Hypothesis, saved: SavedWitness) -> Witness:
     line_facts = values, saved.places, classes, leads, saved.lead_of
     witness = Witness(rows, (first, second), saved.n_real, *line_facts)
     return replace(witness, outside=saved.outside, set_together=saved.set_together)
+
+
+def plain_within(forest: Forest, within: WithinItems) -> WithinItems:
+    """Each limit as a tuple: of categories, or of two bounds. One that cannot be is refused."""
+
+    def plain(name: str, limit: Any) -> tuple[Any, ...]:
+        several = isinstance(limit, list | tuple)
+        if forest.domain.features[forest.domain.index(name)].categories:
+            return tuple(limit) if several else (limit,)
+        return tuple(
+            None if end is None else float(end) for end in (limit if several else [limit] * 2)
+        )
+
+    items = msgspec.convert(within, tuple[tuple[str, Any], ...])
+    forest.within(dict(items))
+    return tuple((name, plain(name, limit)) for name, limit in items)
+
+
+def plain_settings(forest: Forest, settings: Settings) -> Settings:
+    if isinstance(settings, Options):
+        fits = settings.heuristic in _IDENTICAL_QUICKLY and settings.prune != "pruned"
+    else:
+        fits = settings.method in ("auto", "approximate", *_IDENTICAL_QUICKLY)
+    if not (fits and 0 < settings.time_limit < math.inf and 1 <= settings.max_leaves <= _MOST):
+        raise BornAgainError("its settings are not ones that a conversion takes")
+    return replace(settings, within=plain_within(forest, settings.within))
+
+
+def checked_limits(limits: RuleLimits) -> RuleLimits:
+    counts = [count for count in (limits.max_rules, limits.max_features) if count is not None]
+    if not (0 < limits.time_limit < math.inf and all(1 <= count <= _MOST for count in counts)):
+        raise BornAgainError("its settings are not ones that a search for rules takes")
+    return limits

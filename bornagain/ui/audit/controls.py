@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
-from bornagain.exports.audit import audit_html
+from bornagain.questions.audit.html import audit_html
 from bornagain.questions.audit.survey import ClaimSurvey
+from bornagain.questions.versions.html import versions_section
 from bornagain.runtime.phrases import counted
 from bornagain.study.audits import Compared
-from bornagain.ui.audit_desk import Desk
+from bornagain.ui.audit.state import AuditState
 from bornagain.ui.downloads import held
-from bornagain.ui.jobs.host import host
+from bornagain.ui.session.jobs.host import host
 
 _SECONDS = (2, 10, 30, 60, 180, 600)
 
@@ -29,18 +30,19 @@ def time_limit() -> float:
 
 
 def report_button(
-    desk: Desk,
+    state: AuditState,
     seconds: float,
     survey: ClaimSurvey | None = None,
     compared: Compared | None = None,
 ) -> None:
     def page() -> str:
-        records = {"the audit": desk.study.record({"time_limit": seconds})}
+        records = {"the audit": state.study.record({"time_limit": seconds})}
         if compared is not None:
             records["the other model"] = compared.record
-        return audit_html(desk.study.name, findings, survey, verdict, records, rows=with_rows)
+        versions = None if verdict is None else versions_section(verdict, with_rows)
+        return audit_html(state.study.name, findings, survey, versions, records, rows=with_rows)
 
-    study, findings = desk.study, list(desk.kept.values())
+    study, findings = state.study, list(state.kept.values())
     verdict = None if compared is None else compared.verdict
     with_rows = (study.train or study.test) is not None and st.sidebar.checkbox(
         "Include rows of the data in the download",
@@ -51,7 +53,7 @@ def report_button(
     st.space("stretch")
     if findings:
         st.button(
-            f"Clear {counted(len(findings), 'finding')}", type="tertiary", on_click=desk.kept.clear
+            f"Clear {counted(len(findings), 'finding')}", type="tertiary", on_click=state.kept.clear
         )
     st.download_button(
         "Download the audit",

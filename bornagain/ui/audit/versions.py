@@ -2,24 +2,23 @@
 
 import streamlit as st
 
-from bornagain.figures.shifts import draw_shifts
-from bornagain.questions.audit.shifts import Shifts
+from bornagain.questions.versions import text as words
+from bornagain.questions.versions.shifts import Shifts, draw_shifts
 from bornagain.study.audits import Compared, Rival, compare_study, table_of
-from bornagain.study.study import Study
+from bornagain.study.data import StudyData
+from bornagain.text.cutoffs import cutoff_text
 from bornagain.ui.audit.claims import BOXES
 from bornagain.ui.forest.uploads import kept_upload
-from bornagain.ui.progress import show_job
+from bornagain.ui.session.progress import show_job
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import drawing_viewer
-from bornagain.ui.workspace import Workspace
-from bornagain.wording import versions as words
-from bornagain.wording.cutoffs import cutoff_text
 
 _SLOT = "new model"
 _FILE, _FEWER = "A model file", "Fewer of its trees"
 
 
-def other_version(workspace: Workspace, study: Study) -> Rival | None:
+def other_version(workspace: Workspace, study: StudyData) -> Rival | None:
     """The sidebar's choice of the model to compare with, its decision rule, and which is older."""
     forest = study.forest
     rounds = forest.n_trees // forest.round_size
@@ -52,7 +51,7 @@ def _forget(workspace: Workspace) -> None:
 
 
 def show_versions(
-    workspace: Workspace, study: Study, rival: Rival | None, seconds: float
+    workspace: Workspace, study: StudyData, rival: Rival | None, seconds: float
 ) -> Compared | None:
     if rival is None:
         st.info(

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bornagain.study.options import Role
-from bornagain.ui.workspace import Workspace
+from bornagain.study.work import Role
+from bornagain.ui.session.workspace import Workspace
 
 
 @dataclass

@@ -2,20 +2,24 @@
 
 import streamlit as st
 
-from bornagain.study.study import Study
-from bornagain.ui.compare.assessment import show_assessment
+from bornagain.model.tree import Tree
+from bornagain.questions.assessment import text as words
+from bornagain.study.data import StudyData
 from bornagain.ui.compare.downloads import show_downloads
 from bornagain.ui.compare.frontier import show_frontier
 from bornagain.ui.compare.leaves import show_leaf_proofs
 from bornagain.ui.compare.pruning import show_pruning
-from bornagain.ui.panels import Panel, Role
-from bornagain.ui.workspace import Workspace
+from bornagain.ui.session.panels import Panel, Role
+from bornagain.ui.session.workspace import Workspace
+from bornagain.ui.text import escape
 
 DOWNLOADS, PRUNING, FRONTIER = "Download", "What pruning removes", "Leaves against depth"
 LEAVES, AGREEMENT = "Proofs, leaf by leaf", "Where it agrees"
 
+_MOST_LEAVES = 64
 
-def show_details(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
+
+def show_details(workspace: Workspace, study: StudyData, panels: dict[Role, Panel]) -> None:
     sections = {
         DOWNLOADS: lambda: show_downloads(workspace, study, panels),
         PRUNING: lambda: show_pruning(study, panels, workspace.options.prune),
@@ -30,3 +34,19 @@ def show_details(workspace: Workspace, study: Study, panels: dict[Role, Panel]) 
         if tab.open:
             with tab:
                 show()
+
+
+def show_assessment(workspace: Workspace, study: StudyData, tree: Tree) -> None:
+    report = workspace.memo("assessment", (study, tree), lambda: study.assess(tree))
+    if report is None:
+        st.info("No row lies in the tree's region, so there is nothing to count.")
+        return
+    headline, *findings = map(escape, words.findings(report))
+    st.markdown("\n".join([f"**{headline}**", *(f"- {finding}" for finding in findings)]))
+    st.caption(escape(" ".join(words.caveats(report))))
+    for title, table in (
+        (words.class_title(report), words.class_table(report)),
+        (words.leaf_title(report, _MOST_LEAVES), words.leaf_table(report, _MOST_LEAVES)),
+    ):
+        st.markdown(f"**{escape(title)}**")
+        st.table(table.map(escape), border="horizontal", hide_index=True)

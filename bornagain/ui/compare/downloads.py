@@ -1,24 +1,27 @@
 """Every export of a tree, and the Python code that makes it again."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
 
-from bornagain.exports.formats import FORMATS
 from bornagain.exports.subject import Subject
+from bornagain.exports.tables import TABLE_FORMATS, TableFormat
+from bornagain.model.tree import Tree
+from bornagain.study.answers import answers_table
+from bornagain.study.data import StudyData
+from bornagain.study.formats import FORMATS
 from bornagain.study.saved.file import SavedSource
 from bornagain.study.snippet import snippet
-from bornagain.study.study import Study
-from bornagain.ui.audit_desk import Desk
-from bornagain.ui.compare.answers import show_answers
+from bornagain.ui.audit.state import AuditState
 from bornagain.ui.compare.choices import PageChoices
 from bornagain.ui.controls import bound
 from bornagain.ui.downloads import file_stem, held
-from bornagain.ui.panels import Panel, Role
-from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.rules.state import RuleState
+from bornagain.ui.session.panels import Panel, Role
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.workspace import Workspace
 
 _GROUPS = {
     "To read": (".html", ".txt", ".csv", ".svg", ".png", ".pdf", ".dot"),
@@ -31,7 +34,7 @@ class _Consent:
     with_rows: bool = False
 
 
-def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
+def show_downloads(workspace: Workspace, study: StudyData, panels: dict[Role, Panel]) -> None:
     """A file is made only when its button is clicked, and the click reruns nothing."""
     panel = _chosen(PageChoices.of(workspace), panels)
     if panel.tree is None:
@@ -39,9 +42,9 @@ def show_downloads(workspace: Workspace, study: Study, panels: dict[Role, Panel]
         return
     assert panel.tree is not None and workspace.source is not None
     subject = study.subject(panel.tree, workspace.comparison(panels))
-    subject = replace(subject, findings=tuple(Desk.current(workspace, study).kept.values()))
-    desk = RuleDesk.current(workspace, study)
-    subject = replace(subject, listing=None if desk.searching else desk.listing)
+    subject = replace(subject, findings=tuple(AuditState.current(workspace, study).kept.values()))
+    state = RuleState.current(workspace, study)
+    subject = replace(subject, listing=None if state.searching else state.listing)
     subject = replace(subject, with_rows=_with_rows(workspace, study))
     st.caption(f"Every file states its guarantee: {escape(subject.tree.guarantee)}.")
     stem = file_stem(study, panel.title, panel.tree.region)
@@ -71,7 +74,7 @@ def _chosen(choices: PageChoices, panels: dict[Role, Panel]) -> Panel:
     return panels[role]
 
 
-def _with_rows(workspace: Workspace, study: Study) -> bool:
+def _with_rows(workspace: Workspace, study: StudyData) -> bool:
     """The tick holds for one study, so that it never passes on the rows of the next table."""
     if study.train is None and study.test is None:
         return False
@@ -101,3 +104,26 @@ def export_button(subject: Subject, ending: str, stem: str) -> None:
         icon=":material/download:",
         disabled=bool(refusal),
     )
+
+
+def show_answers(study: StudyData, panels: Iterable[Panel]) -> None:
+    if (rows := study.test or study.train) is None:
+        return
+    trees = {panel.title: panel.tree for panel in panels if panel.tree is not None}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**The answers**", width=120)
+        for ending, form in TABLE_FORMATS.items():
+            name = file_stem(study, "answers", next(iter(trees.values())).region) + ending
+            st.download_button(
+                f"{rows.kind.capitalize()} rows as {form.name}",
+                partial(held, partial(_content, form, study, trees), form.mime, name),
+                file_name=name,
+                mime=form.mime,
+                help="Each row with the true answer, the forest's answer and every tree's.",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+
+
+def _content(form: TableFormat, study: StudyData, trees: dict[str, Tree]) -> bytes:
+    return form.content(answers_table(study, trees))

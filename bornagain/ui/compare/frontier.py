@@ -3,17 +3,17 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from bornagain.conversion.frontier import FrontierPoint, leaves_by_depth
-from bornagain.study.study import Study
-from bornagain.ui.panels import Panel
-from bornagain.ui.progress import show_job
-from bornagain.ui.workspace import Workspace
+from bornagain.questions.conversion.frontier import FrontierPoint, leaves_by_depth
+from bornagain.study.data import StudyData
+from bornagain.ui.session.panels import Panel
+from bornagain.ui.session.progress import show_job
+from bornagain.ui.session.workspace import Workspace
 
 JOB = "frontier"
 _COLOUR = "#1f9e8f"  # none of the classes' colours
 
 
-def show_frontier(workspace: Workspace, study: Study, main: Panel) -> None:
+def show_frontier(workspace: Workspace, study: StudyData, main: Panel) -> None:
     if main.result is None or not main.result.faithful:
         workspace.jobs.drop(JOB)
         st.info(

@@ -6,17 +6,16 @@ import pandas as pd
 import streamlit as st
 
 from bornagain.model.tree import Tree
-from bornagain.study.study import Study
+from bornagain.study.data import StudyData
+from bornagain.text.conditions import class_word, label_text
+from bornagain.text.direction import in_reading_order
+from bornagain.text.guarantee import VERDICTS, meaning
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.trees import counterexample_text
-from bornagain.ui.workspace import Workspace
-from bornagain.wording.conditions import class_word, label_text
-from bornagain.wording.direction import in_reading_order
-from bornagain.wording.guarantee import meaning
-from bornagain.wording.leaves import VERDICTS
+from bornagain.ui.viewer import counterexample_text
 
 
-def show_leaf_proofs(workspace: Workspace, study: Study, tree: Tree) -> None:
+def show_leaf_proofs(workspace: Workspace, study: StudyData, tree: Tree) -> None:
     verdicts = Counter(proof.verdict for proof in (tree.leaf_proofs or {}).values())
     st.markdown(
         f"{escape(meaning(tree))} Of its leaves, **{verdicts['proven']} are "
@@ -35,7 +34,7 @@ def show_leaf_proofs(workspace: Workspace, study: Study, tree: Tree) -> None:
         st.markdown(escape(table["Counterexample"].iloc[row]))
 
 
-def _table(study: Study, tree: Tree) -> pd.DataFrame:
+def _table(study: StudyData, tree: Tree) -> pd.DataFrame:
     proofs, wording = tree.leaf_proofs or {}, study.wording.for_nodes(tree.nodes)
     records = [
         {

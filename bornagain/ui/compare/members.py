@@ -7,16 +7,16 @@ import streamlit as st
 from bornagain.figures.tree import Drawing, draw, member_tree
 from bornagain.model.outputs import is_regressor
 from bornagain.model.tree import Tree
+from bornagain.questions.assessment.comparison import size_text
 from bornagain.runtime.phrases import counted
-from bornagain.study.study import Study
+from bornagain.study.data import StudyData
+from bornagain.text.cutoffs import cutoff_text
 from bornagain.ui.compare.choices import PageChoices
 from bornagain.ui.compare.sketches import show_sketches
 from bornagain.ui.controls import bound
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.trees import show_tree
-from bornagain.ui.workspace import Workspace
-from bornagain.wording.comparison import size_text
-from bornagain.wording.cutoffs import cutoff_text
+from bornagain.ui.viewer import show_tree
 
 AT_A_GLANCE = 12
 _MOST_ENDS = 40
@@ -24,7 +24,7 @@ _MOST_ENDS = 40
 
 def show_members(
     workspace: Workspace,
-    study: Study,
+    study: StudyData,
     *,
     key: str,
     height: str,
@@ -54,7 +54,7 @@ def show_members(
     )
 
 
-def show_forest(workspace: Workspace, study: Study, height: int) -> None:
+def show_forest(workspace: Workspace, study: StudyData, height: int) -> None:
     n_trees = study.forest.n_trees
     choices = PageChoices.of(workspace)
     number = min(choices.member, n_trees)
@@ -72,14 +72,14 @@ def show_forest(workspace: Workspace, study: Study, height: int) -> None:
         show_tree(study, tree, key="member-tree", height=height - 60)
 
 
-def vote_text(study: Study) -> str:
+def vote_text(study: StudyData) -> str:
     forest = study.forest
     vote = "summed score" if forest.vote == "boosted" else f"{forest.vote} vote"
     text = f"{'prediction' if is_regressor(forest) else vote} of {counted(forest.n_trees, 'tree')}"
     return f"{text}, with {cutoff_text(forest.cutoff, forest.classes)}" if forest.cutoff else text
 
 
-def _member(study: Study, index: int) -> Tree:
+def _member(study: StudyData, index: int) -> Tree:
     tree, cutoff = member_tree(study.forest, index), study.forest.cutoff
     if study.train and cutoff and cutoff.bands:  # the rows' true bands are none of its answers
         return tree.counted(study.train.X, kind=study.train.kind)

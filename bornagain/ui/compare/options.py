@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from bornagain.study.options import Options
-from bornagain.study.study import Study
+from bornagain.study.data import StudyData
+from bornagain.study.work import Options
 from bornagain.ui.compare.region import region_editor
 from bornagain.ui.controls import bound
-from bornagain.ui.jobs.host import host
-from bornagain.ui.workspace import Workspace
+from bornagain.ui.session.jobs.host import host
+from bornagain.ui.session.workspace import Workspace
 
 _OBJECTIVES = {
     "depth": "Least depth",
@@ -23,7 +23,7 @@ _SECONDS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1800, 3600)
 _LEAVES = (2, 4, 8, 12, 16, 24, 32, 48, 64, 128, 256)
 
 
-def choose_options(workspace: Workspace, study: Study) -> Options:
+def choose_options(workspace: Workspace, study: StudyData) -> Options:
     options, ceiling = workspace.options, host().time_limit
 
     def keep_time_limit(seconds: float) -> None:

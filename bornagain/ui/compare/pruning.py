@@ -7,18 +7,18 @@ import streamlit as st
 from bornagain.model.pruning import fates, unreached
 from bornagain.model.rows import decode
 from bornagain.model.tree import Tree
+from bornagain.questions.assessment.comparison import Rows
 from bornagain.runtime.phrases import counted
-from bornagain.study.rows import Rows
-from bornagain.study.study import Study
-from bornagain.ui.panels import Panel, Role
-from bornagain.ui.progress import show_panel_state
-from bornagain.ui.trees import show_tree
-from bornagain.wording.conditions import class_word, label_text
+from bornagain.study.data import StudyData
+from bornagain.text.conditions import class_word, label_text
+from bornagain.ui.session.panels import Panel, Role
+from bornagain.ui.session.progress import show_panel_state
+from bornagain.ui.viewer import show_tree
 
 _MOST_ROWS = 1000
 
 
-def show_pruning(study: Study, panels: dict[Role, Panel], pruned_role: Role) -> None:
+def show_pruning(study: StudyData, panels: dict[Role, Panel], pruned_role: Role) -> None:
     source, panel = panels[pruned_role], panels["pruned"]
     pruned = show_panel_state(panel, key="pruning")
     if pruned is None or source.tree is None or study.train is None:

@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from bornagain.questions.assessment.comparison import Rows
 from bornagain.questions.scales import measure
-from bornagain.study.options import WithinItems
-from bornagain.study.rows import Rows
-from bornagain.study.study import Study
-from bornagain.ui.limit_input import limit_input
-from bornagain.ui.workspace import Workspace
+from bornagain.study.data import StudyData
+from bornagain.study.work import WithinItems
+from bornagain.ui.controls import limit_input
+from bornagain.ui.session.workspace import Workspace
 
 _PURPOSE = (
     "Convert only a part of the space. A forest that is too large as a whole often has "
@@ -18,7 +18,7 @@ _PURPOSE = (
 
 
 def region_editor(
-    workspace: Workspace, study: Study, owner: str = "region", purpose: str = _PURPOSE
+    workspace: Workspace, study: StudyData, owner: str = "region", purpose: str = _PURPOSE
 ) -> WithinItems:
     """Each `owner` has a region of its own."""
     domain, scope = study.forest.domain, f"{owner}:{workspace.domain_key}"
@@ -55,7 +55,7 @@ def region_editor(
     return tuple(within.items())
 
 
-def _count_rows(study: Study, train: Rows, within: dict[str, Any], pinned: bool) -> None:
+def _count_rows(study: StudyData, train: Rows, within: dict[str, Any], pinned: bool) -> None:
     n_rows = len(train.inside(study.forest.within(within)[1]))
     text = f"It holds {f'{n_rows:,}' if n_rows else 'none'} of the {len(train):,} training rows"
     why = ", since a row has to have every fixed value exactly" if pinned else ""

@@ -9,19 +9,18 @@ import streamlit as st
 from bornagain.figures.labels import shortened
 from bornagain.figures.palette import class_colours
 from bornagain.figures.tree import draw
-from bornagain.questions.comparison import Scores
+from bornagain.questions.assessment.comparison import Scores, size_text
 from bornagain.runtime.phrases import counted
-from bornagain.study.study import Study
+from bornagain.study.data import StudyData
+from bornagain.text.conditions import label_text
+from bornagain.text.guarantee import label
+from bornagain.text.shares import share_text
 from bornagain.ui.compare.members import AT_A_GLANCE, show_members, vote_text
 from bornagain.ui.compare.sketches import show_sketches
-from bornagain.ui.panels import Panel, Role
-from bornagain.ui.progress import show_panel_state
+from bornagain.ui.session.panels import Panel, Role
+from bornagain.ui.session.progress import show_panel_state
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.workspace import Workspace
-from bornagain.wording.comparison import size_text
-from bornagain.wording.conditions import label_text
-from bornagain.wording.guarantee import label
-from bornagain.wording.shares import share_text
 
 _MOST_ENDS = 160
 _MOST_CLASSES = 12
@@ -30,7 +29,10 @@ _PICTURE = "var(--picture-height)"  # set in page.css
 
 
 def show_tiles(
-    workspace: Workspace, study: Study, panels: dict[Role, Panel], enlarge: Callable[[str], None]
+    workspace: Workspace,
+    study: StudyData,
+    panels: dict[Role, Panel],
+    enlarge: Callable[[str], None],
 ) -> None:
     """`enlarge` is called with "forest" or a role."""
     comparison = workspace.comparison(panels)
@@ -55,7 +57,11 @@ def show_tiles(
 
 
 def _tile(
-    workspace: Workspace, study: Study, panel: Panel, scores: Scores, enlarge: Callable[[], None]
+    workspace: Workspace,
+    study: StudyData,
+    panel: Panel,
+    scores: Scores,
+    enlarge: Callable[[], None],
 ) -> None:
     tree, role = panel.tree, panel.role
     note = " :blue-badge[So far]" if panel.interim else ""
@@ -100,7 +106,7 @@ def _facts(guarantee: str, scores: Scores) -> None:
     st.caption(" \N{MIDDLE DOT} ".join(facts))
 
 
-def _legend(study: Study) -> None:
+def _legend(study: StudyData) -> None:
     classes = study.forest.classes
     names = shortened([label_text(name) for name in classes[:_MOST_CLASSES]], _LONGEST_NAME)
     entries = [

@@ -6,20 +6,25 @@ from pathlib import Path
 
 import streamlit as st
 
-from bornagain.study.study import Study
+from bornagain.questions.assessment.comparison import (
+    NO_VALUE,
+    comparison_notes,
+    comparison_table,
+    size_text,
+)
+from bornagain.study.data import StudyData
+from bornagain.text.conditions import region_text
+from bornagain.text.guarantee import label
 from bornagain.ui.compare.choices import PageChoices
 from bornagain.ui.compare.members import show_forest
-from bornagain.ui.compare.table import show_table
 from bornagain.ui.compare.tiles import show_tiles
 from bornagain.ui.controls import bound
 from bornagain.ui.cut_short import offer_search_again
-from bornagain.ui.panels import Panel, Role
-from bornagain.ui.progress import show_panel_state
+from bornagain.ui.session.panels import Panel, Role
+from bornagain.ui.session.progress import show_panel_state
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.trees import show_tree
-from bornagain.ui.workspace import Workspace
-from bornagain.wording.comparison import size_text
-from bornagain.wording.guarantee import label
+from bornagain.ui.viewer import show_tree
 
 _VIEWS = {
     "all": "Side by side",
@@ -52,7 +57,9 @@ def choose_view(workspace: Workspace) -> str:
     return view
 
 
-def show_trees(workspace: Workspace, study: Study, panels: dict[Role, Panel], view: str) -> None:
+def show_trees(
+    workspace: Workspace, study: StudyData, panels: dict[Role, Panel], view: str
+) -> None:
     """The view, over the table that compares all four."""
     if view == "forest":
         show_forest(workspace, study, _HEIGHT)
@@ -66,7 +73,7 @@ def show_trees(workspace: Workspace, study: Study, panels: dict[Role, Panel], vi
             _outcome(workspace, study, panel, f"**{panel.title}.** ")
 
 
-def _enlarged(workspace: Workspace, study: Study, panel: Panel) -> None:
+def _enlarged(workspace: Workspace, study: StudyData, panel: Panel) -> None:
     with st.container(horizontal=True, vertical_alignment="center", height=40, border=False):
         st.subheader(panel.title, anchor=False, width="content")
         if panel.tree is not None:
@@ -80,7 +87,7 @@ def _enlarged(workspace: Workspace, study: Study, panel: Panel) -> None:
         _outcome(workspace, study, panel)
 
 
-def _outcome(workspace: Workspace, study: Study, panel: Panel, lead: str = "") -> None:
+def _outcome(workspace: Workspace, study: StudyData, panel: Panel, lead: str = "") -> None:
     """What the search came to, and what can be done about it."""
     if panel.tree is None:
         return
@@ -93,3 +100,19 @@ def _outcome(workspace: Workspace, study: Study, panel: Panel, lead: str = "") -
             key=f"prune-{panel.role}",
             on_click=partial(setitem, st.session_state, "prune", panel.role),
         )
+
+
+def show_table(workspace: Workspace, study: StudyData, panels: dict[Role, Panel]) -> None:
+    comparison = workspace.comparison(panels)
+    text = comparison_table(comparison).set_index("Model")
+    text = text.reindex([text.index[0], *(panel.title for panel in panels.values())])
+    for panel in panels.values():
+        if panel.tree is None:
+            text.loc[panel.title, "Guarantee"] = panel.state
+    st.table(text.fillna(NO_VALUE).reset_index().map(escape), border="horizontal", hide_index=True)
+    notes = comparison_notes(comparison)
+    if comparison.kind is None:
+        notes.insert(1, "Add rows on the Forest page.")
+    st.caption(f"**{escape(study.name)}.** {escape(' '.join(notes))}")
+    if region := region_text(comparison.region):
+        st.caption(escape(f"Region: {region}."))

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.model.influence import by_influence
-from bornagain.questions.changes.moves import Moves
-from bornagain.questions.scales import measure, typical_case
+from bornagain.model.outputs import by_influence
+from bornagain.questions.assessment.comparison import Rows
+from bornagain.questions.scales import Moves, measure, typical_case
 from bornagain.questions.slices.cells import telling_row
-from bornagain.study.rows import Rows
-from bornagain.study.study import Study
-from bornagain.ui.workspace import Workspace
-from bornagain.wording.conditions import Wording
+from bornagain.study.data import StudyData
+from bornagain.text.conditions import Wording
+from bornagain.ui.session.workspace import Workspace
 
 _WORDING_ROWS = 50_000  # with more, thresholds get six digits instead of being fitted to the rows
 
@@ -28,7 +27,7 @@ class DataRow(NamedTuple):
 class Case:
     """`row` is encoded. `origin` is the data row that it equals, if it was taken from one."""
 
-    def __init__(self, workspace: Workspace, study: Study) -> None:
+    def __init__(self, workspace: Workspace, study: StudyData) -> None:
         self.jobs, self.memo = workspace.jobs, workspace.memo
         self.study, self.forest = study, study.forest
         self.data = study.train or study.test
@@ -41,7 +40,7 @@ class Case:
             self.take(DataRow(int(self.data.numbers[position]), study.train is None, position))
 
     @classmethod
-    def current(cls, workspace: Workspace, study: Study) -> "Case":
+    def current(cls, workspace: Workspace, study: StudyData) -> "Case":
         return workspace.memo("case", study, lambda: cls(workspace, study))
 
     @property

@@ -3,15 +3,15 @@
 import numpy as np
 import streamlit as st
 
-from bornagain.exports.answers import alternatives_csv
-from bornagain.questions.changes.change import Change, as_changes
-from bornagain.questions.changes.cheapest import Attainment, find_alternatives
+from bornagain.questions.changes import text as words
+from bornagain.questions.changes.cheapest import BestChange, find_alternatives
+from bornagain.questions.changes.result import Change, as_changes
+from bornagain.questions.changes.text import alternatives_csv
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.terms import terms_editor
 from bornagain.ui.explain.votes import class_text
-from bornagain.ui.progress import show_job
+from bornagain.ui.session.progress import show_job
 from bornagain.ui.text import escape
-from bornagain.wording import changes as words
 
 _MOST_CHANGES = 3
 _SECONDS = 10
@@ -40,7 +40,7 @@ def show_change(case: Case, label: int) -> np.ndarray | None:
     return found[0].row
 
 
-def _show_options(case: Case, found: list[Attainment], changes: list[Change]) -> None:
+def _show_options(case: Case, found: list[BestChange], changes: list[Change]) -> None:
     options = [change for change in changes if change.row is not None]
     tabs = st.tabs([words.option_title(options, place) for place in range(len(options))])
     for place, (tab, change) in enumerate(zip(tabs, options, strict=True)):

@@ -9,10 +9,10 @@ import numpy as np
 import streamlit as st
 
 from bornagain.questions.scales import typical_case
+from bornagain.text.conditions import class_word, label_text
 from bornagain.ui.controls import bound, bound_select
 from bornagain.ui.explain.case import Case, DataRow
 from bornagain.ui.text import escape, option_texts
-from bornagain.wording.conditions import class_word, label_text
 
 _LISTED_ROWS = 1000
 _LISTED_FEATURES = 30

@@ -5,12 +5,12 @@ import streamlit as st
 
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
+from bornagain.text.conditions import Wording
+from bornagain.text.shares import rows_text
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import tree_viewer
-from bornagain.wording.conditions import Wording
-from bornagain.wording.shares import rows_text
 
 _LINES_IN_SIGHT = 7
 

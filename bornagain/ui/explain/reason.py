@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from bornagain.questions.reasons import find_reason
+from bornagain.questions.reasons.search import find_reason
+from bornagain.questions.rules.text import scope_text
 from bornagain.runtime.phrases import counted
+from bornagain.text.conditions import Wording
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.path import show_conditions
 from bornagain.ui.explain.votes import class_text
-from bornagain.ui.progress import show_job
+from bornagain.ui.session.progress import show_job
 from bornagain.ui.text import escape
-from bornagain.wording.conditions import Wording
-from bornagain.wording.rules import scope_text
 
 _SECONDS = 2
 

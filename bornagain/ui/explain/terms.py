@@ -6,12 +6,12 @@ import numpy as np
 import streamlit as st
 
 from bornagain.questions.changes.terms import Terms
+from bornagain.questions.changes.text import COSTS, limits_text
+from bornagain.text.conditions import label_text
+from bornagain.text.decimals import figure_text
+from bornagain.ui.controls import limit_input
 from bornagain.ui.explain.case import Case
-from bornagain.ui.limit_input import limit_input
 from bornagain.ui.text import escape, option_texts
-from bornagain.wording.changes import COSTS, limits_text
-from bornagain.wording.conditions import label_text
-from bornagain.wording.decimals import figure_text
 
 _ANY = -1  # among the classes
 

@@ -13,9 +13,9 @@ from bornagain.model.forest import Forest
 from bornagain.questions.slices.cells import Ballots
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.phrases import percents
+from bornagain.text.conditions import label_text
+from bornagain.text.cutoffs import value_text
 from bornagain.ui.text import escape
-from bornagain.wording.conditions import label_text
-from bornagain.wording.cutoffs import value_text
 
 _TEMPLATE = Template(Path(__file__).with_name("votes.html").read_text("utf-8"), autoescape=True)
 _MOST_CHIPS = 200

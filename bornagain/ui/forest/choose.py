@@ -2,22 +2,24 @@
 
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from bornagain.study.saved.file import SavedSource
+from bornagain.model.features import list_some
+from bornagain.runtime.phrases import counted
+from bornagain.study.saved.file import ENDING, SavedSource
 from bornagain.study.sources import PaperSource, SampleSource, Source, TableSource
+from bornagain.text.guarantee import record_lines
 from bornagain.training import paper_data
 from bornagain.training.advice import likely_target
 from bornagain.training.forests import TrainSettings
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.forest.own_model import own_model
-from bornagain.ui.forest.saved_study import saved_study
 from bornagain.ui.forest.settings import training_settings
-from bornagain.ui.forest.target import ask_for_target
 from bornagain.ui.forest.uploads import kept_upload, read_upload
-from bornagain.ui.jobs.host import host
+from bornagain.ui.session.jobs.host import host
+from bornagain.ui.session.workspace import STUDY_SLOT, Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.workspace import Workspace
 
 SAMPLE, TABLE, MODEL, PAPER = "A sample", "Your table", "Your model", "The paper"
 STUDY = "A study"
@@ -90,3 +92,40 @@ def _paper_forest(workspace: Workspace) -> Source | None:
         fold = st.select_slider("Fold", paper_data.FOLDS, key="paper-fold", persist_state="session")
     st.markdown(f"**{escape(dataset)}, fold {fold}.** {escape(paper_data.CREDIT)}")
     return PaperSource(dataset, fold)
+
+
+def ask_for_target(scope: str, frame: pd.DataFrame, guess: str | None) -> str | None:
+    """On the page itself, since everything below it depends on the answer."""
+    key = f"{scope}:target"
+    st.session_state.setdefault(key, guess)
+    left, right = st.columns([2, 3], vertical_alignment="bottom")
+    target: str | None = left.selectbox(
+        "Target: the column to predict",
+        list(frame.columns),
+        index=None,
+        placeholder="Choose a column",
+        key=key,
+        persist_state="session",
+    )
+    if target is None:
+        right.info("Choose the target" + ("." if guess else ": no column looks like classes."))
+        return None
+    values = frame[target].dropna().unique()
+    held = f"It holds {counted(len(values), 'value')}: {list_some(values.tolist())}."
+    guessed = "**This is a guess: check it.** " if target == guess else ""
+    right.markdown(guessed + (escape(held) if len(values) else "It is empty."))
+    return target
+
+
+def saved_study(workspace: Workspace) -> SavedSource | None:
+    upload = kept_upload(workspace, STUDY_SLOT, "A saved study", (ENDING,))
+    if upload is None:
+        st.caption("Save, at the top of a page, writes one. No code in the file is run.")
+        return None
+    workspace.source = source = SavedSource(upload)
+    workspace.study()
+    if (record := workspace.carried.record) is not None:
+        with st.sidebar:
+            for title, text in record_lines(record).items():
+                st.caption(f"**{title}:** {escape(text)}")
+    return source

@@ -7,8 +7,8 @@ from typing import Any
 import streamlit as st
 
 from bornagain.model.features import Label
+from bornagain.text.conditions import label_text
 from bornagain.ui.text import escape
-from bornagain.wording.conditions import label_text
 
 OWN, CUTOFF, BANDS = "Default", "Cut-off", "Bands"
 PROBABILITY_EDGES = "0.2, 0.6"

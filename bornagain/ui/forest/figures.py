@@ -9,15 +9,14 @@ from bornagain.model.forest import Forest
 from bornagain.model.matching import Matching
 from bornagain.model.outputs import is_regressor
 from bornagain.model.shares import RowKind
-from bornagain.questions.comparison import Comparison
+from bornagain.questions.assessment.comparison import NO_VALUE, Comparison, accuracy_title
 from bornagain.runtime.phrases import counted, percent
-from bornagain.study.study import Study
+from bornagain.study.data import StudyData
+from bornagain.text.columns import matching_text
+from bornagain.text.cutoffs import same_class_text
+from bornagain.text.shares import share_text
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape, magnitude
-from bornagain.ui.workspace import Workspace
-from bornagain.wording.columns import matching_text
-from bornagain.wording.comparison import NO_VALUE, accuracy_title
-from bornagain.wording.cutoffs import same_class_text
-from bornagain.wording.shares import share_text
 
 _REMARK: dict[str, Any] = {
     "delta_color": "off",
@@ -55,13 +54,13 @@ def show_figures(workspace: Workspace, comparison: Comparison, title: str) -> No
         _accuracy(comparison, title)
 
 
-def warn_of_positions(study: Study) -> None:
+def warn_of_positions(study: StudyData) -> None:
     for kind, matching in study.matchings.items():
         if matching.by == "position":
             st.warning(escape(f"{kind.capitalize()} rows: {matching_text(matching)}"))
 
 
-def warn_of_one_class(workspace: Workspace, study: Study) -> None:
+def warn_of_one_class(workspace: Workspace, study: StudyData) -> None:
     """A cut-off beyond every row's probability leaves nothing to explain."""
     rows = study.train or study.test
     known = (None,) if rows is None else (rows.X, f"{rows.kind} rows")
@@ -69,7 +68,7 @@ def warn_of_one_class(workspace: Workspace, study: Study) -> None:
         st.warning(escape(text), icon=":material/warning:")
 
 
-def show_notes(study: Study, *, of_tables: bool) -> None:
+def show_notes(study: StudyData, *, of_tables: bool) -> None:
     """`of_tables` is false where the page has already said how the files were read."""
     for note in (*(study.table_notes if of_tables else ()), *study.notes):
         st.caption(escape(note))

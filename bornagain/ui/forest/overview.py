@@ -2,11 +2,13 @@
 
 import streamlit as st
 
-from bornagain.conversion.result import READABLE_LEAVES, Result
 from bornagain.model.guarantee import Status
+from bornagain.questions.assessment.comparison import size_text
+from bornagain.questions.conversion.result import READABLE_LEAVES, Result
 from bornagain.runtime.phrases import counted
+from bornagain.study.data import StudyData
 from bornagain.study.sources import ModelSource
-from bornagain.study.study import Study
+from bornagain.text import guarantee
 from bornagain.ui.cut_short import offer_search_again
 from bornagain.ui.forest.figures import (
     show_figures,
@@ -14,15 +16,13 @@ from bornagain.ui.forest.figures import (
     warn_of_one_class,
     warn_of_positions,
 )
-from bornagain.ui.panels import Panel, Role
-from bornagain.ui.progress import show_panel_state
-from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.rules.elsewhere import show_leading_rules
+from bornagain.ui.rules.state import RuleState
+from bornagain.ui.session.panels import Panel, Role
+from bornagain.ui.session.progress import show_panel_state
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.trees import show_tree
-from bornagain.ui.workspace import Workspace
-from bornagain.wording import guarantee
-from bornagain.wording.comparison import size_text
+from bornagain.ui.viewer import show_tree
 
 _MANY_NODES = 3000
 _NEXT = {
@@ -34,7 +34,7 @@ _NEXT = {
 }
 
 
-def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel]) -> None:
+def show_overview(workspace: Workspace, study: StudyData, panels: dict[Role, Panel]) -> None:
     """A forest that has no identical tree leads with what is proven of it: its rules."""
     main = panels["main"]
     warn_of_positions(study)
@@ -44,7 +44,7 @@ def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel])
     left, right = st.columns([1, 1] if large else [3, 1], gap="medium")
     if large:
         with left:
-            show_leading_rules(RuleDesk.current(workspace, study))
+            show_leading_rules(RuleState.current(workspace, study))
         outcome, picture, aside = right.container(), right.container(), right.container()
     else:
         picture, aside = left, right
@@ -72,7 +72,7 @@ def show_overview(workspace: Workspace, study: Study, panels: dict[Role, Panel])
             st.caption(escape(story or f"{label}. {guarantee.meaning(tree)}"))
 
 
-def _is_large(study: Study, main: Panel, has_rules: bool) -> bool:
+def _is_large(study: StudyData, main: Panel, has_rules: bool) -> bool:
     """Whether rules can be sought, and an identical tree was not found or is unlikely."""
     if not has_rules or (main.result is not None and main.result.faithful):
         return False

@@ -6,17 +6,17 @@ from streamlit.delta_generator import DeltaGenerator
 from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.outputs import is_regressor, output_of
-from bornagain.study.model_rows import ModelRows
+from bornagain.readers.dummies import likely_dummies, with_dummies
+from bornagain.study.assembly import ModelRows
 from bornagain.study.sources import ModelSource, Source, read_uploaded_model
 from bornagain.study.uploads import Reading, Upload
+from bornagain.text.cutoffs import cutoff_text
 from bornagain.ui.forest.cutoff import BANDS, cutoff_settings, positive_setting
-from bornagain.ui.forest.dummies import dummies_setting
 from bornagain.ui.forest.settings import VOTE_HELP
 from bornagain.ui.forest.uploads import chosen_reading, kept_upload, read_upload
-from bornagain.ui.progress import show_job
+from bornagain.ui.session.progress import show_job
+from bornagain.ui.session.workspace import READING, Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.workspace import READING, Workspace
-from bornagain.wording.cutoffs import cutoff_text
 
 _FORMATS = (
     "A scikit-learn model made of trees (.joblib, .pkl or .skops, also in a Pipeline), "
@@ -182,3 +182,28 @@ def _model_rows(
             persist_state="session",
         )
     return ModelRows(sheet, target)
+
+
+def dummies_setting(
+    workspace: Workspace, key: str, forest: Forest
+) -> tuple[Forest, tuple[str, ...]]:
+    """The names that were chosen, and a forest with the features that rows are then read for."""
+    if not forest.domain.named:
+        return forest, ()
+    if not (likely := workspace.memo("likely dummies", forest, lambda: likely_dummies(forest))):
+        return forest, ()
+    chosen = st.sidebar.multiselect(
+        "Columns that are one feature",
+        likely,
+        format_func=lambda name: f"{name}_…",
+        help="For 0/1 columns from pandas.get_dummies. The tree then speaks of categories, and no "
+        "example has two at once. Rows may come in either form.",
+        key=f"{key}:dummies",
+        persist_state="session",
+    )
+    if not chosen:
+        return forest, ()
+    joined = workspace.memo(
+        "dummies", (forest, chosen), lambda: with_dummies(forest, dict.fromkeys(chosen))
+    )
+    return joined, tuple(chosen)

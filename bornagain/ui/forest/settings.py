@@ -8,10 +8,15 @@ import streamlit as st
 
 from bornagain.model.features import Label
 from bornagain.runtime.errors import BornAgainError
-from bornagain.training.forests import PAPER_SETTINGS, TrainSettings, target_classes
-from bornagain.training.targets import is_amount, likely_edges
+from bornagain.text.cutoffs import edges_text
+from bornagain.training.forests import (
+    PAPER_SETTINGS,
+    TrainSettings,
+    is_amount,
+    likely_edges,
+    target_classes,
+)
 from bornagain.ui.forest.cutoff import OWN, PROBABILITY_EDGES, cutoff_settings, positive_setting
-from bornagain.wording.cutoffs import edges_text
 
 SCIKIT_DEFAULTS: dict[str, Any] = {"n_trees": 100, "max_depth": None, "vote": "soft", "bins": None}
 VOTE_HELP = (

@@ -13,9 +13,9 @@ from bornagain.readers.tables import ENDINGS
 from bornagain.runtime.files import check_size
 from bornagain.runtime.phrases import counted
 from bornagain.study.uploads import CHOICES, Reading, Sheet, Upload, peek, read_sheet
-from bornagain.ui.progress import show_job
+from bornagain.ui.session.progress import show_job
+from bornagain.ui.session.workspace import READING, Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.workspace import READING, Workspace
 
 _MARKS = {".": "Point, as in 1.5", ",": "Comma, as in 1,5"}
 _ENCODINGS = ("utf-8", "cp1250", "cp1251", "cp1252", "shift_jis", "gbk", "big5", "euc_kr")

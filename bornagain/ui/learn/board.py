@@ -12,8 +12,8 @@ from bornagain.lesson.grid import Cell, CellTable, Corners, Cut
 from bornagain.lesson.growing import EXTENT
 from bornagain.lesson.plan import Plan
 from bornagain.questions.slices.plane import Axis, Plane
+from bornagain.text.conditions import Wording
 from bornagain.ui.learn.slide import asset
-from bornagain.wording.conditions import Wording
 
 Edges = Sequence[float]  # left, right, bottom, top
 Margins = Literal["axes", "titled", "table"]

@@ -9,8 +9,16 @@ from bornagain.lesson.effort import MOST_FEATURES, MOST_TREES, growth
 from bornagain.lesson.grid import CellTable, Corners, Size, size_of
 from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import GridBoard
-from bornagain.ui.learn.chart import FIRST, SECOND, show_chart
-from bornagain.ui.learn.slide import Slide, controls, lead, number_choice, remarks
+from bornagain.ui.learn.slide import (
+    FIRST,
+    SECOND,
+    Slide,
+    controls,
+    lead,
+    number_choice,
+    remarks,
+    show_chart,
+)
 from bornagain.ui.text import magnitude
 
 _FIRST_CORNERS = ((4.5, 0.5), (9.5, 6.5))

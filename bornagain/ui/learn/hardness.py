@@ -15,9 +15,20 @@ from bornagain.lesson.optimum import Optimum
 from bornagain.model.forest import Forest
 from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import Board
-from bornagain.ui.learn.chart import FIRST, SECOND, THIRD, show_chart
-from bornagain.ui.learn.slide import ROW, Slide, controls, lead, number_choice, remarks, size
-from bornagain.ui.progress import show_job
+from bornagain.ui.learn.slide import (
+    FIRST,
+    ROW,
+    SECOND,
+    THIRD,
+    Slide,
+    controls,
+    lead,
+    number_choice,
+    remarks,
+    show_chart,
+    size,
+)
+from bornagain.ui.session.progress import show_job
 
 _ASSIGNMENTS = np.array(list(np.ndindex((2,) * len(VARIABLES))), float)
 

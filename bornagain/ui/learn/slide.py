@@ -1,22 +1,30 @@
 """What every slide is given, and the pieces that slides share."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from typing import Any, TypeVar, cast
 
+import plotly.graph_objects as go
 import streamlit as st
 
+from bornagain.figures.palette import class_colours
 from bornagain.lesson.examples import Example
 from bornagain.lesson.plan import Plan
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted
-from bornagain.ui.jobs.scheduler import Jobs
+from bornagain.ui.session.jobs.scheduler import Jobs
 
 Value = TypeVar("Value")
 
 ROW = 49  # pixels that a row of controls takes from a figure
+
+# Not the first three, which stand for the lesson's classes.
+FIRST, SECOND, THIRD = class_colours(6)[3:]
+
+_FONT = {"size": 17}
 
 
 @dataclass(frozen=True)
@@ -93,3 +101,22 @@ def size(tree: Plan | Tree) -> str:
 @cache
 def asset(name: str) -> str:
     return (resources.files("bornagain.ui.learn") / "assets" / name).read_text(encoding="utf-8")
+
+
+def show_chart(lines: list[go.Scatter], across: str, most: int, *, key: str, height: int) -> None:
+    decades = math.log10(most) + 0.4
+    axis = {"tickfont": _FONT, "title_font": _FONT, "fixedrange": True}
+    figure = go.Figure(lines)
+    figure.update_xaxes(axis, title_text=across, dtick=1 if len(set(lines[0].x)) < 12 else 5)
+    figure.update_yaxes(
+        axis,
+        type="log",
+        range=[-0.15, decades],
+        dtick=math.ceil(decades / 8),
+        exponentformat="power",
+    )
+    figure.update_layout(
+        margin={"l": 70, "r": 0, "t": 0, "b": 60},
+        legend={"x": 0.02, "y": 0.98, "font": _FONT, "itemclick": False, "itemdoubleclick": False},
+    )
+    st.plotly_chart(figure, key=key, height=height, config={"displayModeBar": False})

@@ -7,24 +7,24 @@ import pandas as pd
 import streamlit as st
 
 from bornagain.model.rules import Rule
+from bornagain.questions.answers import example_notes
 from bornagain.questions.changes.cheapest import find_alternatives
 from bornagain.questions.changes.terms import Terms, changed
-from bornagain.questions.own_rule import RuleCheck
+from bornagain.questions.rules.own_rule import RuleCheck
+from bornagain.text.conditions import Wording
+from bornagain.text.shares import rows_text
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.path import show_conditions
 from bornagain.ui.explain.votes import class_text
-from bornagain.ui.progress import show_job
-from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.rules.state import RuleState
+from bornagain.ui.session.progress import show_job
 from bornagain.ui.text import escape
-from bornagain.wording.answers import example_notes
-from bornagain.wording.conditions import Wording
-from bornagain.wording.shares import rows_text
 
 NEAREST = "own rule's nearest case"  # the job's name
 _SECONDS = 3
 
 
-def show_counterexample(desk: RuleDesk, case: Case, rule: Rule, check: RuleCheck) -> None:
+def show_counterexample(state: RuleState, case: Case, rule: Rule, check: RuleCheck) -> None:
     forest, row = case.forest, check.row
     assert row is not None and check.answer is not None
     label = forest.classes.index(rule.prediction)
@@ -44,7 +44,7 @@ def show_counterexample(desk: RuleDesk, case: Case, rule: Rule, check: RuleCheck
         st.caption(escape(note))
     _show_overlooked(case, rule, row, wording)
     with st.container(horizontal=True, gap="xsmall"):
-        given = desk, case, row
+        given = state, case, row
         st.button("Explain this case", icon=":material/lightbulb:", on_click=_explain, args=given)
         with st.popover("All of its values"):
             values = [wording.value(index, value) for index, value in enumerate(row)]
@@ -83,6 +83,6 @@ def _show_overlooked(case: Case, rule: Rule, row: np.ndarray, wording: Wording) 
     st.markdown(f"What the rule overlooks: the forest would say {said} with {' and '.join(steps)}.")
 
 
-def _explain(desk: RuleDesk, case: Case, row: np.ndarray) -> None:
+def _explain(state: RuleState, case: Case, row: np.ndarray) -> None:
     case.move_to(row.copy())
-    desk.next_page = "explain"
+    state.next_page = "explain"

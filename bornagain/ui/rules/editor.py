@@ -7,46 +7,46 @@ import streamlit as st
 from bornagain.model.features import Feature
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.rules import Rule
-from bornagain.questions.own_rule import RuleCheck
+from bornagain.questions.rules.own_rule import RuleCheck
+from bornagain.questions.rules.text import conditions_of
 from bornagain.questions.scales import Scale
 from bornagain.study.rules import check_in_study
+from bornagain.text.conditions import label_text
+from bornagain.text.decimals import figure_text
+from bornagain.text.guarantee import inputs_text
+from bornagain.text.shares import rows_text
 from bornagain.ui.explain.case import Case
-from bornagain.ui.progress import show_job
 from bornagain.ui.rules.counterexample import NEAREST, show_counterexample
-from bornagain.ui.rules.desk import RuleDesk
 from bornagain.ui.rules.listing import rule_markdown
+from bornagain.ui.rules.state import RuleState
+from bornagain.ui.session.progress import show_job
 from bornagain.ui.text import escape, option_texts
-from bornagain.wording.conditions import label_text
-from bornagain.wording.decimals import figure_text
-from bornagain.wording.guarantee import inputs_text
-from bornagain.wording.rules import conditions_of
-from bornagain.wording.shares import rows_text
 
 _MISSING = -1  # among a feature's category codes
 
 
-def show_editor(desk: RuleDesk) -> None:
-    case = Case.current(desk.workspace, desk.study)
+def show_editor(state: RuleState) -> None:
+    case = Case.current(state.workspace, state.study)
     outcome = st.container(gap="xsmall")
     with st.container(gap="xsmall"):
-        rule = _edited(desk, case)
-    if desk.asked:
-        desk.submitted, desk.asked = rule, False
-    if rule is None or rule != desk.submitted:
-        desk.workspace.jobs.drop("own rule")
-        desk.workspace.jobs.drop(NEAREST)
+        rule = _edited(state, case)
+    if state.asked:
+        state.submitted, state.asked = rule, False
+    if rule is None or rule != state.submitted:
+        state.workspace.jobs.drop("own rule")
+        state.workspace.jobs.drop(NEAREST)
         return
-    key = desk.study.key, rule, desk.limits.time_limit
-    job = desk.workspace.jobs.run("own rule", key, check_in_study, desk.study, *key[1:])
+    key = state.study.key, rule, state.limits.time_limit
+    job = state.workspace.jobs.run("own rule", key, check_in_study, state.study, *key[1:])
     with outcome:
         if (check := show_job(job, "Checking", key="own-rule")) is not None:
-            _show_outcome(desk, case, rule, check)
+            _show_outcome(state, case, rule, check)
 
 
-def _edited(desk: RuleDesk, case: Case) -> Rule | None:
+def _edited(state: RuleState, case: Case) -> Rule | None:
     """The rule as it stands, unless it holds no case."""
-    classes, scope = desk.study.forest.classes, f"own:{desk.study.key}:{desk.n_drafts}"
-    draft = desk.draft or Rule(classes[0], desk.region)
+    classes, scope = state.study.forest.classes, f"own:{state.study.key}:{state.n_drafts}"
+    draft = state.draft or Rule(classes[0], state.region)
     domain = draft.region.domain
     top = st.container(horizontal=True, vertical_alignment="bottom")
     label = top.selectbox(
@@ -72,7 +72,7 @@ def _edited(desk: RuleDesk, case: Case) -> Rule | None:
             region = region.with_span(index, _categories(feature, span, key))
         else:
             region = region.with_span(index, _range(feature, span, case.scales[index], key))
-    top.button("Check this rule", type="primary", disabled=region.empty, on_click=desk.ask)
+    top.button("Check this rule", type="primary", disabled=region.empty, on_click=state.ask)
     return None if region.empty else Rule(classes[label], region)
 
 
@@ -133,20 +133,20 @@ def _kept(key: str, start: float | None = None) -> dict[str, Any]:
     return {"key": key, "persist_state": "session"}
 
 
-def _show_outcome(desk: RuleDesk, case: Case, rule: Rule, check: RuleCheck) -> None:
+def _show_outcome(state: RuleState, case: Case, rule: Rule, check: RuleCheck) -> None:
     if check.holds is None:
         st.warning(
             "**Undecided.** The check ended with neither a proof nor a counterexample. "
             "Narrow the rule, or allow more time."
         )
     elif check.row is None or check.answer is None:
-        _show_proof(desk, rule)
+        _show_proof(state, rule)
     else:
-        show_counterexample(desk, case, rule, check)
+        show_counterexample(state, case, rule, check)
 
 
-def _show_proof(desk: RuleDesk, rule: Rule) -> None:
-    study, listing = desk.study, desk.listing
+def _show_proof(state: RuleState, rule: Rule) -> None:
+    study, listing = state.study, state.listing
     text = rule_markdown(study.forest, rule, conditions_of(rule.region))
     st.success(f"**Proven:** {text}", icon=":material/verified:")
     covered = [
@@ -159,4 +159,4 @@ def _show_proof(desk: RuleDesk, rule: Rule) -> None:
     st.caption(escape(f"This holds for {study.forest_text}, on {inputs}.{covers}"))
     is_new = study.train is not None and listing is not None and rule not in listing.rules
     if is_new and listing and rule.region.lies_in(listing.rules.region):
-        st.button("Add to the list", icon=":material/add:", on_click=desk.add, args=[rule])
+        st.button("Add to the list", icon=":material/add:", on_click=state.add, args=[rule])

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from bornagain.exports.listing import Listing
 from bornagain.model.forest import Forest
 from bornagain.model.rules import Rule
+from bornagain.questions.rules import text as words
+from bornagain.questions.rules.listing import Listing
 from bornagain.ui.explain.votes import class_text
-from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.rules.state import RuleState
 from bornagain.ui.text import escape
-from bornagain.wording import rules as words
 
 
 def rule_markdown(forest: Forest, rule: Rule, conditions: list[str]) -> str:
@@ -32,24 +32,24 @@ def show_headline(listing: Listing) -> None:
 
 
 def show_cards(
-    desk: RuleDesk, listing: Listing, on_click: Callable[[Rule], None], most: int | None = None
+    state: RuleState, listing: Listing, on_click: Callable[[Rule], None], most: int | None = None
 ) -> None:
     """A button for each rule."""
     rules = listing.rules
     st.html(Path(__file__).with_name("cards.css"))
     for place, rule in enumerate(rules[:most]):
         text = rule_markdown(
-            desk.study.forest, rule, words.conditions_of(rule.region, rules.region)
+            state.study.forest, rule, words.conditions_of(rule.region, rules.region)
         )
-        facts = words.evidence(listing.coverage, place) + ", your own" * (rule in desk.added)
-        lit = "-lit" if desk.pane == "Rows" and rule == desk.chosen else ""
+        facts = words.evidence(listing.coverage, place) + ", your own" * (rule in state.added)
+        lit = "-lit" if state.pane == "Rows" and rule == state.chosen else ""
         with st.container(key=f"rule-card-{place}{lit}"):
             label = f"**{place + 1}\\.** {text}  \n:gray[:small[{facts}]]"
             st.button(label, key=f"rule-{place}", width="stretch", on_click=on_click, args=[rule])
 
 
-def show_reservations(desk: RuleDesk, listing: Listing) -> None:
+def show_reservations(state: RuleState, listing: Listing) -> None:
     """What the list lacks. While the search goes on, that is not known yet."""
-    if not desk.searching:
+    if not state.searching:
         for line in words.reservations(listing.rules, listing.coverage):
             st.caption(escape(line))

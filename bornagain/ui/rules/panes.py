@@ -5,39 +5,39 @@ from typing import get_args
 
 import streamlit as st
 
-from bornagain.exports.listing import Listing
-from bornagain.figures.coverage import coverage_figure
 from bornagain.model.rules import Rule
+from bornagain.questions.rules import text as words
+from bornagain.questions.rules.html import coverage_figure
+from bornagain.questions.rules.listing import Listing
 from bornagain.study.rules import rows_table, rows_under
+from bornagain.text.shares import rows_text
 from bornagain.ui.controls import bound
 from bornagain.ui.explain.case import Case, DataRow
-from bornagain.ui.rules.desk import Pane, RuleDesk
 from bornagain.ui.rules.editor import show_editor
+from bornagain.ui.rules.state import Pane, RuleState
 from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape
-from bornagain.wording import rules as words
-from bornagain.wording.shares import rows_text
 
 _MOST_ROWS = 1000
 
 
-def show_pane(desk: RuleDesk, listing: Listing | None) -> None:
+def show_pane(state: RuleState, listing: Listing | None) -> None:
     st.segmented_control(
         "Show",
         get_args(Pane),
-        default=desk.pane,
+        default=state.pane,
         required=True,
         label_visibility="collapsed",
-        **bound("rules-pane", desk.pane, partial(setattr, desk, "pane")),
+        **bound("rules-pane", state.pane, partial(setattr, state, "pane")),
     )
-    if desk.pane == "Your own rule":
-        show_editor(desk)
+    if state.pane == "Your own rule":
+        show_editor(state)
     elif listing is None or not len(listing.rules):
         st.caption("There is no rule to show yet. You can write your own.")
-    elif desk.pane == "Rows" and desk.study.train is None:
+    elif state.pane == "Rows" and state.study.train is None:
         st.caption("This study was saved without its rows.")
-    elif desk.pane == "Rows":
-        _show_rows(desk, listing)
+    elif state.pane == "Rows":
+        _show_rows(state, listing)
     else:
         figure = coverage_figure(listing.rules, listing.coverages)
         described = "The share of rows covered, by the number of rules"
@@ -45,24 +45,24 @@ def show_pane(desk: RuleDesk, listing: Listing | None) -> None:
         st.caption(escape(" ".join(words.class_shares(listing.rules, listing.coverage))))
 
 
-def _show_rows(desk: RuleDesk, listing: Listing) -> None:
+def _show_rows(state: RuleState, listing: Listing) -> None:
     listed = listing.rules.rules
-    rule = desk.chosen if desk.chosen is not None and desk.chosen in listed else listed[0]
-    title, rows = f"Rule {listed.index(rule) + 1}", rows_under(desk.study, listing.rules, rule)
+    rule = state.chosen if state.chosen is not None and state.chosen in listed else listed[0]
+    title, rows = f"Rule {listed.index(rule) + 1}", rows_under(state.study, listing.rules, rule)
     first = f" The first {_MOST_ROWS:,} are shown." * (len(rows) > _MOST_ROWS)
     st.markdown(f"**{title}** covers {rows_text(len(rows), rows.kind)}.{first}")
     with st.container(horizontal=True, gap="xsmall"):
-        mark = partial(_outline, desk, title, rule)
+        mark = partial(_outline, state, title, rule)
         st.button("Outline in Slices", icon=":material/grid_view:", type="primary", on_click=mark)
-        st.button("Edit", key="edit-rule", icon=":material/edit:", on_click=desk.edit, args=[rule])
-        if rule in desk.added:
-            st.button("Remove", on_click=desk.remove, args=[rule])
-    st.dataframe(rows_table(desk.study, rows, rule).head(_MOST_ROWS), height=290)
+        st.button("Edit", key="edit-rule", icon=":material/edit:", on_click=state.edit, args=[rule])
+        if rule in state.added:
+            st.button("Remove", on_click=state.remove, args=[rule])
+    st.dataframe(rows_table(state.study, rows, rule).head(_MOST_ROWS), height=290)
 
 
-def _outline(desk: RuleDesk, title: str, rule: Rule) -> None:
+def _outline(state: RuleState, title: str, rule: Rule) -> None:
     """The slice has to pass through the rule, so the case moves into it."""
-    case, train = Case.current(desk.workspace, desk.study), desk.study.train
+    case, train = Case.current(state.workspace, state.study), state.study.train
     assert train is not None
     if not rule.region.contains(case.row[None])[0]:
         if (inside := rule.region.contains(train.X)).any():
@@ -70,4 +70,4 @@ def _outline(desk: RuleDesk, title: str, rule: Rule) -> None:
         else:
             case.move_to(case.moves.into(rule.region))
     View.current(case).outline(title, rule)
-    desk.next_page = "slices"
+    state.next_page = "slices"

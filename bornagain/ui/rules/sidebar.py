@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from bornagain.exports.listing import Listing
-from bornagain.exports.rules.formats import FORMATS
+from bornagain.questions.rules.formats import FORMATS
+from bornagain.questions.rules.listing import Listing
 from bornagain.ui.controls import bound
 from bornagain.ui.downloads import file_stem, held
-from bornagain.ui.jobs.host import host
-from bornagain.ui.rules.desk import RuleDesk
+from bornagain.ui.rules.state import RuleState
+from bornagain.ui.session.jobs.host import host
 from bornagain.ui.text import escape
 
 _ANY = "any"
@@ -19,29 +19,29 @@ _FEATURES = (1, 2, 3, 4, 5, 6, 8, 10, 15, _ANY)
 _SECONDS = (2, 5, 15, 30, 60, 120, 300, 600)
 
 
-def choose_limits(desk: RuleDesk) -> None:
+def choose_limits(state: RuleState) -> None:
     allowed = {each for each in _SECONDS if each <= host().time_limit}
-    _slider(desk, "max_rules", "Most rules", _RULES)
-    _slider(desk, "max_features", "Most features in a rule", _FEATURES)
-    _slider(desk, "time_limit", "Time limit (s)", sorted(allowed | {desk.limits.time_limit}))
+    _slider(state, "max_rules", "Most rules", _RULES)
+    _slider(state, "max_features", "Most features in a rule", _FEATURES)
+    _slider(state, "time_limit", "Time limit (s)", sorted(allowed | {state.limits.time_limit}))
 
 
-def _slider(desk: RuleDesk, name: str, label: str, options: Sequence[float | str]) -> None:
-    value = getattr(desk.limits, name) or _ANY
-    binding = bound(name, value, lambda new: desk.set_limit(name, None if new == _ANY else new))
+def _slider(state: RuleState, name: str, label: str, options: Sequence[float | str]) -> None:
+    value = getattr(state.limits, name) or _ANY
+    binding = bound(name, value, lambda new: state.set_limit(name, None if new == _ANY else new))
     st.select_slider(label, options if value in options else [value, *options], value, **binding)
 
 
-def show_downloads(desk: RuleDesk, listing: Listing | None) -> None:
-    if desk.job is not None and listing and listing.rules.stopped == "cancelled":
-        st.button("Search again", icon=":material/refresh:", on_click=desk.job.forget)
-    if desk.study.train is None:
+def show_downloads(state: RuleState, listing: Listing | None) -> None:
+    if state.job is not None and listing and listing.rules.stopped == "cancelled":
+        st.button("Search again", icon=":material/refresh:", on_click=state.job.forget)
+    if state.study.train is None:
         return
     st.subheader("Download")
-    if listing is None or desk.searching:
+    if listing is None or state.searching:
         st.caption("Files appear when the search ends. Cancel keeps the rules so far.")
         return
-    stem = file_stem(desk.study, "rules", listing.rules.region)
+    stem = file_stem(state.study, "rules", listing.rules.region)
     with st.container(horizontal=True, gap="xsmall"):
         for ending, form in FORMATS.items():
             refusal = form.refusal(listing)

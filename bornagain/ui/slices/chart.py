@@ -6,18 +6,23 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
-from bornagain.figures.slice_axes import MOST_NAMES, names_all
-from bornagain.figures.slice_figure import MOST_POINTS, Points, slice_figure
-from bornagain.figures.slice_panels import SlicePanel, forest_panel, shows_hyperplanes, tree_panel
 from bornagain.model.tree import Tree
+from bornagain.questions.rules.text import rule_text
+from bornagain.questions.slices.axes import MOST_NAMES, names_all
 from bornagain.questions.slices.cells import CellBlock
 from bornagain.questions.slices.decisions import MOST_RECTANGLES, ForestSlice
-from bornagain.questions.slices.outline import outline
-from bornagain.questions.slices.plane import Plane
+from bornagain.questions.slices.figure import MOST_POINTS, Points, slice_figure
+from bornagain.questions.slices.panels import (
+    SlicePanel,
+    forest_panel,
+    shows_hyperplanes,
+    tree_panel,
+)
+from bornagain.questions.slices.plane import Plane, outline
 from bornagain.runtime.phrases import counted
+from bornagain.ui.controls import bound_select, bound_toggle
 from bornagain.ui.slices.view import View
-from bornagain.ui.text import escape
-from bornagain.wording.rules import rule_text
+from bornagain.ui.text import escape, option_texts
 
 _POINTER = Path(__file__).with_name("pointer.js").read_text("utf-8")
 _CONFIG = {
@@ -25,6 +30,8 @@ _CONFIG = {
     "doubleClick": False,
     "toImageButtonOptions": {"filename": "slice", "scale": 2},
 }
+
+_STRIP = -1  # among the features of the vertical axis
 
 
 def show_chart(view: View, plane: Plane, trees: dict[str, tuple[str, Tree]]) -> None:
@@ -125,3 +132,30 @@ def _notes(view: View, plane: Plane, panels: list[SlicePanel], points: Points | 
                 "behind them need not be their decision."
             )
     return notes
+
+
+def axis_pickers(view: View) -> None:
+    names, key = dict(enumerate(option_texts(view.case.forest.feature_names))), view.case.study.key
+    bound_select(f"across-{key}", "Across", names, view.x, view.set_x)
+    if len(names) > 1:
+        bound_select(
+            f"up-{key}",
+            "Up",
+            names | {_STRIP: "(nothing: a strip)"},
+            _STRIP if view.y is None else view.y,
+            lambda index: view.set_y(None if index == _STRIP else index),
+        )
+
+
+def drawing_options(view: View, titles: dict[str, str]) -> None:
+    """`titles` names the trees that can have a panel."""
+    forest = view.case.forest
+    lead = "distance from a cut" if forest.cutoff else "the winner's lead"
+    shading = "vote share" if forest.shares_votes else lead
+    bound_toggle("shaded", f"Shade by {shading}", view.shaded, partial(setattr, view, "shaded"))
+    if view.case.data is not None:
+        bound_toggle("points", "Data rows", view.points, partial(setattr, view, "points"))
+    if view.with_outliers:
+        bound_toggle("outliers", "Outliers", view.outliers, view.show_outliers)
+    for name, title in titles.items():
+        bound_toggle(f"shows-{name}", title, name not in view.hidden, partial(view.show, name))

@@ -5,11 +5,11 @@ import streamlit as st
 from bornagain.model.tree import Tree
 from bornagain.questions.slices.cells import CellBlock, ballots
 from bornagain.runtime.phrases import counted
+from bornagain.text.conditions import Wording
 from bornagain.ui.explain.path import leaf_of
 from bornagain.ui.explain.votes import class_text, show_votes
 from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape
-from bornagain.wording.conditions import Wording
 
 
 def show_cell(view: View, trees: dict[str, tuple[str, Tree]]) -> None:

@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from bornagain.conversion.result import Result
+from bornagain.questions.assessment.comparison import size_text
+from bornagain.questions.conversion.result import Result
 from bornagain.questions.slices.cells import CellBlock
 from bornagain.questions.slices.plane import Plane
 from bornagain.questions.slices.tree import slice_tree
 from bornagain.ui.controls import bound
 from bornagain.ui.explain.path import show_lit_tree
-from bornagain.ui.jobs.host import host
-from bornagain.ui.jobs.job import Job
-from bornagain.ui.panels import Panel, Role
-from bornagain.ui.progress import show_job, show_panel_state
+from bornagain.ui.session.jobs.host import host
+from bornagain.ui.session.jobs.job import Job
+from bornagain.ui.session.panels import Panel, Role
+from bornagain.ui.session.progress import show_job, show_panel_state
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape
-from bornagain.ui.workspace import Workspace
-from bornagain.wording.comparison import size_text
 
 SLICE = "slice"
 

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bornagain.model.rules import Rule
-from bornagain.questions.scales import Scale
-from bornagain.questions.slices.bulk import bulk_scales
+from bornagain.questions.scales import Scale, bulk_scales
 from bornagain.questions.slices.cells import CellBlock, case_at
 from bornagain.questions.slices.plane import Plane
 from bornagain.ui.explain.case import Case

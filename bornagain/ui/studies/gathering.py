@@ -3,14 +3,14 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from bornagain.study.study import Study
+from bornagain.study.data import StudyData
 from bornagain.study.work import Converted, Work
-from bornagain.ui.panels import what_stopped
-from bornagain.ui.rules.desk import RuleDesk
-from bornagain.ui.workspace import TREE_SLOTS, Workspace
+from bornagain.ui.rules.state import RuleState
+from bornagain.ui.session.panels import what_stopped
+from bornagain.ui.session.workspace import TREE_SLOTS, Workspace
 
 
-def gather(workspace: Workspace, study: Study) -> Work:
+def gather(workspace: Workspace, study: StudyData) -> Work:
     """Searches that have not ended are left out."""
     trees = tuple(
         Converted(slot, job.key[1], replace(job.value, stopped=what_stopped(job, job.value)))
@@ -18,13 +18,15 @@ def gather(workspace: Workspace, study: Study) -> Work:
         for job in workspace.jobs.finished(slot)
         if job.key[0] == study.key and job.value is not None
     )
-    desk, carried = RuleDesk.current(workspace, study), workspace.carried
-    listing = desk.listing if desk.job and desk.job.key == desk.key and not desk.searching else None
+    state, carried = RuleState.current(workspace, study), workspace.carried
+    listing = (
+        state.listing if state.job and state.job.key == state.key and not state.searching else None
+    )
     return Work(
         study,
         workspace.options,
         trees,
-        desk.limits,
+        state.limits,
         None if listing is None else listing.rules,
         dict(workspace.findings),
         carried.made_with or _settings(workspace.source),

@@ -11,14 +11,14 @@ from bornagain.model.features import Label
 from bornagain.model.naming import LONGEST_NAME, checked_names
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.phrases import counted
+from bornagain.study.data import StudyData
 from bornagain.study.saved.file import ENDING, save_study
-from bornagain.study.study import Study
 from bornagain.study.work import Work
+from bornagain.text.conditions import class_word, label_text
 from bornagain.ui.downloads import file_stem, held
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.studies.gathering import gather
 from bornagain.ui.text import escape
-from bornagain.ui.workspace import Workspace
-from bornagain.wording.conditions import class_word, label_text
 
 _MIME = "application/zip"
 _MOST_NAMED = 30
@@ -33,7 +33,7 @@ _ROWS = {
 }
 
 
-def show_menu(workspace: Workspace, study: Study) -> None:
+def show_menu(workspace: Workspace, study: StudyData) -> None:
     with st.container(
         key="study-menu",
         horizontal=True,
@@ -51,7 +51,7 @@ def show_menu(workspace: Workspace, study: Study) -> None:
             _saving(workspace, study)
 
 
-def _saving(workspace: Workspace, study: Study) -> None:
+def _saving(workspace: Workspace, study: StudyData) -> None:
     st.markdown("**Save the study:** the forest, the settings and the results, in one file.")
     if workspace.jobs.active():
         st.caption("A search is still running. Only those that have ended are saved.")
@@ -83,7 +83,7 @@ def file_name(work: Work, with_rows: bool) -> str:
     return file_stem(study, " ".join(words)) + ENDING
 
 
-def _names(workspace: Workspace, study: Study) -> None:
+def _names(workspace: Workspace, study: StudyData) -> None:
     own = study.own_classes or study.forest.classes
     keys = [f"name-{study.key}-{place}" for place in range(len(own))]
 

@@ -4,11 +4,11 @@ import streamlit as st
 
 from bornagain.runtime.phrases import counted
 from bornagain.study.carry_over import can_recheck, origin_of, recheck
-from bornagain.study.study import Study
-from bornagain.ui.jobs.host import host
-from bornagain.ui.progress import show_job
+from bornagain.study.data import StudyData
+from bornagain.ui.session.jobs.host import host
+from bornagain.ui.session.progress import show_job
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
-from bornagain.ui.workspace import Workspace
 
 _JOB = "recheck"
 _SECONDS_EACH = 60
@@ -44,7 +44,7 @@ def show_set_aside(workspace: Workspace) -> None:
             st.button("Discard these", on_click=workspace.discard_set_aside)
 
 
-def _is_rechecking(workspace: Workspace, study: Study) -> bool:
+def _is_rechecking(workspace: Workspace, study: StudyData) -> bool:
     items = tuple(item for item in workspace.set_aside if can_recheck(item, study))
     if not items or workspace.rechecked == origin_of(study):
         return False

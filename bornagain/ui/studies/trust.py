@@ -4,19 +4,19 @@ from dataclasses import replace
 
 import streamlit as st
 
+from bornagain.study.data import StudyData
 from bornagain.study.saved.checking import Recheck, check_work
-from bornagain.study.study import Study
-from bornagain.ui.jobs.host import host
-from bornagain.ui.progress import show_job
+from bornagain.ui.session.jobs.host import host
+from bornagain.ui.session.progress import show_job
+from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.studies.gathering import gather
 from bornagain.ui.text import escape
-from bornagain.ui.workspace import Workspace
 
 _JOB = "check the study"
 _SECONDS = 300
 
 
-def show_trust(workspace: Workspace, study: Study) -> None:
+def show_trust(workspace: Workspace, study: StudyData) -> None:
     opened = workspace.opened
     if opened is None or opened.work.record is None:
         return
@@ -52,7 +52,7 @@ def _ask(workspace: Workspace) -> None:
     workspace.opened.asked, workspace.opened.checks = True, None
 
 
-def _check(workspace: Workspace, study: Study) -> None:
+def _check(workspace: Workspace, study: StudyData) -> None:
     opened = workspace.opened
     assert opened is not None
     seconds = min(_SECONDS, host().time_limit)

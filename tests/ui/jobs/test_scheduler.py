@@ -3,12 +3,12 @@ import time
 import psutil
 import pytest
 
-from bornagain.conversion.attempts import Remedy
+from bornagain.questions.conversion.attempts import Remedy
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError
-from bornagain.ui.jobs import worker
-from bornagain.ui.jobs.host import Host, host
-from bornagain.ui.jobs.scheduler import Jobs, Scheduler
+from bornagain.ui.session.jobs import worker
+from bornagain.ui.session.jobs.host import Host, host
+from bornagain.ui.session.jobs.scheduler import Jobs, Scheduler
 from tests.ui.jobs import work
 
 PATIENCE = 60

@@ -3,7 +3,8 @@
 import os
 import time
 
-from bornagain.conversion.attempts import Attempt, NoTreeError, Obstacle, Stage
+from bornagain.questions.conversion.attempts import Attempt, Obstacle, Stage
+from bornagain.questions.conversion.result import NoTreeError
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError
 

@@ -1,1 +1,0 @@
-"""The public names. They check arguments, call down, and have the result put into words."""

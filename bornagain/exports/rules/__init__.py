@@ -1,1 +1,0 @@
-"""A list of proven rules in each of its formats."""

@@ -1,0 +1,1 @@
+"""Everything that exists only to open what earlier releases stored."""

@@ -1,0 +1,135 @@
+"""What is left of a forest inside a region, with a bound on one class's lead over one rival.
+
+Every node knows the worst lead of the leaves below it, so the roots add up to a lower bound.
+Narrowing the region rebuilds only the paths to the splits that it decides; the rest is shared with
+the wider remnant, which stays as it was. New nodes go on a stack, so backing out costs nothing.
+
+With leads at the leaves, narrowing to x ≤ 2 turns the tree on the left, whose worst lead is -4,
+into the one on the right. It makes one node, and shares the subtree on z:
+
+        y ≤ 1                     y ≤ 1
+       /     \\                   /     \\
+    x ≤ 5    z ≤ 0              +3     z ≤ 0
+    /   \\    /   \\                     /   \\
+   +3   -4  +1   +2                   +1   +2
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bornagain.model.nodes import LEAF
+from bornagain.model.splits import FlatForest
+from bornagain.proof.box import Box, ways
+from bornagain.runtime.jit import i64, inner
+
+NODE = np.dtype(
+    [
+        ("split", np.int32),  # among the distinct splits, or LEAF
+        ("left", np.int32),  # at a leaf, its index in the forest
+        ("right", np.int32),
+        ("gap", np.float32),  # the right child's worst lead less the left's
+        ("worst", np.int64),
+        ("marks", np.int64),  # those of all splits at and below this node
+    ]
+)
+WORK = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "n_nodes",  # in use
+            "steps_left",
+            "label",
+            "rival",
+            "first",  # the last narrowing may have decided the splits from here...
+            "stop",  # ...to here,
+            "marks",  # which have these marks
+        )
+    ]
+)
+
+
+class RestrictedForest(NamedTuple):
+    """`splits` are the forest's distinct ones, sorted by feature and threshold.
+
+    Each has a mark, one bit that it shares with its neighbours in that order.
+    """
+
+    nodes: np.ndarray
+    work: np.ndarray
+    split_of: np.ndarray  # per node of the forest
+    mark: np.ndarray  # per split
+    points: np.ndarray  # (forest nodes, classes) int64: the scores in fixed point
+    scores: np.ndarray
+
+
+@inner
+def _leaf(remnant: RestrictedForest, leaf: int) -> int:
+    work = remnant.work[0]
+    node = remnant.nodes[work.n_nodes]
+    node.split, node.left, node.marks = LEAF, leaf, 0
+    node.worst = remnant.points[leaf, work.label] - remnant.points[leaf, work.rival]
+    work.n_nodes += 1
+    return work.n_nodes - 1
+
+
+@inner
+def join(remnant: RestrictedForest, split: int, left: int, right: int) -> int:
+    one, other, work = remnant.nodes[left], remnant.nodes[right], remnant.work[0]
+    if one.split == LEAF and other.split == LEAF and one.worst == other.worst:
+        alike = True
+        for label in range(remnant.scores.shape[1]):
+            alike &= remnant.scores[one.left, label] == remnant.scores[other.left, label]
+        if alike:
+            return left
+    node = remnant.nodes[work.n_nodes]
+    node.split, node.left, node.right = split, left, right
+    node.gap, node.worst = other.worst - one.worst, min(one.worst, other.worst)
+    node.marks = remnant.mark[split] | one.marks | other.marks
+    work.n_nodes += 1
+    return work.n_nodes - 1
+
+
+@inner
+def cut_out(remnant: RestrictedForest, extent: Box, forest: FlatForest, node: int) -> int:
+    """The remnant of a subtree of the forest itself."""
+    while forest.feature[node] != LEAF:
+        remnant.work[0].steps_left -= 1
+        left, right = ways(extent, forest, node)
+        if left and right:
+            one = cut_out(remnant, extent, forest, node + 1)
+            other = cut_out(remnant, extent, forest, i64(forest.right[node]))
+            return join(remnant, i64(remnant.split_of[node]), one, other)
+        node = node + 1 if left else i64(forest.right[node])
+    return _leaf(remnant, node)
+
+
+@inner
+def cut_down(
+    remnant: RestrictedForest, extent: Box, splits: FlatForest, at: int, enough: int
+) -> int:
+    """The remnant of a remnant's subtree, after a narrowing.
+
+    A subtree whose worst lead is over `enough` is left as it is. Should it ever hold its tree's
+    worst leaf, the claim is proven there, so its splits are never asked.
+    """
+    work = remnant.work[0]
+    while True:
+        node = remnant.nodes[at]
+        if node.marks & work.marks == 0 or node.worst > enough:
+            return at
+        work.steps_left -= 1
+        if not work.first <= node.split < work.stop:
+            break
+        left, right = ways(extent, splits, i64(node.split))
+        if left and right:
+            break
+        at = i64(node.left if left else node.right)
+    one, other = i64(node.left), i64(node.right)
+    if remnant.nodes[one].marks & work.marks:
+        one = cut_down(remnant, extent, splits, one, enough)
+    if remnant.nodes[other].marks & work.marks:
+        other = cut_down(remnant, extent, splits, other, enough)
+    if one == node.left and other == node.right:
+        return at
+    return join(remnant, i64(node.split), one, other)

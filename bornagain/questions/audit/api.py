@@ -1,0 +1,74 @@
+"""The public call `audit`."""
+
+from collections.abc import Callable, Iterable
+from numbers import Integral
+from typing import Any
+
+from bornagain.model.features import Label
+from bornagain.model.forest import Forest
+from bornagain.model.refusals import taken_rows
+from bornagain.model.region import Within
+from bornagain.questions.arguments import class_index
+from bornagain.questions.audit.claims import Hypothesis, Relation, has_order
+from bornagain.questions.audit.result import Findings
+from bornagain.questions.audit.search import audit_claims
+from bornagain.questions.audit.survey import Auditor
+from bornagain.readers.models import load_forest, read_model
+from bornagain.runtime.budget import Budget, Cancel, Progress
+from bornagain.runtime.errors import BornAgainError
+
+Features = str | int | Iterable[str | int] | None
+
+
+def audit(
+    forest: Any,
+    ignores: Features = (),
+    rises_with: Features = (),
+    falls_with: Features = (),
+    toward: Label | None = None,
+    data: Any = None,
+    within: Within | None = None,
+    time_limit: float | None = 60,
+    *,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Cancel | None = None,
+) -> Findings:
+    """Prove or refute claims on how features bear on a forest's decisions: a finding for each.
+
+    ignores: features whose value alone never changes the class.
+    rises_with: features of which a higher value never turns the class `toward` into another.
+    falls_with: features of which a lower value never does.
+    toward: a class, by default the last.
+    data: rows to look for refutations in first, and to count the rows affected.
+    within: `{feature: value | (low, high) | [categories]}`, to audit that region only.
+    time_limit: seconds for the whole call, apart from the one-off compiling of the kernels.
+    progress, cancel: as in `convert`. A claim that a limit cuts short is undecided.
+    """
+    budget, rows = Budget(time_limit, progress=progress, cancel=cancel), None
+    forest = load_forest(read_model(forest, data))
+    if data is not None:
+        data = taken_rows(forest, data)
+        forest, rows = forest.with_data(data, budget.part(0.1, most=0.15))
+    forest, region = forest.within(within)
+    claims = hypotheses(forest, ignores, rises_with, falls_with, toward)
+    if not claims:
+        raise BornAgainError("Name a feature to audit in ignores, rises_with or falls_with.")
+    return audit_claims(Auditor(forest, region, rows), claims, budget, data)
+
+
+def hypotheses(
+    forest: Forest, ignores: Features, rises: Features, falls: Features, toward: Label | None
+) -> list[Hypothesis]:
+    label, claims = class_index(forest, toward), []
+    for relation, named in zip(Relation, (ignores, rises, falls), strict=True):
+        keys: Any = () if named is None else [named] if isinstance(named, str | Integral) else named
+        if not isinstance(keys, Iterable):
+            raise BornAgainError(f"{relation} takes features by name or position, not {named!r}.")
+        for index in map(forest.domain.chosen, keys):
+            if relation is not Relation.IGNORES and not has_order(forest.domain.features[index]):
+                raise BornAgainError(
+                    f"The categories of {forest.domain.names[index]!r} have no order, so there is "
+                    "no higher or lower value. Ask whether the decision ignores it."
+                )
+            claims.append(Hypothesis(relation, index, label))
+    return claims

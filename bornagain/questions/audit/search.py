@@ -1,0 +1,237 @@
+"""The audit: refute each claim on the data if possible, and otherwise put it to the prover."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice, pairwise, permutations
+from typing import Any
+
+import numpy as np
+
+from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim
+from bornagain.model.region import Region, Span
+from bornagain.model.shares import RowKind
+from bornagain.model.verdict import StopReason
+from bornagain.proof.alignment import moved
+from bornagain.proof.pair_prover import PairProver, Parting
+from bornagain.proof.prover import Outcome, Prover
+from bornagain.questions.audit.claims import Hypothesis, Relation
+from bornagain.questions.audit.result import Finding, Findings, Witness, is_fixed
+from bornagain.questions.audit.survey import Auditor, as_affected, is_among
+from bornagain.questions.audit.values import as_table, row_in
+from bornagain.questions.examples import (
+    Groups,
+    confirmed_as,
+    data_ranges,
+    dummy_groups,
+    set_together,
+)
+from bornagain.readers.checks import final_check
+from bornagain.runtime.budget import Budget
+
+_RANDOM_ROWS = 500
+_MADE_UP_TRIED = 5
+_STEPS_FOR_ONE_CLASS = 3_000_000
+
+
+def audit_claims(
+    surveyor: Auditor,
+    claims: Sequence[Hypothesis],
+    budget: Budget,
+    data: Any = None,
+    kind: RowKind = RowKind.GIVEN,
+) -> Findings:
+    """`data` is the surveyor's rows as the user gave them, for the final check and the pairs."""
+    about, findings = Claim.about(surveyor.forest), []
+    for place, claim in enumerate(claims):
+        budget.report(phase="looking through the rows")
+        part = budget.part(0.8 / (len(claims) - place))
+        findings.append(_on_rows(surveyor, claim, about, kind, part))
+    for share in (0.2, 1.0) if len(claims) > 1 else (1.0,):  # the easy ones leave their time
+        waiting = [
+            place
+            for place, finding in enumerate(findings)
+            if finding.holds is None and not finding.nothing_to_test
+        ]
+        for done, place in enumerate(waiting):
+            budget.report(phase=f"proving a claim on {findings[place].feature}")
+            part = budget.part(share / (len(waiting) - done))
+            findings[place] = _by_proof(surveyor, claims[place], findings[place], part)
+    refuted = [place for place, finding in enumerate(findings) if finding.holds is False]
+    examples = _Examples(surveyor)
+    for done, place in enumerate(refuted):
+        part = budget.part(1 / (len(refuted) - done))
+        findings[place] = examples.improved(claims[place], findings[place], part)
+    findings = [_confirmed(surveyor.forest, finding, data) for finding in findings]
+    about = Claim.about(final_check(surveyor.forest, data, budget=budget))
+    return Findings(tuple(replace(finding, about=about) for finding in findings))
+
+
+def limit_reached(budget: Budget) -> StopReason:
+    """What ended a search that has no answer."""
+    return "cancelled" if budget.cancelled else "memory" if budget.remaining else "time"
+
+
+def _on_rows(
+    surveyor: Auditor, claim: Hypothesis, about: Claim, kind: RowKind, budget: Budget
+) -> Finding:
+    forest, affected, witness = surveyor.forest, None, None
+    testable = not is_fixed(surveyor.region, claim.feature, claim.relation)
+    if testable and len(surveyor.rows):
+        [tally] = surveyor.tally([claim], surveyor.inside, budget)
+        affected = as_affected(claim, tally.counts, tally.n_rows, kind)
+        witness = surveyor.best_witness(claim, tally) if affected.any_values else None
+    if testable and witness is None:
+        witness = next(
+            _witnesses(surveyor, claim, surveyor.random_rows(_RANDOM_ROWS), budget), None
+        )
+    return Finding(
+        forest.domain.names[claim.feature],
+        claim.relation,
+        None if claim.relation is Relation.IGNORES else forest.classes[claim.toward],
+        None if witness is None else False,
+        surveyor.region,
+        forest.classes,
+        about,
+        witness=witness,
+        affected=affected,
+    )
+
+
+def _witnesses(
+    surveyor: Auditor, claim: Hypothesis, rows: np.ndarray, budget: Budget
+) -> Iterator[Witness]:
+    """A refutation on the line of each of some encoded rows that has one."""
+    [tally] = surveyor.tally([claim], rows, budget)
+    return (surveyor.witness(claim, rows[at]) for at in tally.any_values)
+
+
+class _Examples:
+    """Makes the refutations of one audit believable, and notes where that was not possible."""
+
+    def __init__(self, surveyor: Auditor) -> None:
+        self._surveyor, self._forest = surveyor, surveyor.forest
+
+    def improved(self, claim: Hypothesis, finding: Finding, budget: Budget) -> Finding:
+        witness = finding.witness
+        assert witness is not None
+        if not self._ranges.contains(witness.rows).all():
+            witness = self._within_ranges(claim, finding, budget) or witness
+        made_up = self._without_data(claim, budget) if len(self._surveyor.rows) else None
+        return replace(finding, witness=self._noted(witness), made_up=made_up)
+
+    @cached_property
+    def _ranges(self) -> Region:
+        return data_ranges(self._surveyor.region, self._surveyor.rows)
+
+    @cached_property
+    def _groups(self) -> Groups:
+        return dummy_groups(self._forest, self._surveyor.rows)
+
+    def _within_ranges(self, claim: Hypothesis, finding: Finding, budget: Budget) -> Witness | None:
+        if is_fixed(self._ranges, claim.feature, claim.relation):
+            return None
+        narrow = Auditor(self._forest, self._ranges, self._surveyor.rows)
+        rows = np.vstack([narrow.inside[:_RANDOM_ROWS], narrow.random_rows(_RANDOM_ROWS)])
+        witness = next(_witnesses(narrow, claim, rows, budget), None)
+        return witness or _by_proof(narrow, claim, replace(finding, witness=None), budget).witness
+
+    def _without_data(self, claim: Hypothesis, budget: Budget) -> Witness | None:
+        """Its values come from the forest's thresholds, and neither row is one of the data."""
+        blind = Auditor(self._forest, self._surveyor.region, None)
+        rows = blind.random_rows(_RANDOM_ROWS)
+        rows = rows[np.argsort(~self._ranges.contains(rows), kind="stable")]
+        found = islice(_witnesses(blind, claim, rows, budget), _MADE_UP_TRIED)
+        usable = [
+            self._noted(witness)
+            for witness in found
+            if not any(is_among(row, self._surveyor.rows) for row in witness.rows)
+        ]
+        return min(usable, key=lambda each: (each.outside, len(each.set_together)), default=None)
+
+    def _noted(self, witness: Witness) -> Witness:
+        return replace(
+            witness,
+            outside=not self._ranges.contains(witness.rows).all(),
+            set_together=set_together(self._forest.feature_names, self._groups, witness.rows),
+        )
+
+
+def _by_proof(surveyor: Auditor, claim: Hypothesis, finding: Finding, budget: Budget) -> Finding:
+    outcome = _prove(surveyor, claim, budget)
+    if outcome.cell is None:
+        stopped = None if outcome.holds else limit_reached(budget)
+        return replace(finding, holds=outcome.holds, stopped=stopped)
+    cell = Region(surveyor.region.domain, outcome.cell.spans[:-1])
+    witness = surveyor.witness(claim, row_in(cell, surveyor.inside))
+    return replace(finding, holds=False, witness=witness, stopped=None)
+
+
+def _prove(surveyor: Auditor, claim: Hypothesis, budget: Budget) -> Outcome:
+    """Compare the forest with a copy that reads a twin of the feature, added as the last one."""
+    forest, region, index = surveyor.forest, surveyor.region, claim.feature
+    values = surveyor.stops(index, claim.relation).values
+    if len(forest.classes) == 1 or len(values) < 2 or index not in forest.flat.feature:
+        return Outcome(True)
+    if budget.spent():
+        return Outcome(None)
+    label = int(forest.decide(region.example()[None])[0])
+    if (
+        region.narrowed
+        and Prover(forest).check_region(region, label, budget, _STEPS_FOR_ONE_CLASS).holds
+    ):
+        return Outcome(True)
+    twin = replace(forest.domain.features[index], name=max(forest.domain.names, key=len) + "'")
+    domain = replace(forest.domain, features=(*forest.domain.features, twin))
+    routes = (*forest.routes_missing, forest.routes_missing[index])
+    places = np.arange(len(forest.domain))
+    first = moved(forest, domain, places, routes)
+    second = moved(forest, domain, np.where(places == index, len(places), places), routes)
+    doubled = Region(domain, (*region.spans, region.spans[index]))
+    partings = _partings(forest, claim, doubled, values)
+    return PairProver(first, second, doubled).find(partings, budget)
+
+
+def _partings(
+    forest: Forest, claim: Hypothesis, doubled: Region, values: np.ndarray
+) -> Iterator[Parting]:
+    """If any two values refute a claim, then two neighbouring levels on the way between them do."""
+    flat, index = forest.flat, claim.feature
+    nodes = np.flatnonzero(flat.feature == index)
+    trees = flat.roots.searchsorted(nodes, "right") - 1
+    refuting = [
+        two for two in permutations(range(len(forest.classes)), 2) if claim.refuted_by(*two)
+    ]
+    ways = (flat.passes(nodes, np.full(len(nodes), value)) for value in values)
+    for (low, high), (before, after) in zip(pairwise(values), pairwise(ways), strict=True):
+        differs = np.bincount(trees[before != after], minlength=forest.n_trees) > 0
+        if differs.any():
+            region = doubled.with_span(index, _only(doubled.spans[index], low))
+            region = region.with_span(len(forest.domain), _only(doubled.spans[index], high))
+            yield from (Parting(region, (one, other), differs) for one, other in refuting)
+
+
+def _only(span: Span, value: float) -> Span:
+    """One value of a span."""
+    if span.codes is not None:
+        codes = frozenset(() if np.isnan(value) else [int(value)])
+        return Span(missing=not codes, codes=codes)
+    return Span(1.0, 0.0, missing=True) if np.isnan(value) else Span(float(value), float(value))
+
+
+def _confirmed(forest: Forest, finding: Finding, data: Any) -> Finding:
+    """With its pair as a table, on which the model itself has been asked if it can be."""
+    if finding.witness is None:
+        return finding
+
+    def asked(witness: Witness) -> Witness:
+        pair = as_table(forest.domain, witness.rows, data)
+        return replace(witness, confirmed=confirmed_as(forest, pair, witness.labels))
+
+    return replace(
+        finding,
+        pair=as_table(forest.domain, finding.witness.rows, data),
+        witness=asked(finding.witness),
+        made_up=finding.made_up and asked(finding.made_up),
+    )

@@ -1,0 +1,172 @@
+"""The small tree: ask the forest about real and made-up rows, fit it, grade it and measure it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from bornagain.approximate.bins import Binning
+from bornagain.approximate.surrogate import Labelled, fit_surrogates
+from bornagain.approximate.synthesis import project, rows_by_feature, rows_nearby
+from bornagain.model.guarantee import Status
+from bornagain.model.region import Region
+from bornagain.model.shares import RowKind, Share
+from bornagain.model.tree import Tree
+from bornagain.model.verdict import StopReason
+from bornagain.questions.conversion.leaves import labelled, with_grades, with_outputs, with_proofs
+from bornagain.questions.conversion.result import Result
+from bornagain.questions.conversion.task import Task
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError, CancelledError
+
+_HELD_BACK_SHARE = 0.2  # to count the agreement on, if there are no test rows
+_MOST_HELD_BACK = 5_000
+_CHOOSING_SHARE = 0.15  # of the other real rows, to choose among the candidates
+_LEAST_CHOOSING, _MOST_CHOOSING = 30, 3_000
+_ENOUGH_INSIDE = 50
+_BYTES_PER_VALUE = 100  # at the peak, while rows are made up
+_BYTES_PER_ROW, _BYTES_PER_CLASS = 300, 150
+_CHUNK = 5_000
+_MOST_FEATURES_ONE_BY_ONE = 100
+_PROOF_STEPS = 100_000_000  # for all leaves together
+_CLOSE_TO_BEST = 1.2, 0.0025  # a suggested size's disagreement: times the least, plus this
+_RANKING_LOST = 0.05  # and the share of the outputs' variance that it may explain less
+
+
+class Effort(NamedTuple):
+    """The most real rows, the made-up rows to fit and to grade with, and the steps of a search."""
+
+    real: int
+    made_up: int
+    grading: int
+    work: float
+
+
+FULL = Effort(40_000, 30_000, 10_000, 6e8)
+DRAFT = Effort(8_000, 5_000, 0, 2e7)
+
+
+class SmallTrees(NamedTuple):
+    """A result for each size, and the position of the smallest that is about as good as any."""
+
+    results: list[Result]
+    suggested: int
+
+
+def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
+    """A `draft` comes from a sample of the rows and a brief search, with no other candidate."""
+    return small_trees(task, [task.max_leaves], budget, draft).results[0]
+
+
+def small_trees(
+    task: Task, sizes: Sequence[int], budget: Budget, draft: bool = False
+) -> SmallTrees:
+    """A tree of at most each of the rising `sizes`. The test rows only measure them."""
+    if task.rows is None:
+        raise BornAgainError("An approximate tree is grown on reference rows, so it needs data.")
+    budget.report(phase="growing an approximate tree", lower_bound=None, upper_bound=None)
+    forest, random = task.forest, np.random.default_rng(task.seed)
+    effort = _fitting_memory(DRAFT if draft else FULL, task, budget)
+    apart, kind, reference = _split_rows(task, task.rows, effort.real)
+    measuring, asking = labelled(forest, apart, budget.part(0.3)), budget.part(0.4)
+    real = labelled(forest, reference, asking.part(0.5))
+    n_choosing = min(_MOST_CHOOSING, int(_CHOOSING_SHARE * len(real.rows)))
+    n_choosing *= not draft and n_choosing >= _LEAST_CHOOSING
+    choosing, growing = real.only(slice(n_choosing)), real.only(slice(n_choosing, None))
+    made_up = made_up_rows(task, growing, effort.made_up, random, asking.part(0.75))
+    fresh = made_up_rows(task, real, effort.grading, random, asking)
+    if budget.cancelled:
+        raise CancelledError()
+    late, fitting = asking.remaining == 0 or len(measuring.rows) < len(apart), budget.part(0.7)
+    work, binning = effort.work / len(sizes) ** 0.5, Binning(forest, real.rows)
+    shapes = fit_surrogates(
+        binning, growing, choosing, made_up, sizes, task.max_depth, work, random, fitting
+    )
+    late |= fitting.remaining == 0
+
+    budget.report(phase="checking each leaf")
+    known, trees = real.joined(made_up, fresh), []
+    steps = _PROOF_STEPS // (10 if draft else len(sizes))
+    for shape in shapes:
+        tree = Tree(*shape, forest.classes, task.region, task.claim).counted(task.rows)
+        agreement = Share.of(tree.decide(measuring.rows) == measuring.labels, kind)
+        claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
+        tree = with_grades(with_outputs(replace(tree, claim=claim), forest, known), known)
+        trees.append(with_proofs(tree, task, known, steps, budget))
+    results = [Result(tree, "approximate", task.objective) for tree in trees]
+    if late or budget.spent():
+        stop: StopReason = "cancelled" if budget.cancelled else "time"
+        results = [replace(result, stopped=stop, unfinished=True) for result in results]
+    return SmallTrees(results, _suggested(trees, fresh.joined(choosing)) if len(trees) > 1 else 0)
+
+
+def made_up_rows(
+    task: Task, real: Labelled, count: int, random: np.random.Generator, budget: Budget
+) -> Labelled:
+    """About so many rows like the real ones, with the forest's answers, as far as time allows."""
+    size, parts = max(1, min(count, _CHUNK)), [real.only(slice(0))]
+    nearby = rows_nearby(real.rows, task.region, size, random)
+    outputs = real.outputs[:, -3:] if real.outputs.shape[1] > 2 else real.outputs[:, -1:]
+    outputs = outputs if outputs.shape[1] else real.labels[:, None]
+    one_by_one = len(task.forest.domain) <= _MOST_FEATURES_ONE_BY_ONE
+    for number in range(count // size):
+        if number and budget.spent():
+            break
+        if number % 2 and one_by_one:
+            rows = rows_by_feature(real.rows, outputs, task.forest.domain, size, random)
+            rows = project(rows, task.region)
+        else:
+            (rows,) = islice(nearby, 1)
+        parts.append(labelled(task.forest, rows, budget))
+    return Labelled.joined(*parts)
+
+
+def _suggested(trees: list[Tree], unseen: Labelled) -> int:
+    """Judged on rows that the search did not use, by classes and by probabilities."""
+    wrong, unexplained = np.zeros((2, len(trees)))
+    for at, tree in enumerate(trees):
+        leaves = tree.apply(unseen.rows)
+        wrong[at] = np.mean(tree.labels[leaves] != unseen.labels)
+        if tree.outputs is not None and (variance := unseen.outputs.var(axis=0).sum()):
+            errors = np.square(tree.outputs[leaves] - unseen.outputs).sum(axis=1)
+            unexplained[at] = errors.mean() / variance
+    close = wrong <= _CLOSE_TO_BEST[0] * wrong.min() + _CLOSE_TO_BEST[1]
+    return int(np.argmax(close & (unexplained <= unexplained[close].min() + _RANKING_LOST)))
+
+
+def _fitting_memory(effort: Effort, task: Task, budget: Budget) -> Effort:
+    per_row = _BYTES_PER_VALUE * len(task.forest.domain) + _BYTES_PER_ROW
+    room = budget.memory // (per_row + _BYTES_PER_CLASS * len(task.forest.classes))
+    share = min(1.0, max(room, 200) / sum(effort[:3]))
+    real, made_up, grading = (int(share * count) for count in effort[:3])
+    return Effort(real, made_up, grading, effort.work)
+
+
+def held_back_rows(
+    rows: np.ndarray, region: Region, most: int
+) -> tuple[np.ndarray, RowKind, np.ndarray]:
+    """Training rows to count agreement on, what they are, and at most `most` others to grow on.
+
+    The choice does not depend on the seed, so that a report can count on the same rows again.
+    """
+    chosen, moved = _shuffled(rows, region)
+    n_held_back = min(_MOST_HELD_BACK, int(_HELD_BACK_SHARE * len(chosen)))
+    rows = project(rows[chosen[: n_held_back + most]], region)
+    return rows[:n_held_back], RowKind.MOVED if moved else RowKind.HELD_BACK, rows[n_held_back:]
+
+
+def _split_rows(task: Task, rows: np.ndarray, most: int) -> tuple[np.ndarray, RowKind, np.ndarray]:
+    """As `held_back_rows`, but none are held back if a test row lies in the region."""
+    if task.test_rows is not None and (tested := task.region.contains(task.test_rows)).any():
+        chosen = _shuffled(rows, task.region)[0][:most]
+        return task.test_rows[tested], RowKind.TEST, project(rows[chosen], task.region)
+    return held_back_rows(rows, task.region, most)
+
+
+def _shuffled(rows: np.ndarray, region: Region) -> tuple[np.ndarray, bool]:
+    """The indices of the rows in a region or, if those are few, of all; and whether that is so."""
+    inside = np.flatnonzero(region.contains(rows))
+    moved = len(inside) < min(_ENOUGH_INSIDE, len(rows))
+    return np.random.default_rng(0).permutation(len(rows) if moved else inside), moved

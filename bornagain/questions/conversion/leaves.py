@@ -1,0 +1,112 @@
+"""What each leaf of a tree says besides its class: the forest's mean output, and how sure it is."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from bornagain.approximate.surrogate import Labelled
+from bornagain.model.forest import Forest
+from bornagain.model.outputs import classes_and_outputs
+from bornagain.model.region import Region
+from bornagain.model.tree import LeafProof, Tree
+from bornagain.proof.prover import Prover
+from bornagain.questions.conversion.counterexamples import ExampleMaker
+from bornagain.questions.conversion.task import Task
+from bornagain.runtime.budget import Budget
+
+CLEAR = 0.95  # the least share of a clear leaf's rows on which the forest agrees
+_LEAST_GRADED = 20  # rows in a clear leaf
+_DESCENTS_AT_ONCE = 200_000  # of a row through a tree, between two looks at the clock
+
+
+def labelled(forest: Forest, rows: np.ndarray, budget: Budget) -> Labelled:
+    """As many of the first rows as time allows, and always some, with the forest's answers."""
+    step, parts = max(200, _DESCENTS_AT_ONCE // forest.n_trees), []
+    for start in range(0, max(1, len(rows)), step):
+        part = rows[start : start + step]
+        parts.append(Labelled(part, *classes_and_outputs(forest, part)))
+        if budget.spent():
+            break
+    return Labelled.joined(*parts)
+
+
+def with_outputs(tree: Tree, forest: Forest, data: Labelled) -> Tree:
+    """The tree with the forest's mean output over these rows in each leaf.
+
+    A leaf without rows gets the mean of all rows of its class. A mean that speaks against the
+    leaf's class, which only happens in a close call, is moved just far enough towards that one.
+    """
+    n_nodes, width = len(tree.nodes), data.outputs.shape[1]
+    if not width:
+        return tree
+    data, outputs = data.only(tree.region.contains(data.rows)), np.zeros((n_nodes, width))
+    leaves = tree.apply(data.rows)
+    counts = np.bincount(leaves, minlength=n_nodes)
+    np.add.at(outputs, leaves, data.outputs)
+    outputs /= np.maximum(counts, 1)[:, None]
+    for label in np.unique(tree.labels[tree.nodes.is_leaf]).tolist():
+        own, of_class = np.flatnonzero(tree.labels == label), data.outputs[data.labels == label]
+        if not len(of_class):
+            example = tree.nodes.region_of(int(own[0]), tree.region).example()
+            of_class = classes_and_outputs(forest, example[None])[1]
+        outputs[own[counts[own] == 0]] = of_class.mean(axis=0)
+        outputs[own] = _agreeing(outputs[own], of_class, label)
+    banded = width > 1 and forest.scored != forest.classes
+    outputs = outputs.clip(0, 1) if width > 1 else outputs
+    return replace(tree, outputs=outputs, output_classes=forest.scored if banded else ())
+
+
+def _agreeing(means: np.ndarray, of_class: np.ndarray, label: int) -> np.ndarray:
+    """`of_class` are the outputs of the rows to which the forest gives the class `label`."""
+    if means.shape[1] <= 2:  # the class is a range of one number, whatever the cut-off
+        lowest, highest = of_class[of_class[:, -1].argmin()], of_class[of_class[:, -1].argmax()]
+        means = np.where(means[:, -1:] < lowest[-1], lowest, means)
+        return np.where(means[:, -1:] > highest[-1], highest, means)
+    typical = of_class.mean(axis=0)
+    for _ in range(100):
+        wrong = means.argmax(axis=1) != label
+        means[wrong] += 0.05 * (typical - means[wrong])
+    return means
+
+
+def with_grades(tree: Tree, data: Labelled) -> Tree:
+    """The tree with each leaf marked clear or not, by rows that include no test row."""
+    leaves, n_nodes = tree.apply(data.rows), len(tree.nodes)
+    counts = np.bincount(leaves, minlength=n_nodes)
+    agreeing = np.bincount(leaves, tree.labels[leaves] == data.labels, n_nodes)
+    return replace(tree, clear=(counts >= _LEAST_GRADED) & (agreeing >= CLEAR * counts))
+
+
+def with_proofs(tree: Tree, task: Task, data: Labelled, steps: int, budget: Budget) -> Tree:
+    """The tree with a verdict on each leaf. Leaves that `data` does not refute go to the prover."""
+    rows, labels = data.rows, data.labels
+    tables = [table for table in (task.rows, task.test_rows) if table is not None]
+    maker, leaves = ExampleMaker(task.forest, tree, tables), tree.apply(rows)
+    wrong = np.flatnonzero(tree.labels[leaves] != labels)
+    wrong = wrong[np.argsort(~maker.in_range(rows[wrong]), kind="stable")]
+    refuted, first = np.unique(leaves[wrong], return_index=True)
+    starts = dict(zip(refuted.tolist(), rows[wrong[first]], strict=True))
+    proofs = {}
+    prover = cache(lambda: Prover(task.forest))  # it takes time and memory, and may not be needed
+
+    def check(node: int, region: Region) -> bool | None:
+        if region.empty or budget.spent():
+            return None
+        label = int(tree.labels[node])
+        outcome = prover().check_region(region, label, budget, steps // tree.n_leaves)
+        if outcome.cell is not None:
+            starts[node] = maker.example_in(outcome.cell)
+        return outcome.holds
+
+    for node, region in tree.nodes.walk(tree.region):
+        if not tree.nodes.is_leaf[node]:
+            continue
+        if node not in starts:
+            proofs[node] = LeafProof("proven" if check(node, region) else "undecided")
+        if node in starts and not maker.in_range(starts[node][None])[0]:
+            check(node, maker.within_ranges(region))
+    proofs |= dict.fromkeys(starts, LeafProof("disproven"))
+    for node, row in maker.made_up(starts, budget.with_grace()).items():
+        proofs[node] = LeafProof("disproven", tuple(row.tolist()), made_up=True)
+    return replace(tree, leaf_proofs=proofs)

@@ -1,0 +1,112 @@
+"""Run the method that was asked for, or find the strongest that fits the limits."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from bornagain.questions.conversion.approximate import by_approximation
+from bornagain.questions.conversion.attempts import Attempt, Obstacle, Remedy, Stage
+from bornagain.questions.conversion.identical import (
+    by_diagram,
+    by_sampling,
+    compile_search,
+    quick_search,
+)
+from bornagain.questions.conversion.leaves import labelled, with_outputs
+from bornagain.questions.conversion.result import NoTreeError, Result
+from bornagain.questions.conversion.task import Task
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import CancelledError
+from bornagain.search.driver import Search
+
+_SMALL_FOREST = 100_000  # nodes
+_QUICKLY_VERIFIED = 50_000  # leaves
+
+
+def convert_task(method: str, task: Task, budget: Budget) -> Result:
+    """The result, which has no `summary` yet."""
+    try:
+        result = _finished(_run_method(method, task, budget), task, budget)
+    except NoTreeError as error:
+        if budget.cancelled:
+            raise CancelledError() from None
+        error.instead = Remedy.DATA if task.rows is None else Remedy.APPROXIMATE_METHOD
+        raise
+    budget.report(phase="done")
+    return result
+
+
+def _finished(result: Result, task: Task, budget: Budget) -> Result:
+    tree = result.tree
+    if task.rows is not None and tree.counts is None:
+        tree = tree.counted(task.rows)
+    if task.rows is not None and result.method != "approximate":
+        inside = task.rows[task.region.contains(task.rows)]
+        tree = with_outputs(tree, task.forest, labelled(task.forest, inside, budget.with_grace()))
+    return replace(result, tree=tree, seconds=budget.elapsed, n_trees=task.forest.n_trees)
+
+
+def _run_method(method: str, task: Task, budget: Budget) -> Result:
+    if method == "approximate":
+        return by_approximation(task, budget)
+    if method == "sampling":
+        return by_sampling(task, budget)
+    if method != "auto":
+        return by_diagram(task, method, compile_search(task, budget.part(0.9)), budget)
+    if task.rows is None:
+        return _identical(task, None, budget, budget)
+    return _strongest(task, budget)
+
+
+def _strongest(task: Task, budget: Budget) -> Result:
+    """Unless an identical tree comes at once, a draft of an approximate one is handed out first."""
+    promising = task.n_nodes <= _SMALL_FOREST or bool(task.region.narrowed)
+    search = quick_search(task, budget.part(0.2)) if promising else None
+    draft, began = None, budget.elapsed
+    if search is None or search.fewest_leaves > _QUICKLY_VERIFIED:
+        drafting = budget.part(0.5 if promising else 0.9)
+        draft = _finished(by_approximation(task, drafting, draft=True), task, budget)
+        budget.report(interim=draft)
+    draft_seconds = budget.elapsed - began
+    try:
+        # Until there is a verified tree, time is kept back for a full approximate one.
+        result = _identical(task, search, budget, budget.part(0.7))
+        if result.faithful or (budget.cancelled and draft is None):
+            return result
+        obstacle = Obstacle.CANCELLED if budget.cancelled else Obstacle.TIME
+        attempts = (*result.attempts, Attempt(Stage.VERIFYING, obstacle))
+    except NoTreeError as error:
+        attempts = error.attempts
+    result = _full_approximation(task, budget, draft, draft_seconds)
+    limits = (attempt.limit for attempt in reversed(attempts))
+    stopped = "cancelled" if budget.cancelled else next(filter(None, limits), result.stopped)
+    return replace(result, attempts=attempts, stopped=stopped)
+
+
+def _full_approximation(
+    task: Task, budget: Budget, draft: Result | None, draft_seconds: float
+) -> Result:
+    """The draft stays if there is no time to better it."""
+    if draft is None:
+        return by_approximation(task, budget)
+    if budget.remaining > 2 * draft_seconds and not budget.cancelled:
+        with suppress(CancelledError):
+            full = by_approximation(task, budget)
+            if not budget.cancelled:
+                return full
+    return replace(draft, stopped="time", unfinished=True)
+
+
+def _identical(task: Task, search: Search | None, budget: Budget, first_by: Budget) -> Result:
+    """The exact search, or else sampling. Without a verified tree, both end with `first_by`."""
+    try:
+        search = search or compile_search(task, first_by.part(0.6))
+        return by_diagram(task, "exact", search, budget, first_by)
+    except NoTreeError as error:
+        failed = error.attempts
+        hopeless = failed[-1].stage in (Stage.GRID, Stage.ESTIMATE)
+        if hopeless or task.max_depth is not None or budget.cancelled:
+            raise
+    try:
+        return replace(by_sampling(task, first_by), attempts=failed)
+    except NoTreeError as error:
+        raise NoTreeError(*failed, *error.attempts) from None

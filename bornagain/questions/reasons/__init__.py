@@ -1,0 +1,1 @@
+"""Proven reasons for single decisions."""

@@ -1,0 +1,72 @@
+"""The public calls `explain` and `find_reasons`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim
+from bornagain.model.rules import Reason
+from bornagain.questions.cases import _CHECK_SECONDS, _read
+from bornagain.questions.reasons.result import Reasons
+from bornagain.questions.reasons.search import Grounds, Reasoner
+from bornagain.readers.checks import final_check
+from bornagain.runtime.batches import Run
+from bornagain.runtime.budget import Budget, Cancel, Progress
+from bornagain.runtime.errors import BornAgainError
+
+
+def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 2) -> Reason:
+    """Ranges round one row inside which the forest's decision provably cannot change.
+
+    This needs no tree, so it works for a forest of any size. The time limit can only make the
+    reason longer: what is returned is always proven. `data` adds names and missing values, and the
+    precision to which bounds are printed.
+    """
+    budget = Budget(time_limit)
+    forest, rows, scales, _, given = _read(forest, row, data, budget.part(0.1), take_names=False)
+    if len(rows) != 1:
+        raise BornAgainError(f"explain takes one row, not {len(rows)}. Use find_reasons for more.")
+    grounds = Reasoner(forest)(rows[0], budget.part(0.9))
+    about = Claim.about(final_check(forest, *given, budget=budget))
+    return grounds.reason(forest, rows[0], scales, about)
+
+
+def find_reasons(
+    forest: Any,
+    X: Any,
+    data: Any = None,
+    n_jobs: int | None = 1,
+    time_limit: float | None = 2,
+    *,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Cancel | None = None,
+) -> Reasons:
+    """A proven `Reason` for the decision on each row of `X`, as `explain` gives for one.
+
+    n_jobs: joblib's number of workers; -1 is every core.
+    time_limit: seconds for each row.
+    progress: called with a `Progress`, whose `done` and `total` count rows.
+    cancel: an event, or a function that returns true to stop. That and Ctrl-C keep the finished
+        rows. The others are None.
+    """
+    run = Run[Grounds](n_jobs, time_limit, progress, cancel)
+    forest, rows, scales, table, given = _read(
+        forest, X, data, run.budget.part(most=_CHECK_SECONDS)
+    )
+    complete = run.over(rows, partial(Reasoner, forest))
+    about = _checked(forest, given)
+    reasons = (
+        run.answers[place].reason(forest, row, scales, about) if place in run.answers else None
+        for place, row in enumerate(rows)
+    )
+    return Reasons(tuple(reasons), tuple(table.index), about, complete)
+
+
+def _checked(forest: Forest, given: tuple[Any, Any]) -> Claim:
+    """The final check of a run, on all its cases and on as much of the data as is quick."""
+    cases, data = given
+    forest = final_check(forest, cases)
+    if data is not None:
+        forest = final_check(forest, data, budget=Budget(_CHECK_SECONDS))
+    return Claim.about(forest)

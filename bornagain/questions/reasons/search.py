@@ -1,0 +1,284 @@
+"""A proven reason for one decision: ranges round the row inside which it cannot change.
+
+To widen one feature, the region is opened fully on it and then gives way to each objection. Say
+that the row is at level 2, and that a point's lead along the feature is (4, -1, 3, 2, -5, 6). The
+levels 1 and 4 fail, and a range has no gaps, so 2 and 3 are left to prove.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim
+from bornagain.model.nodes import LEAF
+from bornagain.model.region import Region, Span
+from bornagain.model.rules import Reason
+from bornagain.model.splits import has_code
+from bornagain.model.verdict import StopReason
+from bornagain.proof.adversary import Swarm, any_level, descend, find_ends, settle
+from bornagain.proof.levels import LevelForest, Levels
+from bornagain.proof.prover import Outcome, Prover
+from bornagain.questions.rules.bounds import with_short_bounds
+from bornagain.questions.scales import Scale
+from bornagain.runtime.budget import Budget, Progress
+from bornagain.runtime.jit import i64, inner, kernel
+from bornagain.runtime.reference import ref
+
+_DROP_STEPS = 40_000_000  # shared among the attempts to drop a feature
+_WIDEN_STEPS = 8_000_000  # shared among the features that are left, for each round
+_ROUNDS = 6  # of widening one feature, each after a counterexample or a proof too hard
+_TRIES = 3  # of the adversary, per rival
+
+_FADING = 0.7  # of a test's weight, per level of its tree
+
+
+class Grounds(NamedTuple):
+    """A reason as a worker sends it: the class index, and the ranked features' spans."""
+
+    label: int
+    spans: dict[int, Span]
+    stopped: StopReason | None = None
+
+    def reason(
+        self, forest: Forest, row: np.ndarray, scales: tuple[Scale, ...], about: Claim | None = None
+    ) -> Reason:
+        """`about` is the forest's claim, for a caller with many rows that has it already."""
+        region = whole = _whole_for(forest, row)
+        for index, span in self.spans.items():
+            region = region.with_span(index, span)
+        rounded = with_short_bounds(region, whole, row[None], scales)
+        narrowed = set(region.narrowed)  # every value meets the other conditions
+        ranking = tuple(index for index in self.spans if index in narrowed)
+        about = about or Claim.about(forest)
+        return Reason(forest.classes[self.label], region, ranking, rounded, self.stopped, about)
+
+
+class Reasoner:
+    """A forest made ready for the reasons of many rows, one at a time."""
+
+    def __init__(self, forest: Forest) -> None:
+        self.forest, self.prover = forest, Prover(forest)
+        self.levels = Levels(forest, Region.whole(forest.domain))
+
+    def __call__(self, row: np.ndarray, budget: Budget) -> Grounds:
+        """Start where no tree changes its leaf, and grow that region while the proof holds."""
+        growth = _Growth(self, row, budget)
+        order = sorted(growth.features, key=lambda index: growth.weight[index])
+        dropping = budget.part(0.6)
+        for index in order:
+            growth.drop(index, _DROP_STEPS // len(order), dropping)
+        left = sorted(growth.features, key=lambda index: -growth.weight[index])
+        widening = budget.part(0.9)
+        for index in left:
+            if not np.isnan(row[index]):
+                growth.widen(index, _WIDEN_STEPS // len(left), widening)
+        ranking = sorted(growth.features, key=lambda index: growth.rank(index, budget))
+        spans = {index: growth.region.spans[index] for index in ranking}
+        if not growth.cut_short:
+            return Grounds(growth.label, spans)
+        return Grounds(growth.label, spans, "cancelled" if budget.cancelled else "time")
+
+
+def find_reason(
+    forest: Forest,
+    row: np.ndarray,
+    scales: tuple[Scale, ...],
+    time_limit: float,
+    progress: Callable[[Progress], object] | None = None,
+) -> Reason:
+    """The reason for one encoded row."""
+    budget = Budget(time_limit, progress=progress)
+    return Reasoner(forest)(row, budget).reason(forest, row, scales)
+
+
+def _whole_for(forest: Forest, row: np.ndarray) -> Region:
+    missing = np.flatnonzero(np.isnan(row) & ~forest.domain.missing).tolist()
+    return Region.whole(forest.domain.changed(missing, missing=True) if missing else forest.domain)
+
+
+class _Growth:
+    """A proven region round a row. It is kept both as a `mask` of levels and as a `region`."""
+
+    def __init__(self, reasoner: Reasoner, row: np.ndarray, budget: Budget) -> None:
+        forest, levels = reasoner.forest, reasoner.levels
+        self._prover, self._levels = reasoner.prover, levels
+        self._row = levels.of_rows(row[None])[0]
+        self.label, self.weight = int(forest.decide(row[None])[0]), np.zeros(len(row))
+        self.cut_short = False  # whether a limit ended an attempt to drop or widen a condition
+        whole = _whole_for(forest, row)
+        self._whole, self._swarm = levels.mask(whole), Swarm.of(levels.trees, 1, 0)
+        self._swarm.mask[:], self._swarm.at[0] = self._whole, self._row
+        self._swarm.points["label"] = self.label
+        budget.run(enclose, self._swarm, levels.trees, self.weight)
+        self.mask = self._swarm.mask.copy()
+        self.region = Region(whole.domain, levels.region(self.mask).spans)
+        # Only a sure loss is an objection. The prover settles what is near a tie.
+        scoring, self._noise = forest.scoring, 1e-10 * forest.magnitude
+        loses_tie = (self.label > np.arange(len(scoring.base))) != scoring.last_wins
+        sure = -scoring.tolerance - self._noise
+        self._bar = np.where(loses_tie & (scoring.tolerance == 0), self._noise, sure)
+
+    @property
+    def features(self) -> list[int]:
+        narrower = np.logical_or.reduceat(self.mask != self._whole, self._levels.start[:-1])
+        return np.flatnonzero(narrower).tolist()
+
+    def drop(self, index: int, steps: int, budget: Budget) -> None:
+        if not self._out_of_time(budget):
+            self._open(index)
+            if self._oppose(index, self._bar, budget) >= 0:
+                self._adopt(index, steps, budget)
+
+    def widen(self, index: int, steps: int, budget: Budget) -> None:
+        part = self._levels.parts[index]
+        trial, proven = self._open(index), self.mask[part].copy()
+        trial[-1] = False
+        for _ in range(_ROUNDS):
+            self._oppose(index, self._bar, budget, gives_way=True)
+            trial |= proven
+            if self._out_of_time(budget) or (trial == proven).all():
+                return
+            outcome = self._adopt(index, steps, budget)
+            if outcome.holds:
+                return
+            if outcome.cell is None:
+                self._halve(index, trial, proven)
+            else:
+                self._leave_out(index, trial, self._levels.mask(outcome.cell)[part])
+
+    def rank(self, index: int, budget: Budget) -> tuple[float, float]:
+        """Least for the condition that matters most. Out of time, the paths' weights decide."""
+        self._open(index)
+        far_below = np.full(len(self._bar), -4 * self._prover.forest.magnitude)
+        return self._oppose(index, far_below, budget), -self.weight[index]
+
+    def _out_of_time(self, budget: Budget) -> bool:
+        spent = budget.spent()
+        self.cut_short |= spent
+        return spent
+
+    def _open(self, index: int) -> np.ndarray:
+        """Put the region on trial with one feature free. Returns that feature's levels."""
+        part, trial = self._levels.parts[index], self._swarm.mask
+        trial[:] = self.mask
+        trial[part] = self._whole[part]
+        return trial[part]
+
+    def _oppose(
+        self, index: int, bar: np.ndarray, budget: Budget, gives_way: bool = False
+    ) -> float:
+        hearing = Hearing(self._row, index, bar, gives_way, _TRIES, self._noise, budget.stop)
+        return budget.run(oppose, hearing, self._swarm, self._levels.trees)
+
+    def _adopt(self, index: int, steps: int, budget: Budget) -> Outcome:
+        """Take over the region on trial, if the decision is proven on it."""
+        wider = self.region.with_span(index, self._levels.span(index, self._swarm.mask))
+        outcome = self._prover.check_region(wider, self.label, budget, steps)
+        if outcome.holds:
+            self.region, self.mask = wider, self._swarm.mask.copy()
+        elif outcome.holds is None:
+            self._out_of_time(budget)
+        return outcome
+
+    def _leave_out(self, index: int, trial: np.ndarray, failing: np.ndarray) -> None:
+        at, own = np.flatnonzero(failing), self._row[index] - self._levels.start[index]
+        if self._levels.trees.is_category[index]:
+            trial[at] = False
+        else:
+            trial[slice(at[0], None) if at[0] > own else slice(at[-1] + 1)] = False
+
+    def _halve(self, index: int, trial: np.ndarray, proven: np.ndarray) -> None:
+        """Give up the outer half of what is on trial on each side of the row."""
+        added, own = np.flatnonzero(trial & ~proven), self._row[index] - self._levels.start[index]
+        for side in (added[added < own][::-1], added[added > own]):
+            trial[side[len(side) // 2 :]] = False
+
+
+class Hearing(NamedTuple):
+    """A point objects if its lead over a rival is below that rival's `bar`."""
+
+    row: np.ndarray  # the case, as levels
+    feature: int  # the one that has been opened
+    bar: np.ndarray
+    gives_way: bool  # or else the first objection ends the hearing
+    n_tries: int  # per rival
+    noise: float
+    stop: np.ndarray
+
+
+@kernel
+def enclose(swarm: Swarm, trees: LevelForest, weight: np.ndarray) -> None:
+    """Narrow the mask to where no tree leaves the first point's leaf, and weigh each feature.
+
+    A tested feature keeps either its missing value or others, so that it reads as one condition.
+    """
+    settle(ref(swarm), ref(trees), i64(0), i64(-1))
+    for feature in range(len(weight)):
+        find_ends(ref(swarm), ref(trees), feature)
+    for tree in range(len(trees.roots)):
+        node, share = i64(trees.roots[tree]), 1.0
+        while trees.nodes[node].feature != LEAF:
+            fork = trees.nodes[node]
+            left, first = swarm.leaves[0, tree] < fork.right, trees.start[fork.feature]
+            if fork.cut < 0:
+                for code in range(trees.start[fork.feature + 1] - 1 - first):
+                    swarm.mask[first + code] &= has_code(trees.sets, i64(~fork.cut), code) == left
+            elif left:
+                swarm.ends[fork.feature, 1] = min(swarm.ends[fork.feature, 1], fork.cut)
+            else:
+                swarm.ends[fork.feature, 0] = max(swarm.ends[fork.feature, 0], fork.cut)
+            weight[fork.feature] += share
+            node, share = node + 1 if left else i64(fork.right), _FADING * share
+    for feature in range(len(weight)):
+        missing = trees.start[feature + 1] - 1
+        if weight[feature]:
+            swarm.mask[missing] = swarm.at[0, feature] == missing
+            for level in range(trees.start[feature], missing):
+                inside = swarm.ends[feature, 0] <= level < swarm.ends[feature, 1]
+                swarm.mask[level] &= inside and not swarm.mask[missing]
+
+
+@inner
+def _give_way(hearing: Hearing, swarm: Swarm, trees: LevelForest, bar: float) -> None:
+    feature = hearing.feature
+    for step in (-1, 1):
+        level, closed = hearing.row[feature] + step, False
+        while swarm.ends[feature, 0] <= level < swarm.ends[feature, 1]:
+            fails = swarm.profile[0, level] < bar
+            closed = fails or (closed and not trees.is_category[feature])
+            swarm.mask[level] &= not closed
+            level += step
+    find_ends(swarm, trees, feature)
+
+
+@kernel
+def oppose(hearing: Hearing, swarm: Swarm, trees: LevelForest) -> float:
+    """The least that a lead was over its bar, so negative after an objection.
+
+    The first try against each rival starts at the row, and the others anywhere in the region.
+    """
+    points, forest, claim = ref(swarm), ref(trees), swarm.points[0]
+    for feature in range(len(hearing.row)):
+        find_ends(points, forest, feature)
+    least = np.inf
+    for attempt in range(hearing.n_tries * len(hearing.bar)):
+        claim.rival = attempt % len(hearing.bar)
+        if claim.rival == claim.label:
+            continue
+        for feature in range(len(hearing.row)):
+            fresh = attempt >= len(hearing.bar)
+            level = any_level(points, forest, feature) if fresh else i64(hearing.row[feature])
+            swarm.at[0, feature] = level
+        while not hearing.stop[0]:
+            descend(points, forest, i64(0), hearing.feature, hearing.noise)
+            least = min(least, claim.lead - hearing.bar[claim.rival])
+            if claim.lead >= hearing.bar[claim.rival]:
+                break
+            if not hearing.gives_way:
+                return least
+            _give_way(ref(hearing), points, forest, hearing.bar[claim.rival])
+            if swarm.mask[swarm.at[0, hearing.feature]]:
+                break
+    return least

@@ -1,0 +1,1 @@
+"""Whether a tree, rules or a second model decide as a model does."""

@@ -1,0 +1,155 @@
+"""The comparison of two models in words. The results are raw text: each view escapes them."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from bornagain.model.features import Label
+from bornagain.model.guarantee import Claim
+from bornagain.model.region import Region
+from bornagain.questions.answers import example_notes
+from bornagain.questions.audit.text import STOPS, row_texts
+from bornagain.questions.versions.shifts import Shifts
+from bornagain.runtime.phrases import counted, percent
+from bornagain.text.conditions import Wording, label_text, one_line
+from bornagain.text.cutoffs import cutoff_text
+from bornagain.text.guarantee import inputs_text, reading_text
+from bornagain.text.shares import rows_text
+
+if TYPE_CHECKING:
+    from bornagain.questions.versions.result import ModelVerdict
+
+TREE_NOTE = (
+    "This small tree parts the rows into groups where changes are commoner than overall, and "
+    "rarer. It describes these rows and proves nothing."
+)
+
+
+def verdict_word(verdict: ModelVerdict) -> str:
+    if verdict.agree and verdict.read_apart:
+        return "Alike only on the same values"
+    if verdict.agree and verdict.unshared:
+        return "Alike where both decide"
+    return {True: "Identical", False: "Differs", None: "Undecided"}[verdict.equivalent]
+
+
+def outcome(verdict: ModelVerdict) -> str:
+    if verdict.agree is None:
+        why = STOPS[verdict.stopped or "time"]
+        return f"No row was found on which they differ, but {why} before there was a proof."
+    if verdict.agree:
+        shared = " that both take" * bool(verdict.unshared)
+        shared += ", if each gets it in its own form" * bool(verdict.read_apart)
+        return f"The two models give the same decision for {inputs_text(_region(verdict))}{shared}."
+    assert verdict.old_class is not None and verdict.new_class is not None
+    before, after = label_text(verdict.old_class), label_text(verdict.new_class)
+    row = "a row of the data" if verdict.is_real else "a made-up row"
+    return f"The old model says {before}, and the new one {after}, for {row}."
+
+
+def rule_text(claim: Claim, classes: tuple[Label, ...] = ()) -> str:
+    """How a model decides, such as "cut-off 0.3 for class yes"."""
+    if claim.cutoff is None:
+        return f"its {claim.vote} vote" if claim.vote else "its own prediction"
+    rule = "its own " * claim.cutoff.own + cutoff_text(claim.cutoff, classes)
+    return rule + (f" on its {claim.vote} vote" if claim.vote else "")
+
+
+def models(verdict: ModelVerdict) -> list[str]:
+    """A line for each model, such as "Old model: a.joblib, deciding by its own prediction."."""
+    lines, rules = [], []
+    described = zip(("Old", "New"), verdict.names, verdict.about, verdict.classes, strict=True)
+    for age, name, claim, classes in described:
+        rules.append(rule_text(claim, classes))
+        trees = (
+            "the first {:,} of its {:,} trees".format(*claim.first_trees)
+            if claim.first_trees
+            else ""
+        )
+        facts = filter(None, [name, trees, f"deciding by {rules[-1]}"])
+        lines.append(f"{age} model: {', '.join(facts)}.")
+    if rules[0] != rules[1]:
+        lines.append("They decide by different rules, which can change decisions by itself.")
+    return lines
+
+
+def details(verdict: ModelVerdict) -> list[str]:
+    lines = example_notes(verdict.outside, verdict.set_together)
+    if verdict.confirmed:
+        lines.append("Each model's own prediction confirms it.")
+    claims = dict(zip(("old", "new"), verdict.about, strict=True))
+    unrun = {age: text for age, claim in claims.items() if (text := reading_text(claim))}
+    if len(unrun) > 1 and unrun["old"] == unrun["new"]:
+        lines.append(f"Both models are taken {unrun['old']}.")
+    else:
+        lines += [f"The {age} model is taken {text}." for age, text in unrun.items()]
+    if verdict.read_apart:
+        lines.append(
+            f"The two models read {', '.join(verdict.read_apart)} in different ways: by another "
+            "type, code, column order or meaning of an empty cell. So one row can give them "
+            "different values."
+            + " The counts are of the rows as each model takes them."
+            * bool(verdict.shifts)
+        )
+    if verdict.unshared:
+        lists = (
+            f"{name}: {', '.join('missing' if v is None else label_text(v) for _, v in values)}"
+            for name, values in groupby(verdict.unshared, lambda each: each[0])
+        )
+        lines.append(f"Not compared, as only one model takes them: {'; '.join(lists)}.")
+    return lines
+
+
+def row_text(verdict: ModelVerdict) -> str:
+    """The counterexample, or ""."""
+    if verdict.encoded is None:
+        return ""
+    values = row_texts(_region(verdict).domain, verdict.encoded)
+    return f"The row has {'; '.join(f'{name} = {value}' for name, value in values.items())}."
+
+
+def shifts_text(shifts: Shifts) -> str:
+    rows = rows_text(shifts.n_rows, shifts.rows)
+    share = percent(shifts.n_changed / shifts.n_rows, 1)
+    text = f"The decision changes for {shifts.n_changed:,} of {rows} ({share})."
+    text = text if shifts.n_changed else f"The decision changes for none of {rows}."
+    left_out = (
+        f" Left out, for a value that one model does not take: {counted(shifts.n_left_out, 'row')}."
+    )
+    return text + left_out * bool(shifts.n_left_out)
+
+
+def shifts_table(shifts: Shifts) -> pd.DataFrame:
+    lines = [
+        (label_text(old), label_text(new), f"{count:,}")
+        for old, new, count in shifts.table.itertuples(index=False)
+    ]
+    return pd.DataFrame(lines, columns=["From", "To", "Rows"])
+
+
+def groups_table(shifts: Shifts) -> pd.DataFrame:
+    """The leaves of the tree that describes the changes, with the highest share of them first."""
+    tree, lines = shifts.tree, []
+    assert tree is not None and tree.counts is not None
+    wording = Wording(tree.domain).for_nodes(tree.nodes)
+    for node, region in tree.nodes.walk(tree.region):
+        if tree.nodes.is_leaf[node] and (size := int(tree.counts[node].sum())):
+            where = " and ".join(wording.conditions(region)) or "all rows"
+            lines.append((int(tree.counts[node, 1]), size, where))
+    lines.sort(key=lambda line: -line[0] / line[1])
+    cells = [(where, f"{n:,} of {size:,}", percent(n / size, 1)) for n, size, where in lines]
+    return pd.DataFrame(cells, columns=["Where", "Changed", "Share"])
+
+
+def verdict_str(verdict: ModelVerdict) -> str:
+    lines = [f"{verdict_word(verdict)}. {outcome(verdict)}", *models(verdict), *details(verdict)]
+    lines += [shifts_text(verdict.shifts)] if verdict.shifts else []
+    return "\n".join(map(one_line, lines))
+
+
+def _region(verdict: ModelVerdict) -> Region:
+    assert verdict.region is not None
+    return verdict.region

@@ -1,0 +1,161 @@
+"""A forest with its rows. Every figure that is shown or exported is counted here."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bornagain.exports.subject import Subject, with_counts
+from bornagain.model.features import Label
+from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Status
+from bornagain.model.matching import Matching
+from bornagain.model.pruning import prune_rows
+from bornagain.model.record import Provenance
+from bornagain.model.region import Region
+from bornagain.model.rows import class_indices, decode
+from bornagain.model.shares import RowKind
+from bornagain.model.tree import Tree
+from bornagain.questions.assessment.api import assess_rows, rows_of_claim
+from bornagain.questions.assessment.comparison import Comparison, Rows, ScoredTree, Scores
+from bornagain.questions.assessment.result import Assessment
+from bornagain.questions.conversion.task import Task
+from bornagain.text.conditions import Wording
+from bornagain.text.guarantee import forest_text
+from bornagain.training.forests import Trained
+
+
+@dataclass(frozen=True, eq=False)
+class StudyData:
+    """`train` rows grow, prune and count trees; `test` rows only measure. Either may be None.
+
+    `table_notes` say how files were read, and `notes` what was done with them. A model that was
+    given its rows has their `matchings`, by kind. No two studies share a `key`.
+
+    Once the user has named the classes, the forest has those names, and `own_classes` the model's.
+    `word_of` names the file that the results came from, until they have been checked again.
+    """
+
+    name: str
+    forest: Forest
+    train: Rows | None = None
+    test: Rows | None = None
+    notes: tuple[str, ...] = ()
+    table_notes: tuple[str, ...] = ()
+    matchings: Mapping[RowKind, Matching] = field(default_factory=dict)
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+    own_classes: tuple[Label, ...] = ()
+    word_of: str = ""
+
+    @classmethod
+    def of(cls, name: str, trained: Trained, table_notes: tuple[str, ...] = ()) -> "StudyData":
+        forest = trained.forest
+        train, test = (
+            Rows.of(kind, forest, forest.encode(X), class_indices(y, forest.classes), X.index)
+            for kind, X, y in (
+                (RowKind.TRAINING, trained.X_train, trained.y_train),
+                (RowKind.TEST, trained.X_test, trained.y_test),
+            )
+        )
+        return cls(name, forest, train, test, trained.notes, table_notes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Leaves what is cached out of what is sent to a worker.
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    @cached_property
+    def wording(self) -> Wording:
+        """Conditions in words that none of the rows contradicts."""
+        known = [rows.X for rows in (self.train, self.test) if rows is not None]
+        return Wording(self.forest.domain, np.vstack(known) if known else None)
+
+    @cached_property
+    def forest_text(self) -> str:
+        """What a proof is about, such as "the forest's hard vote as read from the file"."""
+        return forest_text(Task(self.forest, Region.whole(self.forest.domain)).claim)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """The notes of a report."""
+        word = f"The results opened from {self.word_of} have not all been checked again."
+        return (*self.table_notes, *self.notes, *[word] * bool(self.word_of))
+
+    def record(self, settings: Mapping[str, Any]) -> Provenance:
+        train, test = (None if rows is None else rows.X for rows in (self.train, self.test))
+        return Provenance.of(self.forest, train, test, settings)
+
+    def frame(self, rows: Rows | None) -> pd.DataFrame | None:
+        """Rows as the public calls take them, for `data` and `test_data`."""
+        if rows is None:
+            return None
+        domain = self.forest.domain
+        frame = decode(domain, rows.X)
+        return frame if domain.named else frame.set_axis(range(len(domain)), axis=1)
+
+    def counted(self, tree: Tree) -> Tree:
+        """The tree with counts of the training rows, by their true class if that is known."""
+        train = self.train
+        return tree if train is None else with_counts(tree, train.X, train.y, train.kind)
+
+    def pruned(self, tree: Tree) -> tuple[Tree, np.ndarray]:
+        """Pruned with the training rows, and each remaining node's index in `tree`."""
+        assert self.train is not None
+        pruned, kept = prune_rows(tree, self.train.X)
+        before = tree.claim.agreement
+        if before is not None and before.rows is RowKind.HELD_BACK:  # those rows keep their class
+            pruned = replace(pruned, claim=replace(pruned.claim, agreement=before))
+        return self.counted(self._measured(pruned)), kept
+
+    def compare(
+        self,
+        trees: Mapping[str, Tree],
+        region: Region,
+        seconds: Mapping[str, float] | None = None,
+    ) -> Comparison:
+        """The forest and its trees for `region`, on the test rows or else the training rows."""
+        rows = self._scored_on(region)
+        scored = {}
+        for title, tree in trees.items():
+            scores = rows.scores(tree) if rows else Scores()
+            scores = replace(scores, agreement=tree.claim.agreement or scores.agreement)
+            scored[title] = ScoredTree(tree, scores, (seconds or {}).get(title))
+        kind = None if rows is None else rows.kind
+        return Comparison(self.forest, region, kind, rows.scores() if rows else Scores(), scored)
+
+    def assess(self, tree: Tree) -> Assessment | None:
+        """On the rows of the agreement that the tree states, or else on those of `compare`."""
+        rows = rows_of_claim(self.forest, tree, self.train, self.test)
+        rows = rows or self._scored_on(tree.region)
+        return assess_rows(self.forest, tree, rows, self.wording) if rows else None
+
+    def subject(self, tree: Tree, comparison: Comparison | None = None) -> Subject:
+        """What the exports of a tree are made from. By default it is compared alone."""
+        tree, train = self._measured(tree), self.train
+        return Subject(
+            tree,
+            self.forest,
+            None if train is None else train.X,
+            None if train is None else train.y,
+            self.name,
+            comparison or self.compare({"This tree": tree}, tree.region),
+            RowKind.GIVEN if train is None else train.kind,
+            self.remarks,
+            own_classes=self.own_classes,
+            assess=partial(self.assess, tree),
+        )
+
+    def _scored_on(self, region: Region) -> Rows | None:
+        rows = self.test or self.train
+        return None if rows is None else rows.inside(region)
+
+    def _measured(self, tree: Tree) -> Tree:
+        """An approximate tree states its agreement, so that every export gives the same one."""
+        if tree.claim.status is not Status.APPROXIMATE or tree.claim.agreement is not None:
+            return tree
+        rows = self._scored_on(tree.region)
+        agreement = rows.scores(tree).agreement if rows else None
+        return replace(tree, claim=replace(tree.claim, agreement=agreement))

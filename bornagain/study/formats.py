@@ -1,0 +1,172 @@
+"""Saving a tree in the format that a file's ending names."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bornagain.exports.columns import as_in_table
+from bornagain.exports.endings import Format, by_ending
+from bornagain.exports.leaves import leaves_csv, leaves_text
+from bornagain.exports.paper import check_paper_forest, check_paper_tree, paper_forest, paper_tree
+from bornagain.exports.python import check_python, python_module
+from bornagain.exports.sql import check_sql, sql_expression
+from bornagain.exports.subject import Subject, check_leaves
+from bornagain.figures.pictures import pdf, png
+from bornagain.figures.tree import VIEWER_LEAVES, draw
+from bornagain.figures.tree_dot import tree_dot
+from bornagain.figures.tree_pages import PRINTED_LEAVES, tree_pages
+from bornagain.figures.tree_svg import tree_svg
+from bornagain.model.forest import Forest
+from bornagain.model.naming import checked_names
+from bornagain.model.region import Region
+from bornagain.model.rows import encode
+from bornagain.model.rules import Rules
+from bornagain.model.shares import RowKind
+from bornagain.model.tree import Tree
+from bornagain.model.tree_file import to_json
+from bornagain.questions.arguments import check_rows_flag, true_classes
+from bornagain.questions.assessment.comparison import Rows
+from bornagain.questions.audit.result import Findings
+from bornagain.questions.rules.formats import listing_on
+from bornagain.questions.same_forest import check_same_forest, findings_for, forest_of
+from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.files import write_bytes
+from bornagain.study.data import StudyData
+from bornagain.study.naming import renamed_subject
+from bornagain.study.report.page import report_html
+from bornagain.text.guarantee import guarantee_lines
+
+_PNG_LEAVES = 150
+
+
+def _svg(subject: Subject, most_leaves: int = VIEWER_LEAVES) -> str:
+    drawing = draw(subject.counted, subject.wording, most_leaves=most_leaves)
+    return str(tree_svg(drawing, guarantee_lines(subject.tree)))
+
+
+def _pages(subject: Subject) -> str:
+    drawing = draw(subject.counted, subject.wording, most_leaves=PRINTED_LEAVES)
+    return tree_pages(drawing, guarantee_lines(subject.tree))
+
+
+def _top(subject: Subject) -> str:
+    """Of a large tree only the top, since pixels have their limits."""
+    return _svg(subject, _PNG_LEAVES)
+
+
+def _dot(subject: Subject) -> str:
+    return tree_dot(subject.counted, subject.wording, heading=guarantee_lines(subject.tree))
+
+
+def _forest(subject: Subject) -> Forest:
+    if subject.forest is None:
+        raise BornAgainError("A .forest file holds the forest, so pass it as `forest=`.")
+    return subject.forest.restated(classes=subject.program.classes)
+
+
+def _check_leaves(subject: Subject) -> None:
+    check_leaves(subject.tree)
+
+
+FORMATS: dict[str, Format[Subject]] = {
+    ".html": Format(
+        "Report", "One page for stakeholders. Opens offline and prints.", "text/html", report_html
+    ),
+    ".txt": Format(
+        "Leaves", "Every leaf in plain words.", "text/plain", leaves_text, _check_leaves
+    ),
+    ".csv": Format(
+        "Leaves as CSV", "With rows and purity per leaf.", "text/csv", leaves_csv, _check_leaves
+    ),
+    ".svg": Format("SVG", "A picture for slides and documents.", "image/svg+xml", _svg),
+    ".png": Format("PNG", "The same picture, in pixels.", "image/png", _top, encode=png),
+    ".pdf": Format("PDF", "The same picture, on A4 pages.", "application/pdf", _pages, encode=pdf),
+    ".dot": Format("DOT", "A picture to restyle with Graphviz.", "text/vnd.graphviz", _dot),
+    ".py": Format(
+        "Python",
+        "A function with exact thresholds that imports nothing.",
+        "text/x-python",
+        lambda subject: python_module(subject.program),
+        lambda subject: check_python(subject.program),
+    ),
+    ".sql": Format(
+        "SQL",
+        "A CASE expression with exact thresholds.",
+        "application/sql",
+        lambda subject: sql_expression(subject.program),
+        lambda subject: check_sql(subject.program),
+    ),
+    ".json": Format(
+        "JSON",
+        "For bornagain itself: load, predict and verify.",
+        "application/json",
+        lambda subject: to_json(subject.program, subject.with_rows),
+    ),
+    ".tree": Format(
+        "Paper's format",
+        "The tree in the text format of the paper's program.",
+        "text/plain",
+        lambda subject: paper_tree(subject.program),
+        lambda subject: check_paper_tree(subject.program),
+    ),
+    ".forest": Format(
+        "Forest in the paper's format",
+        "The forest itself, as input for the paper's program.",
+        "text/plain",
+        lambda subject: paper_forest(_forest(subject)),
+        lambda subject: check_paper_forest(_forest(subject)),
+    ),
+}
+ENDINGS = tuple(FORMATS)
+
+
+def check_ending(path: str | os.PathLike[str]) -> Format[Subject]:
+    """The format that a file's name asks for."""
+    return by_ending(path, FORMATS)
+
+
+def write(subject: Subject, path: str | os.PathLike[str]) -> None:
+    """After a refusal, an existing file is left as it was."""
+    write_bytes(path, check_ending(path).content(subject))
+
+
+def save(
+    tree: Tree,
+    path: str | os.PathLike[str],
+    *,
+    forest: Any = None,
+    data: Any = None,
+    labels: Any = None,
+    rules: Rules | None = None,
+    audit: Findings | None = None,
+    class_names: Any = None,
+    rows: bool = False,
+) -> None:
+    """The work of `Tree.save`, which describes the arguments."""
+    check_ending(path)
+    check_rows_flag(rows)
+    encoded, given = None, list(range(len(tree.domain)))
+    if data is not None:
+        if forest is None:  # only the forest needs every column
+            given = tree.required
+        encoded = encode(tree.domain, data, only=given)
+    y = None if labels is None else true_classes(tree, labels, encoded)
+    if forest is not None:
+        forest = forest_of(tree, forest, encoded)
+    if rules is not None:
+        check_same_forest(tree, rules, forest)
+    listing = None if rules is None else listing_on(rules, data, labels)
+    findings = () if audit is None else findings_for(tree, audit, forest)
+    if encoded is not None and len(encoded) and Path(path).suffix.lower() != ".json":
+        domain = as_in_table(tree.domain, data, given)
+        tree = replace(tree, region=Region(domain, tree.region.spans))
+        forest = None if forest is None else replace(forest, domain=domain)
+    subject = Subject(tree, None, encoded, y)
+    if forest is not None:
+        counted = None if encoded is None else Rows.of(RowKind.GIVEN, forest, encoded, y)
+        subject = StudyData("", forest, counted).subject(tree)
+    subject = replace(subject, listing=listing, findings=findings, with_rows=bool(rows))
+    if class_names is not None:
+        subject = renamed_subject(subject, checked_names(tree.classes, class_names))
+    write(subject, path)

@@ -1,0 +1,1 @@
+"""The wording that several questions share: conditions, numbers, shares and guarantees."""

@@ -1,5 +1,0 @@
-"""Importing this loads what most jobs need. Only worker processes do."""
-
-from bornagain.ui.jobs.processes import APP_MODULES, import_quickly
-
-import_quickly(*APP_MODULES, "sklearn.ensemble")

@@ -1,0 +1,1 @@
+"""A visitor's state, and the jobs that run for them."""

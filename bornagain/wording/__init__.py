@@ -1,1 +1,0 @@
-"""Every sentence, condition and number that a person reads, made from results."""
