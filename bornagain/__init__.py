@@ -15,35 +15,41 @@ if TYPE_CHECKING:
     from bornagain.model.tree import Tree
     from bornagain.model.tree_file import load_tree
     from bornagain.questions.assessment.api import assess
+    from bornagain.questions.assessment.curve import size_curve
     from bornagain.questions.assessment.result import Assessment
     from bornagain.questions.audit.api import audit
     from bornagain.questions.changes.api import find_changes
     from bornagain.questions.conversion.api import convert
     from bornagain.questions.conversion.estimator import BornAgainClassifier
     from bornagain.questions.conversion.result import Result
+    from bornagain.questions.groups.api import compare_groups
     from bornagain.questions.reasons.api import explain, find_reasons
     from bornagain.questions.rules.api import check_rule, find_rules
     from bornagain.questions.rules.saved import load_rules
+    from bornagain.questions.shap.api import shap_values
     from bornagain.questions.versions.api import verify
     from bornagain.readers.models import load_forest
     from bornagain.readers.tables.api import load_table
     from bornagain.runtime.errors import BornAgainError
+    from bornagain.study.api import Study, load_study
     from bornagain.training.forests import train_forest
     from bornagain.training.samples import load_sample
 
 # Each is imported on first use, so that `bornagain --help` does not wait for numba and pandas.
 _HOMES = {
     "Assessment": "questions.assessment.result",
-    "BornAgainError": "runtime.errors",
     "BornAgainClassifier": "questions.conversion.estimator",
+    "BornAgainError": "runtime.errors",
     "Forest": "model.forest",
     "Reason": "model.rules",
     "Result": "questions.conversion.result",
     "Rules": "model.rules",
+    "Study": "study.api",
     "Tree": "model.tree",
     "assess": "questions.assessment.api",
-    "check_rule": "questions.rules.api",
     "audit": "questions.audit.api",
+    "check_rule": "questions.rules.api",
+    "compare_groups": "questions.groups.api",
     "convert": "questions.conversion.api",
     "explain": "questions.reasons.api",
     "find_changes": "questions.changes.api",
@@ -52,9 +58,12 @@ _HOMES = {
     "load_forest": "readers.models",
     "load_rules": "questions.rules.saved",
     "load_sample": "training.samples",
+    "load_study": "study.api",
     "load_table": "readers.tables.api",
     "load_tree": "model.tree_file",
     "prune": "model.pruning",
+    "shap_values": "questions.shap.api",
+    "size_curve": "questions.assessment.curve",
     "train_forest": "training.forests",
     "verify": "questions.versions.api",
 }
@@ -69,10 +78,12 @@ __all__ = [
     "Reason",
     "Result",
     "Rules",
+    "Study",
     "Tree",
     "assess",
     "audit",
     "check_rule",
+    "compare_groups",
     "convert",
     "explain",
     "find_changes",
@@ -81,9 +92,12 @@ __all__ = [
     "load_forest",
     "load_rules",
     "load_sample",
+    "load_study",
     "load_table",
     "load_tree",
     "prune",
+    "shap_values",
+    "size_curve",
     "train_forest",
     "verify",
 ]
