@@ -5,13 +5,18 @@ BIN = $(VENV)/bin
 # Installs for the Python that it is called with. Set UV to the path of uv, which is faster than pip.
 install = $(if $(UV),$(UV) pip install --python $(1),$(1) -m pip install --disable-pip-version-check)
 
-.PHONY: run test test-newest test-oldest lint benchmark clean
+.PHONY: run test test-quick test-newest test-oldest lint benchmark clean
 
 run: $(VENV)/app-installed
 	$(BIN)/bornagain $(ARGS)
 
 test: $(VENV)/dev-installed
 	$(BIN)/python -m pytest --numprocesses=2 --dist=worksteal $(ARGS)
+
+# About two minutes, for use while working: the library without its readers and its slowest tests.
+test-quick: $(VENV)/dev-installed
+	$(BIN)/python -m pytest --numprocesses=2 --dist=worksteal -m 'not slow' \
+	  $(addprefix tests/,approximate compatibility figures model proof questions text)
 
 # Each of the next two has an environment of its own, inside $(VENV).
 # Only a recent Python gets the newest scikit-learn and XGBoost. micromamba fetches one.

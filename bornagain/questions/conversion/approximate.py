@@ -45,7 +45,7 @@ class Effort(NamedTuple):
 
 
 FULL = Effort(40_000, 30_000, 10_000, 6e8)
-DRAFT = Effort(8_000, 5_000, 0, 2e7)
+DRAFT = Effort(8_000, 5_000, 0, 1e7)
 
 
 class SmallTrees(NamedTuple):
@@ -94,7 +94,7 @@ def small_trees(
         agreement = Share.of(tree.decide(measuring.rows) == measuring.labels, kind)
         claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
         tree = with_grades(with_outputs(replace(tree, claim=claim), forest, known), known)
-        trees.append(with_proofs(tree, task, known, steps, budget))
+        trees.append(with_proofs(tree, task, known, steps, budget, examples=not draft))
     results = [Result(tree, "approximate", task.objective) for tree in trees]
     if late or budget.spent():
         stop: StopReason = "cancelled" if budget.cancelled else "time"

@@ -17,7 +17,7 @@ from bornagain.runtime.budget import Budget
 
 CLEAR = 0.95  # the least share of a clear leaf's rows on which the forest agrees
 _LEAST_GRADED = 20  # rows in a clear leaf
-_DESCENTS_AT_ONCE = 200_000  # of a row through a tree, between two looks at the clock
+_DESCENTS_AT_ONCE = 500_000  # of a row through a tree, between two looks at the clock
 
 
 def labelled(forest: Forest, rows: np.ndarray, budget: Budget) -> Labelled:
@@ -78,8 +78,13 @@ def with_grades(tree: Tree, data: Labelled) -> Tree:
     return replace(tree, clear=(counts >= _LEAST_GRADED) & (agreeing >= CLEAR * counts))
 
 
-def with_proofs(tree: Tree, task: Task, data: Labelled, steps: int, budget: Budget) -> Tree:
-    """The tree with a verdict on each leaf. Leaves that `data` does not refute go to the prover."""
+def with_proofs(
+    tree: Tree, task: Task, data: Labelled, steps: int, budget: Budget, examples: bool = True
+) -> Tree:
+    """The tree with a verdict on each leaf. Leaves that `data` does not refute go to the prover.
+
+    With `examples`, a refuted leaf gets a made-up row on which it differs.
+    """
     rows, labels = data.rows, data.labels
     tables = [table for table in (task.rows, task.test_rows) if table is not None]
     maker, leaves = ExampleMaker(task.forest, tree, tables), tree.apply(rows)
@@ -104,9 +109,9 @@ def with_proofs(tree: Tree, task: Task, data: Labelled, steps: int, budget: Budg
             continue
         if node not in starts:
             proofs[node] = LeafProof("proven" if check(node, region) else "undecided")
-        if node in starts and not maker.in_range(starts[node][None])[0]:
+        if examples and node in starts and not maker.in_range(starts[node][None])[0]:
             check(node, maker.within_ranges(region))
     proofs |= dict.fromkeys(starts, LeafProof("disproven"))
-    for node, row in maker.made_up(starts, budget.with_grace()).items():
+    for node, row in maker.made_up(starts if examples else {}, budget.with_grace()).items():
         proofs[node] = LeafProof("disproven", tuple(row.tolist()), made_up=True)
     return replace(tree, leaf_proofs=proofs)
