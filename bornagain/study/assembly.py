@@ -70,6 +70,13 @@ class ModelRows:
         predictions = prediction_column(domain, self.sheet.table.frame.columns)
         return sorted(titles, key=lambda title: title != predictions)
 
+    def unused(self, domain: Domain, matching: Matching) -> pd.DataFrame:
+        """The columns that hold neither a feature, the true classes nor the model's predictions."""
+        titles = self._titles(domain)
+        used = {*matching.columns, prediction_column(domain, titles)}
+        spare = [title for title in titles if title not in used and not is_dummy(domain, title)]
+        return self.sheet.table.frame[spare]
+
     def holds_classes(self, column: str, classes: tuple[Label, ...]) -> bool:
         """Whether most of the cells that are filled in are classes of the model."""
         values = self.sheet.table.frame[column].dropna().head(_PEEK)
@@ -127,11 +134,13 @@ def model_study(
     """
     given = ((RowKind.TRAINING, train), (RowKind.TEST, test))
     tables = {kind: table for kind, table in given if table is not None}
-    named, rows, matchings, notes = forest, {}, {}, []
+    named, rows, matchings, others, notes = forest, {}, {}, {}, []
     for kind, table in sorted(tables.items(), key=lambda item: item[1].headless):
         try:
             matchings[kind] = table.matching(named.domain)
+            unused = table.unused(named.domain, matchings[kind])
             named, rows[kind], said = _take_in(named, kind, table)
+            others[kind] = unused.loc[rows[kind].numbers - 1].set_axis(rows[kind].numbers)
         except BornAgainError as error:
             raise BornAgainError(f"{table.name}: {error}") from None
         notes += [f"{table.name}: {note}" for note in said]
@@ -148,6 +157,7 @@ def model_study(
         tuple(notes),
         tuple(f"{t.name}: {note}" for t in tables.values() for note in t.sheet.table.notes),
         matchings,
+        others=others,
     )
 
 
@@ -177,6 +187,7 @@ def with_test_rows(study: StudyData, table: ModelRows) -> StudyData:
         tested,
         forest=forest,
         train=study.train,
+        others={**study.others, **tested.others},
         notes=study.notes + tested.notes,
         table_notes=study.table_notes + tested.table_notes,
     )

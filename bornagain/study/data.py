@@ -4,13 +4,13 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from bornagain.exports.subject import Subject, with_counts
-from bornagain.model.features import Label
+from bornagain.model.features import Domain, Label
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Status
 from bornagain.model.matching import Matching
@@ -29,6 +29,16 @@ from bornagain.text.guarantee import forest_text
 from bornagain.training.forests import Trained
 
 
+class FeatureLabel(NamedTuple):
+    """What people read for a feature. A blank `text` keeps the model's name."""
+
+    text: str = ""
+    unit: str = ""
+
+    def shown(self, name: str) -> str:
+        return f"{self.text or name} ({self.unit})" if self.unit else self.text or name
+
+
 @dataclass(frozen=True, eq=False)
 class StudyData:
     """`train` rows grow, prune and count trees; `test` rows only measure. Either may be None.
@@ -37,6 +47,8 @@ class StudyData:
     given its rows has their `matchings`, by kind. No two studies share a `key`.
 
     Once the user has named the classes, the forest has those names, and `own_classes` the model's.
+    Likewise, once there are `feature_labels`, `own_names` are the model's names for its features.
+    `others` are the tables' columns that the model does not see, indexed by the rows' numbers.
     `word_of` names the file that the results came from, until they have been checked again.
     """
 
@@ -50,9 +62,20 @@ class StudyData:
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
     own_classes: tuple[Label, ...] = ()
     word_of: str = ""
+    title: str = ""
+    feature_labels: tuple[FeatureLabel, ...] = ()
+    own_names: tuple[str, ...] = ()
+    others: Mapping[RowKind, pd.DataFrame] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, name: str, trained: Trained, table_notes: tuple[str, ...] = ()) -> "StudyData":
+    def of(
+        cls,
+        name: str,
+        trained: Trained,
+        table_notes: tuple[str, ...] = (),
+        table: pd.DataFrame | None = None,
+    ) -> "StudyData":
+        """`table` is the one that the forest was trained from, without its target."""
         forest = trained.forest
         train, test = (
             Rows.of(kind, forest, forest.encode(X), class_indices(y, forest.classes), X.index)
@@ -61,7 +84,12 @@ class StudyData:
                 (RowKind.TEST, trained.X_test, trained.y_test),
             )
         )
-        return cls(name, forest, train, test, trained.notes, table_notes)
+        others = {}
+        for rows in (train, test):
+            if table is not None and rows is not None:
+                spare = table.drop(columns=trained.X_train.columns, errors="ignore")
+                others[rows.kind] = spare.loc[rows.numbers - 1].set_axis(rows.numbers)
+        return cls(name, forest, train, test, trained.notes, table_notes, others=others)
 
     def __getstate__(self) -> dict[str, Any]:
         # Leaves what is cached out of what is sent to a worker.
@@ -78,6 +106,14 @@ class StudyData:
         """What a proof is about, such as "the forest's hard vote as read from the file"."""
         return forest_text(Task(self.forest, Region.whole(self.forest.domain)).claim)
 
+    @cached_property
+    def own_forest(self) -> Forest:
+        """The forest with the model's own names for its classes and its features."""
+        if not (self.own_classes or self.own_names):
+            return self.forest
+        domain = with_names(self.forest.domain, self.own_names or self.forest.feature_names)
+        return self.forest.restated(classes=self.own_classes or self.forest.classes, domain=domain)
+
     @property
     def remarks(self) -> tuple[str, ...]:
         """The notes of a report."""
@@ -90,11 +126,17 @@ class StudyData:
 
     def frame(self, rows: Rows | None) -> pd.DataFrame | None:
         """Rows as the public calls take them, for `data` and `test_data`."""
-        if rows is None:
-            return None
-        domain = self.forest.domain
-        frame = decode(domain, rows.X)
-        return frame if domain.named else frame.set_axis(range(len(domain)), axis=1)
+        return None if rows is None else _as_frame(self.forest.domain, rows)
+
+    def own_frame(self, rows: Rows | None) -> pd.DataFrame | None:
+        """As `frame`, for `own_forest`."""
+        return None if rows is None else _as_frame(self.own_forest.domain, rows)
+
+    def other_columns(self, rows: Rows) -> pd.DataFrame:
+        """The columns that are neither features nor the target, with a line for each of `rows`."""
+        if rows.kind not in self.others:
+            return pd.DataFrame(index=range(len(rows)))
+        return self.others[rows.kind].loc[rows.numbers].reset_index(drop=True)
 
     def counted(self, tree: Tree) -> Tree:
         """The tree with counts of the training rows, by their true class if that is known."""
@@ -159,3 +201,13 @@ class StudyData:
         rows = self._scored_on(tree.region)
         agreement = rows.scores(tree).agreement if rows else None
         return replace(tree, claim=replace(tree.claim, agreement=agreement))
+
+
+def with_names(domain: Domain, names: tuple[str, ...]) -> Domain:
+    """With other names to show. A model that matches columns by position goes on doing so."""
+    return domain if names == domain.names else replace(domain.renamed(names), named=domain.named)
+
+
+def _as_frame(domain: Domain, rows: Rows) -> pd.DataFrame:
+    frame = decode(domain, rows.X)
+    return frame if domain.named else frame.set_axis(range(len(domain)), axis=1)

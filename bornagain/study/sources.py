@@ -3,6 +3,8 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+import pandas as pd
+
 from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.readers.models import load_forest, read_model_file
@@ -22,7 +24,7 @@ class SampleSource:
     doing = "Training the forest"
 
     def build(self) -> StudyData:
-        return StudyData.of(self.sample.name, train(self.sample.load(), self.settings))
+        return _trained_study(self.sample.name, self.sample.load(), self.settings)
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,15 @@ class TableSource:
     doing = "Training the forest"
 
     def build(self) -> StudyData:
-        trained = train(self.sheet.table.frame, self.settings)
-        return StudyData.of(self.sheet.reading.upload.name, trained, self.sheet.table.notes)
+        name, table = self.sheet.reading.upload.name, self.sheet.table
+        return _trained_study(name, table.frame, self.settings, table.notes)
+
+
+def _trained_study(
+    name: str, table: pd.DataFrame, settings: TrainSettings, notes: tuple[str, ...] = ()
+) -> StudyData:
+    trained = train(table, settings)
+    return StudyData.of(name, trained, notes, table.drop(columns=settings.target, errors="ignore"))
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,32 @@ import zlib
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle
+from typing import Any, Literal
 
 from streamlit import runtime
 
 from bornagain.model.region import Region
 from bornagain.study.data import StudyData
 from bornagain.text.conditions import region_text
+from bornagain.ui.session.workspace import Workspace
 
 _HELD_SECONDS = 60
 _slots = cycle(range(1000))
+
+
+def keep_for_report(
+    workspace: Workspace, kind: Literal["drivers", "groups", "versions", "case"], result: Any
+) -> None:
+    """Note the result that a page shows, which replaces the last of its kind. None removes that.
+
+    A case is a tuple of reasons and changes.
+    """
+    if workspace.shown is not None:
+        kept_results(workspace, workspace.shown)[kind] = result
+
+
+def kept_results(workspace: Workspace, study: StudyData) -> dict[str, Any]:
+    return workspace.memo("results for the report", study.key, dict)
 
 
 def file_stem(study: StudyData, title: str, region: Region | None = None) -> str:
