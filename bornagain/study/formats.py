@@ -35,6 +35,7 @@ from bornagain.runtime.files import write_bytes
 from bornagain.study.data import StudyData
 from bornagain.study.naming import renamed_subject
 from bornagain.study.report.page import report_html
+from bornagain.study.summary import ReportContents
 from bornagain.text.guarantee import guarantee_lines
 
 _PNG_LEAVES = 150
@@ -71,7 +72,10 @@ def _check_leaves(subject: Subject) -> None:
 
 FORMATS: dict[str, Format[Subject]] = {
     ".html": Format(
-        "Report", "One page for stakeholders. Opens offline and prints.", "text/html", report_html
+        "Report",
+        "One page for stakeholders. Opens offline and prints.",
+        "text/html",
+        lambda subject: report_html(ReportContents(subject)),
     ),
     ".txt": Format(
         "Leaves", "Every leaf in plain words.", "text/plain", leaves_text, _check_leaves

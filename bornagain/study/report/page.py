@@ -21,6 +21,7 @@ from bornagain.questions.rules.html import rules_section
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.phrases import counted, percent
 from bornagain.study.report.slice import slice_pictures
+from bornagain.study.summary import ReportContents
 from bornagain.text.conditions import Wording, label_text, region_text
 from bornagain.text.direction import isolated
 from bornagain.text.guarantee import meaning
@@ -51,7 +52,8 @@ _SURVEYED_ROWS = 2000
 _SURVEY_SECONDS = 5
 
 
-def report_html(subject: Subject) -> str:
+def report_html(contents: ReportContents) -> str:
+    subject = contents.subject
     tree, forest, comparison = subject.counted, subject.forest, subject.comparison
     still = tree_svg(draw(tree, subject.wording, most_leaves=_STILL_LEAVES))
     page = templates(__name__).get_template("report.html")
