@@ -154,7 +154,7 @@ def _figures(result: Result, tree: Tree, comparison: Comparison) -> list[str]:
 
 def _ending(subject: Subject, options: Namespace) -> list[str]:
     lines = []
-    if subject.tree.n_leaves > READABLE_LEAVES and not options.prune:
+    if subject.tree.n_leaves > READABLE_LEAVES and subject.tree.claim.status is Status.IDENTICAL:
         flags = "--data FILE --prune" if subject.rows is None else "--prune"
         lines.append(f"For a tree that is small enough to read, add {flags}.")
     elif not options.output:

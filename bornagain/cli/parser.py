@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from bornagain.cli.terminal import show
 from bornagain.runtime.errors import BornAgainError
 
-METHODS = ("auto", "exact", "heuristic", "sampling", "approximate")
+METHODS = ("auto", "exact", "heuristic", "sampling", "approximate", "pruned")
 OBJECTIVES = ("depth", "leaves", "depth-leaves")
 
 _MODEL = (

@@ -49,10 +49,14 @@ def meaning(tree: Tree) -> str:
     """What the label means and how it was checked, in a sentence or two."""
     claim, forest = tree.claim, forest_text(tree.claim, tree.classes)
     if claim.status is Status.ON_DATA:
-        return (
-            f"The tree gives the same {class_word(claim.cutoff)} as {forest} on every row it was "
-            "pruned with. Elsewhere it may differ."
+        text = (
+            f"The tree gives the same {class_word(claim.cutoff)} as {forest} on every row that it "
+            "was made with. Elsewhere it may differ"
         )
+        if (share := claim.agreement) is None:
+            return f"{text}."
+        rows = rows_text(share.n_rows, share.rows)
+        return f"{text}: it agreed on {percent(share.value, 1)} of {rows}."
     if claim.status is Status.UNVERIFIED:
         return f"The tree was built to match {forest}, but the check did not finish."
     if claim.status is Status.APPROXIMATE:

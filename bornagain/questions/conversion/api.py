@@ -19,7 +19,7 @@ from bornagain.search.driver import MAX_DEPTH_LIMIT
 from bornagain.text.conditions import region_text
 from bornagain.text.cutoffs import same_class_text
 
-METHODS = ("auto", "exact", "heuristic", "sampling", "approximate")
+METHODS = ("auto", "exact", "heuristic", "sampling", "approximate", "pruned")
 OBJECTIVES: tuple[Objective, ...] = get_args(Objective)
 
 
@@ -41,11 +41,12 @@ def convert(
 ) -> Result:
     """Turn a forest, or anything that `load_forest` takes, into one tree.
 
-    method: "exact", "heuristic", "sampling" (the paper's heuristic) or "approximate". "auto" gives
-        the strongest guarantee that fits the limits.
+    method: "exact", "heuristic", "sampling" (the paper's heuristic), "approximate" (a small tree)
+        or "pruned" (identical on `data`). "auto" gives an identical tree if one fits the limits,
+        and otherwise a small one.
     objective: "depth", "leaves" or "depth-leaves".
-    data: the training rows, for counts per node, missing values and the approximate tree.
-    test_data: rows that the forest was not trained on, to count an approximate tree's agreement.
+    data: the training rows, for counts, probabilities and missing values, and to grow a tree on.
+    test_data: rows that the forest was not trained on, to count a tree's agreement on.
     within: `{feature: value | (low, high) | [categories]}`, to convert that region only.
     time_limit: seconds for the whole call, apart from the one-off compiling of the kernels.
     memory_limit: bytes for the search.
@@ -72,6 +73,11 @@ def convert(
         )
     if method == "sampling" and max_depth is not None:
         raise BornAgainError("The sampling heuristic cannot keep to max_depth. Use method='exact'.")
+    if method == "pruned" and max_depth is not None:
+        raise BornAgainError(
+            "A tree that is identical on the data cannot keep to max_depth. "
+            "Use method='approximate'."
+        )
     task = replace(
         make_task(forest, data, within, test_data, budget),
         objective=objective,

@@ -12,6 +12,7 @@ from bornagain.questions.conversion.identical import (
     quick_search,
 )
 from bornagain.questions.conversion.leaves import labelled, with_outputs
+from bornagain.questions.conversion.pruned import by_growing
 from bornagain.questions.conversion.result import NoTreeError, Result
 from bornagain.questions.conversion.task import Task
 from bornagain.runtime.budget import Budget
@@ -39,7 +40,7 @@ def _finished(result: Result, task: Task, budget: Budget) -> Result:
     tree = result.tree
     if task.rows is not None and tree.counts is None:
         tree = tree.counted(task.rows)
-    if task.rows is not None and result.method != "approximate":
+    if task.rows is not None and result.method not in ("approximate", "pruned"):
         inside = task.rows[task.region.contains(task.rows)]
         tree = with_outputs(tree, task.forest, labelled(task.forest, inside, budget.with_grace()))
     return replace(result, tree=tree, seconds=budget.elapsed, n_trees=task.forest.n_trees)
@@ -48,6 +49,8 @@ def _finished(result: Result, task: Task, budget: Budget) -> Result:
 def _run_method(method: str, task: Task, budget: Budget) -> Result:
     if method == "approximate":
         return by_approximation(task, budget)
+    if method == "pruned":
+        return by_growing(task, budget)
     if method == "sampling":
         return by_sampling(task, budget)
     if method != "auto":

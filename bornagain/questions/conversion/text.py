@@ -78,6 +78,8 @@ def summarise(result: Result) -> str:
         trees += f", {reading},"
     if claim.status is Status.APPROXIMATE:
         text = f"{trees} became an approximate one of {size}. {' '.join(_approximation(result))}"
+    elif claim.status is Status.ON_DATA:
+        text = f"{trees} became one of {size}, {_on_data(result)}"
     else:
         text = f"{trees} became one of {size}{_outcome(result)}."
         if result.attempts:
@@ -85,6 +87,16 @@ def summarise(result: Result) -> str:
     if Remedy.PRUNING in result.remedies:
         text += " That is too large to read: prune it with the training rows."
     return text[0].upper() + text[1:]
+
+
+def _on_data(result: Result) -> str:
+    share = result.tree.claim.agreement
+    where = " in the region" if result.tree.region.narrowed else ""
+    measured = f"has {share_text(share, 'agreement')}" if share else "how often was not measured"
+    return (
+        f"with identical decisions on every training row{where}. "
+        f"On other rows it may answer differently, and {measured}."
+    )
 
 
 def _approximation(result: Result) -> Iterator[str]:
