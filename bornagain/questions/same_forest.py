@@ -112,7 +112,8 @@ def _refutes(forest: Forest, tree: Tree, rows: np.ndarray | None, budget: Budget
     if status is Status.APPROXIMATE:
         return other or _refutes_a_leaf(forest, tree, budget)
     if status is Status.ON_DATA:
-        return other or (rows is not None and _differs_on_its_rows(forest, tree, rows))
+        other = other or (rows is not None and _differs_on_its_rows(forest, tree, rows))
+        return other or _refutes_a_leaf(forest, tree, budget)
     identical = compare(forest, tree, budget).equivalent  # a proof outweighs the fingerprint
     return other if identical is None else not identical
 

@@ -21,19 +21,22 @@ from bornagain.study.naming import (
 )
 from bornagain.study.rules import RuleLimits
 
-Role = Literal["main", "pruned", "heuristic"]
+Role = Literal["main", "pruned", "heuristic", "region", "small"]
 WithinItems = tuple[tuple[str, Any], ...]  # the items of `within`
 
 
 @dataclass(frozen=True)
 class Options:
-    """The visitor's choices for converting. `prune` names the tree that is pruned."""
+    """The visitor's choices for converting. `prune` names the tree that is pruned.
+
+    Without `max_leaves`, the small tree has the size that the size curve suggests.
+    """
 
     objective: Objective = "depth"
     heuristic: str = "sampling"
     prune: Role = "main"
     time_limit: float = 30
-    max_leaves: int = 32
+    max_leaves: int | None = None
     within: WithinItems = ()
 
     @property
@@ -50,7 +53,7 @@ class Request:
     objective: Objective
     time_limit: float
     within: WithinItems
-    max_leaves: int = Options.max_leaves
+    max_leaves: int = 32
 
     def arguments(self) -> dict[str, Any]:
         """As `convert` takes them."""
@@ -84,6 +87,7 @@ class Work:
     made_with: Mapping[str, Any] = field(default_factory=dict)
     record: Provenance | None = None
     own_rules: tuple[Rule, ...] = ()
+    curve: Any = None
 
     def renamed(self, classes: Classes) -> "Work":
         before = self.study.forest.classes

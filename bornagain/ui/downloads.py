@@ -20,7 +20,9 @@ _slots = cycle(range(1000))
 
 
 def keep_for_report(
-    workspace: Workspace, kind: Literal["drivers", "groups", "versions", "case"], result: Any
+    workspace: Workspace,
+    kind: Literal["drivers", "groups", "survey", "versions", "case"],
+    result: Any,
 ) -> None:
     """Note the result that a page shows, which replaces the last of its kind. None removes that.
 

@@ -67,6 +67,7 @@ def start_page(script: str) -> "Workspace":
 
     _run.workspace = workspace = Workspace.current()
     workspace.shown = None
+    workspace.page = Path(script).stem
     return workspace
 
 

@@ -126,7 +126,10 @@ def _tree_adds_up(study: StudyData, tree: Tree, _: Budget) -> bool | None:
             return False
     if tree.claim.status is Status.ON_DATA:
         rows = study.train and study.train.inside(tree.region)
-        return None if rows is None else bool((tree.decide(rows.X) == rows.answers).all())
+        if rows is None:
+            return None
+        if (tree.decide(rows.X) != rows.answers).any():
+            return False
     if (stated := tree.claim.agreement) is None:
         return True
     if rows_of_claim(study.forest, tree, study.train, study.test) is not None:

@@ -17,6 +17,7 @@ from bornagain.model.verdict import StopReason
 from bornagain.questions.audit.claims import Hypothesis, Relation
 from bornagain.questions.audit.result import Affected, Finding, Witness
 from bornagain.questions.audit.values import as_table
+from bornagain.questions.conversion.api import METHODS
 from bornagain.questions.conversion.attempts import Attempt
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.text import summarise
@@ -35,9 +36,9 @@ _MOST = 1_000_000
 class SavedSearch(msgspec.Struct, forbid_unknown_fields=True):
     """How a tree came about. The tree itself is a part of the archive."""
 
-    slot: Literal["main", "resized", "heuristic"]
+    slot: Literal["main", "resized", "heuristic", "pruned", "added", "shown"]
     request: Request
-    method: Literal["exact", "heuristic", "sampling", "approximate"]
+    method: Literal["exact", "heuristic", "sampling", "approximate", "pruned"]
     stopped: StopReason | None
     seconds: Annotated[float, msgspec.Meta(ge=0)]
     attempts: tuple[Attempt, ...]
@@ -190,10 +191,11 @@ def plain_within(forest: Forest, within: WithinItems) -> WithinItems:
 
 def plain_settings(forest: Forest, settings: Settings) -> Settings:
     if isinstance(settings, Options):
-        fits = settings.heuristic in _IDENTICAL_QUICKLY and settings.prune != "pruned"
+        fits = settings.heuristic in _IDENTICAL_QUICKLY and settings.prune in ("main", "heuristic")
     else:
-        fits = settings.method in ("auto", "approximate", *_IDENTICAL_QUICKLY)
-    if not (fits and 0 < settings.time_limit < math.inf and 1 <= settings.max_leaves <= _MOST):
+        fits = settings.method in METHODS
+    fits &= settings.max_leaves is None or 1 <= settings.max_leaves <= _MOST
+    if not (fits and 0 < settings.time_limit < math.inf):
         raise BornAgainError("its settings are not ones that a conversion takes")
     return replace(settings, within=plain_within(forest, settings.within))
 
