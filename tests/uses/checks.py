@@ -99,7 +99,7 @@ class Trial:
         try:
             yield
         except Exception as error:
-            refused = isinstance(error, BornAgainError)
+            refused = isinstance(error, BornAgainError | sqlite3.OperationalError)
             if refused and (reason := reason_for(self.use, str(error))):
                 self.outcome.refusals.append(reason)
                 return
@@ -214,7 +214,8 @@ class Trial:
         """LightGBM stores a space as an underscore."""
         names = [name.replace(" ", "_") for name in self.feature_names()]
         if self.use.names == "integers" and feature in self.forest.feature_names:
-            names = names if str(feature) in names else list(self.forest.feature_names)
+            names = names if str(feature) in names else self.forest.feature_names
+            names = [name.replace(" ", "_") for name in names]
         return list(self.table.columns)[names.index(str(feature).replace(" ", "_"))]
 
     def reasons(self):

@@ -45,6 +45,12 @@ REFUSALS = [
         lambda use: not use.data and _is_native(use, "catboost"),
     ),
     Refusal(
+        "LightGBM stores a space in a name as an underscore. Without data, SQL can only use that "
+        "name, and the database says that it has no such column.",
+        r"no such column: \w+_",
+        lambda use: not use.data and use.library == "lightgbm" and use.names == "spaces",
+    ),
+    Refusal(
         "XGBoost 3.1 to 3.3 save category names damaged unless they are ASCII.",
         r"unless they are ASCII",
         lambda use: _is_native(use, "xgboost") and _is_spelled(use, "accents"),
