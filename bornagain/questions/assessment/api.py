@@ -3,8 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Claim
+from bornagain.model.guarantee import Claim, Status
+from bornagain.model.outputs import classes_and_outputs
 from bornagain.model.refusals import Refusals
 from bornagain.model.region import Region
 from bornagain.model.same_model import is_about
@@ -12,7 +15,13 @@ from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.questions.arguments import true_classes
 from bornagain.questions.assessment.comparison import Rows
-from bornagain.questions.assessment.result import Assessment, answers_by_leaf, unmentioned_features
+from bornagain.questions.assessment.metrics import Answers, paired
+from bornagain.questions.assessment.result import (
+    Assessment,
+    answers_by_leaf,
+    tree_answers,
+    unmentioned_features,
+)
 from bornagain.questions.conversion.approximate import held_back_rows
 from bornagain.questions.same_forest import check_alike
 from bornagain.readers.models import load_as_claimed, load_forest, read_model, with_features_of
@@ -23,9 +32,10 @@ from bornagain.text.conditions import Wording
 def assess(forest: Any, tree: Tree, X: Any, y: Any = None) -> Assessment:
     """How often a tree gives a forest's answer on the rows `X`: in all, by class and by leaf.
 
-    Give it rows that neither was made with. Their true classes `y` add the accuracy of both. Rows
-    that the tree does not decide are left out, and counted. As in `verify`, a tree of the hard
-    vote is set against the model's hard vote, and a `Forest` is taken as it is.
+    Give it rows that neither was made with. Their true classes `y` add the accuracy and AUC of
+    both, with paired 95% intervals for the gaps. Rows that the tree does not decide are left out,
+    and counted. As in `verify`, a tree of the hard vote is set against the model's hard vote, and a
+    `Forest` is taken as it is.
     """
     if not isinstance(tree, Tree):
         raise BornAgainError(
@@ -73,8 +83,9 @@ def assess_rows(forest: Forest, tree: Tree, rows: Rows, wording: Wording) -> Ass
     leaves, answers = answers_by_leaf(tree, rows.X, rows.answers)
     wording = wording.exact_at(tree.region).for_nodes(tree.nodes)
     regions = (tree.nodes.region_of(leaf, tree.region) for leaf in leaves)
-    stated = tree.claim.agreement if is_about(tree.claim, forest) else None
-    return Assessment(
+    is_own = is_about(tree.claim, forest)
+    stated = tree.claim.agreement if is_own else None
+    report = Assessment(
         scores.agreement,
         against,
         tree.classes,
@@ -86,6 +97,22 @@ def assess_rows(forest: Forest, tree: Tree, rows: Rows, wording: Wording) -> Ass
         scores.accuracy,
         rows.scores().accuracy,
         None if stated == scores.agreement else stated,
+        grades=tuple(map(str, tree.grades[leaves])),
+        n_leaves=tree.n_leaves,
+        identical=is_own and tree.claim.status is Status.IDENTICAL and scores.agreement.value == 1,
+    )
+    if rows.y is None:
+        return report
+    theirs = Answers(*classes_and_outputs(forest, rows.X))
+    pair = paired(tree_answers(tree, rows.X), theirs, rows.y, (tree.claim.cutoff, forest.cutoff))
+    if pair is None:
+        return report
+    return replace(
+        report,
+        auc=pair.auc[0],
+        forest_auc=pair.auc[1],
+        accuracy_gap=(0.0, 0.0, 0.0) if report.identical else pair.accuracy_gap,
+        auc_gap=pair.auc_gap,
     )
 
 
@@ -101,6 +128,6 @@ def rows_of_claim(forest: Forest, tree: Tree, train: Rows | None, test: Rows | N
         rows = Rows.of(kind, forest, X)
     if rows is None:
         return None
-    first = slice(stated.n_rows)  # a conversion that ran out of time counted only these
-    rows = replace(rows, X=rows.X[first], y=None, answers=rows.answers[first])
+    # A conversion that ran out of time counted only the first rows.
+    rows = rows.only(np.arange(len(rows)) < stated.n_rows)
     return rows if rows.scores(tree).agreement == stated else None

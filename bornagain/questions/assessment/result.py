@@ -11,12 +11,12 @@ from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.outputs import tested_features
 from bornagain.model.shares import Share
-from bornagain.model.tree import Tree
+from bornagain.model.tree import Grade, Tree
 from bornagain.questions.assessment import text
+from bornagain.questions.assessment.metrics import Answers, Gap, ratio, wilson_interval
 from bornagain.runtime.pickling import Pickled
 
 MOST_EMPTY_LEAVES = 1_000  # a tree with more leaves lists only those that a row reaches
-_Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +27,10 @@ class Assessment(Pickled):
     holds those leaves' class indices, and `rules` their conditions in words. `stated` is the
     tree's own agreement with this forest, if that was counted on other rows. `left_out` rows were
     given, but the tree does not decide them.
+
+    `grades` says how sure each of the `leaves` is, and the tree has `n_leaves` in all. A gap is
+    (the tree's figure minus the forest's, low, high), with a paired 95% interval. The tree is
+    `identical` if it is proven to give this forest's class.
     """
 
     share: Share
@@ -41,6 +45,13 @@ class Assessment(Pickled):
     forest_accuracy_share: Share | None = None
     stated: Share | None = None
     left_out: int = 0
+    grades: tuple[str, ...] = ()
+    n_leaves: int = 0
+    identical: bool = False
+    auc: float | None = None
+    forest_auc: float | None = None
+    accuracy_gap: Gap | None = None
+    auc_gap: Gap | None = None
 
     @property
     def agreement(self) -> float:
@@ -74,6 +85,25 @@ class Assessment(Pickled):
         return self.forest_accuracy_share.value if self.forest_accuracy_share else None
 
     @property
+    def clear_share(self) -> float:
+        """The share of the rows that reach a leaf that is proven or graded clear."""
+        return float(self.answers[self._clear].sum() / self.n_rows)
+
+    @property
+    def clear_agreement(self) -> float | None:
+        """The agreement on those rows, if there are any."""
+        n_rows = self.answers[self._clear].sum()
+        return float(self._hits[self._clear].sum() / n_rows) if n_rows else None
+
+    @property
+    def clear_interval(self) -> tuple[float, float] | None:
+        """The 95% interval of `clear_agreement`."""
+        if not (n_rows := self.answers[self._clear].sum()):
+            return None
+        low, high = wilson_interval(self._hits[self._clear].sum(), n_rows)
+        return float(low), float(high)
+
+    @property
     def by_class(self) -> pd.DataFrame:
         """Of the `rows` to which the forest gives each class, the share that the tree does too.
 
@@ -84,7 +114,7 @@ class Assessment(Pickled):
             for counts in (self._hits, self.answers.sum(axis=1))
         )
         columns = _agreements(hits, self.answers.sum(axis=0))
-        columns |= {"tree_rows": ours, "precision": _ratio(hits, ours)}
+        columns |= {"tree_rows": ours, "precision": ratio(hits, ours)}
         return pd.DataFrame(columns, pd.Index(self.classes, name="class"))
 
     @property
@@ -93,7 +123,17 @@ class Assessment(Pickled):
         columns = {"rule": self.rules, "class": [self.classes[label] for label in self.labels]}
         figures = _agreements(self._hits, self.answers.sum(axis=1))
         table = pd.DataFrame(columns | figures, pd.Index(self.leaves, name="leaf"))
+        table["grade"] = self._grades
         return table.sort_values(["disagreements", "rows"], ascending=False, kind="stable")
+
+    @property
+    def _grades(self) -> np.ndarray:
+        """As in a tree, a leaf that was never graded is a close call."""
+        return np.array(self.grades or [Grade.CLOSE_CALL.value] * len(self.leaves), object)
+
+    @property
+    def _clear(self) -> np.ndarray:
+        return self._grades != Grade.CLOSE_CALL.value
 
     @property
     def _hits(self) -> np.ndarray:
@@ -119,6 +159,12 @@ def answers_by_leaf(tree: Tree, rows: np.ndarray, answers: np.ndarray) -> tuple[
     return leaves, counts
 
 
+def tree_answers(tree: Tree, rows: np.ndarray) -> Answers:
+    leaves = tree.apply(rows)
+    outputs = np.empty((len(rows), 0)) if tree.outputs is None else tree.outputs[leaves]
+    return Answers(tree.labels[leaves], outputs)
+
+
 def unmentioned_features(forest: Forest, tree: Tree) -> tuple[str, ...]:
     """Those that the forest tests in the tree's region and the tree never, most used first."""
     if tree.region.narrowed:
@@ -128,18 +174,7 @@ def unmentioned_features(forest: Forest, tree: Tree) -> tuple[str, ...]:
     return tuple(forest.domain.names[at] for at in tested_features(forest) if at not in mentioned)
 
 
-def wilson_interval(hits: Any, n_rows: Any) -> tuple[np.ndarray, np.ndarray]:
-    """Wilson's 95% interval, which stays honest near 0 and 1. NaN where there are no rows."""
-    middle = (hits + _Z**2 / 2) / (n_rows + _Z**2)
-    half = _Z * np.sqrt(_ratio(hits * (n_rows - hits), n_rows) + _Z**2 / 4) / (n_rows + _Z**2)
-    return np.abs(middle - half) * (hits > 0), 1 - (1 - middle - half) * (hits < n_rows)
-
-
 def _agreements(hits: np.ndarray, n_rows: np.ndarray) -> dict[str, Any]:
     low, high = wilson_interval(hits, n_rows)
     counts = {"rows": n_rows, "disagreements": n_rows - hits}
-    return counts | {"agreement": _ratio(hits, n_rows), "low": low, "high": high}
-
-
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > 0, whole, np.nan)
+    return counts | {"agreement": ratio(hits, n_rows), "low": low, "high": high}

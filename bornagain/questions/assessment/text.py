@@ -10,7 +10,9 @@ from markupsafe import Markup
 
 from bornagain.figures.templates import templates
 from bornagain.model.shares import RowKind
+from bornagain.questions.assessment import gap_text
 from bornagain.questions.assessment.comparison import NO_VALUE
+from bornagain.questions.assessment.metrics import Paired
 from bornagain.runtime.phrases import counted, percent
 from bornagain.text.conditions import class_word, label_text, one_line
 from bornagain.text.guarantee import forest_text
@@ -26,8 +28,13 @@ _FLATTERED = {
     RowKind.HELD_BACK: "The forest was trained on these rows, so new rows may differ.",
     RowKind.MOVED: "These rows were altered to lie in the region, so real ones may differ.",
 }
-
+_ACCURACY = {
+    "better": "and is more accurate",
+    "worse": "but is less accurate",
+    "close": "and is about as accurate",
+}
 _MOST_LEAVES = 32
+_WIDEST_INTERVAL = 0.2  # of an agreement that says something
 
 
 def short_text(report: Assessment) -> str:
@@ -38,14 +45,55 @@ def short_text(report: Assessment) -> str:
 
 
 def brief_text(report: Assessment) -> str:
-    return "\n".join(map(one_line, [*findings(report), *accuracy_lines(report), *caveats(report)]))
+    lines = [verdict_sentence(report), *accuracy_lines(report), *findings(report), *caveats(report)]
+    return "\n".join(map(one_line, lines))
+
+
+def verdict_sentence(report: Assessment) -> str:
+    """The answer to "Could I ship this tree instead?", in one sentence."""
+    size = f" of {counted(report.n_leaves, 'leaf', 'leaves')}" if report.n_leaves else ""
+    pair = _pair(report) if report.share.rows in (RowKind.TEST, RowKind.GIVEN) else None
+    if report.identical:
+        proven = f"This tree{size} is proven to give the same answers as {_forest(report)}"
+        if pair is None:
+            return f"{proven}, and does so on {_rows(report)}."
+        accuracy = f"{percent(pair.accuracy[0], 1)} on {_labelled_rows(report)}"
+        return f"{proven}, so it is as accurate ({accuracy}){gap_text.ranking_clause(pair)}."
+    agrees = (
+        f"This tree{size} gives the model's answer on {percent(report.agreement, 1)} of "
+        f"{_rows(report)}"
+    )
+    if pair is None:
+        return f"{agrees}{_without_accuracy(report)}."
+    outcome = gap_text.outcome(pair.accuracy_gap, pair.n_rows)
+    figures = gap_text.accuracies_text(pair)
+    if pair.n_rows < report.n_rows:
+        figures += f" on the {pair.n_rows:,} whose {_word(report)} is known"
+    ranking = gap_text.ranking_clause(pair)
+    if outcome == "unknown":
+        too_few = "but there are too few rows to tell whether it is as accurate"
+        return f"{agrees}, {too_few} ({figures}){ranking.replace(', but', ', and')}."
+    return f"{agrees} {_ACCURACY[outcome]} ({figures}){ranking}."
+
+
+def _without_accuracy(report: Assessment) -> str:
+    low, high = report.interval
+    if high - low > _WIDEST_INTERVAL or report.n_rows < gap_text.LEAST_ROWS:
+        return ", but there are too few rows to tell how far it can be trusted"
+    if report.clear_agreement is None or report.clear_share == 1:
+        return ""
+    return (
+        f", and on {percent(report.clear_agreement, 1)} of the {percent(report.clear_share)} "
+        "that reach a clear leaf"
+    )
 
 
 def findings(report: Assessment) -> list[str]:
-    """The agreement, the baseline, the class that fares worst, and what the tree leaves out."""
+    """The agreement, the clear leaves, the baseline, the class that fares worst, and more."""
     return [
-        f"Against {forest_text(report.against, report.classes)}, the tree has "
+        f"Against {_forest(report)}, the tree has "
         f"{share_text(report.share, 'agreement')} (95% interval {_range(*report.interval)}).",
+        *_clear_leaves(report),
         _baseline(report),
         *_weakest_class(report),
         _unmentioned(report.unmentioned),
@@ -53,14 +101,61 @@ def findings(report: Assessment) -> list[str]:
 
 
 def accuracy_lines(report: Assessment) -> list[str]:
-    ours, theirs = report.accuracy_share, report.forest_accuracy_share
-    if ours is None or theirs is None:
+    """Accuracy and AUC beside the model's, as sentences that name the rows."""
+    if (pair := _pair(report)) is None:
         return []
-    known = f" whose {_word(report)} is known" if ours.n_rows < report.n_rows else ""
+    first, *rest = gap_text.gap_lines(pair, "the tree", "the model")
+    return [first.replace(":", f" on {_labelled_rows(report)}:", 1), *rest, *_auc_notes(report)]
+
+
+def accuracy_title(report: Assessment) -> str:
+    return f"The tree beside the model, on {_labelled_rows(report)}"
+
+
+def accuracy_table(report: Assessment) -> pd.DataFrame | None:
+    """Text: accuracy and AUC beside the model's. None without true classes."""
+    pair = _pair(report)
+    return None if pair is None else gap_text.gap_table(pair, "Tree", "Model")
+
+
+def _pair(report: Assessment) -> Paired | None:
+    ours, theirs = report.accuracy_share, report.forest_accuracy_share
+    if ours is None or theirs is None or report.accuracy_gap is None:
+        return None
+    accuracy, auc = (ours.value, theirs.value), (report.auc, report.forest_auc)
+    return Paired(ours.n_rows, accuracy, report.accuracy_gap, auc, report.auc_gap)
+
+
+def _labelled_rows(report: Assessment) -> str:
+    share = report.accuracy_share or report.share
+    known = f" whose {_word(report)} is known" if share.n_rows < report.n_rows else ""
+    return rows_text(share.n_rows, share.rows) + known
+
+
+def _auc_notes(report: Assessment) -> list[str]:
+    if report.accuracy_gap is None or report.auc_gap is not None:
+        return []
+    if report.forest_auc is not None:
+        return ["The tree has no AUC, since it holds no probabilities. Make it again with data."]
     return [
-        f"The tree has {share_text(ours, 'accuracy')}{known}, "
-        f"and the forest {percent(theirs.value, 1)}."
+        f"AUC needs a model with probabilities, and rows of more than one true {_word(report)}."
     ]
+
+
+def _clear_leaves(report: Assessment) -> list[str]:
+    if report.identical or not report.grades:
+        return []
+    if report.clear_agreement is None or report.clear_interval is None:
+        return ["None of these rows reaches a clear leaf."]
+    return [
+        f"{percent(report.clear_share, 1)} of these rows reach a clear leaf, where the agreement "
+        f"is {percent(report.clear_agreement, 1)} (95% interval {_range(*report.clear_interval)}). "
+        "“Clear” is an estimate, so the model can still differ there."
+    ]
+
+
+def _forest(report: Assessment) -> str:
+    return forest_text(report.against, report.classes)
 
 
 def caveats(report: Assessment) -> list[str]:
@@ -102,7 +197,7 @@ def leaf_table(report: Assessment, most: int | None = None) -> pd.DataFrame:
     table = report.by_leaf[:most]
     answers = [*map(label_text, table["class"])]
     names = {"Conditions": table["rule"].tolist(), _word(report).title(): answers}
-    return pd.DataFrame(names | _figures(table))
+    return pd.DataFrame(names | {"Grade": table["grade"].tolist()} | _figures(table))
 
 
 def _word(report: Assessment) -> str:
@@ -167,9 +262,15 @@ def _range(low: float, high: float) -> str:
 
 def assessment_html(report: Assessment, with_accuracy: bool = True) -> Markup:
     page = templates(__name__).get_template("assessment.html")
-    tables = [
-        (class_title(report), class_table(report)),
-        (leaf_title(report, _MOST_LEAVES), leaf_table(report, _MOST_LEAVES)),
-    ]
-    lines = findings(report) + accuracy_lines(report) * with_accuracy
-    return Markup(page.render(findings=lines, tables=tables, caveats=caveats(report)))
+    return Markup(
+        page.render(
+            verdict=verdict_sentence(report),
+            accuracy=(accuracy_title(report), accuracy_table(report) if with_accuracy else None),
+            findings=_auc_notes(report) * with_accuracy + findings(report),
+            tables=[
+                (class_title(report), class_table(report)),
+                (leaf_title(report, _MOST_LEAVES), leaf_table(report, _MOST_LEAVES)),
+            ],
+            caveats=caveats(report),
+        )
+    )

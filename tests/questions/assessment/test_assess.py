@@ -15,10 +15,9 @@ import bornagain
 from bornagain import BornAgainError, assess, convert
 from bornagain.model.shares import RowKind
 from bornagain.questions.assessment.comparison import Rows
-from bornagain.questions.assessment.result import wilson_interval
-from bornagain.questions.assessment.text import findings
+from bornagain.questions.assessment.metrics import wilson_interval
+from bornagain.questions.assessment.text import assessment_html, findings
 from bornagain.study.data import StudyData
-from bornagain.study.report.page import report_html
 
 X, y = load_wine(return_X_y=True, as_frame=True)
 y = y.map({0: "barolo", 1: "<b>grignolino</b>", 2: "barbera"})
@@ -147,7 +146,7 @@ def test_bad_arguments_are_named(model, tree):
         (True, {"proline": 701.5}, RowKind.MOVED),
     ],
 )
-def test_a_study_and_its_report_count_on_the_rows_of_the_trees_own_figure(
+def test_a_study_counts_on_the_rows_of_the_trees_own_figure(
     model, tested, within, kind
 ):
     forest, rows = bornagain.load_forest(model).with_data(TRAIN)
@@ -157,5 +156,5 @@ def test_a_study_and_its_report_count_on_the_rows_of_the_trees_own_figure(
     tree = convert(forest, "approximate", data=TRAIN, max_leaves=3, **options).tree
     report = study.assess(tree)
     assert report.share == tree.claim.agreement and report.share.rows is kind
-    page = html.unescape(report_html(study.subject(tree)))
+    page = html.unescape(assessment_html(report))
     assert all(finding in page for finding in findings(report))
