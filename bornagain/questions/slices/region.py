@@ -1,0 +1,134 @@
+"""The exact tree of a region round one case, for a forest that has no small one as a whole.
+
+The region starts as the case alone. The features are then widened one at a time, those that move
+the forest's scores most first, for as long as an identical tree of the region stays small.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bornagain.model.outputs import by_influence
+from bornagain.model.region import LARGEST, Region, Span, Within
+from bornagain.questions.arguments import check_count
+from bornagain.questions.conversion.api import convert
+from bornagain.questions.conversion.identical import quick_search
+from bornagain.questions.conversion.result import Result
+from bornagain.questions.conversion.task import Task, make_task
+from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
+from bornagain.runtime.errors import BornAgainError, CancelledError
+
+_REACHES = (0.05, 0.2)  # shares of the rows on each side of the case, before the whole range
+_MOST_FEATURES = 60
+_FIRST_LEAVES = 12  # the first feature may not use up the leaves that the others need
+_WIDENING_SHARE = 0.7  # of the time limit
+_FINISHING_SECONDS = 3
+
+
+def tree_around(
+    forest: Any,
+    case: Any,
+    data: Any,
+    within: Within | None = None,
+    time_limit: float | None = 15,
+    *,
+    max_leaves: int = 48,
+    memory_limit: float | None = DEFAULT_MEMORY,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Cancel | None = None,
+) -> Result:
+    """An identical tree of at most `max_leaves` leaves, for a wide region that holds `case`.
+
+    `case` is a table of one row, and `data` are the training rows, whose values become the bounds.
+    The region is `result.tree.region`, and lies inside `within`. Less time gives a narrower one.
+    """
+    budget = Budget(time_limit, memory_limit, progress, cancel)
+    check_count("max_leaves", max_leaves, 1)
+    if data is None:
+        raise BornAgainError("A region is chosen among the training rows, so it needs data.")
+    task = make_task(forest, data, within, budget=budget)
+    rows = task.forest.encode(case)
+    if len(rows) != 1:
+        raise BornAgainError(f"The case must be a table of one row, and this has {len(rows):,}.")
+    if not task.region.contains(rows)[0]:
+        raise BornAgainError("The case lies outside `within`.")
+    region = _widest_region(task, rows[0], max_leaves, budget.part(_WIDENING_SHARE))
+    if budget.cancelled:
+        raise CancelledError()
+    result = convert(
+        task.forest,
+        "exact",
+        "leaves",
+        data,
+        {index: region.spans[index] for index in region.narrowed},
+        None if time_limit is None else _FINISHING_SECONDS,
+        memory_limit=memory_limit,
+        cancel=cancel,
+    )
+    return replace(result, seconds=budget.elapsed)
+
+
+def limits_of(region: Region) -> dict[str, Any]:
+    """A region that `tree_around` chose, as a user would write it for `within`."""
+    limits: dict[str, Any] = {}
+    for index in region.narrowed:
+        feature, span = region.domain.features[index], region.spans[index]
+        if not span.has_values:
+            limits[feature.name] = float("nan")
+        elif span.codes is not None:
+            limits[feature.name] = [feature.decode(code) for code in sorted(span.codes)]
+        else:
+            ends = (span.low, span.high)
+            limits[feature.name] = tuple(None if abs(end) == LARGEST else end for end in ends)
+    return limits
+
+
+def _widest_region(task: Task, row: np.ndarray, max_leaves: int, budget: Budget) -> Region:
+    assert task.rows is not None
+    forest, outer = task.forest, task.region
+    tested = set(forest.flat.feature.tolist())
+    spans = (
+        _only(value, span) if index in tested else span
+        for index, (value, span) in enumerate(zip(row, outer.spans, strict=True))
+    )
+    region = replace(outer, spans=tuple(spans))
+    ranked = [index for index in by_influence(forest) if index in tested][:_MOST_FEATURES]
+    for place, index in enumerate(ranked, 1):
+        allowed = min(max_leaves, _FIRST_LEAVES * place)
+        for span in _wider_spans(row[index], task.rows[:, index], outer.spans[index]):
+            wider = region.with_span(index, span)
+            if budget.spent() or not _has_small_tree(task, wider, allowed, budget):
+                break
+            region = wider
+    return region
+
+
+def _only(value: float, outer: Span) -> Span:
+    """The span of this one value."""
+    if outer.codes is not None:
+        missing = bool(np.isnan(value))
+        return Span(missing=missing, codes=frozenset([] if missing else [int(value)]))
+    return Span(LARGEST, -LARGEST, True) if np.isnan(value) else Span(float(value), float(value))
+
+
+def _wider_spans(value: float, column: np.ndarray, outer: Span) -> Iterator[Span]:
+    """Ever wider spans that hold the value. The last is `outer`."""
+    known = np.sort(column[outer.contains(column) & ~np.isnan(column)])
+    if outer.codes is None and not np.isnan(value) and len(known):
+        middle = (np.searchsorted(known, value) + np.searchsorted(known, value, "right")) // 2
+        last = _only(value, outer)
+        for reach in _REACHES:
+            steps = max(1, int(reach * len(known)))
+            low, high = known[np.clip([middle - steps, middle + steps], 0, len(known) - 1)]
+            span = Span(float(min(low, value)), float(max(high, value)))
+            if span != last:
+                yield (last := span)
+    yield outer
+
+
+def _has_small_tree(task: Task, region: Region, most_leaves: int, budget: Budget) -> bool:
+    """Whether a quick search finds one. Only the final tree is verified."""
+    search = quick_search(Task(task.forest, region, objective="leaves"), budget)
+    return search is not None and search.fewest_leaves <= most_leaves

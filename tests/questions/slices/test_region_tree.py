@@ -1,0 +1,50 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+
+import bornagain
+from bornagain.questions.slices.region import limits_of, tree_around
+
+RANDOM = np.random.default_rng(0)
+X = pd.DataFrame(RANDOM.normal(size=(400, 6)).round(2), columns=[*"abcdef"])
+X.loc[::9, "b"] = np.nan
+Y = X.a + X.b.fillna(1) * X.c + RANDOM.normal(size=400) > 0
+
+
+@pytest.fixture(scope="module")
+def model():
+    return RandomForestClassifier(15, max_depth=6, random_state=0).fit(X, Y)
+
+
+@pytest.mark.parametrize("position", [0, 1, 2])  # the first has a missing value
+def test_the_tree_is_small_and_matches_the_model_round_the_case(model, position):
+    case = X.iloc[[position]]
+    result = tree_around(model, case, X, time_limit=None, max_leaves=16)
+    tree = result.tree
+    assert result.faithful and tree.n_leaves <= 16
+    assert any(span.low < span.high for span in tree.region.spans)
+    drawn = {
+        name: RANDOM.uniform(max(span.low, -4), min(span.high, 4), 500)
+        if span.has_values
+        else np.full(500, np.nan)
+        for name, span in zip(X, tree.region.spans, strict=True)
+    }
+    rows = pd.concat([case, pd.DataFrame(drawn)])
+    assert (tree.predict(rows) == model.predict(rows)).all()
+    again = bornagain.convert(model, "exact", "leaves", X, limits_of(tree.region)).tree
+    assert again.region.spans == tree.region.spans
+
+
+def test_a_forest_with_a_small_tree_keeps_the_whole_space():
+    stumps = RandomForestClassifier(3, max_depth=1, random_state=0).fit(X, Y)
+    assert not tree_around(stumps, X.iloc[[1]], X).tree.region.narrowed
+
+
+def test_the_region_stays_inside_the_one_that_was_given(model):
+    span = tree_around(model, X[X.a > 0].head(1), X, {"a": (0, None)}, max_leaves=8).tree.region
+    assert span.spans[0].low >= 0
+    with pytest.raises(bornagain.BornAgainError, match="outside"):
+        tree_around(model, X[X.a < 0].head(1), X, {"a": (0, None)})
+    with pytest.raises(bornagain.BornAgainError, match="one row"):
+        tree_around(model, X.head(2), X)
