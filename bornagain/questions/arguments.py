@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from bornagain.model.arithmetic import Cutoff
 from bornagain.model.features import Label, list_some
 from bornagain.model.forest import Forest
 from bornagain.model.outputs import in_bands
@@ -43,16 +44,29 @@ def true_classes(
     rows: np.ndarray | None,
     names: tuple[str, str] = ("labels", "data"),
 ) -> np.ndarray:
+    """As `label_indices`, for the classes of a tree or of rules."""
+    n_rows = None if rows is None else len(rows)
+    return label_indices(labels, of.classes, of.claim.cutoff, n_rows, names)
+
+
+def label_indices(
+    labels: Any,
+    classes: tuple[Label, ...],
+    cutoff: Cutoff | None,
+    n_rows: int | None,
+    names: tuple[str, str],
+) -> np.ndarray:
     """Each label's class index, or -1 for a blank one. `names` are those of the two arguments."""
     given = np.asarray(labels, dtype=object)
-    if rows is None or given.shape != (len(rows),):
+    if given.shape != (n_rows,):
         raise BornAgainError(f"`{names[0]}` must hold one true class for each row of `{names[1]}`.")
-    classes = of.classes
-    indices = class_indices(in_bands(given, of.claim.cutoff), classes)
+    indices = class_indices(in_bands(given, cutoff), classes)
     if (unknown := (indices < 0) & pd.notna(given)).any():  # a blank label is only left out
+        banded = cutoff is not None and cutoff.bands and not cutoff.regression
+        advice = f" Bands of a probability have no true class, so leave `{names[0]}` out."
         raise BornAgainError(
             f"`{names[0]}` holds {given[unknown.argmax()]!r} in row {unknown.argmax() + 1}, "
-            f"but the classes are {list_some(classes)}."
+            f"but the classes are {list_some(classes)}.{advice if banded else ''}"
         )
     return indices
 
