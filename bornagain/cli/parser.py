@@ -11,6 +11,7 @@ from bornagain.runtime.errors import BornAgainError
 
 METHODS = ("auto", "exact", "heuristic", "sampling", "approximate", "pruned")
 OBJECTIVES = ("depth", "leaves", "depth-leaves")
+SECTIONS = ("trees", "rules", "drivers", "groups", "audit", "versions", "case")
 
 _MODEL = (
     "a model file (joblib, pickle, skops, XGBoost, LightGBM, CatBoost or the paper's format), "
@@ -49,6 +50,8 @@ def build_parser() -> argparse.ArgumentParser:
     for name, add_flags, purpose in (
         ("convert", _convert, "turn a model file into one tree"),
         ("fit", _fit, "train a forest on a table, and turn it into one tree"),
+        ("sizes", _sizes, "compare small trees of each size with a model, and suggest one"),
+        ("report", _report, "write one page that explains a model to its stakeholders"),
         ("rules", _rules, "find short rules under which a model provably decides one way"),
         ("predict", _predict, "give the class of a saved tree, or of rules, for each row"),
         ("verify", _verify, "prove that a tree, rules or a new model match a model, or not"),
@@ -57,7 +60,9 @@ def build_parser() -> argparse.ArgumentParser:
         ("explain", _explain, "give a proven reason for a model's decision on one row, or on each"),
         ("changes", _changes, "find the cheapest change that gives each row another decision"),
     ):
-        command = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
+        command = commands.add_parser(
+            name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}."
+        )
         add_flags(command)
         command.add_argument("--json", action="store_true", help="print one JSON object")
     return parser
@@ -102,6 +107,46 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     _table_flags(parser, target=False)
 
 
+def _sizes(parser: argparse.ArgumentParser) -> None:
+    _model_flags(parser)
+    parser.add_argument(
+        "--data", required=True, metavar="FILE", help=f"the training rows: {_TABLE}"
+    )
+    parser.add_argument("--test-data", metavar="FILE", help=_TEST_DATA)
+    group = parser.add_argument_group("the trees")
+    add = group.add_argument
+    add("--max-leaves", type=int, default=64, metavar="N", help="of the largest (default: 64)")
+    _within_flag(group, "trees for one region only")
+    _time_flag(group, 60)
+    add("--memory-limit", type=size, default="2GB", metavar="SIZE", help="or none (default: 2GB)")
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    _outputs_flag(group, "the suggested tree")
+    _table_flags(parser)
+
+
+def _report(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "MODEL may also be a saved study (.bornagain), which needs no --data."
+    _model_flags(parser)
+    parser.add_argument("--data", metavar="FILE", help=f"the training rows: {_TABLE}")
+    parser.add_argument("--test-data", metavar="FILE", help=_TEST_DATA)
+    group = parser.add_argument_group("the report")
+    add = group.add_argument
+    add("--title", metavar="TEXT", help="the heading of the report")
+    add("--class-names", nargs="+", metavar="NAME", help="one for each class, in order")
+    for flag, what, purpose in (
+        ("--label", "FEATURE=TEXT", "what readers see in place of a feature's name"),
+        ("--unit", "FEATURE=UNIT", "a feature's unit"),
+        ("--groups", "COLUMN", "compare the decisions between this column's groups"),
+        ("--add", "FILE", "a tree or rules of this model, saved as .json"),
+    ):
+        add(flag, action="extend", nargs="+", default=[], metavar=what, help=purpose)
+    add("--sections", nargs="+", choices=SECTIONS, help="default: all that the study holds")
+    add("--with-model", action="store_true", help="put the model in, so that the form asks it too")
+    _time_flag(group, 60)
+    _outputs_flag(group, "the report (default: report.html) or the study (.bornagain)")
+    _table_flags(parser)
+
+
 def _rules(parser: argparse.ArgumentParser) -> None:
     _model_flags(parser)
     add = parser.add_argument
@@ -133,7 +178,11 @@ def _verify(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("tree", metavar="TREE", help=f"{_SAVED}; or a new version of the model")
     _time_flag(parser, 60)
     add = parser.add_argument_group("two models").add_argument
-    add("--data", metavar="FILE", help=f"rows on which to count the changes: {_TABLE}")
+    add(
+        "--data",
+        metavar="FILE",
+        help=f"rows to count changes and, with --target, accuracy: {_TABLE}",
+    )
     add("--new-threshold", type=float, metavar="P", help="the new model's (default: as the old)")
     add("--own-rule", action="store_true", help="the new model decides by its own rule, uncut")
     add("-o", "--output", metavar="FILE", help="write a report to this .html file")
@@ -242,7 +291,11 @@ def _conversion_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the conversion")
     add = group.add_argument
     add(
-        "--method", choices=METHODS, default="auto", help="auto: the strongest that fits the limits"
+        "--method",
+        choices=METHODS,
+        default="auto",
+        help="auto: an identical tree if one fits the limits, or else a small approximate one; "
+        "pruned: identical on the training rows",
     )
     add(
         "--objective", choices=OBJECTIVES, default="depth", help="what to minimise (default: depth)"

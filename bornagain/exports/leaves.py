@@ -9,24 +9,49 @@ import numpy as np
 
 from bornagain.exports.subject import Subject, check_leaves
 from bornagain.exports.tables import inert
+from bornagain.model.guarantee import Status
 from bornagain.model.region import Region, Span
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.runtime.phrases import counted, percent
 from bornagain.text.conditions import Wording, label_text, one_line
 from bornagain.text.direction import plain
-from bornagain.text.guarantee import VERDICTS, guarantee_lines, when_text
+from bornagain.text.guarantee import guarantee_lines, when_text
+from bornagain.text.leaves import (
+    NO_OUTPUTS,
+    figure_meaning,
+    figures,
+    grade_lines,
+    grade_names,
+    leaf_values,
+)
+
+# The prover's verdicts, as the CSV's column "check" has them since the first release.
+_CHECKS = {
+    "proven": "proven to match the forest",
+    "disproven": "differs from the forest somewhere",
+    "undecided": "not proven either way",
+}
 
 
 @dataclass(frozen=True)
 class LeafRow:
-    """`purity` is the share of the leaf's `rows` whose true class is `label`, an index."""
+    """`purity` is the share of the leaf's `rows` whose true class is `label`, an index.
+
+    `figure` is its probability or mean as it is shown, or "" if it has none.
+    """
 
     conditions: list[str]
     label: int
     rows: int | None
     purity: float | None
-    verdict: str
+    grade: str
+    figure: str
+    node: int
+
+    @property
+    def verdict(self) -> str:
+        return self.grade
 
 
 def leaf_rows(subject: Subject, most: int | None = None) -> list[LeafRow]:
@@ -47,7 +72,12 @@ def leaf_rows(subject: Subject, most: int | None = None) -> list[LeafRow]:
         wording = wording.for_nodes(nodes, np.concatenate([nodes.path(leaf) for leaf in chosen]))
     phrases = _Phrases(wording)
     found = {node: phrases.of(region) for node, region in regions if nodes.is_leaf[node]}
-    return [_row(tree, leaf, found[leaf], subject) for leaf in chosen if leaf in found]
+    grades, texts, listed = grade_names(tree), figures(tree, chosen), []
+    for leaf in filter(found.__contains__, chosen):
+        label, (rows, purity) = int(tree.labels[leaf]), _rows_and_purity(subject, leaf)
+        figure = texts.get(leaf, "")
+        listed.append(LeafRow(found[leaf], label, rows, purity, grades[leaf], figure, leaf))
+    return listed
 
 
 def leaves_text(subject: Subject) -> str:
@@ -58,10 +88,11 @@ def leaves_text(subject: Subject) -> str:
     lines = [
         f"A born-again tree of {size}. No case reaches more than one.",
         *guarantee_lines(tree),
+        *leaf_notes(tree),
         rounding_note(subject),
     ]
     for number, leaf in enumerate(listed, 1):
-        lines += ["", f"Leaf {number}{_evidence(leaf)}"]
+        lines += ["", f"Leaf {number}{leaf_facts(tree, leaf)}"]
         lines += [f"  {'and' if at else 'if':<4} {text}" for at, text in enumerate(leaf.conditions)]
         verb = "then" if leaf.conditions else "always"
         lines.append(f"  {verb} {label_text(tree.classes[leaf.label])}")
@@ -71,21 +102,42 @@ def leaves_text(subject: Subject) -> str:
 def leaves_csv(subject: Subject) -> str:
     tree = subject.tree
     check_leaves(tree)
-    checked = tree.leaf_proofs is not None
+    proofs = (tree.leaf_proofs or {}) if tree.claim.status is Status.APPROXIMATE else {}
+    values = leaf_values(tree)
     file = io.StringIO()
     file.write("\N{BYTE ORDER MARK}")  # without it, Excel misreads "≤"
     writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(  # "rule" is the released name of the leaf's number
-        ["rule", "conditions", "class", "rows", "purity", "guarantee", *["check"] * checked]
-    )
+    # "rule" is the released name of the leaf's number.
+    titles = ["rule", "conditions", "class", "rows", "purity", "guarantee"]
+    titles += ["check"] * bool(proofs)
+    writer.writerow([*titles, "grade", "mean" if tree.is_regression else "probability"])
     for number, leaf in enumerate(leaf_rows(subject), 1):
         label = tree.classes[leaf.label]
         when = when_text(leaf.conditions)
         said = inert(plain(label_text(label))) if isinstance(label, str | bool) else label
         purity = None if leaf.purity is None else float(f"{leaf.purity:.6g}")
-        check = [leaf.verdict] * checked
-        writer.writerow([number, when, said, leaf.rows, purity, tree.guarantee, *check])
+        cells = [number, when, said, leaf.rows, purity, tree.guarantee]
+        cells += [_CHECKS[proofs[leaf.node].verdict]] if proofs else []
+        value = float(f"{values[leaf.node]:.6g}") if values is not None and leaf.figure else None
+        writer.writerow([*cells, leaf.grade, value])
     return file.getvalue()
+
+
+def leaf_facts(tree: Tree, leaf: LeafRow) -> str:
+    """Such as " (clear, probability 97%, 120 rows)". An identical tree's leaves need no grade."""
+    facts = [] if tree.claim.status is Status.IDENTICAL else [leaf.grade]
+    if leaf.figure:
+        facts.append(f"{'mean' if tree.is_regression else 'probability'} {leaf.figure}")
+    facts += [] if leaf.rows is None else [counted(leaf.rows, "row")]
+    facts += [] if leaf.purity is None else [f"{percent(leaf.purity)} truly of this class"]
+    return f" ({', '.join(facts)})" if facts else ""
+
+
+def leaf_notes(tree: Tree) -> list[str]:
+    """What the grades and the figures in `leaf_facts` mean."""
+    if meaning := figure_meaning(tree):
+        return [*grade_lines(tree), f"The figure of a leaf is {meaning}."]
+    return [*grade_lines(tree), *[NO_OUTPUTS] * (tree.claim.status is Status.APPROXIMATE)]
 
 
 def rounding_note(subject: Subject) -> str:
@@ -112,18 +164,11 @@ class _Phrases:
         return [text for key in enumerate(region.spans) if (text := self._known[key])]
 
 
-def _row(tree: Tree, leaf: int, conditions: list[str], subject: Subject) -> LeafRow:
-    label = int(tree.labels[leaf])
-    rows = None if tree.counts is None else int(tree.counts[leaf].sum())
-    purity = None  # counted by the tree's own classes, every leaf would look pure
-    if tree.counts is not None and rows and subject.labels is not None:
-        purity = float(tree.counts[leaf, label] / rows)
-    proof = (tree.leaf_proofs or {}).get(leaf)
-    return LeafRow(conditions, label, rows, purity, VERDICTS[proof.verdict][1] if proof else "")
-
-
-def _evidence(leaf: LeafRow) -> str:
-    facts = [] if leaf.rows is None else [counted(leaf.rows, "row")]
-    facts += [] if leaf.purity is None else [f"{percent(leaf.purity)} truly of this class"]
-    facts += [leaf.verdict] if leaf.verdict else []
-    return f" ({', '.join(facts)})" if facts else ""
+def _rows_and_purity(subject: Subject, leaf: int) -> tuple[int | None, float | None]:
+    tree = subject.counted
+    if tree.counts is None:
+        return None, None
+    rows = int(tree.counts[leaf].sum())
+    if not rows or subject.labels is None:  # by the tree's own classes, every leaf would look pure
+        return rows, None
+    return rows, float(tree.counts[leaf, tree.labels[leaf]] / rows)

@@ -47,6 +47,7 @@ class Subject:
     assess: Callable[[], Assessment | None] | None = None
     own_classes: tuple[Label, ...] = ()  # the model's, if the tree has the user's names for them
     with_rows: bool = False
+    with_details: bool = False  # whether SQL also gives the probabilities and the grade
 
     @property
     def program(self) -> Tree:

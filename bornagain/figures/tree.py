@@ -10,22 +10,28 @@ import msgspec
 import numpy as np
 
 from bornagain.figures.labels import shortened
-from bornagain.figures.palette import NEUTRAL, class_colours
+from bornagain.figures.palette import NEUTRAL, class_colours, tint
 from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Claim
+from bornagain.model.guarantee import Claim, Status
 from bornagain.model.outputs import is_regressor
 from bornagain.model.pruning import fates
 from bornagain.model.region import Region
-from bornagain.model.tree import Tree
+from bornagain.model.tree import Grade, Tree
 from bornagain.runtime.phrases import counted, percent
 from bornagain.text.conditions import Wording, label_text, one_line
-from bornagain.text.guarantee import VERDICTS, region_notes
+from bornagain.text.guarantee import region_notes
+from bornagain.text.leaves import GRADE_MEANINGS, figure_meaning, figures, grade_names
 
 VIEWER_LEAVES = 5000
 
 _LONGEST_TITLE = 26
 _LONGEST_TEST = 40
 _LONGEST_CATEGORY = 16
+_GRADE_LABELS: dict[str, str] = {
+    Grade.PROVEN: "✓ proven",
+    Grade.CLEAR: "clear",
+    Grade.CLOSE_CALL: "close call",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,6 +63,7 @@ class Card(msgspec.Struct, omit_defaults=True):
     `title` and `detail` are a split's feature and test, or a leaf's class and a note. `condition`
     is all that is known here about the feature that the parent tests. A split without children
     stands for `leaves` leaves that did not fit into the drawing. `fate` is what pruning does to it.
+    A leaf's `figure` is its probability or mean. It has a `grade` unless the tree is identical.
 
     The viewer shows `short_title` and `short_detail` where there are such. No two of those read
     alike unless the whole texts do, and only names and lists lose anything.
@@ -72,7 +79,8 @@ class Card(msgspec.Struct, omit_defaults=True):
     mix: list[tuple[int, float]] = []  # class index and amount, for the amounts above zero
     rows: int | None = None
     fate: str = ""
-    verdict: str = ""
+    figure: str = ""
+    grade: str = ""
     short_title: str = ""
     short_detail: str = ""
     continued: str = ""  # where the children of a split are, if they are drawn apart from it
@@ -81,16 +89,26 @@ class Card(msgspec.Struct, omit_defaults=True):
     def removed(self) -> bool:
         return self.fate == "removed"
 
+    @property
+    def fill(self) -> str:
+        """A leaf's background in a still picture. A close call is paler."""
+        return tint(self.colour, 0.05 if self.grade == Grade.CLOSE_CALL else 0.26)
+
     def lines(self, has_children: bool) -> list[str]:
         """The card's text in a still picture."""
-        mark = f" {VERDICTS[self.verdict][0]}" if self.verdict else ""
+        title = " · ".join(filter(None, (self.title, self.figure)))
         below = "" if has_children or self.leaves == 1 else f"+ {self.leaves:,} leaves"
         below = self.continued or below
-        return [one_line(line) for line in (self.title + mark, self.detail, below) if line]
+        lines = title, self.detail, _GRADE_LABELS.get(self.grade), below
+        return [one_line(line) for line in lines if line]
 
 
 class Drawing(msgspec.Struct):
-    """`identity` tells trees apart. `mix_of` says what the cards' `mix` counts."""
+    """`identity` tells trees apart. `mix_of` says what the cards' `mix` counts.
+
+    `grades` has, for each grade that is drawn, its label on a card and its meaning. A leaf that was
+    not graded has no label. `figure_meaning` says what the leaves' figures are, if they have any.
+    """
 
     identity: str
     cards: list[Card]
@@ -98,7 +116,8 @@ class Drawing(msgspec.Struct):
     colours: list[str]
     mix_of: str
     notes: list[str]
-    verdicts: dict[str, tuple[str, str]]
+    grades: dict[str, tuple[str, str]]
+    figure_meaning: str
     highlight: int | None
 
     def children(self) -> list[list[int]]:
@@ -110,7 +129,8 @@ class Drawing(msgspec.Struct):
 
     def remarks(self) -> list[str]:
         """What a still picture has to say besides its cards."""
-        marks = [f"{mark} {words}" for mark, words in self.verdicts.values()]
+        marks = [f"{label or name}: {words}" for name, (label, words) in self.grades.items()]
+        marks += [f"The figure in a leaf is {self.figure_meaning}."] * bool(self.figure_meaning)
         dashes = ["Dashed: removed by pruning."] * any(card.removed for card in self.cards)
         return [*map(one_line, self.notes + marks + dashes)]
 
@@ -137,11 +157,12 @@ def draw(
     _shorten_titles(cards, wording)
     _number_lists(cards)
     fate = None if removed is None else fates(tree, removed)
+    texts = figures(tree, shown[tree.nodes.is_leaf[shown]].tolist())
+    grades = grade_names(tree) if _shows_grades(tree) else None
     for card in cards:
         card.fate = "" if fate is None else str(fate[card.node])
-        if proof := (tree.leaf_proofs or {}).get(card.node):
-            card.verdict = proof.verdict
-    verdicts = {card.verdict for card in cards}
+        card.figure, card.grade = texts.get(card.node, ""), grades[card.node] if grades else ""
+    drawn = {card.grade for card in cards}
     return Drawing(
         _identity(tree),
         cards,
@@ -149,9 +170,18 @@ def draw(
         class_colours(len(tree.classes)),
         mix_of,
         _notes(tree, wording, int(tree.nodes.is_leaf[shown].sum())),
-        {name: words for name, words in VERDICTS.items() if name in verdicts},
+        {
+            str(name): (_GRADE_LABELS.get(name, ""), words)
+            for name, words in GRADE_MEANINGS.items()
+            if name in drawn
+        },
+        figure_meaning(tree) if texts else "",
         None if highlight is None else int(highlight),
     )
+
+
+def _shows_grades(tree: Tree) -> bool:
+    return bool(tree.leaf_proofs) or tree.claim.status in (Status.APPROXIMATE, Status.ON_DATA)
 
 
 def _opened(tree: Tree, most_leaves: int, highlight: int | None) -> np.ndarray:
@@ -273,6 +303,8 @@ def _fill_scores(tree: MemberTree, cards: list[Card]) -> str | None:
 
 def _notes(tree: Tree, wording: Wording, n_shown: int) -> list[str]:
     notes = region_notes(tree, wording)
+    if tree.claim.status is Status.APPROXIMATE and tree.outputs is None and not tree.is_graded:
+        notes.append("This tree holds no probabilities or estimates. Convert again to get them.")
     if n_shown < tree.n_leaves:
         notes.append(
             f"Too large to draw whole: {tree.n_leaves - n_shown:,} of its {tree.n_leaves:,} "

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import graphviz
 import numpy as np
 
-from bornagain.figures.palette import NEUTRAL, tint
+from bornagain.figures.palette import NEUTRAL
 from bornagain.figures.tree import Card, draw
 from bornagain.model.tree import Tree
 from bornagain.text.conditions import Wording
@@ -52,7 +52,7 @@ def _look(card: Card) -> dict[str, str]:
     return {
         "style": "filled,rounded" + ",dashed" * card.removed,
         "color": card.colour if is_leaf else NEUTRAL,
-        "fillcolor": tint(card.colour, 0.3) if is_leaf and not card.removed else "#F6F7F8",
+        "fillcolor": card.fill if is_leaf and not card.removed else "#F6F7F8",
     }
 
 

@@ -7,7 +7,6 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from bornagain.figures.palette import tint
 from bornagain.figures.templates import templates
 from bornagain.figures.tree import Card, Drawing
 from bornagain.text.conditions import one_line
@@ -76,7 +75,6 @@ class TreePicture:
                 height=self.height,
                 margin=_MARGIN,
                 line_height=_LINE,
-                tint=tint,
             )
         )
 
@@ -127,6 +125,7 @@ def _place(boxes: list[_Box]) -> None:
         levels.append([-box.width / 2 - shift, box.width / 2 - shift])
         contours.append((shift, levels))
     step = max((box.height for box in boxes if box.children), default=0) + _BETWEEN_LEVELS
+    step = max(step, max(box.height for box in boxes) + _LINE + 4)  # room for "yes" under a leaf
     for box in boxes:
         for child in box.children:
             child.x, child.y = round(box.x + child.x, 1), box.y + step

@@ -1,4 +1,4 @@
-"""What is known about a tree's agreement with its forest. `wording.guarantee` has the words."""
+"""What is known about a tree's agreement with its forest. `text.guarantee` has the words."""
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum

@@ -47,8 +47,8 @@ class Tree(Pickled):
 
     `labels` holds each leaf's index into `classes`, and -1 at splits. `counts` is (nodes, classes):
     the rows that reach each node, if there were any, and `counting` says which rows and by whose
-    labels. An approximate tree has `leaf_proofs`, by node, and `clear` says for each node whether
-    it is a leaf in which the forest is estimated to nearly always agree.
+    labels. A tree that is not identical may have `leaf_proofs`, by node, and `clear`, which says
+    for each node whether it is a leaf in which the forest is estimated to nearly always agree.
 
     A tree that was made with data has `outputs` (nodes, columns): in each leaf the forest's mean
     probabilities, or a regressor's mean prediction. If the classes are bands of a probability,
@@ -119,8 +119,13 @@ class Tree(Pickled):
         return self.claim.cutoff is not None and self.claim.cutoff.regression
 
     @property
+    def is_graded(self) -> bool:
+        """Whether every leaf is proven or was estimated. Earlier releases made no estimates."""
+        return self.clear is not None or self.claim.status is Status.IDENTICAL
+
+    @property
     def grades(self) -> np.ndarray:
-        """Each leaf's `Grade`, and None at splits. A leaf that was never graded is a close call."""
+        """Each leaf's `Grade`, and None at splits. An ungraded leaf counts as a close call."""
         grades = np.full(len(self.nodes), None)
         identical = self.claim.status is Status.IDENTICAL
         grades[self.nodes.is_leaf] = Grade.PROVEN if identical else Grade.CLOSE_CALL
@@ -148,7 +153,7 @@ class Tree(Pickled):
         return self._outputs_of(X)[:, 0]
 
     def is_clear(self, X: Any) -> np.ndarray:
-        """Whether each row's leaf is proven or clear. The other rows are close calls."""
+        """Whether each row's leaf is proven or clear, and not a close call or ungraded."""
         return (self.grades != Grade.CLOSE_CALL)[self._leaves_of(X)]
 
     def _outputs_of(self, X: Any) -> np.ndarray:

@@ -6,9 +6,10 @@ import streamlit as st
 
 from bornagain.figures.templates import asset
 from bornagain.figures.tree import Drawing, draw
-from bornagain.model.tree import Tree
+from bornagain.model.tree import Grade, Tree
 from bornagain.study.data import StudyData
 from bornagain.text.conditions import Wording, label_text
+from bornagain.text.leaves import GRADE_MEANINGS, grade_names
 from bornagain.ui.text import escape
 
 _component = st.components.v2.component(
@@ -54,22 +55,22 @@ def drawing_viewer(drawing: Drawing, key: str, height: int) -> int | None:
 def show_tree(
     study: StudyData, tree: Tree, *, key: str, height: int, removed: np.ndarray | None = None
 ) -> None:
-    """The viewer. A click on a leaf of an approximate tree tells what is known about that leaf."""
+    """The viewer. A click on a graded leaf tells what is known about that leaf."""
     wording = study.wording
     proof = (tree.leaf_proofs or {}).get(clicked_node(key))
     if proof is not None and proof.counterexample is not None:  # it has to meet the shown tests
         wording = wording.with_case(np.array(proof.counterexample))
     leaf = tree_viewer(tree, key=key, wording=wording, removed=removed, height=height)
-    if leaf is not None and tree.leaf_proofs:
-        proof = tree.leaf_proofs[leaf]
-        found = counterexample_text(study, tree, leaf)
-        st.caption(f"This leaf is **{proof.verdict}**. {escape(found)}")
+    if leaf is not None and (tree.leaf_proofs or tree.clear is not None):
+        grade, found = grade_names(tree)[leaf], counterexample_text(study, tree, leaf)
+        article = "a " * (grade == Grade.CLOSE_CALL)
+        st.caption(f"This leaf is {article}**{grade}**: {GRADE_MEANINGS[grade]}. {escape(found)}")
 
 
 def counterexample_text(study: StudyData, tree: Tree, leaf: int) -> str:
     """A case in the leaf on which the forest says otherwise, or "" if none is known."""
-    row = (tree.leaf_proofs or {})[leaf].counterexample
-    if row is None:
+    proof = (tree.leaf_proofs or {}).get(leaf)
+    if proof is None or (row := proof.counterexample) is None:
         return ""
     answer = study.forest.classes[study.forest.decide(np.array([row]))[0]]
     values = (

@@ -9,6 +9,7 @@ import pytest
 
 from bornagain.figures.tree import draw
 from bornagain.figures.tree_viewer import viewer_html
+from bornagain.model.guarantee import Status
 from bornagain.model.tree import LeafProof
 from tests.browser import server as servers
 from tests.exports import trees
@@ -113,6 +114,8 @@ def test_a_large_tree_opens_readable_with_its_path_lit(page, expect, width):
 def test_edges_are_as_wide_as_their_rows_and_marks_are_explained(page, expect):
     tree = trees.balanced(2).counted(np.array([[0.0], [0], [0], [1]]))
     tree = replace(tree, leaf_proofs={2: LeafProof("proven"), 3: LeafProof("disproven")})
+    claim = tree.claim.only(Status.APPROXIMATE)
+    tree = replace(tree, claim=claim, clear=np.arange(7) == 5)
     show(page, tree, removed=np.arange(7) >= 4)
     widths = page.locator(".edge").evaluate_all(
         "all => all.map(e => +e.getAttribute('stroke-width'))"
@@ -120,7 +123,7 @@ def test_edges_are_as_wide_as_their_rows_and_marks_are_explained(page, expect):
     assert widths[0] > widths[1] > widths[2] > widths[3]
     expect(page.locator(".node.removed")).to_have_count(3)
     expect(page.locator(".node.skipped")).to_have_count(1)
-    expect(page.locator(".mark")).to_have_text(["✓", "≠"])
+    expect(page.locator(".grade")).to_have_text(["✓ proven", "close call", "clear", "close call"])
     expect(page.locator(".answer")).to_have_text(["yes", "yes", "no", "no", "yes", "no"])
     expect(page.locator(".legend")).to_contain_text("removed by pruning")
 
@@ -199,3 +202,22 @@ def test_the_report_works_with_the_network_off_and_prints_a_still_tree(page, exp
     expect(page.locator(".viewer")).to_be_hidden()
     expect(page.locator(".on-paper")).to_be_visible()
     assert requests == [path.as_uri()]
+
+
+def test_a_graded_tree_of_32_leaves_opens_whole_and_readable(page, expect):
+    tree = trees.balanced(5).counted(np.arange(32.0)[:, None])
+    outputs = np.tile([0.25, 0.75], (63, 1))
+    clear, claim = tree.nodes.is_leaf & (np.arange(63) < 40), tree.claim.only(Status.APPROXIMATE)
+    tree = replace(tree, claim=claim, outputs=outputs, clear=clear)
+    markup = viewer_html(draw(tree), "tree", "", height=570)
+    page.set_content(f'<!doctype html><div style="width: 1100px">{markup}</div>')
+    expect(page.locator(".leaf .grade")).to_have_count(32)
+    assert view(page)[2] * 15 >= 10.9 and in_sight(page, page.locator(".node"))
+    for a, b in combinations(boxes(page.locator(".box")), 2):
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        assert across < 0 or min(a["bottom"], b["bottom"]) <= max(a["top"], b["top"]) + 0.5
+    page.locator(".leaf").first.hover()
+    expect(page.locator(".tip")).to_contain_text("not proven")
+    for layout in ("outline", "top-down", "sideways"):
+        page.get_by_label("Switch the layout").click()
+        expect(page.locator(".viewer")).to_have_attribute("data-layout", layout)

@@ -3,7 +3,6 @@ import io
 import re
 import shutil
 import subprocess
-from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -16,7 +15,6 @@ from bornagain import BornAgainError
 from bornagain.exports import subject
 from bornagain.exports.subject import Subject
 from bornagain.model.features import Domain, Feature
-from bornagain.model.tree import LeafProof
 from bornagain.study.formats import ENDINGS, FORMATS
 from bornagain.text.conditions import one_line
 from tests.exports import trees
@@ -158,13 +156,6 @@ def test_without_true_labels_no_purity_is_claimed():
     lines = table(export(".csv", trees.iris()[3]))
     assert sum(int(line["rows"]) for line in lines) == 150
     assert {line["purity"] for line in lines} == {""}
-
-
-@pytest.mark.parametrize("ending", [".txt", ".csv", ".svg", ".dot", ".html"])
-def test_leaf_verdicts_are_exported(ending):
-    proofs = {1: LeafProof("proven"), 2: LeafProof("disproven", (0.0,))}
-    text = export(ending, replace(trees.balanced(1), leaf_proofs=proofs))
-    assert "proven to match the forest" in text and "differs from the forest somewhere" in text
 
 
 def test_names_stay_text_in_csv():

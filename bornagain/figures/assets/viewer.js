@@ -3,12 +3,15 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const READABLE = 0.79; // the smallest scale at which a tree opens: its 14 px text is then 11 px
+const SIDEWAYS_READABLE = 0.73; // the same for the sideways layout, whose text is all 15 px
 const PATH_READABLE = 0.62; // the same, to show a highlighted path whole
 const FAR = 0.3; // below this scale, cards become dots
 const NARROW = 440; // below this width, a tree that does not fit opens as an outline
+const MOST_SIDEWAYS = 64; // leaves: up to so many, a tree that does not fit may open sideways
 const MARGIN = 10;
 const PILL = 20;
 const INDENT = 40;
+const ROWS = [19, 46]; // sideways, the least and the most from one leaf to the next
 const FATES = {
   removed: "no row comes here: removed by pruning",
   skipped: "all rows go one way: question skipped",
@@ -59,6 +62,7 @@ function linkCards(drawing) {
     card.depth = card.parent ? card.parent.depth + 1 : 0;
     card.isLeaf = card.leaves === 1;
     card.gone = card.fate === "removed";
+    card.gradeLabel = drawing.grades[card.grade]?.[0] ?? "";
   }
   return cards;
 }
@@ -86,6 +90,7 @@ function visibleCards(root, open) {
 }
 
 const hasBar = (card) => !card.isLeaf || card.mix.length > 1;
+const joined = (...texts) => texts.filter(Boolean).join(" · ");
 
 function foldText(card) {
   const leaves = count(card.leaves, "leaf", "leaves");
@@ -94,19 +99,39 @@ function foldText(card) {
 
 // ---- Layouts. Each sizes the cards, and gives each its centre `x` and its top `y`.
 
-/** A card's two texts, and the width of the pill under it if it is folded. */
-const textsOf = (card, sized) => ({
-  title: sized(card.short_title ?? card.title, card.isLeaf ? "650 15px" : "15px"),
-  detail: sized(card.short_detail ?? card.detail, card.isLeaf ? "14px" : "650 15px"),
-  pill: card.isLeaf || card.isOpen ? 0 : sized(foldText(card), "14px").width + 16,
-});
+/** A card's texts, with details of this `size`, and the width of its pill if it is folded. */
+function textsOf(card, sized, size = "14px") {
+  const texts = [
+    { kind: "title", strong: card.isLeaf, text: joined(card.short_title ?? card.title, card.figure) },
+    { kind: "detail", strong: !card.isLeaf, text: card.short_detail ?? card.detail },
+    { kind: "grade", text: card.gradeLabel },
+  ].filter(({ text }) => text);
+  const font = ({ kind, strong }) => (strong ? "650 15px" : kind === "title" ? "15px" : size);
+  return {
+    texts: texts.map((each) => ({ ...each, ...sized(each.text, font(each)) })),
+    pill: card.isLeaf || card.isOpen ? 0 : sized(foldText(card), size).width + 16,
+  };
+}
+
+/** Size a card for its texts side by side, at the height `y`. */
+function inOneLine(card, texts, y, gap) {
+  card.width = texts.reduce((sum, { width }) => sum + width + gap, 16 - gap);
+  let left = 8 - card.width / 2;
+  card.lines = texts.map((text) => {
+    left += text.width + gap;
+    return { ...text, x: left - gap - text.width / 2, y };
+  });
+}
 
 const TOP_DOWN = {
+  name: "top-down",
+  readable: READABLE,
+
   measure(card, sized) {
-    const { title, detail, pill } = textsOf(card, sized);
-    card.width = Math.max(title.width + 18, detail.width + 18, pill, 48);
-    card.height = hasBar(card) ? 50 : card.detail ? 44 : 30;
-    card.lines = [{ ...title, x: 0, y: card.isLeaf ? 15 : 13 }, { ...detail, x: 0, y: 31 }];
+    const { texts, pill } = textsOf(card, sized);
+    card.width = Math.max(...texts.map(({ width }) => width + 18), pill, 48);
+    card.lines = texts.map((text, at) => ({ ...text, x: 0, y: at ? 15 + 16 * at : card.isLeaf ? 15 : 13 }));
+    card.height = Math.max(30, 12 + 16 * texts.length) + (hasBar(card) ? 6 : 0);
     card.pill = pill && { x: 0, y: card.height + 3, width: pill };
   },
 
@@ -139,7 +164,8 @@ const TOP_DOWN = {
     // A very wide tree gets taller levels, so that its shape still shows from afar.
     const { levels } = contours.get(visible[0]);
     const breadth = levels.reduce((most, [left, right]) => Math.max(most, right - left), 0);
-    const least = visible.some((card) => card.pill) ? 93 : 78; // a pill must clear the next level's "yes"
+    // A pill or a tall leaf must clear the next level's "yes".
+    const least = visible.reduce((most, card) => Math.max(most, card.pill ? 93 : card.height + 22), 78);
     const step = breadth > 4000 ? Math.max(least, breadth / levels.length / 2.6) : least;
     for (const card of visible) {
       const { parent } = card;
@@ -157,15 +183,69 @@ const TOP_DOWN = {
   answerAt: ({ parent, x, y }) => ({ x: x + Math.sign(x - parent.x) * 19, y: y - 11 }),
 };
 
+// One row for each leaf. Each question stands between the rows of its two answers, "yes" above it.
+const SIDEWAYS = {
+  name: "sideways",
+  readable: SIDEWAYS_READABLE,
+
+  measure(card, sized) {
+    const { texts, pill } = textsOf(card, sized, "15px");
+    inOneLine(card, texts, 0, card.isLeaf ? 12 : 6);
+    card.pill = pill && { x: (card.width + pill) / 2 + 4, width: pill };
+  },
+
+  // Questions are indented, and rows spread, as far as the stage allows without smaller text.
+  // A leaf starts after the two questions beside it.
+  place(visible, stage) {
+    const nRows = (visible.length + 1) / 2;
+    const room = stage.width / clamp(stage.height / (ROWS[0] * nRows), SIDEWAYS_READABLE, 1);
+    const breadth = () => visible.reduce((most, card) => Math.max(most, rightOf(card) + (card.pill && card.pill.width + 4)), 0);
+    const inOrder = [];
+    const above = [];
+    for (const card of visible) {
+      if (card.isOpen) above.push(card);
+      else inOrder.push(card, ...above.splice(-1));
+    }
+    const indent = (card, left) => (card.x = left + card.width / 2);
+    for (const share of [1, 0.8, 0.6, 0.4, 0.2, 0]) {
+      for (const card of visible.filter((each) => each.isOpen)) {
+        indent(card, card.parent ? leftOf(card.parent) + INDENT + 6 + share * Math.max(0, card.parent.width - 20) : 0);
+      }
+      inOrder.forEach((card, at) => {
+        const beside = [inOrder[at - 1], inOrder[at + 1]].filter(Boolean);
+        if (!card.isOpen) indent(card, Math.max(0, ...beside.map((each) => rightOf(each) + INDENT + 6)));
+      });
+      if (breadth() <= room) break;
+    }
+    const row = clamp((stage.height * Math.max(breadth() / stage.width, 1)) / nRows, ...ROWS);
+    const height = Math.min(26, row - 2 - (row - ROWS[0]) / 3);
+    inOrder.forEach((card, at) => {
+      Object.assign(card, { y: (at * row) / 2, height });
+      for (const line of card.lines) line.y = height / 2;
+      if (card.pill) card.pill.y = (height - PILL) / 2;
+    });
+  },
+
+  edge(card) {
+    const { parent } = card;
+    const [from, to, end] = [parent.y + parent.height / 2, card.y + card.height / 2, leftOf(card)];
+    if (!card.isOpen) return `M${rightOf(parent)} ${from}H${end - 44}C${end - 36} ${from} ${end - 42} ${to} ${end - 32} ${to}H${end}`;
+    const turn = Math.sign(to - from) * 8;
+    return `M${end - 38} ${from + (turn / 16) * parent.height}V${to - turn}q0 ${turn} 8 ${turn}H${end}`;
+  },
+
+  answerAt: (card) => ({ x: leftOf(card) - 17, y: card.y + card.height / 2 - 1 }),
+  thickest: 5,
+};
+
 const OUTLINE = {
+  name: "outline",
+  readable: READABLE,
+
   measure(card, sized, room) {
-    const { title, detail, pill } = textsOf(card, sized);
-    card.width = title.width + detail.width + (card.detail ? 22 : 16);
+    const { texts, pill } = textsOf(card, sized);
     card.height = hasBar(card) ? 30 : 26;
-    card.lines = [
-      { ...title, x: 8 + (title.width - card.width) / 2, y: 13 },
-      { ...detail, x: (card.width - detail.width) / 2 - 8, y: 13 },
-    ];
+    inOneLine(card, texts, 13, card.isLeaf && texts.length > 2 ? 10 : 6);
     if (card.depth * INDENT + card.width > room) TOP_DOWN.measure(card, sized); // on two lines
     card.pill = pill && { x: 8 + (pill - card.width) / 2, y: card.height + 2, width: pill };
   },
@@ -188,13 +268,19 @@ const OUTLINE = {
   thickest: 6,
 };
 
+const LAYOUTS = [TOP_DOWN, SIDEWAYS, OUTLINE];
+
+const leftOf = (card) => card.x - card.width / 2;
+const rightOf = (card) => card.x + card.width / 2;
+
 function boundsOf(cards) {
   const box = { left: Infinity, right: -Infinity, top: Infinity, bottom: -Infinity };
   for (const card of cards) {
-    box.left = Math.min(box.left, card.x - card.width / 2);
-    box.right = Math.max(box.right, card.x + card.width / 2);
+    const { pill } = card;
+    box.left = Math.min(box.left, leftOf(card));
+    box.right = Math.max(box.right, rightOf(card), pill ? card.x + pill.x + pill.width / 2 : -Infinity);
     box.top = Math.min(box.top, card.y);
-    box.bottom = Math.max(box.bottom, card.y + card.height + (card.pill ? PILL + 3 : 0));
+    box.bottom = Math.max(box.bottom, card.y + (pill ? pill.y + PILL : card.height));
   }
   return box;
 }
@@ -214,30 +300,25 @@ function mixBar(card, colours) {
   });
 }
 
-function cardElement(card, drawing, lit, chosen) {
+function cardElement(card, drawing, layout, lit, chosen) {
   const { width, height, pill, isLeaf } = card;
-  const [title, detail] = card.lines;
   const cut = !isLeaf && !card.children.length;
-  const corner = { x: width / 2 - 3, y: 2 };
   const element = svg(
     "g",
     {
-      class: flags({ node: true, leaf: isLeaf, folded: pill, cut, [card.fate]: card.fate, lit, chosen }),
+      class: flags({ node: true, root: !card.parent, leaf: isLeaf, folded: pill, cut, [card.fate]: card.fate, unsure: card.grade === "close call", lit, chosen }),
       transform: `translate(${card.x} ${card.y})`,
       colour: card.colour,
       tabindex: 0,
       role: "button",
       "data-node": card.node,
-      "aria-label": `${card.title} ${card.detail}`,
+      "aria-label": [card.title, card.figure, card.detail, card.grade].filter(Boolean).join(" "),
     },
-    svg("rect", { class: "box", x: -width / 2, width, height, rx: isLeaf ? 13 : 6 }),
-    svg("text", { class: flags({ title: true, strong: isLeaf }), x: title.x, y: title.y }, title.text),
-    svg("text", { class: flags({ detail: true, strong: !isLeaf }), x: detail.x, y: detail.y }, detail.text),
-    ...(hasBar(card) ? mixBar(card, drawing.colours) : []),
+    svg("rect", { class: "box", x: -width / 2, width, height, rx: Math.min(isLeaf ? 13 : 6, height / (isLeaf ? 2 : 5)) }),
+    ...card.lines.map(({ kind, strong, x, y, text }) => svg("text", { class: flags({ [kind]: true, strong }), x, y }, text)),
+    ...(hasBar(card) && layout !== SIDEWAYS ? mixBar(card, drawing.colours) : []),
     pill && svg("rect", { class: "pill", x: pill.x - pill.width / 2, y: pill.y, width: pill.width, height: PILL - 1, rx: 9 }),
     pill && svg("text", { class: "more", x: pill.x, y: pill.y + 9.5 }, foldText(card)),
-    card.verdict && svg("circle", { class: "badge", cx: corner.x, cy: corner.y, r: 8 }),
-    card.verdict && svg("text", { class: "mark", ...corner }, drawing.verdicts[card.verdict][0]),
   );
   if (!isLeaf && !cut) element.setAttribute("aria-expanded", card.isOpen);
   return element;
@@ -286,11 +367,12 @@ function legendElements(drawing, cards) {
   const meaning = { rows: "bars and widths: rows", leaves: "bars: leaves by answer" }[drawing.mix_of];
   return [
     ...drawing.classes.map((name, label) => html("span", {}, swatch(drawing.colours[label]), name)),
-    cards.length > 1 && meaning && hint(meaning),
+    cards.length > 1 && meaning && html("span", { class: "hint bars" }, meaning),
     ...Object.entries(FATES).map(
       ([fate, words]) => cards.some((card) => card.fate === fate) && hint(html("span", { class: `swatch ${fate}` }), words),
     ),
-    ...Object.values(drawing.verdicts).map(([mark, words]) => hint(`${mark} ${words}`)),
+    drawing.figure_meaning && hint(`figure: ${drawing.figure_meaning}`),
+    ...Object.entries(drawing.grades).map(([name, [label, words]]) => hint(html("b", {}, label || name), `: ${words}`)),
     ...drawing.notes.map((note) => html("span", { class: "note" }, note)),
   ].filter(Boolean);
 }
@@ -301,7 +383,7 @@ function tipElements(card, drawing) {
   const unit = drawing.mix_of === "rows" ? ["row", "rows"] : ["leaf", "leaves"];
   const mix = card.isLeaf && card.rows === null ? [] : card.mix.toSorted((a, b) => b[1] - a[1]);
   return [
-    line("heading", card.isLeaf ? [card.title, card.detail].filter(Boolean).join(" · ") : `${card.title} ${card.detail}?`),
+    line("heading", card.isLeaf ? joined(card.title, card.detail) : `${card.title} ${card.detail}?`),
     rule.length && line("rule", ...rule.slice(0, 12).map((text, at) => line("", `${at ? "and" : "if"} ${text}`))),
     rule.length > 12 && line("hint", `and ${rule.length - 12} more`),
     ...mix.slice(0, 6).map(([label, amount]) =>
@@ -309,7 +391,8 @@ function tipElements(card, drawing) {
     ),
     card.rows === 0 && !card.gone && line("hint", "No row of the data comes here."),
     card.fate && line("hint", FATES[card.fate]),
-    card.verdict && line("hint", `This leaf: ${drawing.verdicts[card.verdict][1]}.`),
+    card.figure && line("", html("b", {}, card.figure), `: ${drawing.figure_meaning}`),
+    card.grade && line("", html("b", {}, card.grade), `: ${drawing.grades[card.grade][1]}`),
     card.children.length && line("hint", card.isOpen ? "Click to fold." : "Click to unfold."),
   ].filter(Boolean);
 }
@@ -322,7 +405,7 @@ const TOOLS = [
   ["Fit", "M2 5V2h3M11 2h3v3M14 11v3h-3M5 14H2v-3M6 6h4v4H6z", (viewer) => viewer.fit()],
   ["Unfold all", "M4 3l4 4 4-4M4 9l4 4 4-4", (viewer) => viewer.unfoldAll()],
   ["Fold to a readable size", "M4 7l4-4 4 4M4 13l4-4 4 4", (viewer) => viewer.reset()],
-  ["Switch between tree and outline", "M2 3h8M4 3v10h2M4 8h2M8 8h6M8 13h6", (viewer) => viewer.switchLayout()],
+  ["Switch the layout", "M2 3h8M4 3v10h2M4 8h2M8 8h6M8 13h6", (viewer) => viewer.switchLayout()],
   ["Full screen", "M9 2h5v5M14 2L9.5 6.5M7 14H2V9M2 14l4.5-4.5", (viewer) => viewer.toggleFullScreen()],
 ];
 
@@ -388,14 +471,15 @@ class Viewer {
   }
 
   get layout() {
-    return this.state.outline ? OUTLINE : TOP_DOWN;
+    return this.state.layout ?? TOP_DOWN;
   }
 
   arrange() {
     this.visible = visibleCards(this.cards[0], this.state.open);
     const room = (this.state.width - 2 * MARGIN) / READABLE;
     for (const card of this.visible) this.layout.measure(card, this.sized, room);
-    this.layout.place(this.visible);
+    this.layout.place(this.visible, { width: this.state.width - 2 * MARGIN, height: this.state.height - 2 * MARGIN });
+    this.frame.dataset.layout = this.layout.name;
     this.bounds = boundsOf(this.visible);
     this.painted = null;
   }
@@ -416,12 +500,12 @@ class Viewer {
     if (cards.length < 200) {
       state.open = new Set(cards.map((card) => card.node));
       this.arrange();
-      if (this.scaleToFit() >= READABLE) return;
+      if (this.scaleToFit() >= this.layout.readable) return;
     }
     state.open = new Set([cards[0].node]);
     this.openPath();
     this.arrange();
-    const least = clamp(this.scaleToFit(), PATH_READABLE, READABLE);
+    const least = clamp(this.scaleToFit(), PATH_READABLE, this.layout.readable);
     const leaves = cards.filter((card) => card.isLeaf).sort((a, b) => a.depth - b.depth);
     const busiest = leaves.filter((card) => card.rows).sort((a, b) => b.rows - a.rows);
     for (const leaf of [...busiest.slice(0, 24), ...leaves.slice(0, 1)]) this.openIfReadable(pathTo(leaf.parent), least);
@@ -448,19 +532,24 @@ class Viewer {
   reset() {
     const { state } = this;
     state.touched = state.refolded = false;
-    state.outline = state.chosenOutline ?? false;
-    this.openReadable();
-    const cramped = state.width < NARROW && this.visible.length < this.cards.length;
     const showsLeaf = () => this.visible.some((card) => card.isLeaf);
-    if (state.chosenOutline === undefined && (cramped || !showsLeaf() || this.scaleToFit() < PATH_READABLE)) {
-      const merit = () => Math.min(this.scaleToFit(), PATH_READABLE) * 1000 + 100 * showsLeaf() + this.visible.length;
-      const topDown = merit();
-      state.outline = true;
+    const openAs = (layout) => {
+      state.layout = layout;
       this.openReadable();
-      if (merit() <= topDown + 2) {
-        state.outline = false;
-        this.openReadable();
-      }
+      return Math.min(this.scaleToFit(), PATH_READABLE) * 1000 + 100 * showsLeaf() + this.visible.length;
+    };
+    const first = openAs(state.chosenLayout ?? TOP_DOWN);
+    if (!state.chosenLayout) {
+      const [folded, narrow] = [this.visible.length < this.cards.length, state.width < NARROW];
+      const sideways = folded && !narrow && this.cards[0].leaves <= MOST_SIDEWAYS;
+      const outline = (folded && narrow) || !showsLeaf() || this.scaleToFit() < PATH_READABLE;
+      // Another layout has to show clearly more of the tree, or all of it.
+      const merits = [sideways && SIDEWAYS, outline && OUTLINE].filter(Boolean).map((layout) => ({
+        layout,
+        merit: openAs(layout) + (layout === SIDEWAYS && this.visible.length === this.cards.length),
+      }));
+      const [best] = [{ layout: TOP_DOWN, merit: first + 2 }, ...merits].sort((a, b) => b.merit - a.merit);
+      if (best.layout !== state.layout) openAs(best.layout);
     }
     this.fit(PATH_READABLE);
   }
@@ -491,7 +580,7 @@ class Viewer {
   }
 
   switchLayout() {
-    this.state.chosenOutline = !this.state.outline;
+    this.state.chosenLayout = LAYOUTS[(LAYOUTS.indexOf(this.layout) + 1) % LAYOUTS.length];
     this.reset();
   }
 
@@ -581,7 +670,7 @@ class Viewer {
     this.scene.replaceChildren(
       ...linked.sort((a, b) => lit.has(a) - lit.has(b)).map((card) => edgeElement(card, layout, this.cards[0].rows, lit.has(card))),
       ...near.filter((card) => card.parent).map(answer),
-      ...near.map((card) => cardElement(card, this.drawing, lit.has(card), card.node === this.state.chosen)),
+      ...near.map((card) => cardElement(card, this.drawing, layout, lit.has(card), card.node === this.state.chosen)),
     );
     if (focused) (this.scene.querySelector(`[data-node="${focused}"]`) ?? this.stage).focus({ preventScroll: true });
   }
