@@ -42,7 +42,7 @@ def _rounded(scoring: Scoring, value: float) -> float:
 
 
 @inner
-def _poll(scoring: Scoring, leaves: np.ndarray, label: int) -> float:
+def _total_of_voters(scoring: Scoring, leaves: np.ndarray, label: int) -> float:
     total, first = 0.0, 0
     for voter in range(len(scoring.voters)):
         part, stop = 0.0, first + int(scoring.voters[voter, 0])
@@ -54,7 +54,7 @@ def _poll(scoring: Scoring, leaves: np.ndarray, label: int) -> float:
 
 
 @inner
-def _climb(scoring: Scoring, totals: np.ndarray) -> int:
+def _class_by_steps(scoring: Scoring, totals: np.ndarray) -> int:
     score, best = totals[1], 0
     for step in range(len(scoring.steps)):
         best += score >= scoring.steps[step]
@@ -71,7 +71,7 @@ def decide(scoring: Scoring, leaves: np.ndarray, totals: np.ndarray) -> int:
         totals[label] = scoring.start[label]
     if len(scoring.voters):
         for label in range(n_classes):
-            totals[label] = _poll(scoring, leaves, i64(label))
+            totals[label] = _total_of_voters(scoring, leaves, i64(label))
     else:
         for tree in range(len(leaves)):
             for label in range(n_classes):
@@ -82,7 +82,7 @@ def decide(scoring: Scoring, leaves: np.ndarray, totals: np.ndarray) -> int:
         totals[label] = _rounded(scoring, totals[label] / scoring.divisor)
         top = max(top, totals[label])
     if len(scoring.steps):
-        return _climb(scoring, totals)
+        return _class_by_steps(scoring, totals)
     if scoring.softmax:
         whole = 0.0
         for label in range(n_classes):

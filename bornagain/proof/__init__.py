@@ -1,1 +1,1 @@
-"""Proofs about a forest, on real intervals. Shares no code with `search`."""
+"""Proofs about a forest, on intervals of real numbers. This shares no code with `search`."""

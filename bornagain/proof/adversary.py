@@ -1,6 +1,7 @@
-"""The adversary: coordinate descent on a class's lead, to find where a claim fails.
+"""The adversary: a local search for counterexamples, by coordinate descent on a class's lead.
 
-It only suggests. That it finds nothing proves nothing.
+The lead of a class over a rival is the difference of their summed scores. The adversary is a
+heuristic: if it finds no counterexample, one may still exist.
 
 One pass over the trees gives a row's lead at every level of one feature. Each leaf that the row
 can reach by changing that feature adds its lead to a stretch of levels, which takes two entries in
@@ -21,15 +22,16 @@ POINT = np.dtype([("label", np.int64), ("rival", np.int64), ("lead", np.float64)
 
 
 class Swarm(NamedTuple):
-    """Rows of levels that move inside the region `mask`, each against one rival.
+    """The adversary's points: rows of levels inside the region `mask`, each with a rival class.
 
     After `descend`, a point's `profile` holds its lead if it moved to any one level of the region.
-    `ends` are each feature's first level in the region, and the one after its last, missing apart.
+    `ends` holds each feature's first level in the region and the one after its last. The missing
+    value is not counted there.
     """
 
     points: np.ndarray
-    at: np.ndarray  # (points, features)
-    leaves: np.ndarray  # (points, trees)
+    at: np.ndarray  # (points, features): each point's level
+    leaves: np.ndarray  # (points, trees): the leaf that each point reaches
     profile: np.ndarray  # (points, levels)
     mask: np.ndarray
     ends: np.ndarray  # (features, 2)
@@ -71,12 +73,12 @@ def find_ends(swarm: Swarm, trees: LevelForest, feature: int) -> None:
 
 @inner
 def _goes_left(trees: LevelForest, node: int, level: int) -> bool:
-    fork = trees.nodes[node]
-    if level + 1 == trees.start[fork.feature + 1]:
-        return bool(fork.missing_left)
-    if fork.cut >= 0:
-        return bool(level < fork.cut)
-    return has_code(trees.sets, i64(~fork.cut), level - trees.start[fork.feature])
+    split = trees.nodes[node]
+    if level + 1 == trees.start[split.feature + 1]:
+        return bool(split.missing_left)
+    if split.cut >= 0:
+        return bool(level < split.cut)
+    return has_code(trees.sets, i64(~split.cut), level - trees.start[split.feature])
 
 
 @inner
@@ -171,7 +173,10 @@ def sweep(swarm: Swarm, trees: LevelForest, point: int, feature: int) -> None:
 
 @inner
 def settle(swarm: Swarm, trees: LevelForest, point: int, marks: int) -> None:
-    """Find the point's leaves and lead again, after features with these marks moved (-1: any)."""
+    """Update the point's leaves and lead after the features in the bit mask `marks` moved.
+
+    A mask of -1 updates every tree.
+    """
     claim = swarm.points[point]
     claim.lead = trees.base[claim.label] - trees.base[claim.rival]
     for tree in range(len(trees.roots)):
@@ -184,7 +189,7 @@ def settle(swarm: Swarm, trees: LevelForest, point: int, marks: int) -> None:
 
 @inner
 def any_level(swarm: Swarm, trees: LevelForest, feature: int) -> int:
-    """A random level of a feature inside the region. The two ends come often."""
+    """A random level of a feature inside the region. The two ends are drawn more often."""
     first, stop = swarm.ends[feature, 0], swarm.ends[feature, 1]
     if first == stop:
         return i64(trees.start[feature + 1] - 1)
@@ -202,9 +207,9 @@ def descend(swarm: Swarm, trees: LevelForest, point: int, feature: int, noise: f
 
     It may start outside the region on that first feature only.
     """
-    n_features, n_calm = len(swarm.ends), 0
+    n_features, n_unchanged = len(swarm.ends), 0
     settle(swarm, trees, point, i64(-1))
-    while n_calm < n_features:
+    while n_unchanged < n_features:
         sweep(swarm, trees, point, feature)
         here = best = i64(swarm.at[point, feature])
         least = swarm.points[point].lead - noise if swarm.mask[here] else np.inf
@@ -213,6 +218,6 @@ def descend(swarm: Swarm, trees: LevelForest, point: int, feature: int, noise: f
             if swarm.profile[point, level] < least and swarm.mask[level]:
                 best, least = level, swarm.profile[point, level]
         if best != here:
-            swarm.at[point, feature], n_calm = best, 0
+            swarm.at[point, feature], n_unchanged = best, 0
             settle(swarm, trees, point, 1 << feature % N_MARKS)
-        n_calm, feature = n_calm + 1, (feature + 1) % n_features
+        n_unchanged, feature = n_unchanged + 1, (feature + 1) % n_features

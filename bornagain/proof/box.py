@@ -1,4 +1,4 @@
-"""A region as kernels hold it: real intervals and sets of bits, narrowed in place."""
+"""A region in the form that kernels use: intervals and bit sets, which are narrowed in place."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from bornagain.runtime.jit import inner
 
 SIDE = np.dtype(
     [
-        ("low", np.float64),  # inclusive, like `high`. No number at all is from inf to -inf.
+        ("low", np.float64),  # inclusive, like `high`. An empty range is from inf to -inf.
         ("high", np.float64),
         ("n_words", np.int32),  # of `allowed`; 0 for a number
         ("missing", np.bool_),
@@ -20,7 +20,10 @@ SIDE = np.dtype(
 
 
 class Box(NamedTuple):
-    """One side per feature. `earlier` is a stack of rows of `allowed`, for backing out."""
+    """`sides` has an entry per feature, and `allowed` a bit for each category that is left.
+
+    `earlier` is a stack of former rows of `allowed`, from which `restore` undoes a `narrow`.
+    """
 
     sides: np.ndarray
     allowed: np.ndarray  # (features, words) uint64
@@ -53,16 +56,16 @@ class Box(NamedTuple):
 
 
 @inner
-def ways(extent: Box, splits: FlatForest, node: int) -> tuple[bool, bool]:
+def ways(box: Box, splits: FlatForest, node: int) -> tuple[bool, bool]:
     """Whether some row of the region goes left at a split, and whether some goes right."""
     feature = splits.feature[node]
-    side = extent.sides[feature]
+    side = box.sides[feature]
     if side.n_words == 0:
         left, right = side.low <= splits.threshold[node], side.high > splits.threshold[node]
     else:
         left = right = False
         for word in range(side.n_words):
-            allowed, members = extent.allowed[feature, word], splits.sets[splits.set[node], word]
+            allowed, members = box.allowed[feature, word], splits.sets[splits.set[node], word]
             left |= allowed & members != 0
             right |= allowed & ~members != 0
     if side.missing:
@@ -71,16 +74,16 @@ def ways(extent: Box, splits: FlatForest, node: int) -> tuple[bool, bool]:
 
 
 @inner
-def narrow(extent: Box, splits: FlatForest, node: int, left: bool, height: int) -> int:
-    """Keep one side of a split that parts the region. Returns the new height of `earlier`."""
+def narrow(box: Box, splits: FlatForest, node: int, left: bool, height: int) -> int:
+    """Keep one side of a split that divides the region. Returns the new height of `earlier`."""
     feature = splits.feature[node]
-    side = extent.sides[feature]
+    side = box.sides[feature]
     side.missing = side.missing and splits.missing_left[node] == left
     if splits.set[node] != NO_SET:
         for word in range(side.n_words):
             members = splits.sets[splits.set[node], word]
-            extent.earlier[height, word] = extent.allowed[feature, word]
-            extent.allowed[feature, word] &= members if left else ~members
+            box.earlier[height, word] = box.allowed[feature, word]
+            box.allowed[feature, word] &= members if left else ~members
         return height + 1
     if left:
         side.high = min(side.high, splits.threshold[node])
@@ -94,9 +97,9 @@ def narrow(extent: Box, splits: FlatForest, node: int, left: bool, height: int) 
 
 
 @inner
-def restore(extent: Box, feature: int, was: tuple[float, float, bool], height: int) -> None:
-    """Undo the `narrow` that was called with `height`, on a side that `was` low, high, missing."""
-    side = extent.sides[feature]
+def restore(box: Box, feature: int, was: tuple[float, float, bool], height: int) -> None:
+    """Undo the `narrow` that was called with `height`. `was` holds low, high and missing."""
+    side = box.sides[feature]
     side.low, side.high, side.missing = was
     for word in range(side.n_words):
-        extent.allowed[feature, word] = extent.earlier[height, word]
+        box.allowed[feature, word] = box.earlier[height, word]

@@ -1,12 +1,13 @@
-"""Which split to branch on: the one on which the trees' worst leaves disagree most.
+"""Choose the split to branch on: the one on which the trees' worst leaves conflict most.
 
-The bound is loose because each tree picks its own worst leaf. On the way to that leaf, each split
-wishes for one side, with a regret of the gap between its children. A branch disappoints the wishes
-that it rules out, and the best split is the one whose two branches both disappoint much.
+The bound is loose because each tree picks its own worst leaf. Every split on the path to such a
+leaf is a candidate, and the path takes one of its sides. If a branch rules that side out, the
+bound rises by up to the gap between the split's two children, which is called the side's regret.
+The best split is the one whose two branches both rule out much regret.
 
-Say that x ≤ 2 is wished with a regret of 3, x > 5 with 4, and y ≤ 1 with 9. Branching at x ≤ 2
-costs 4 on the left and 3 on the right, a product of 12. Nothing opposes y ≤ 1, so its left branch
-would leave the bound where it is, and it loses.
+Say that the paths take x ≤ 2 with a regret of 3, x > 5 with 4, and y ≤ 1 with 9. Branching at x ≤ 2
+gains 4 on the left and 3 on the right, a product of 12. No path conflicts with y ≤ 1, so its left
+branch would leave the bound where it is, and it scores lower.
 """
 
 from typing import NamedTuple
@@ -19,11 +20,11 @@ from bornagain.proof.box import Box
 from bornagain.proof.restricted_forest import RestrictedForest
 from bornagain.runtime.jit import i64, inner
 
-# Both are shares of what the bound lacks. Without them, equal leaves would wish for nothing, and
-# a split that only one side opposes would be no better than one that neither does.
+# Both are shares of the slack. Without them, a split between equal leaves would have no regret, and
+# a split that gains in one branch would score no higher than one that gains in neither.
 _LEAST_REGRET = 0.03
 _LEAST_COST = 0.01
-_FADING = 0.8  # per level: a tree can dodge a deep wish by turning off earlier
+_FADING = 0.8  # per level: a tree can avoid a deep split by taking another path above it
 
 BITS = 32
 # The powers of two below 2**36 all leave different remainders modulo 37.
@@ -32,57 +33,57 @@ _EXPONENT[2 ** np.arange(BITS) % 37] = np.arange(BITS)
 
 
 class BranchScores(NamedTuple):
-    """Scratch space, per distinct split. `regret` and `is_wished` are all zero between calls."""
+    """Scratch space, per distinct split. `regret` and `is_candidate` are zero between calls."""
 
-    regret: np.ndarray  # (splits, 2): of the wishes for left, and for right
-    is_wished: np.ndarray  # BITS bits in each entry
-    wished: np.ndarray
+    regret: np.ndarray  # (splits, 2): of the paths that go left, and of those that go right
+    is_candidate: np.ndarray  # BITS bits in each entry
+    candidates: np.ndarray  # the candidate splits, in their sorted order
     on_line: np.ndarray  # per feature: whether its splits are nested, in their sorted order
 
 
 @inner
 def collect(
-    wishes: BranchScores, remnant: RestrictedForest, roots: np.ndarray, slack: float
+    branching: BranchScores, restricted: RestrictedForest, roots: np.ndarray, slack: float
 ) -> int:
-    """Add up the wishes, and list the wished splits in order. Returns their number."""
+    """Add up the regrets on each tree's worst path. Returns the number of candidate splits."""
     for root in roots:
-        node = remnant.nodes[root]
+        node = restricted.nodes[root]
         weight = 1.0
         while node.split != LEAF:
             right = node.gap < 0
-            wishes.regret[node.split, i64(right)] += weight * (
+            branching.regret[node.split, i64(right)] += weight * (
                 abs(node.gap) + _LEAST_REGRET * slack
             )
             weight *= _FADING
-            wishes.is_wished[node.split // BITS] |= 1 << i64(node.split % BITS)
-            node = remnant.nodes[node.right if right else node.left]
-            remnant.work[0].steps_left -= 1
+            branching.is_candidate[node.split // BITS] |= 1 << i64(node.split % BITS)
+            node = restricted.nodes[node.right if right else node.left]
+            restricted.work[0].steps_left -= 1
     count = 0
-    for word in range(len(wishes.is_wished)):
-        while wishes.is_wished[word]:
-            lowest = wishes.is_wished[word] & -wishes.is_wished[word]
-            wishes.is_wished[word] ^= lowest
-            wishes.wished[count] = word * BITS + _EXPONENT[lowest % 37]
+    for word in range(len(branching.is_candidate)):
+        while branching.is_candidate[word]:
+            lowest = branching.is_candidate[word] & -branching.is_candidate[word]
+            branching.is_candidate[word] ^= lowest
+            branching.candidates[count] = word * BITS + _EXPONENT[lowest % 37]
             count += 1
     return count
 
 
 @inner
 def _among_sets(
-    wishes: BranchScores, extent: Box, splits: FlatForest, split: int, others: np.ndarray
+    branching: BranchScores, box: Box, splits: FlatForest, split: int, others: np.ndarray
 ) -> tuple[float, float]:
     """The regret of going left at a split on a category, and of going right."""
     feature, if_left, if_right = splits.feature[split], 0.0, 0.0
     for other in others:
         both = only_here = only_there = neither = False
-        for word in range(extent.sides[feature].n_words):
-            allowed = extent.allowed[feature, word]
+        for word in range(box.sides[feature].n_words):
+            allowed = box.allowed[feature, word]
             here, there = splits.sets[splits.set[split], word], splits.sets[splits.set[other], word]
             both |= allowed & here & there != 0
             only_here |= allowed & here & ~there != 0
             only_there |= allowed & ~here & there != 0
             neither |= allowed & ~here & ~there != 0
-        for_left, for_right = wishes.regret[other, 0], wishes.regret[other, 1]
+        for_left, for_right = branching.regret[other, 0], branching.regret[other, 1]
         if_left += for_left * (not both) + for_right * (not only_here)
         if_right += for_left * (not only_there) + for_right * (not neither)
     return if_left, if_right
@@ -90,43 +91,43 @@ def _among_sets(
 
 @inner
 def choose(
-    wishes: BranchScores,
-    remnant: RestrictedForest,
-    extent: Box,
+    branching: BranchScores,
+    restricted: RestrictedForest,
+    box: Box,
     splits: FlatForest,
     roots: np.ndarray,
     slack: float,
 ) -> tuple[int, bool]:
-    """A split, or LEAF if every tree is a leaf, and whether left is the likelier to refute.
+    """The best split, and whether its left side is the more likely to hold a counterexample.
 
-    `slack` is what the bound lacks.
+    The split is LEAF if every tree is a leaf. `slack` is how far the bound still has to rise.
     """
-    return weigh(wishes, extent, splits, collect(wishes, remnant, roots, slack), slack)
+    return weigh(branching, box, splits, collect(branching, restricted, roots, slack), slack)
 
 
 @inner
 def weigh(
-    wishes: BranchScores, extent: Box, splits: FlatForest, count: int, slack: float
+    branching: BranchScores, box: Box, splits: FlatForest, count: int, slack: float
 ) -> tuple[int, bool]:
-    """`choose` among the wishes that were collected, which it clears."""
+    """Score the `count` collected candidates, return the best as `choose` does, and clear them."""
     best, best_merit, left_first, start = i64(LEAF), -1.0, True, 0
     while start < count:
-        feature, stop, above, below = splits.feature[wishes.wished[start]], start, 0.0, 0.0
-        while stop < count and splits.feature[wishes.wished[stop]] == feature:
-            above += wishes.regret[wishes.wished[stop], 1]
+        feature, stop, above, below = splits.feature[branching.candidates[start]], start, 0.0, 0.0
+        while stop < count and splits.feature[branching.candidates[stop]] == feature:
+            above += branching.regret[branching.candidates[stop], 1]
             stop += 1
-        for split in wishes.wished[start:stop]:
-            below += wishes.regret[split, 0]
+        for split in branching.candidates[start:stop]:
+            below += branching.regret[split, 0]
             if_left, if_right = above, below
-            above -= wishes.regret[split, 1]
-            if not wishes.on_line[feature]:
+            above -= branching.regret[split, 1]
+            if not branching.on_line[feature]:
                 if_left, if_right = _among_sets(
-                    wishes, extent, splits, split, wishes.wished[start:stop]
+                    branching, box, splits, split, branching.candidates[start:stop]
                 )
             merit = (if_left + _LEAST_COST * slack) * (if_right + _LEAST_COST * slack)
             if merit > best_merit:
                 best, best_merit, left_first = split, merit, if_left <= if_right
         start = stop
-    for split in wishes.wished[:count]:
-        wishes.regret[split, 0] = wishes.regret[split, 1] = 0.0
+    for split in branching.candidates[:count]:
+        branching.regret[split, 0] = branching.regret[split, 1] = 0.0
     return best, left_first

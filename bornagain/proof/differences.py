@@ -1,4 +1,4 @@
-"""Two paired trees as one tree of their difference, which is a remnant like any other.
+"""Two paired trees as one tree of their difference, stored in the restricted forest.
 
 Suppose that the first forest gives class a and the second gives b. Then, from the first to the
 second, the lead of a over b must have fallen. A leaf of the difference holds that lead's gain for
@@ -32,9 +32,9 @@ from bornagain.runtime.jit import i64, inner
 
 
 class Gains(NamedTuple):
-    """What a difference is of. `classes` is (2 forests, 2): each forest's own index of a and b.
+    """The settings of a difference. `classes` is (2 forests, 2): each one's index of a and b.
 
-    Once the remnant has `most_nodes`, a subtree is kept as one leaf with its worst gain.
+    Once `most_nodes` are in use, a subtree is replaced by one leaf with its worst gain.
     """
 
     classes: np.ndarray
@@ -44,10 +44,10 @@ class Gains(NamedTuple):
 
 
 @inner
-def constant(remnant: RestrictedForest, gain: int) -> int:
+def constant(restricted: RestrictedForest, gain: int) -> int:
     """A new leaf of a difference."""
-    work = remnant.work[0]
-    node = remnant.nodes[work.n_nodes]
+    work = restricted.work[0]
+    node = restricted.nodes[work.n_nodes]
     node.split, node.left, node.marks, node.worst = LEAF, 0, 0, gain
     work.n_nodes += 1
     return work.n_nodes - 1
@@ -66,20 +66,22 @@ def _is_steady(scores: np.ndarray, scoring: Scoring, one: int, other: int, a: in
 
 
 @inner
-def _gain(gains: Gains, remnant: RestrictedForest, scoring: Scoring, one: int, other: int) -> int:
-    a, b, points = i64(gains.classes[0, 0]), i64(gains.classes[0, 1]), remnant.points
+def _gain(
+    gains: Gains, restricted: RestrictedForest, scoring: Scoring, one: int, other: int
+) -> int:
+    a, b, points = i64(gains.classes[0, 0]), i64(gains.classes[0, 1]), restricted.points
     gain = points[other, gains.classes[1, 0]] - points[other, gains.classes[1, 1]]
     gain -= points[one, a] - points[one, b]
-    if gains.penalty and not _is_steady(remnant.scores, scoring, one, other, a, b):
+    if gains.penalty and not _is_steady(restricted.scores, scoring, one, other, a, b):
         gain -= gains.penalty
     return i64(gain)
 
 
 @inner
-def _next_fork(extent: Box, forest: FlatForest, node: int) -> int:
-    """The first node from here down that is a leaf, or that parts the region."""
+def _next_split(box: Box, forest: FlatForest, node: int) -> int:
+    """The first node from here down that is a leaf, or that divides the region."""
     while forest.feature[node] != LEAF:
-        left, right = ways(extent, forest, node)
+        left, right = ways(box, forest, node)
         if left and right:
             break
         node = node + 1 if left else i64(forest.right[node])
@@ -89,32 +91,32 @@ def _next_fork(extent: Box, forest: FlatForest, node: int) -> int:
 @inner
 def difference(
     gains: Gains,
-    remnant: RestrictedForest,
-    extent: Box,
+    restricted: RestrictedForest,
+    box: Box,
     forest: FlatForest,
     scoring: Scoring,
     one: int,
     other: int,
     height: int,
 ) -> int:
-    """The remnant of the gain from one subtree to another. It is void if no steps are left."""
-    work = remnant.work[0]
+    """Build the gain from one subtree to another. The result is invalid if the steps ran out."""
+    work = restricted.work[0]
     work.steps_left = 0 if gains.stop[0] else work.steps_left - 2
     if work.steps_left <= 0:
-        return constant(remnant, i64(0))
-    one, other = _next_fork(extent, forest, one), _next_fork(extent, forest, other)
+        return constant(restricted, i64(0))
+    one, other = _next_split(box, forest, one), _next_split(box, forest, other)
     node = one if forest.feature[one] != LEAF else other
     feature, start = i64(forest.feature[node]), work.n_nodes
     if feature == LEAF:
-        return constant(remnant, _gain(gains, remnant, scoring, one, other))
-    was = extent.sides[feature].low, extent.sides[feature].high, extent.sides[feature].missing
+        return constant(restricted, _gain(gains, restricted, scoring, one, other))
+    was = box.sides[feature].low, box.sides[feature].high, box.sides[feature].missing
     left = right = i64(0)
     for side in range(2):
-        higher = narrow(extent, forest, node, side == 0, height)
-        left, right = right, difference(gains, remnant, extent, forest, scoring, one, other, higher)
-        restore(extent, feature, was, height)
-    root = join(remnant, i64(remnant.split_of[node]), left, right)
+        higher = narrow(box, forest, node, side == 0, height)
+        left, right = right, difference(gains, restricted, box, forest, scoring, one, other, higher)
+        restore(box, feature, was, height)
+    root = join(restricted, i64(restricted.split_of[node]), left, right)
     if root != left and work.n_nodes <= gains.most_nodes:
         return root
     work.n_nodes = start
-    return constant(remnant, remnant.nodes[root].worst)
+    return constant(restricted, restricted.nodes[root].worst)

@@ -1,4 +1,4 @@
-"""Each feature's values in levels: the stretches inside which no tree changes its way."""
+"""Each feature's values, divided into levels: intervals in which no split changes its answer."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.splits import NO_SET
 
 N_MARKS = 63
-FORK = np.dtype(
+SPLIT = np.dtype(
     [
         ("feature", np.int32),
         ("cut", np.int32),  # the first level that goes right, or ~row of `sets` for a category
@@ -39,7 +39,7 @@ class LevelForest(NamedTuple):
 
 
 class Levels:
-    """A forest's levels, parted further at the bounds of `within`.
+    """A forest's levels, divided further at the bounds of `within`.
 
     A region is then a mask with one entry per level, and a row is one level per feature.
     """
@@ -90,7 +90,7 @@ class Levels:
 
     def _trees(self, forest: Forest) -> LevelForest:
         flat = forest.flat
-        nodes = np.zeros(len(flat.feature), FORK)
+        nodes = np.zeros(len(flat.feature), SPLIT)
         nodes["feature"], nodes["right"] = flat.feature, flat.right
         nodes["missing_left"] = flat.missing_left
         order = np.argsort(flat.feature, kind="stable")

@@ -1,8 +1,9 @@
-"""The adversary for two forests: coordinate descent to a row on which they part.
+"""The adversary for two forests: coordinate descent to a row on which they disagree.
 
-Each forest has a class that it should give, and a shortfall: its strongest rival's lead over that
-class. Both must fall below zero. They usually move against each other, so the larger of the two
-makes a narrow valley. The descent therefore starts on their sum, and leans ever more on the larger.
+Each forest has a class that it should give, and a shortfall, which is its strongest rival's lead
+over that class. Both shortfalls must fall below zero. They usually move in opposite directions, so
+a descent on the larger one soon gets stuck. The descent therefore starts on their sum, and gives
+the larger one more weight in each round.
 """
 
 import numpy as np
@@ -12,7 +13,7 @@ from bornagain.proof.levels import N_MARKS, LevelForest
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
 
-_LEANINGS = (0.02, 0.2, 1.0)
+_WEIGHTS = (0.02, 0.2, 1.0)
 
 
 @inner
@@ -24,10 +25,10 @@ def _shortfall(swarm: Swarm, level: int) -> float:
 
 
 @inner
-def _cost(one: Swarm, other: Swarm, level: int, leaning: float) -> float:
-    """With shortfalls of 3 and -5: -2 at a leaning of 0, and twice the larger, 6, at 1."""
+def _cost(one: Swarm, other: Swarm, level: int, weight: float) -> float:
+    """With shortfalls of 3 and -5: -2 at a weight of 0, and twice the larger, 6, at 1."""
     first, second = _shortfall(one, level), _shortfall(other, level)
-    return first + second + leaning * abs(first - second)
+    return first + second + weight * abs(first - second)
 
 
 @inner
@@ -63,21 +64,21 @@ def descend_pair(
     one, other, trees, others = ref(first), ref(second), ref(first_trees), ref(second_trees)
     _move(one, trees, row, i64(-1))
     _move(other, others, row, i64(-1))
-    for leaning in _LEANINGS:
-        turn = n_calm = 0
-        while n_calm < len(order) and not stop[0]:
+    for weight in _WEIGHTS:
+        turn = n_unchanged = 0
+        while n_unchanged < len(order) and not stop[0]:
             feature = order[turn % len(order)]
             _sweep_all(one, trees, feature)
             _sweep_all(other, others, feature)
             here = i64(row[feature])
-            least = _cost(one, other, here, leaning) - noise
+            least = _cost(one, other, here, weight) - noise
             for level in range(trees.start[feature], trees.start[feature + 1]):
-                if one.mask[level] and _cost(one, other, level, leaning) < least:
-                    row[feature], least = level, _cost(one, other, level, leaning)
+                if one.mask[level] and _cost(one, other, level, weight) < least:
+                    row[feature], least = level, _cost(one, other, level, weight)
             if row[feature] != here:
                 _move(one, trees, row, 1 << feature % N_MARKS)
                 _move(other, others, row, 1 << feature % N_MARKS)
-                n_calm = 0
+                n_unchanged = 0
             if max(_shortfall(one, i64(row[feature])), _shortfall(other, i64(row[feature]))) < 0:
                 return
-            turn, n_calm = turn + 1, n_calm + 1
+            turn, n_unchanged = turn + 1, n_unchanged + 1

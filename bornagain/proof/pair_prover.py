@@ -1,4 +1,4 @@
-"""The prover for two forests on one domain: is there a row on which they part in a given way?"""
+"""The prover for two forests on one domain: is there a row on which they give two classes?"""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -11,9 +11,10 @@ from bornagain.model.arithmetic import EXACT_SCALE, Arithmetic
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import ONE_LEAF
 from bornagain.model.region import Region, Span
+from bornagain.model.verdict import Verdict
 from bornagain.proof.adversary import Swarm
 from bornagain.proof.box import Box
-from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, Inquiry
+from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, SearchState
 from bornagain.proof.differences import Gains
 from bornagain.proof.levels import Levels
 from bornagain.proof.pair_adversary import descend_pair
@@ -24,14 +25,14 @@ from bornagain.runtime.budget import Budget
 
 _FIRST_STEPS = 300_000
 _GROWTH = 4  # of the steps, per round
-_MOST_DESCENTS = 256  # per round and parting; they double from 2
+_MOST_DESCENTS = 256  # per round and disagreement; they double from 2
 _DIFFERENCE_NODES = 2**20
 _BEYOND_ANY_LEAD = 2**60
 _NOISE = 1e-9  # of the forests' magnitude
 
 
 @dataclass(frozen=True, eq=False)
-class Parting:
+class Disagreement:
     """The first forest gives `classes[0]` and the second `classes[1]`, on a row of `region`.
 
     Each class is an index among its own forest's. `differs` is false for the pairs of trees that
@@ -41,6 +42,9 @@ class Parting:
     region: Region
     classes: tuple[int, int]
     differs: np.ndarray
+
+
+Parting = Disagreement
 
 
 def add_alike(first: Forest, second: Forest) -> bool:
@@ -65,41 +69,43 @@ class PairProver(Prover):
         self._levels: Levels | None = None
         self._random = np.random.default_rng(0)
 
-    def find(self, partings: Iterable[Parting], budget: Budget) -> Outcome:
-        """Prove that none of the partings happens, or find a cell on all of which one does.
+    def find(self, disagreements: Iterable[Disagreement], budget: Budget) -> Outcome:
+        """Prove that none of the disagreements happens, or find a cell in which one does.
 
-        They take turns with ever more effort, so that a hard one cannot hide one that happens.
+        Each round allows more steps, so that a hard proof cannot delay an easy counterexample.
         """
         for turn in count():
             steps, still_open, can_go_on = min(_FIRST_STEPS * _GROWTH**turn, 2**60), [], False
-            for parting in partings:
+            for disagreement in disagreements:
                 if budget.spent():
-                    return Outcome(None)
-                outcome = self.check_parting(parting, budget, steps)
-                if outcome.holds is None:
-                    still_open.append(parting)
+                    return Outcome(Verdict.UNDECIDED)
+                outcome = self.check_disagreement(disagreement, budget, steps)
+                if outcome.verdict is Verdict.UNDECIDED:
+                    still_open.append(disagreement)
                     can_go_on |= outcome.steps >= steps  # else it has run out of memory
-                    cells = self._descents(parting, min(2 << turn, _MOST_DESCENTS), budget)
-                    outcome = next((Outcome(False, cell) for cell in cells), outcome)
-                if outcome.holds is False:
+                    cells = self._descents(disagreement, min(2 << turn, _MOST_DESCENTS), budget)
+                    outcome = next((Outcome(Verdict.REFUTED, cell) for cell in cells), outcome)
+                if outcome.verdict is Verdict.REFUTED:
                     return outcome
             if not can_go_on:
                 break
-            partings = still_open
-        return Outcome(None if still_open else True)
+            disagreements = still_open
+        return Outcome(Verdict.UNDECIDED if still_open else Verdict.PROVEN)
 
-    def check_parting(self, parting: Parting, budget: Budget, steps: int) -> Outcome:
-        """True if the parting never happens."""
+    def check_disagreement(self, disagreement: Disagreement, budget: Budget, steps: int) -> Outcome:
+        """PROVEN if the disagreement never happens."""
         joint, (first, second) = self.forest, self.sides
         leaves, totals = np.empty(self._size, np.int32), np.empty(len(joint.classes))
         while True:
             work = np.zeros(1, WORK)
             work["steps_left"] = steps
-            extent = Box.of(parting.region, joint.flat.sets.shape[1])
+            box = Box.of(disagreement.region, joint.flat.sets.shape[1])
             outcome = budget.run(
                 check_pair,
-                *self._bounds(parting, budget),
-                Inquiry(self._roots, self._first_split, self._base, 0, leaves, totals, budget.stop),
+                *self._bounds(disagreement, budget),
+                SearchState(
+                    self._roots, self._first_split, self._base, 0, leaves, totals, budget.stop
+                ),
                 RestrictedForest(
                     self._nodes,
                     work,
@@ -108,8 +114,8 @@ class PairProver(Prover):
                     self._points,
                     self._terms,
                 ),
-                self._wishes,
-                extent,
+                self._branching,
+                box,
                 self._splits,
                 joint.flat,
                 first.scoring,
@@ -120,11 +126,11 @@ class PairProver(Prover):
                 break
         used = steps - int(work["steps_left"][0])
         if outcome == REFUTED:
-            return Outcome(False, extent.region(parting.region), used)
-        return Outcome(True if outcome == PROVEN else None, None, used)
+            return Outcome(Verdict.REFUTED, box.region(disagreement.region), used)
+        return Outcome(Verdict.PROVEN if outcome == PROVEN else Verdict.UNDECIDED, None, used)
 
-    def _bounds(self, parting: Parting, budget: Budget) -> tuple[Bounds, Gains]:
-        (first, second), wanted = self.sides, parting.classes
+    def _bounds(self, disagreement: Disagreement, budget: Budget) -> tuple[Bounds, Gains]:
+        (first, second), wanted = self.sides, disagreement.classes
         rivals = [(side, rival) for side in (0, 1) for rival in self._rivals(side, wanted[side])]
         slack = np.zeros((len(self._roots), 1 + len(rivals)), np.int64)
         slack[0, 1:] = [self._slack(side, rival, wanted[side]) for side, rival in rivals]
@@ -135,7 +141,7 @@ class PairProver(Prover):
             classes[:] = [[side.classes.index(label) for label in (a, b)] for side in self.sides]
             both = self._slack(0, classes[0, 1], wanted[0])
             both += self._slack(1, classes[1, 0], wanted[1])
-            differs, slack[0, 0] = parting.differs.copy(), both
+            differs, slack[0, 0] = disagreement.differs.copy(), both
             if add_alike(first, second) and 0 <= both * self._size < _BEYOND_ANY_LEAD:
                 slack[0, 0], penalty = -1, both + 1
         sides, rival = np.array([(0, 0), *rivals], np.int64).T.copy()
@@ -163,11 +169,13 @@ class PairProver(Prover):
         tolerance = math.ceil(min(scoring.tolerance * self._scale, _BEYOND_ANY_LEAD))
         return int(tolerance + forest.n_trees + 2 - ahead)
 
-    def _descents(self, parting: Parting, n_descents: int, budget: Budget) -> Iterator[Region]:
-        """The cells with this parting that the adversary reaches from random rows."""
+    def _descents(
+        self, disagreement: Disagreement, n_descents: int, budget: Budget
+    ) -> Iterator[Region]:
+        """The cells with this disagreement that the adversary reaches from random rows."""
         self._levels = levels = self._levels or Levels(self.forest, self.within)
-        mask, arguments = levels.mask(parting.region), []
-        for side, label in enumerate(parting.classes):
+        mask, arguments = levels.mask(disagreement.region), []
+        for side, label in enumerate(disagreement.classes):
             roots = levels.trees.roots[side * self._size : (side + 1) * self._size]
             trees = levels.trees._replace(roots=roots, base=self.sides[side].scoring.base)
             swarm = Swarm.of(trees, len(rivals := self._rivals(side, label)), 0)
@@ -180,9 +188,11 @@ class PairProver(Prover):
             row = np.array([each[at] for each, at in zip(choices, places, strict=True)])
             order = self._random.permutation(np.flatnonzero(sizes > 1))
             budget.run(descend_pair, *arguments, row, order, noise, budget.stop)
-            cell = _meet(levels.region(np.bincount(row, minlength=len(mask)) > 0), parting.region)
+            cell = _meet(
+                levels.region(np.bincount(row, minlength=len(mask)) > 0), disagreement.region
+            )
             example = cell.example()[None]
-            if tuple(side.decide(example)[0] for side in self.sides) == parting.classes:
+            if tuple(side.decide(example)[0] for side in self.sides) == disagreement.classes:
                 yield cell
             if budget.spent():
                 return
@@ -202,7 +212,7 @@ def _widened(scores: np.ndarray, width: int, n_more: int = 0) -> np.ndarray:
 
 
 def _joined(first: Forest, second: Forest, size: int) -> Forest:
-    """The trees of both, each side made up to `size` with trees that add nothing."""
+    """The trees of both, each side padded to `size` with trees that add nothing."""
     width = max(len(first.classes), len(second.classes))
     members: list[Member] = []
     for forest in (first, second):

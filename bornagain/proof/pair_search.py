@@ -13,7 +13,14 @@ from bornagain.model.nodes import LEAF
 from bornagain.model.scoring import Scoring, decide
 from bornagain.model.splits import FlatForest
 from bornagain.proof.box import Box, narrow, restore
-from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, UNDECIDED, Inquiry, note_decided
+from bornagain.proof.branch_and_bound import (
+    FULL,
+    PROVEN,
+    REFUTED,
+    UNDECIDED,
+    SearchState,
+    note_decided,
+)
 from bornagain.proof.branching import BranchScores, choose
 from bornagain.proof.differences import Gains, constant, difference
 from bornagain.proof.restricted_forest import RestrictedForest, cut_down, cut_out
@@ -27,36 +34,36 @@ _FADING = 0.8
 class Bounds(NamedTuple):
     """Bound 0 is the gain. Each other one is the lead of `rival` in the forest `side`.
 
-    A row of `Inquiry.roots` holds all trees of one bound after another. The joint forest holds the
-    first forest's trees, then as many of the second's.
+    A row of `SearchState.roots` holds all trees of one bound after another. The joint forest holds
+    the first forest's trees, then as many of the second's.
     """
 
     side: np.ndarray
     rival: np.ndarray
     slack: np.ndarray  # (levels of the search, bounds): what each bound must rise by more than
     wanted: np.ndarray  # per forest: its class
-    n_trees: np.ndarray  # per forest, without those that only make up the number
+    n_trees: np.ndarray  # per forest, without the trees that only pad it
     differs: np.ndarray  # per pair of trees: false if its gain is known to be a steady 0
 
 
 @inner
-def _promise(remnant: RestrictedForest, roots: np.ndarray) -> float:
+def _possible_rise(restricted: RestrictedForest, roots: np.ndarray) -> float:
     """Roughly how far branching can raise a bound. Negative if every tree is a leaf."""
-    promise, all_leaves = 0.0, True
+    rise, all_leaves = 0.0, True
     for root in roots:
-        node, weight = remnant.nodes[root], 1.0
+        node, weight = restricted.nodes[root], 1.0
         while node.split != LEAF:
-            promise, weight, all_leaves = promise + weight * abs(node.gap), weight * _FADING, False
-            node = remnant.nodes[node.right if node.gap < 0 else node.left]
-            remnant.work[0].steps_left -= 1
-    return -1.0 if all_leaves else promise
+            rise, weight, all_leaves = rise + weight * abs(node.gap), weight * _FADING, False
+            node = restricted.nodes[node.right if node.gap < 0 else node.left]
+            restricted.work[0].steps_left -= 1
+    return -1.0 if all_leaves else rise
 
 
 @inner
 def _gives(
     bounds: Bounds,
-    inquiry: Inquiry,
-    remnant: RestrictedForest,
+    state: SearchState,
+    restricted: RestrictedForest,
     forest: FlatForest,
     scoring: Scoring,
     side: int,
@@ -66,35 +73,35 @@ def _gives(
     size, n_trees = len(bounds.differs), bounds.n_trees[side]
     start = size * (len(bounds.side) - 1 if side else 1)
     for tree in range(n_trees):
-        leaf = remnant.nodes[inquiry.roots[level, start + tree]].left
-        inquiry.leaves[tree] = leaf - forest.roots[side * size]
-    label = decide(scoring, inquiry.leaves[:n_trees], inquiry.totals[: len(scoring.base)])
+        leaf = restricted.nodes[state.roots[level, start + tree]].left
+        state.leaves[tree] = leaf - forest.roots[side * size]
+    label = decide(scoring, state.leaves[:n_trees], state.totals[: len(scoring.base)])
     return bool(label == bounds.wanted[side])
 
 
 @inner
 def _ruled_out(
     bounds: Bounds,
-    inquiry: Inquiry,
-    remnant: RestrictedForest,
-    extent: Box,
+    state: SearchState,
+    restricted: RestrictedForest,
+    box: Box,
     splits: FlatForest,
     level: int,
 ) -> bool:
     """After a narrowing, fill the next level, unless one of its bounds is already enough."""
-    work, size = remnant.work[0], len(bounds.differs)
+    work, size = restricted.work[0], len(bounds.differs)
     for bound in range(len(bounds.side)):
         lacking = bounds.slack[level, bound]
         work.steps_left -= size // 4
         for tree in range(bound * size, (bound + 1) * size):
-            root = i64(inquiry.roots[level, tree])
-            if remnant.nodes[root].marks & work.marks:
-                enough = remnant.nodes[root].worst + lacking
-                root = cut_down(remnant, extent, splits, root, enough)
-                lacking = enough - remnant.nodes[root].worst
+            root = i64(state.roots[level, tree])
+            if restricted.nodes[root].marks & work.marks:
+                enough = restricted.nodes[root].worst + lacking
+                root = cut_down(restricted, box, splits, root, enough)
+                lacking = enough - restricted.nodes[root].worst
                 if lacking < 0:
                     return True
-            inquiry.roots[level + 1, tree] = root
+            state.roots[level + 1, tree] = root
         bounds.slack[level + 1, bound] = lacking
     return False
 
@@ -102,10 +109,10 @@ def _ruled_out(
 @inner
 def _search(
     bounds: Bounds,
-    inquiry: Inquiry,
-    remnant: RestrictedForest,
-    wishes: BranchScores,
-    extent: Box,
+    state: SearchState,
+    restricted: RestrictedForest,
+    branching: BranchScores,
+    box: Box,
     splits: FlatForest,
     forest: FlatForest,
     first: Scoring,
@@ -115,37 +122,37 @@ def _search(
     height: int,
 ) -> int:
     """`room` is the most nodes that one level can add."""
-    work, size = remnant.work[0], len(bounds.differs)
-    if inquiry.stop[0] or work.steps_left <= 0:
+    work, size = restricted.work[0], len(bounds.differs)
+    if state.stop[0] or work.steps_left <= 0:
         return UNDECIDED
     best, best_merit = -1, -1.0
     for bound in range(len(bounds.side)):
-        promise = _promise(remnant, inquiry.roots[level, bound * size : (bound + 1) * size])
-        merit = promise / (bounds.slack[level, bound] + 1.0)
-        if promise >= 0 and merit > best_merit:
+        rise = _possible_rise(restricted, state.roots[level, bound * size : (bound + 1) * size])
+        merit = rise / (bounds.slack[level, bound] + 1.0)
+        if rise >= 0 and merit > best_merit:
             best, best_merit = bound, merit
     if best < 0:
-        parts = _gives(bounds, inquiry, remnant, forest, first, i64(0), level)
-        parts = parts and _gives(bounds, inquiry, remnant, forest, second, i64(1), level)
-        return REFUTED if parts else PROVEN
-    if level + 1 == len(inquiry.roots):
+        both = _gives(bounds, state, restricted, forest, first, i64(0), level)
+        both = both and _gives(bounds, state, restricted, forest, second, i64(1), level)
+        return REFUTED if both else PROVEN
+    if level + 1 == len(state.roots):
         return TOO_DEEP
-    if work.n_nodes + room > len(remnant.nodes):
+    if work.n_nodes + room > len(restricted.nodes):
         return FULL
-    roots, slack = inquiry.roots[level][best * size : (best + 1) * size], bounds.slack[level, best]
-    split, left_first = choose(wishes, remnant, extent, splits, roots, slack + 1.0)
+    roots, slack = state.roots[level][best * size : (best + 1) * size], bounds.slack[level, best]
+    split, left_first = choose(branching, restricted, box, splits, roots, slack + 1.0)
     n_nodes, feature = work.n_nodes, i64(splits.feature[split])
-    was = extent.sides[feature].low, extent.sides[feature].high, extent.sides[feature].missing
+    was = box.sides[feature].low, box.sides[feature].high, box.sides[feature].missing
     for left in (left_first, not left_first):
-        note_decided(inquiry, remnant, extent, splits, split, left)
-        higher = narrow(extent, splits, split, left, height)
-        if not _ruled_out(bounds, inquiry, remnant, extent, splits, level):
+        note_decided(state, restricted, box, splits, split, left)
+        higher = narrow(box, splits, split, left, height)
+        if not _ruled_out(bounds, state, restricted, box, splits, level):
             outcome = _search(
                 bounds,
-                inquiry,
-                remnant,
-                wishes,
-                extent,
+                state,
+                restricted,
+                branching,
+                box,
                 splits,
                 forest,
                 first,
@@ -156,7 +163,7 @@ def _search(
             )
             if outcome != PROVEN:
                 return outcome
-        restore(extent, feature, was, height)
+        restore(box, feature, was, height)
         work.n_nodes = n_nodes
     return PROVEN
 
@@ -165,25 +172,25 @@ def _search(
 def check_pair(
     bounds: Bounds,
     gains: Gains,
-    inquiry: Inquiry,
-    remnant: RestrictedForest,
-    wishes: BranchScores,
-    extent: Box,
+    state: SearchState,
+    restricted: RestrictedForest,
+    branching: BranchScores,
+    box: Box,
     splits: FlatForest,
     forest: FlatForest,
     first: Scoring,
     second: Scoring,
 ) -> int:
-    """PROVEN if on no row of `extent` both forests give their wanted class.
+    """PROVEN if on no row of `box` both forests give their wanted class.
 
-    After REFUTED they do on all of `extent`. FULL and TOO_DEEP ask for more nodes and more levels.
+    After REFUTED they do on all of `box`. FULL asks for more nodes, and TOO_DEEP for more levels.
     """
-    work, size = remnant.work[0], len(bounds.differs)
-    left, region, trees = ref(remnant), ref(extent), ref(forest)
+    work, size = restricted.work[0], len(bounds.differs)
+    left, region, trees = ref(restricted), ref(box), ref(forest)
     for bound in range(len(bounds.side)):
         side = bounds.side[bound]
         work.label, work.rival = bounds.rival[bound], bounds.wanted[side]
-        if max(work.n_nodes, gains.most_nodes) + 2 * len(forest.feature) > len(remnant.nodes):
+        if max(work.n_nodes, gains.most_nodes) + 2 * len(forest.feature) > len(restricted.nodes):
             return FULL
         for tree in range(size):
             one, other = i64(forest.roots[tree]), i64(forest.roots[size + tree])
@@ -193,17 +200,17 @@ def check_pair(
                 root = difference(ref(gains), left, region, trees, ref(first), one, other, i64(0))
             else:
                 root = constant(left, i64(0))
-            if inquiry.stop[0] or work.steps_left <= 0:
+            if state.stop[0] or work.steps_left <= 0:
                 return UNDECIDED
-            inquiry.roots[0, bound * size + tree] = root
-            bounds.slack[0, bound] -= remnant.nodes[root].worst
+            state.roots[0, bound * size + tree] = root
+            bounds.slack[0, bound] -= restricted.nodes[root].worst
         if bounds.slack[0, bound] < 0:
             return PROVEN
     return _search(
         ref(bounds),
-        ref(inquiry),
+        ref(state),
         left,
-        ref(wishes),
+        ref(branching),
         region,
         ref(splits),
         trees,

@@ -9,6 +9,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF, ONE_LEAF, flatten
 from bornagain.model.region import Region
 from bornagain.model.splits import FlatForest
+from bornagain.model.verdict import Verdict
 from bornagain.proof import branch_and_bound as search
 from bornagain.proof.box import Box
 from bornagain.proof.branching import BITS, BranchScores
@@ -20,15 +21,26 @@ _N_MARKS = 63
 
 @dataclass(frozen=True)
 class Outcome:
-    """True: proven. False: the forest gives another class on all of `cell`. None: undecided."""
+    """How a proof ended, and the `steps` that it took.
 
-    holds: bool | None
+    If the claim is refuted, every row of `cell` is a counterexample.
+    """
+
+    verdict: Verdict
     cell: Region | None = None
     steps: int = 0
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.verdict, Verdict):
+            object.__setattr__(self, "verdict", Verdict.of(self.verdict))
+
+    @property
+    def holds(self) -> bool | None:
+        return self.verdict.holds
+
 
 class Prover:
-    """A forest made ready for many proofs, one at a time.
+    """A forest that is prepared once for many proofs. It runs one proof at a time.
 
     Regions may be of any domain with the forest's features, such as one with more missing values.
     """
@@ -47,7 +59,7 @@ class Prover:
         on_line[self._splits.feature[(self._splits.set >= 0) & (self._splits.threshold < 0)]] = (
             False
         )
-        self._wishes = BranchScores(
+        self._branching = BranchScores(
             np.zeros((n_splits, 2)),
             np.zeros(n_splits // BITS + 1, np.int64),
             np.empty(n_splits, np.int64),
@@ -75,10 +87,10 @@ class Prover:
         forest, work = self.forest, np.zeros(1, WORK)
         work["steps_left"] = allowed = steps or 2**62
         while True:
-            extent = Box.of(region, forest.flat.sets.shape[1])
+            box = Box.of(region, forest.flat.sets.shape[1])
             outcome = budget.run(
                 search.check,
-                self._inquiry(budget),
+                self._search_state(budget),
                 RestrictedForest(
                     self._nodes,
                     work,
@@ -87,8 +99,8 @@ class Prover:
                     self._points,
                     forest.scoring.terms,
                 ),
-                self._wishes,
-                extent,
+                self._branching,
+                box,
                 self._splits,
                 forest.scoring,
                 forest.flat,
@@ -99,12 +111,13 @@ class Prover:
                 break
         used = allowed - int(work["steps_left"][0])
         if outcome == search.REFUTED:
-            return Outcome(False, extent.region(region), used)
-        return Outcome(True if outcome == search.PROVEN else None, None, used)
+            return Outcome(Verdict.REFUTED, box.region(region), used)
+        verdict = Verdict.PROVEN if outcome == search.PROVEN else Verdict.UNDECIDED
+        return Outcome(verdict, None, used)
 
-    def _inquiry(self, budget: Budget) -> search.Inquiry:
+    def _search_state(self, budget: Budget) -> search.SearchState:
         leaves, totals = np.empty(self.forest.n_trees, np.int32), np.empty(len(self._base))
-        return search.Inquiry(
+        return search.SearchState(
             self._roots, self._first_split, self._base, self._tolerance, leaves, totals, budget.stop
         )
 

@@ -2,7 +2,7 @@
 
 Every node knows the worst lead of the leaves below it, so the roots add up to a lower bound.
 Narrowing the region rebuilds only the paths to the splits that it decides; the rest is shared with
-the wider remnant, which stays as it was. New nodes go on a stack, so backing out costs nothing.
+the wider region's trees, which stay as they were. New nodes go on a stack, so undoing is free.
 
 With leads at the leaves, narrowing to x ≤ 2 turns the tree on the left, whose worst lead is -4,
 into the one on the right. It makes one node, and shares the subtree on z:
@@ -50,9 +50,10 @@ WORK = np.dtype(
 
 
 class RestrictedForest(NamedTuple):
-    """`splits` are the forest's distinct ones, sorted by feature and threshold.
+    """Its nodes refer to the forest's distinct splits, sorted by feature and threshold.
 
-    Each has a mark, one bit that it shares with its neighbours in that order.
+    Each split has a mark: one bit, which it shares with its neighbours in that order. The marks of
+    a subtree show at once that a narrowing cannot have changed it.
     """
 
     nodes: np.ndarray
@@ -64,72 +65,72 @@ class RestrictedForest(NamedTuple):
 
 
 @inner
-def _leaf(remnant: RestrictedForest, leaf: int) -> int:
-    work = remnant.work[0]
-    node = remnant.nodes[work.n_nodes]
+def _leaf(restricted: RestrictedForest, leaf: int) -> int:
+    work = restricted.work[0]
+    node = restricted.nodes[work.n_nodes]
     node.split, node.left, node.marks = LEAF, leaf, 0
-    node.worst = remnant.points[leaf, work.label] - remnant.points[leaf, work.rival]
+    node.worst = restricted.points[leaf, work.label] - restricted.points[leaf, work.rival]
     work.n_nodes += 1
     return work.n_nodes - 1
 
 
 @inner
-def join(remnant: RestrictedForest, split: int, left: int, right: int) -> int:
-    one, other, work = remnant.nodes[left], remnant.nodes[right], remnant.work[0]
+def join(restricted: RestrictedForest, split: int, left: int, right: int) -> int:
+    one, other, work = restricted.nodes[left], restricted.nodes[right], restricted.work[0]
     if one.split == LEAF and other.split == LEAF and one.worst == other.worst:
         alike = True
-        for label in range(remnant.scores.shape[1]):
-            alike &= remnant.scores[one.left, label] == remnant.scores[other.left, label]
+        for label in range(restricted.scores.shape[1]):
+            alike &= restricted.scores[one.left, label] == restricted.scores[other.left, label]
         if alike:
             return left
-    node = remnant.nodes[work.n_nodes]
+    node = restricted.nodes[work.n_nodes]
     node.split, node.left, node.right = split, left, right
     node.gap, node.worst = other.worst - one.worst, min(one.worst, other.worst)
-    node.marks = remnant.mark[split] | one.marks | other.marks
+    node.marks = restricted.mark[split] | one.marks | other.marks
     work.n_nodes += 1
     return work.n_nodes - 1
 
 
 @inner
-def cut_out(remnant: RestrictedForest, extent: Box, forest: FlatForest, node: int) -> int:
-    """The remnant of a subtree of the forest itself."""
+def cut_out(restricted: RestrictedForest, box: Box, forest: FlatForest, node: int) -> int:
+    """Copy the part of a subtree of the original forest that the box reaches. Returns its root."""
     while forest.feature[node] != LEAF:
-        remnant.work[0].steps_left -= 1
-        left, right = ways(extent, forest, node)
+        restricted.work[0].steps_left -= 1
+        left, right = ways(box, forest, node)
         if left and right:
-            one = cut_out(remnant, extent, forest, node + 1)
-            other = cut_out(remnant, extent, forest, i64(forest.right[node]))
-            return join(remnant, i64(remnant.split_of[node]), one, other)
+            one = cut_out(restricted, box, forest, node + 1)
+            other = cut_out(restricted, box, forest, i64(forest.right[node]))
+            return join(restricted, i64(restricted.split_of[node]), one, other)
         node = node + 1 if left else i64(forest.right[node])
-    return _leaf(remnant, node)
+    return _leaf(restricted, node)
 
 
 @inner
 def cut_down(
-    remnant: RestrictedForest, extent: Box, splits: FlatForest, at: int, enough: int
+    restricted: RestrictedForest, box: Box, splits: FlatForest, at: int, enough: int
 ) -> int:
-    """The remnant of a remnant's subtree, after a narrowing.
+    """Restrict an already restricted subtree to a box that was just narrowed. Returns its root.
 
     A subtree whose worst lead is over `enough` is left as it is. Should it ever hold its tree's
     worst leaf, the claim is proven there, so its splits are never asked.
     """
-    work = remnant.work[0]
+    work = restricted.work[0]
     while True:
-        node = remnant.nodes[at]
+        node = restricted.nodes[at]
         if node.marks & work.marks == 0 or node.worst > enough:
             return at
         work.steps_left -= 1
         if not work.first <= node.split < work.stop:
             break
-        left, right = ways(extent, splits, i64(node.split))
+        left, right = ways(box, splits, i64(node.split))
         if left and right:
             break
         at = i64(node.left if left else node.right)
     one, other = i64(node.left), i64(node.right)
-    if remnant.nodes[one].marks & work.marks:
-        one = cut_down(remnant, extent, splits, one, enough)
-    if remnant.nodes[other].marks & work.marks:
-        other = cut_down(remnant, extent, splits, other, enough)
+    if restricted.nodes[one].marks & work.marks:
+        one = cut_down(restricted, box, splits, one, enough)
+    if restricted.nodes[other].marks & work.marks:
+        other = cut_down(restricted, box, splits, other, enough)
     if one == node.left and other == node.right:
         return at
-    return join(remnant, i64(node.split), one, other)
+    return join(restricted, i64(node.split), one, other)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import numba
 import numpy as np
@@ -30,6 +30,7 @@ _LEAST_GRACE = 0.1
 _STACK_LOCK = threading.Lock()
 
 Value = TypeVar("Value")
+StopReason = Literal["time", "memory", "cancelled"]
 
 
 class Event(Protocol):
@@ -127,11 +128,19 @@ class Budget:
         """Whether the work so far has met a request to stop. This does not ask again."""
         return self._clock.cancelled_at < math.inf
 
+    @property
+    def stopped_by(self) -> StopReason | None:
+        """Why this budget has ended, or None if it has not. A cancel comes before the time limit.
+
+        Work that can also end for another cause writes `budget.stopped_by or "memory"`.
+        """
+        return "cancelled" if self.cancelled else "time" if self.remaining == 0 else None
+
     def spent(self) -> bool:
         """Whether work must stop now. Python loops call this, which also keeps progress alive."""
         if self.elapsed - self._clock.reported >= _REPORT_SECONDS:
             self.report()
-        return self.cancelled or self.remaining == 0
+        return self.stopped_by is not None
 
     def part(self, share: float = 1.0, *, keep: float = 0.0, most: float = math.inf) -> "Budget":
         """A budget for `share` of the time left after keeping `keep` seconds, up to `most`."""

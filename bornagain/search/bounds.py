@@ -1,4 +1,4 @@
-"""What the sides of a split say about the whole. Each argument is a `diagram.NODE` record."""
+"""Bounds on a node that follow from the sides of its splits. Arguments are `NODE` records."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ def cuts_lost(whole: Any, part: Any) -> int:
 
 
 @inner
-def bulk(record: Any) -> int:
+def difficulty(record: Any) -> int:
     """A guess at how hard a node is, to compare it with others."""
     return record.leaves_upper * popcount(record.support) * record.depth_lower
 

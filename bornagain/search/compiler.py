@@ -4,10 +4,10 @@ The compiler decides one cut after another, in the diagram's order. It carries t
 the trees that are still open and the summed scores of those that are not, stops as soon as bounds
 name the winner, and remembers the node for each state.
 
-The compiler takes their cuts to be independent, which asks a tree to match the forest on rows of
-two categories at once. `merge_choices` rebuilds the diagram without such rows. A node on a one-hot
-feature then carries the set of values that are still possible, and asks for the last of them. Its
-`low` child is that value's function, and its `high` child is the function on the rest of the set.
+It treats the columns of a one-hot feature as independent, which would make a tree match the forest
+on rows with two categories at once. `merge_choices` rebuilds the diagram without such rows. A node
+on a one-hot feature then carries the set of values that are still possible, and tests the last of
+them. Its `low` child is the function for that value, and its `high` child the one for the others.
 """
 
 from typing import NamedTuple
@@ -27,7 +27,7 @@ from bornagain.search.diagram import (
     make_room,
     new_diagram,
 )
-from bornagain.search.grid import MAX_CUTS, Ballot, Grid, GridForest, sure_winner
+from bornagain.search.grid import MAX_CUTS, FixedScores, Grid, GridForest, sure_winner
 from bornagain.search.machine import scramble
 from bornagain.search.residuals import FULL, SETTLED, Residuals, load, new_residuals, restrict
 from bornagain.search.runs import LONG_RUN, halve_runs
@@ -76,8 +76,8 @@ def compile_diagram(
     """
     trees, scoring = grid.trees, grid.forest.scoring
     n_trees, n_classes, n_levels = len(trees.roots), len(scoring.base), grid.n_cuts + 2
-    fixed = n_levels * (8 * n_trees + 24 * n_classes) + 3 * scoring.scores.nbytes
-    if grid.n_labels > MAX_CUTS or fixed > budget.memory // 4:
+    n_bytes = n_levels * (8 * n_trees + 24 * n_classes) + 3 * scoring.scores.nbytes
+    if grid.n_labels > MAX_CUTS or n_bytes > budget.memory // 4:
         return None
     diagram = new_diagram(grid, 9 * budget.memory // 10, budget.stop, for_depth)
     memo_size = 2 ** ((budget.memory // 4 // _MEMO.itemsize).bit_length() - 1)
@@ -99,7 +99,15 @@ def compile_diagram(
     state["effort_limit"] = effort or state["effort_limit"]
     made = np.zeros(len(trees.cut), np.int64)
     root = budget.run(
-        _compile, diagram, store, descent, scoring, grid.ballot(), trees, _twins(grid), made
+        _compile,
+        diagram,
+        store,
+        descent,
+        scoring,
+        grid.fixed_scores(),
+        trees,
+        _first_equal_leaves(grid),
+        made,
     )
     del descent, store
     state["memory"] = 3 * budget.memory // 4  # the rest is for the forest and the tree
@@ -110,7 +118,7 @@ def compile_diagram(
     return None if root == FAILED else (diagram, root)
 
 
-def _twins(grid: Grid) -> np.ndarray:
+def _first_equal_leaves(grid: Grid) -> np.ndarray:
     """For each leaf, the first leaf with the same scores."""
     leaves = np.flatnonzero(grid.trees.cut < 0)
     scores = grid.forest.scoring.terms[leaves]
@@ -129,23 +137,23 @@ def _compile(
     store: Residuals,
     descent: _Descent,
     scoring: Scoring,
-    ballot: Ballot,
+    fixed: FixedScores,
     trees: GridForest,
-    twin: np.ndarray,
+    first_equal: np.ndarray,
     made: np.ndarray,
 ) -> int:
-    ours, residuals, way, votes = ref(diagram), ref(store), ref(descent), ref(ballot)
+    nodes, residuals, stack, scores = ref(diagram), ref(store), ref(descent), ref(fixed)
     level = n_open = none = i64(0)
-    for label in range(len(ballot.base)):
-        descent.least[0, label] = descent.most[0, label] = ballot.base[label]
+    for label in range(len(fixed.base)):
+        descent.least[0, label] = descent.most[0, label] = fixed.base[label]
     for tree in range(len(trees.roots)):
         root = i64(trees.roots[tree])
-        residual = load(residuals, ref(trees), votes, twin, made, root, none, none)
-        if residual == FULL or halted(ours):
+        residual = load(residuals, ref(trees), scores, first_equal, made, root, none, none)
+        if residual == FULL or halted(nodes):
             return FAILED
         # Record 0 has bounds of zero, so a tree that was not counted yet "was" record 0.
-        n_open = _place(residuals, way, level, n_open, tree, none, residual)
-    return _descend(ours, residuals, way, ref(scoring), votes, level, n_open)
+        n_open = _place(residuals, stack, level, n_open, tree, none, residual)
+    return _descend(nodes, residuals, stack, ref(scoring), scores, level, n_open)
 
 
 @inner
@@ -198,13 +206,13 @@ def _step(
 
 
 @inner
-def _recall(descent: _Descent, key: int, check: int) -> int:
+def _look_up(descent: _Descent, key: int, check: int) -> int:
     memo = descent.memo[key & (descent.counts[0].memo_size - 1)]
     return memo.node - 1 if memo.key == key and memo.check == np.int32(check) else FAILED
 
 
 @inner
-def _remember(descent: _Descent, key: int, check: int, node: int) -> None:
+def _memoise(descent: _Descent, key: int, check: int, node: int) -> None:
     counts = descent.counts[0]
     counts.stored += 1
     if 2 * counts.stored > counts.memo_size and counts.memo_size < len(descent.memo):
@@ -222,12 +230,12 @@ def _descend(
     store: Residuals,
     descent: _Descent,
     scoring: Scoring,
-    ballot: Ballot,
+    fixed: FixedScores,
     level: int,
     n_open: int,
 ) -> int:
     counts = descent.counts[0]
-    winner = sure_winner(ballot, descent.least[level], descent.most[level])
+    winner = sure_winner(fixed, descent.least[level], descent.most[level])
     if winner >= 0:
         return winner
     if n_open == 0:
@@ -249,13 +257,13 @@ def _descend(
     for label in range(1, len(descent.totals)):
         lead = descent.settled[level, label] - descent.settled[level, 0]
         key, check = scramble(key + scramble(lead)), scramble(check + lead)
-    node = _recall(descent, key, check)
+    node = _look_up(descent, key, check)
     if node != FAILED:
         return node
     strict_key = open_key + descent.which[level, 0] + 1
     strict_check = open_check + descent.which[level, 1]
     if counts.replays:
-        node = _recall(descent, strict_key, strict_check)
+        node = _look_up(descent, strict_key, strict_check)
         if node != FAILED:
             counts.replays += 1
             return node
@@ -266,16 +274,16 @@ def _descend(
         if still_open == FULL:
             diagram.state[0].halt = OUT_OF_MEMORY
             return FAILED
-        low, node = node, _descend(diagram, store, descent, scoring, ballot, level + 1, still_open)
+        low, node = node, _descend(diagram, store, descent, scoring, fixed, level + 1, still_open)
         if node == FAILED:
             return FAILED
     if not make_room(diagram, i64(1)):
         return FAILED
     node = make_node(diagram, cut, low, node)
     if counts.replays == replays:
-        _remember(descent, key, check, node)
+        _memoise(descent, key, check, node)
     else:
-        _remember(descent, strict_key, strict_check, node)
+        _memoise(descent, strict_key, strict_check, node)
     return node
 
 

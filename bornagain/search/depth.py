@@ -2,7 +2,7 @@
 
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
-from bornagain.search.bounds import bulk, peel
+from bornagain.search.bounds import difficulty, peel
 from bornagain.search.diagram import Diagram, halted
 from bornagain.search.expansion import (
     axis_of,
@@ -93,12 +93,16 @@ def _most_even_split(diagram: Diagram, node: int, depth: int) -> tuple[int, int,
     diagram.state[0].effort += (end - first) // 2
     for split in range(first, end):
         one, other = sides_of(diagram, split)
-        bulks = bulk(nodes[one]), bulk(nodes[other])
-        size = 64 * max(bulks) + min(bulks)
+        difficulties = difficulty(nodes[one]), difficulty(nodes[other])
+        size = 64 * max(difficulties) + min(difficulties)
         better = (max(nodes[one].depth_lower, nodes[other].depth_lower) < depth) & (size < least)
         best, least = select(better, split, best), select(better, size, least)
     one, other = sides_of(diagram, max(best, first))
-    return (best, other, one) if bulk(nodes[one]) < bulk(nodes[other]) else (best, one, other)
+    return (
+        (best, other, one)
+        if difficulty(nodes[one]) < difficulty(nodes[other])
+        else (best, one, other)
+    )
 
 
 @kernel

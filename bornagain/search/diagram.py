@@ -9,8 +9,8 @@ bounds on its depth and leaves. They are valid at every moment, so work can halt
 upper bound is met by a tree that `readout` can find without making a node.
 
 The first numbers are the grid's cuts. After them, each one-hot feature has a number for every set
-of its values: see `choices`. Values that the forest never tests are interchangeable, so a set only
-counts them, and the search takes them in one order.
+of its values: see `grid.Choice`. Values that the forest never tests are interchangeable, so a set
+only counts them, and the search takes them in one order.
 
 Take each test to be 0 or 1. Then a function is a polynomial in the tests, and in one way only if no
 term has two tests of one axis. A leaf on level d adds terms of at most d tests, so a term of more
@@ -46,7 +46,7 @@ NODE = np.dtype(
         ("depth_upper", np.uint8),
     ]
 )
-# What is known of a node's leaves when only `depth` levels are allowed. See `entries`.
+# Bounds on a node's leaves when only `depth` levels are allowed. See `entries`.
 ENTRY = np.dtype(
     [
         ("next", np.uint32),
@@ -57,14 +57,14 @@ ENTRY = np.dtype(
     ]
 )
 # A side that `expand` is about to make: its children, their hash, and the node. Once the hashes
-# are spent, `code` serves as a list of places.
+# are no longer needed, `code` is reused as a list of indices.
 _PENDING = np.dtype([(name, np.uint32) for name in ("low", "high", "code", "node")])
 _STATE_FIELDS = "n_classes n_nodes n_words n_entries table_size id_bits memory effort effort_limit"
 STATE = np.dtype([(name, np.int64) for name in [*_STATE_FIELDS.split(), "halt"]])
 
 _NODE_BYTES, _ENTRY_BYTES = NODE.itemsize, ENTRY.itemsize
 _FIRST_TABLE, _LARGE_TABLE = 2**10, 2**21  # between them, it grows fourfold at a time
-GLANCE = 4  # the slots that `likely_node` looks at
+PROBED_SLOTS = 4  # the slots that `likely_node` looks at
 HEADER = 1  # a block's word before its splits: their number, and above it the node's first entry
 
 LABEL = np.dtype(
@@ -117,7 +117,7 @@ def new_diagram(grid: Grid, memory: int, stop: np.ndarray, for_depth: bool) -> D
         reserve(n_nodes if for_depth and not grid.choices else 0, np.int64),
         reserve(min(memory // 8, 2**32 - 1), np.int64),
         reserve(min(memory // _ENTRY_BYTES, 2**31 - 1), ENTRY),
-        reserve(max(_FIRST_TABLE, 2 ** (2 * n_nodes).bit_length()) + GLANCE, np.uint32),
+        reserve(max(_FIRST_TABLE, 2 ** (2 * n_nodes).bit_length()) + PROBED_SLOTS, np.uint32),
         *make_labels(grid),
         np.zeros(2 * grid.n_cuts + 2, _PENDING),
         np.zeros(1, STATE),
@@ -138,7 +138,7 @@ def new_diagram(grid: Grid, memory: int, stop: np.ndarray, for_depth: bool) -> D
 
 @inner
 def halted(diagram: Diagram) -> bool:
-    """Whether to unwind. Counts one unit of effort, a measure that no machine's speed affects."""
+    """Whether the search must return. Counts one unit of effort, the same on every machine."""
     state = diagram.state[0]
     state.effort += 1
     if state.halt == RUNNING:
@@ -191,11 +191,11 @@ def _rehash(diagram: Diagram, table_size: int) -> None:
 
 @inner
 def likely_node(diagram: Diagram, code: int) -> int:
-    """A guess, which takes no branch and reads no node: one that has `code`'s spare hash bits."""
+    """Guess the node for a hash by its spare bits, without a branch and without reading nodes."""
     table, mask = diagram.table, diagram.state[0].table_size - 1
     slot, tag = code & mask, code & ~mask
     found = table[slot] ^ tag
-    for later in range(1, GLANCE):
+    for later in range(1, PROBED_SLOTS):
         found = min(found, table[slot + later] ^ tag)
     return found * (found <= mask)
 

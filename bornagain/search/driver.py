@@ -1,4 +1,4 @@
-"""Steer the kernels that search a compiled diagram."""
+"""Run the kernels that search a compiled diagram, in the right order and within limits."""
 
 import math
 from collections.abc import Callable
@@ -121,7 +121,7 @@ class Search:
             self._close_in(budget, self._lower_leaves, self._raise_leaf_bound)
 
     def settled_at_once(self, budget: Budget) -> bool:
-        """Whether `exact` ends within some milliseconds' effort. If not, that work is kept."""
+        """Whether `exact` ends within a few milliseconds' effort. If not, its progress is kept."""
         self._most_effort = self._effort_in(_BRIEF_EFFORT)
         self.exact(budget)
         settled = not self._must_stop(budget)
@@ -138,8 +138,11 @@ class Search:
         return None if size == TOO_LARGE else Splits(tree.cut[:size], tree.right[:size])
 
     def _close_in(self, budget: Budget, from_above: _Step, from_below: _Step) -> None:
-        """Beating the best tree until that fails is the quickest proof, but says nothing until it
-        ends. A share of the effort raises the lower bound, for a search that is stopped first."""
+        """Alternate between looking for a better tree and raising the lower bound.
+
+        Looking for a better tree until there is none is the quickest proof, but it gives no lower
+        bound until it ends. A share of the effort raises that bound, in case the search is stopped.
+        """
         effort = _ROUND_EFFORT
         while not from_above(budget, self._effort_in(effort)):
             if self._must_stop(budget):

@@ -3,8 +3,8 @@
 from bornagain.runtime.jit import i64, inner
 from bornagain.search.bounds import cuts_lost, inherit, learn_from_split
 from bornagain.search.diagram import (
-    GLANCE,
     HEADER,
+    PROBED_SLOTS,
     Diagram,
     halted,
     likely_node,
@@ -41,7 +41,7 @@ def axis_of(diagram: Diagram, split: int) -> int:
 
 @inner
 def children_of(diagram: Diagram, node: int) -> tuple[int, int]:
-    """The larger child first: it is the likelier to show that the node is too large."""
+    """Both children, the larger first. It is more likely to show that the node is too large."""
     nodes = diagram.nodes
     low, high = i64(nodes[node].low), i64(nodes[node].high)
     return (high, low) if nodes[low].leaves_upper < nodes[high].leaves_upper else (low, high)
@@ -49,7 +49,7 @@ def children_of(diagram: Diagram, node: int) -> tuple[int, int]:
 
 @inner
 def peels_a_leaf(diagram: Diagram, node: int, left: int, right: int) -> bool:
-    """Whether one side has one class, and the other is rid of the split's cut or feature."""
+    """Whether one side has one class, and the other does not need the split's cut or feature."""
     is_leaf = min(left, right) < diagram.state[0].n_classes
     return is_leaf and cuts_lost(diagram.nodes[node], diagram.nodes[max(left, right)]) > 0
 
@@ -192,8 +192,10 @@ def _plan_sides(diagram: Diagram, top: int, low: int, high: int, first: int) -> 
 
 @inner
 def _make_sides(diagram: Diagram, node: int, first: int, n_splits: int) -> None:
-    """Cache misses and wrongly guessed branches take most of the time. So ask for everything before
-    waiting for anything, and list the sides that are not found, to make them afterwards.
+    """Find or make the node for each side in `pending`, and enter the splits.
+
+    Cache misses and mispredicted branches take most of the time. So all lookups are prefetched
+    before any is read, and the sides that are not found are listed and made afterwards.
     """
     nodes, pending, table = diagram.nodes, diagram.pending, diagram.table
     top, mask = i64(nodes[node].cut), diagram.state[0].table_size - 1
@@ -202,7 +204,7 @@ def _make_sides(diagram: Diagram, node: int, first: int, n_splits: int) -> None:
         side.code = hash_node(top, i64(side.low), i64(side.high))
         slot = select(side.low == side.high, i64(0), side.code & mask)
         prefetch(table, slot)
-        prefetch(table, slot + GLANCE - 1)
+        prefetch(table, slot + PROBED_SLOTS - 1)
     pending[0].node, pending[1].node = pending[0].low, pending[1].low
     for index in range(2, 2 * n_splits):
         side = pending[index]

@@ -41,7 +41,7 @@ class Choice(NamedTuple):
         return (self.n_untested + 1) << self.n_tested
 
 
-class Ballot(NamedTuple):
+class FixedScores(NamedTuple):
     """Scores in fixed point, so that bounds on their sums do not depend on the order of adding."""
 
     scores: np.ndarray  # (forest nodes, classes) int64
@@ -108,10 +108,10 @@ class Grid:
         """How many different tests the diagram's nodes can have."""
         return self.n_cuts + sum(choice.n_sets for choice in self.choices)
 
-    def ballot(self) -> Ballot:
+    def fixed_scores(self) -> FixedScores:
         scoring = self.forest.scoring
         scale = 2.0 ** (59 - math.frexp(max(self.forest.magnitude, scoring.tolerance, 1e-200))[1])
-        return Ballot(
+        return FixedScores(
             np.rint(scoring.scores * scale).astype(np.int64),
             np.rint(scoring.base * scale).astype(np.int64),
             math.ceil(scoring.tolerance * scale),
@@ -292,22 +292,22 @@ class _Builder:
 
 
 @inner
-def may_beat(ballot: Ballot, rival: int, best_case: int, label: int, worst_case: int) -> bool:
+def may_beat(fixed: FixedScores, rival: int, best_case: int, label: int, worst_case: int) -> bool:
     """Whether `rival`, scoring at most `best_case`, may win against `label`'s `worst_case`."""
-    if worst_case == best_case and ballot.tolerance == 0:
-        return (rival > label) == ballot.last_wins
-    return worst_case - best_case <= ballot.tolerance
+    if worst_case == best_case and fixed.tolerance == 0:
+        return (rival > label) == fixed.last_wins
+    return worst_case - best_case <= fixed.tolerance
 
 
 @inner
-def sure_winner(ballot: Ballot, least: np.ndarray, most: np.ndarray) -> int:
+def sure_winner(fixed: FixedScores, least: np.ndarray, most: np.ndarray) -> int:
     """The class that wins for all totals between `least` and `most`, or -1 if that is open."""
     label = i64(0)
     for rival in range(1, len(least)):
-        if least[rival] > least[label] or (ballot.last_wins and least[rival] == least[label]):
+        if least[rival] > least[label] or (fixed.last_wins and least[rival] == least[label]):
             label = rival
     for rival in range(len(least)):
-        if rival != label and may_beat(ballot, rival, most[rival], label, least[label]):
+        if rival != label and may_beat(fixed, rival, most[rival], label, least[label]):
             return -1
     return label
 

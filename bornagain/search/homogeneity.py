@@ -4,9 +4,9 @@ One unit of flow runs down each tree. A binary variable per live cut says whethe
 it, and closes the other branch of every node that tests it. The flow into the leaves then gives
 the rival's lead.
 
-Scores are rounded to small integers in the rival's favour, and the bar is half a unit lower than it
-need be. So the solver's tolerance can raise a false alarm, which costs a split, and cannot hide a
-cell.
+Scores are rounded to small integers in the rival's favour, and the threshold is half a unit lower
+than it needs to be. So the solver's tolerance can raise a false alarm, which costs a split, but it
+cannot hide a cell.
 """
 
 import math
@@ -19,7 +19,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
 from bornagain.runtime.budget import Budget
-from bornagain.search.grid import Ballot, GridForest
+from bornagain.search.grid import FixedScores, GridForest
 from bornagain.search.survey import Survey
 
 _SCORE_BITS = 12
@@ -36,8 +36,8 @@ class Solver:
     At a limit the caller leaves, and the program in hand ends by itself a moment later.
     """
 
-    def __init__(self, trees: GridForest, ballot: Ballot, budget: Budget) -> None:
-        self._trees, self._ballot, self._budget = trees, ballot, budget
+    def __init__(self, trees: GridForest, fixed: FixedScores, budget: Budget) -> None:
+        self._trees, self._fixed, self._budget = trees, fixed, budget
         self._most_nodes = min(_MOST_NODES, budget.memory // 2 // _BYTES_PER_NODE)
         self._thread, self._left = ThreadPoolExecutor(1), threading.Event()
         self._until_left = Budget(cancel=self._left)
@@ -52,7 +52,7 @@ class Solver:
     def other_cell(self, survey: Survey, label: int) -> np.ndarray | None:
         """As `IntegerProgram.other_cell`. A program that is too large is given up unbuilt."""
         if survey.counts[0]["n_reached"] <= self._most_nodes:
-            program = IntegerProgram(survey, self._trees, self._ballot)
+            program = IntegerProgram(survey, self._trees, self._fixed)
             answer = self._thread.submit(program.other_cell, label, self._until_left)
             while not self._budget.spent():
                 if wait([answer], _POLL_SECONDS).done:
@@ -63,8 +63,8 @@ class Solver:
 class IntegerProgram:
     """The constraints for the region that `survey` has just surveyed."""
 
-    def __init__(self, survey: Survey, trees: GridForest, ballot: Ballot) -> None:
-        self.survey, self.trees, self.ballot = survey, trees, ballot
+    def __init__(self, survey: Survey, trees: GridForest, fixed: FixedScores) -> None:
+        self.survey, self.trees, self.fixed = survey, trees, fixed
         reached = survey.reached[: survey.counts[0]["n_reached"]]
         self.splits = np.sort(reached[trees.cut[reached] >= 0])
         self.cuts = np.unique(trees.cut[self.splits])
@@ -80,8 +80,8 @@ class IntegerProgram:
         """
         survey = self.survey
         for rival in np.argsort(-survey.most[0], kind="stable"):
-            hopeless = survey.least[0, label] - survey.most[0, rival] > self.ballot.tolerance
-            if rival == label or hopeless:
+            cannot_win = survey.least[0, label] - survey.most[0, rival] > self.fixed.tolerance
+            if rival == label or cannot_win:
                 continue
             gains, bar = self._lead(int(rival), label)
             found = milp(
@@ -136,13 +136,13 @@ class IntegerProgram:
 
     def _lead(self, rival: int, label: int) -> tuple[np.ndarray, int]:
         """What each variable adds to the rival's lead, and the least sum with which it may win."""
-        ballot, tops = self.ballot, self.survey.tops
+        fixed, tops = self.fixed, self.survey.tops
         leads, is_leaf = np.zeros(len(self.heads), np.int64), self.trees.cut[self.heads] < 0
-        scores = ballot.scores[self.heads[is_leaf]]
+        scores = fixed.scores[self.heads[is_leaf]]
         leads[is_leaf] = scores[:, rival] - scores[:, label]
-        settled = ballot.scores[tops[self.trees.cut[tops] < 0]].sum(axis=0) + ballot.base
-        loses_ties = ballot.tolerance == 0 and (rival > label) != ballot.last_wins
-        needed = int(settled[label] - settled[rival]) - ballot.tolerance + loses_ties
+        settled = fixed.scores[tops[self.trees.cut[tops] < 0]].sum(axis=0) + fixed.base
+        loses_ties = fixed.tolerance == 0 and (rival > label) != fixed.last_wins
+        needed = int(settled[label] - settled[rival]) - fixed.tolerance + loses_ties
         coarsest = 1 << max(0, int(np.abs(leads).max()).bit_length() - _SCORE_BITS)
         unit = max(coarsest, math.gcd(*leads.tolist()))
         gains = np.append(np.zeros(len(self.cuts)), -(-leads // unit))

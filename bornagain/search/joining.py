@@ -26,7 +26,7 @@ class _Subtree(NamedTuple):
     depth: int
 
 
-class _Fan(NamedTuple):
+class _MultiwayTest(NamedTuple):
     """Adjoining tests on one feature: the codes that reach each distinct subtree below them."""
 
     exits: dict[int, Codes]
@@ -45,7 +45,7 @@ def joined(tree: Tree) -> Tree:
         return tree
     store = _Store(tree)
     made: dict[int, int] = {}
-    fans: dict[int, _Fan] = {}
+    multiways: dict[int, _MultiwayTest] = {}
     for node in reversed(range(len(nodes))):
         if nodes.is_leaf[node]:
             made[node] = store.number(_Subtree(LEAF, 0.0, False, None, tree.labels[node], LEAF, 0))
@@ -53,24 +53,26 @@ def joined(tree: Tree) -> Tree:
         children = node + 1, int(nodes.right[node])
         made[node] = store.copy(node, *(made[child] for child in children))
         if on_sets[node]:
-            below = [fans.pop(child) if adjoins[child] else made[child] for child in children]
-            fan = fans[node] = _fan(tree, node, below)
-            if fan.repeats and not (node and adjoins[node]):
-                made[node] = store.fanned(int(nodes.feature[node]), fan.exits)
+            below = [multiways.pop(child) if adjoins[child] else made[child] for child in children]
+            multiway = multiways[node] = _multiway(tree, node, below)
+            if multiway.repeats and not (node and adjoins[node]):
+                made[node] = store.as_binary_tests(int(nodes.feature[node]), multiway.exits)
     return store.unfolded(made[0])
 
 
-def _fan(tree: Tree, node: int, below: list[_Fan | int]) -> _Fan:
+def _multiway(tree: Tree, node: int, below: list[_MultiwayTest | int]) -> _MultiwayTest:
     left = tree.nodes.test(node, tree.domain).codes or frozenset()
     right = (tree.region.spans[tree.nodes.feature[node]].codes or frozenset()) - left
     exits: dict[int, Codes] = {}
     repeats = False
     for side, child in zip((left, right), below, strict=True):
-        fan = child if isinstance(child, _Fan) else _Fan({child: side}, False)
-        repeats |= fan.repeats or not exits.keys().isdisjoint(fan.exits)
-        for subtree, codes in fan.exits.items():
+        multiway = (
+            child if isinstance(child, _MultiwayTest) else _MultiwayTest({child: side}, False)
+        )
+        repeats |= multiway.repeats or not exits.keys().isdisjoint(multiway.exits)
+        for subtree, codes in multiway.exits.items():
             exits[subtree] = exits.get(subtree, frozenset()) | (codes & side)
-    return _Fan({subtree: codes for subtree, codes in exits.items() if codes}, repeats)
+    return _MultiwayTest({subtree: codes for subtree, codes in exits.items() if codes}, repeats)
 
 
 class _Store:
@@ -99,7 +101,7 @@ class _Store:
         depth = 1 + max(self.subtrees[left].depth, self.subtrees[right].depth)
         return left if left == right else self.number(_Subtree(index, *test, left, right, depth))
 
-    def fanned(self, index: int, exits: dict[int, Codes]) -> int:
+    def as_binary_tests(self, index: int, exits: dict[int, Codes]) -> int:
         """The shallowest tree of sets over some exits: join the two shallowest, and repeat."""
         heap = [
             (self.subtrees[each].depth, min(codes), each, codes) for each, codes in exits.items()

@@ -57,7 +57,7 @@ def settle(diagram: Diagram, node: int, depth: int, leaves: int) -> None:
         return
     below = one_less(depth)
     while not halted(diagram):
-        split = _most_hopeful_split(diagram, node, depth, leaves)
+        split = _most_promising_split(diagram, node, depth, leaves)
         lower, upper = leaf_bounds(diagram, node, depth)
         if lower > leaves or upper <= leaves or split < 0:
             return
@@ -87,7 +87,7 @@ def _gap(diagram: Diagram, node: int, lower: int, upper: int) -> float:
 
 
 @inner
-def _most_hopeful_split(diagram: Diagram, node: int, depth: int, leaves: int) -> int:
+def _most_promising_split(diagram: Diagram, node: int, depth: int, leaves: int) -> int:
     """Update the node's bounds from its splits, and pick the next to try, or -1."""
     below = one_less(depth)
     best, least = i64(-1), i64(2**62)

@@ -1,7 +1,7 @@
 """Look for a better order of the features, before a search that is long enough to repay it.
 
 An order is judged by the leaves of its diagram, read as a tree. Of the measures that were tried,
-this one best foretells how many nodes the search will make.
+this one best predicts how many nodes the search will make.
 """
 
 from bornagain.runtime.budget import Budget

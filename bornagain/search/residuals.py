@@ -10,7 +10,7 @@ import numpy as np
 
 from bornagain.runtime.jit import i64, inner
 from bornagain.runtime.memory import reserve
-from bornagain.search.grid import Ballot, GridForest
+from bornagain.search.grid import FixedScores, GridForest
 from bornagain.search.machine import hash_node
 
 SETTLED = 2**31 - 1  # the first cut of a residual that is one leaf
@@ -84,8 +84,8 @@ def _make(store: Residuals, cut: int, low: int, high: int) -> int:
 def load(
     store: Residuals,
     trees: GridForest,
-    ballot: Ballot,
-    twin: np.ndarray,
+    fixed: FixedScores,
+    first_equal: np.ndarray,
     made: np.ndarray,
     node: int,
     end: int,
@@ -94,18 +94,20 @@ def load(
     """The residual for a node of the forest or, unless `rest` is 0, for `end ? node : rest`.
 
     Adjoining tests on one axis are put in rising order, in which deciding the first rebuilds
-    nothing. `twin` gives leaves of equal scores one stand-in.
+    nothing. `first_equal` maps each leaf to the first one with the same scores.
     """
     cut = i64(trees.cut[node])
     if rest and not (0 <= cut < end and trees.axis[cut] == trees.axis[end]):
-        return _make(store, end, load(store, trees, ballot, twin, made, node, end, i64(0)), rest)
+        return _make(
+            store, end, load(store, trees, fixed, first_equal, made, node, end, i64(0)), rest
+        )
     if cut < 0:
-        node = twin[node]
+        node = first_equal[node]
     if made[node] and not rest:
         return made[node]
     if cut >= 0:
-        high = load(store, trees, ballot, twin, made, i64(trees.high[node]), end, rest)
-        whole = load(store, trees, ballot, twin, made, i64(trees.low[node]), cut, high)
+        high = load(store, trees, fixed, first_equal, made, i64(trees.high[node]), end, rest)
+        whole = load(store, trees, fixed, first_equal, made, i64(trees.low[node]), cut, high)
         if rest:
             return whole
         made[node] = whole
@@ -116,7 +118,7 @@ def load(
         store.size[0] += 1
         store.records[leaf].first_cut, store.records[leaf].low = SETTLED, node
         for label in range(store.least.shape[1]):
-            store.least[leaf, label] = store.most[leaf, label] = ballot.scores[node, label]
+            store.least[leaf, label] = store.most[leaf, label] = fixed.scores[node, label]
     return made[node]
 
 
@@ -130,7 +132,7 @@ def restrict(store: Residuals, residual: int, cut: int, above: bool) -> int:
     >>> grid = grid_of("A if x <= 3 else B", "A if x <= 1 else B")
     >>> trees, n_nodes = grid.trees, len(grid.trees.cut)
     >>> store, made = new_residuals(trees, 2, 10_000), np.zeros(n_nodes, int)
-    >>> tree = load(store, trees, grid.ballot(), np.arange(n_nodes), made, 0, 0, 0)
+    >>> tree = load(store, trees, grid.fixed_scores(), np.arange(n_nodes), made, 0, 0, 0)
     >>> [(store.most[restrict(store, tree, 0, above)] > 0).tolist() for above in (False, True)]
     [[True, False], [True, True]]
     """

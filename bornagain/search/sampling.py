@@ -21,7 +21,7 @@ from bornagain.search.survey import (
 
 _NO_CELL = np.empty(0, np.int64)
 _LEAST_TRIAL_SECONDS = 1.0
-_DOUBT = 100  # how many times too high an estimate, or too low a pace, is allowed to be
+_SAFETY_FACTOR = 100  # the estimate of the leaves, or the pace so far, may be wrong by this factor
 
 _PROBES = 8
 _MOST_ANCHOR_VALUES = 5_000_000
@@ -46,10 +46,10 @@ class Surveyor:
     def __init__(
         self, grid: Grid, seed: int, budget: Budget, anchors: np.ndarray | None = None
     ) -> None:
-        self.survey, self.ballot = new_survey(grid, seed, anchors), grid.ballot()
+        self.survey, self.fixed = new_survey(grid, seed, anchors), grid.fixed_scores()
         self.whole = Pending(self.survey.first.copy(), self.survey.last.copy())
         self._axis, self._budget = grid.trees.axis, budget
-        self._arguments = (self.survey, grid.trees, grid.forest.scoring, self.ballot)
+        self._arguments = (self.survey, grid.trees, grid.forest.scoring, self.fixed)
         budget.prepare(survey_region, *self._arguments, _NO_CELL)
 
     def look(self, region: Pending) -> tuple[int, int, int]:
@@ -85,13 +85,13 @@ def sample_tree(
     surveyor = Surveyor(grid, seed, budget)
     began, trial = budget.elapsed, max(_LEAST_TRIAL_SECONDS, budget.remaining / 10)
     cuts, rights, pending = array("i"), array("i"), [surveyor.whole]
-    with Solver(grid.trees, surveyor.ballot, budget) as solver:
+    with Solver(grid.trees, surveyor.fixed, budget) as solver:
         while pending:
             if budget.spent() or len(cuts) >= 2 * max_leaves - 1:
                 return None
             if (seconds := budget.elapsed - began) > trial:
                 in_reach = len(cuts) / 2 * (1 + budget.remaining / seconds)
-                if estimate > _DOUBT * in_reach:
+                if estimate > _SAFETY_FACTOR * in_reach:
                     raise TooSlowError
             region, finding, label, cut = _settle(pending.pop(), surveyor, solver)
             if finding == UNFINISHED:

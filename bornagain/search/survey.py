@@ -7,7 +7,7 @@ import numpy as np
 from bornagain.model.scoring import Scoring, decide
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
-from bornagain.search.grid import Ballot, Grid, GridForest, sure_winner
+from bornagain.search.grid import FixedScores, Grid, GridForest, sure_winner
 from bornagain.search.machine import scramble
 
 N_SAMPLES = 1000
@@ -89,13 +89,13 @@ def _skip_decided(survey: Survey, trees: GridForest, node: int) -> int:
 
 
 @inner
-def _bound(survey: Survey, trees: GridForest, ballot: Ballot) -> None:
+def _bound(survey: Survey, trees: GridForest, fixed: FixedScores) -> None:
     """Find the nodes in reach, the live cuts, and bounds on each class's total."""
-    counts, n_classes = survey.counts[0], len(ballot.base)
+    counts, n_classes = survey.counts[0], len(fixed.base)
     counts.visit += 1
     counts.n_reached = done = 0
     for label in range(n_classes):
-        survey.least[0, label] = survey.most[0, label] = ballot.base[label]
+        survey.least[0, label] = survey.most[0, label] = fixed.base[label]
     for tree in range(len(trees.roots)):
         for label in range(n_classes):
             survey.least[1, label], survey.most[1, label] = 2**62, -(2**62)
@@ -107,8 +107,8 @@ def _bound(survey: Survey, trees: GridForest, ballot: Ballot) -> None:
             done += 1
             if trees.cut[node] < 0:
                 for label in range(n_classes):
-                    survey.least[1, label] = min(survey.least[1, label], ballot.scores[node, label])
-                    survey.most[1, label] = max(survey.most[1, label], ballot.scores[node, label])
+                    survey.least[1, label] = min(survey.least[1, label], fixed.scores[node, label])
+                    survey.most[1, label] = max(survey.most[1, label], fixed.scores[node, label])
                 continue
             survey.live[trees.cut[node]] = counts.visit
             for child in (trees.low[node], trees.high[node]):
@@ -234,7 +234,7 @@ def _list_cells(survey: Survey, trees: GridForest, scoring: Scoring) -> tuple[in
 
 @kernel
 def survey_region(
-    survey: Survey, trees: GridForest, scoring: Scoring, ballot: Ballot, known_cell: np.ndarray
+    survey: Survey, trees: GridForest, scoring: Scoring, fixed: FixedScores, known_cell: np.ndarray
 ) -> tuple[int, int, int]:
     """What the region is, a class that occurs in it, and the cut to split it at.
 
@@ -245,7 +245,7 @@ def survey_region(
     Left of `x <= 1` all is A, and right of it y decides. Cut 0, on x, tells the most:
 
     >>> grid = grid_of("A if x <= 1 else B if y <= 5 else C")
-    >>> forest = grid.trees, grid.forest.scoring, grid.ballot()
+    >>> forest = grid.trees, grid.forest.scoring, grid.fixed_scores()
     >>> survey, no_cell = new_survey(grid, 0), np.zeros(0, int)
     >>> kind, _, cut = survey_region(survey, *forest, no_cell)
     >>> kind == MIXED, cut
@@ -254,17 +254,17 @@ def survey_region(
     >>> survey_region(survey, *forest, no_cell) == (HOMOGENEOUS, 0, -1)
     True
     """
-    return _survey(ref(survey), ref(trees), ref(scoring), ref(ballot), known_cell)
+    return _survey(ref(survey), ref(trees), ref(scoring), ref(fixed), known_cell)
 
 
 @inner
 def _survey(
-    survey: Survey, trees: GridForest, scoring: Scoring, ballot: Ballot, known_cell: np.ndarray
+    survey: Survey, trees: GridForest, scoring: Scoring, fixed: FixedScores, known_cell: np.ndarray
 ) -> tuple[int, int, int]:
     if survey.counts[0].listing >= 0:
         return _list_cells(survey, trees, scoring)
-    _bound(survey, trees, ballot)
-    label = sure_winner(ballot, survey.least[0], survey.most[0])
+    _bound(survey, trees, fixed)
+    label = sure_winner(fixed, survey.least[0], survey.most[0])
     if label >= 0:
         return HOMOGENEOUS, label, -1
     n_cells, n_counted = _start_tally(survey), 0

@@ -17,10 +17,10 @@ from tests.strategies import LEVELS, build_forest, forests, numbers
 
 def ask_solver(forest, label):
     grid = make_grid(forest, Region.whole(forest.domain), Budget())
-    survey, ballot = new_survey(grid, 0), grid.ballot()
-    survey_region(survey, grid.trees, grid.forest.scoring, ballot, np.empty(0, np.int64))
+    survey, fixed = new_survey(grid, 0), grid.fixed_scores()
+    survey_region(survey, grid.trees, grid.forest.scoring, fixed, np.empty(0, np.int64))
     return (
-        IntegerProgram(survey, grid.trees, ballot).other_cell(label, Budget())
+        IntegerProgram(survey, grid.trees, fixed).other_cell(label, Budget())
         if grid.n_cuts
         else "no cuts"
     )
@@ -73,7 +73,7 @@ def test_a_long_listing_is_done_in_several_calls(monkeypatch):
     monkeypatch.delattr(homogeneity, "IntegerProgram")
     forest = needle(14, 1, n_idle=200)
     grid = make_grid(forest, Region.whole(forest.domain), Budget())
-    arguments = (new_survey(grid, 0), grid.trees, grid.forest.scoring, grid.ballot())
+    arguments = (new_survey(grid, 0), grid.trees, grid.forest.scoring, grid.fixed_scores())
     assert survey_region(*arguments, np.empty(0, np.int64))[0] == UNFINISHED
     assert convert(forest, "sampling").tree.n_leaves == 15
 

@@ -127,7 +127,7 @@ def by_sampling(task: Task, budget: Budget) -> Result:
         raise _no_tree(Stage.SAMPLING, sampling, Obstacle.TOO_LARGE, leaf_limit(budget))
     tree = task.verified(task.tree(splits), budget.with_grace())
     least = _least_for_classes(tree, task.objective)
-    stopped: StopReason = "cancelled" if budget.cancelled else "time"
+    stopped = budget.stopped_by or "time"
     verified = tree.claim.status is Status.IDENTICAL
     result = _result(task, "sampling", tree, least, None if verified else stopped)
     return result if verified else replace(result, lower_bound=None)
@@ -190,9 +190,7 @@ def _least_for_classes(tree: Tree, objective: Objective) -> tuple[int, ...]:
 
 
 def _limit_reached(search: Search, budget: Budget) -> StopReason | None:
-    if search.out_of_memory:
-        return "memory"
-    return "cancelled" if budget.cancelled else "time" if budget.remaining == 0 else None
+    return "memory" if search.out_of_memory else budget.stopped_by
 
 
 def _result(
@@ -216,6 +214,4 @@ def _no_tree(
     stage: Stage, budget: Budget, obstacle: Obstacle, size: int | None = None
 ) -> NoTreeError:
     """The stage failed for `obstacle`, unless the budget ended first."""
-    if budget.spent():
-        obstacle = Obstacle.CANCELLED if budget.cancelled else Obstacle.TIME
-    return NoTreeError(Attempt(stage, obstacle, size))
+    return NoTreeError(Attempt(stage, Obstacle(budget.stopped_by or obstacle), size))

@@ -11,6 +11,7 @@ from bornagain.model.guarantee import Claim, Objective, Status
 from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Region, Within
 from bornagain.model.tree import Tree
+from bornagain.model.verdict import Verdict
 from bornagain.proof.verifier import check_tree
 from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget
@@ -90,13 +91,13 @@ class Task:
     def verified(self, tree: Tree, budget: Budget) -> Tree:
         """The tree, called identical if the verifier passes it in time."""
         budget.report(phase="verifying")
-        finding = check_tree(self.forest, tree, budget)
-        if finding.cell is not None:
+        outcome = check_tree(self.forest, tree, budget)
+        if outcome.cell is not None:
             raise RuntimeError(
                 "Internal error: the search built a tree that differs from the forest at "
-                f"{finding.cell.example().tolist()}. Please report this, with the model."
+                f"{outcome.cell.example().tolist()}. Please report this, with the model."
             )
-        status = Status.IDENTICAL if finding.holds else Status.UNVERIFIED
+        status = Status.IDENTICAL if outcome.verdict is Verdict.PROVEN else Status.UNVERIFIED
         return replace(tree, claim=replace(tree.claim, status=status))
 
 

@@ -9,7 +9,7 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.rules import Reason
 from bornagain.questions.cases import _CHECK_SECONDS, _read
 from bornagain.questions.reasons.result import Reasons
-from bornagain.questions.reasons.search import Grounds, Reasoner
+from bornagain.questions.reasons.search import RawReason, ReasonFinder
 from bornagain.readers.checks import final_check
 from bornagain.runtime.batches import Run
 from bornagain.runtime.budget import Budget, Cancel, Progress
@@ -27,9 +27,9 @@ def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 
     forest, rows, scales, _, given = _read(forest, row, data, budget.part(0.1), take_names=False)
     if len(rows) != 1:
         raise BornAgainError(f"explain takes one row, not {len(rows)}. Use find_reasons for more.")
-    grounds = Reasoner(forest)(rows[0], budget.part(0.9))
+    raw = ReasonFinder(forest)(rows[0], budget.part(0.9))
     about = Claim.about(final_check(forest, *given, budget=budget))
-    return grounds.reason(forest, rows[0], scales, about)
+    return raw.reason(forest, rows[0], scales, about)
 
 
 def find_reasons(
@@ -50,11 +50,11 @@ def find_reasons(
     cancel: an event, or a function that returns true to stop. That and Ctrl-C keep the finished
         rows. The others are None.
     """
-    run = Run[Grounds](n_jobs, time_limit, progress, cancel)
+    run = Run[RawReason](n_jobs, time_limit, progress, cancel)
     forest, rows, scales, table, given = _read(
         forest, X, data, run.budget.part(most=_CHECK_SECONDS)
     )
-    complete = run.over(rows, partial(Reasoner, forest))
+    complete = run.over(rows, partial(ReasonFinder, forest))
     about = _checked(forest, given)
     reasons = (
         run.answers[place].reason(forest, row, scales, about) if place in run.answers else None

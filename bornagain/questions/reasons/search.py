@@ -1,6 +1,6 @@
-"""A proven reason for one decision: ranges round the row inside which it cannot change.
+"""A proven reason for one decision: ranges around the row, inside which it cannot change.
 
-To widen one feature, the region is opened fully on it and then gives way to each objection. Say
+To widen one feature, its range is opened fully, and then shrunk to exclude each counterexample. Say
 that the row is at level 2, and that a point's lead along the feature is (4, -1, 3, 2, -5, 6). The
 levels 1 and 4 fail, and a range has no gaps, so 2 and 3 are left to prove.
 """
@@ -16,7 +16,7 @@ from bornagain.model.nodes import LEAF
 from bornagain.model.region import Region, Span
 from bornagain.model.rules import Reason
 from bornagain.model.splits import has_code
-from bornagain.model.verdict import StopReason
+from bornagain.model.verdict import StopReason, Verdict
 from bornagain.proof.adversary import Swarm, any_level, descend, find_ends, settle
 from bornagain.proof.levels import LevelForest, Levels
 from bornagain.proof.prover import Outcome, Prover
@@ -34,7 +34,7 @@ _TRIES = 3  # of the adversary, per rival
 _FADING = 0.7  # of a test's weight, per level of its tree
 
 
-class Grounds(NamedTuple):
+class RawReason(NamedTuple):
     """A reason as a worker sends it: the class index, and the ranked features' spans."""
 
     label: int
@@ -55,30 +55,30 @@ class Grounds(NamedTuple):
         return Reason(forest.classes[self.label], region, ranking, rounded, self.stopped, about)
 
 
-class Reasoner:
-    """A forest made ready for the reasons of many rows, one at a time."""
+class ReasonFinder:
+    """A forest that is prepared once to find the reasons of many rows, one at a time."""
 
     def __init__(self, forest: Forest) -> None:
         self.forest, self.prover = forest, Prover(forest)
         self.levels = Levels(forest, Region.whole(forest.domain))
 
-    def __call__(self, row: np.ndarray, budget: Budget) -> Grounds:
+    def __call__(self, row: np.ndarray, budget: Budget) -> RawReason:
         """Start where no tree changes its leaf, and grow that region while the proof holds."""
-        growth = _Growth(self, row, budget)
-        order = sorted(growth.features, key=lambda index: growth.weight[index])
+        growing = _GrowingRegion(self, row, budget)
+        order = sorted(growing.features, key=lambda index: growing.weight[index])
         dropping = budget.part(0.6)
         for index in order:
-            growth.drop(index, _DROP_STEPS // len(order), dropping)
-        left = sorted(growth.features, key=lambda index: -growth.weight[index])
+            growing.drop(index, _DROP_STEPS // len(order), dropping)
+        left = sorted(growing.features, key=lambda index: -growing.weight[index])
         widening = budget.part(0.9)
         for index in left:
             if not np.isnan(row[index]):
-                growth.widen(index, _WIDEN_STEPS // len(left), widening)
-        ranking = sorted(growth.features, key=lambda index: growth.rank(index, budget))
-        spans = {index: growth.region.spans[index] for index in ranking}
-        if not growth.cut_short:
-            return Grounds(growth.label, spans)
-        return Grounds(growth.label, spans, "cancelled" if budget.cancelled else "time")
+                growing.widen(index, _WIDEN_STEPS // len(left), widening)
+        ranking = sorted(growing.features, key=lambda index: growing.rank(index, budget))
+        spans = {index: growing.region.spans[index] for index in ranking}
+        if not growing.cut_short:
+            return RawReason(growing.label, spans)
+        return RawReason(growing.label, spans, budget.stopped_by or "time")
 
 
 def find_reason(
@@ -90,7 +90,7 @@ def find_reason(
 ) -> Reason:
     """The reason for one encoded row."""
     budget = Budget(time_limit, progress=progress)
-    return Reasoner(forest)(row, budget).reason(forest, row, scales)
+    return ReasonFinder(forest)(row, budget).reason(forest, row, scales)
 
 
 def _whole_for(forest: Forest, row: np.ndarray) -> Region:
@@ -98,10 +98,10 @@ def _whole_for(forest: Forest, row: np.ndarray) -> Region:
     return Region.whole(forest.domain.changed(missing, missing=True) if missing else forest.domain)
 
 
-class _Growth:
-    """A proven region round a row. It is kept both as a `mask` of levels and as a `region`."""
+class _GrowingRegion:
+    """A proven region around a row. It is kept both as a `mask` of levels and as a `region`."""
 
-    def __init__(self, reasoner: Reasoner, row: np.ndarray, budget: Budget) -> None:
+    def __init__(self, reasoner: ReasonFinder, row: np.ndarray, budget: Budget) -> None:
         forest, levels = reasoner.forest, reasoner.levels
         self._prover, self._levels = reasoner.prover, levels
         self._row = levels.of_rows(row[None])[0]
@@ -114,11 +114,11 @@ class _Growth:
         budget.run(enclose, self._swarm, levels.trees, self.weight)
         self.mask = self._swarm.mask.copy()
         self.region = Region(whole.domain, levels.region(self.mask).spans)
-        # Only a sure loss is an objection. The prover settles what is near a tie.
+        # The adversary reports only sure losses. The prover settles what is near a tie.
         scoring, self._noise = forest.scoring, 1e-10 * forest.magnitude
         loses_tie = (self.label > np.arange(len(scoring.base))) != scoring.last_wins
         sure = -scoring.tolerance - self._noise
-        self._bar = np.where(loses_tie & (scoring.tolerance == 0), self._noise, sure)
+        self._min_lead = np.where(loses_tie & (scoring.tolerance == 0), self._noise, sure)
 
     @property
     def features(self) -> list[int]:
@@ -128,7 +128,7 @@ class _Growth:
     def drop(self, index: int, steps: int, budget: Budget) -> None:
         if not self._out_of_time(budget):
             self._open(index)
-            if self._oppose(index, self._bar, budget) >= 0:
+            if self._run_adversary(index, self._min_lead, budget) >= 0:
                 self._adopt(index, steps, budget)
 
     def widen(self, index: int, steps: int, budget: Budget) -> None:
@@ -136,12 +136,12 @@ class _Growth:
         trial, proven = self._open(index), self.mask[part].copy()
         trial[-1] = False
         for _ in range(_ROUNDS):
-            self._oppose(index, self._bar, budget, gives_way=True)
+            self._run_adversary(index, self._min_lead, budget, shrinks=True)
             trial |= proven
             if self._out_of_time(budget) or (trial == proven).all():
                 return
             outcome = self._adopt(index, steps, budget)
-            if outcome.holds:
+            if outcome.verdict is Verdict.PROVEN:
                 return
             if outcome.cell is None:
                 self._halve(index, trial, proven)
@@ -149,10 +149,13 @@ class _Growth:
                 self._leave_out(index, trial, self._levels.mask(outcome.cell)[part])
 
     def rank(self, index: int, budget: Budget) -> tuple[float, float]:
-        """Least for the condition that matters most. Out of time, the paths' weights decide."""
+        """A sort key that puts the most important condition first.
+
+        If no time is left for the adversary, the features' weights on the row's paths decide.
+        """
         self._open(index)
-        far_below = np.full(len(self._bar), -4 * self._prover.forest.magnitude)
-        return self._oppose(index, far_below, budget), -self.weight[index]
+        far_below = np.full(len(self._min_lead), -4 * self._prover.forest.magnitude)
+        return self._run_adversary(index, far_below, budget), -self.weight[index]
 
     def _out_of_time(self, budget: Budget) -> bool:
         spent = budget.spent()
@@ -160,25 +163,25 @@ class _Growth:
         return spent
 
     def _open(self, index: int) -> np.ndarray:
-        """Put the region on trial with one feature free. Returns that feature's levels."""
+        """Start a trial region in which one feature is free. Returns that feature's levels."""
         part, trial = self._levels.parts[index], self._swarm.mask
         trial[:] = self.mask
         trial[part] = self._whole[part]
         return trial[part]
 
-    def _oppose(
-        self, index: int, bar: np.ndarray, budget: Budget, gives_way: bool = False
+    def _run_adversary(
+        self, index: int, min_lead: np.ndarray, budget: Budget, shrinks: bool = False
     ) -> float:
-        hearing = Hearing(self._row, index, bar, gives_way, _TRIES, self._noise, budget.stop)
-        return budget.run(oppose, hearing, self._swarm, self._levels.trees)
+        state = SearchState(self._row, index, min_lead, shrinks, _TRIES, self._noise, budget.stop)
+        return budget.run(find_counterexamples, state, self._swarm, self._levels.trees)
 
     def _adopt(self, index: int, steps: int, budget: Budget) -> Outcome:
-        """Take over the region on trial, if the decision is proven on it."""
+        """Adopt the trial region if the decision is proven on it."""
         wider = self.region.with_span(index, self._levels.span(index, self._swarm.mask))
         outcome = self._prover.check_region(wider, self.label, budget, steps)
-        if outcome.holds:
+        if outcome.verdict is Verdict.PROVEN:
             self.region, self.mask = wider, self._swarm.mask.copy()
-        elif outcome.holds is None:
+        elif outcome.verdict is Verdict.UNDECIDED:
             self._out_of_time(budget)
         return outcome
 
@@ -190,19 +193,19 @@ class _Growth:
             trial[slice(at[0], None) if at[0] > own else slice(at[-1] + 1)] = False
 
     def _halve(self, index: int, trial: np.ndarray, proven: np.ndarray) -> None:
-        """Give up the outer half of what is on trial on each side of the row."""
+        """Give up the outer half of the unproven levels on each side of the row."""
         added, own = np.flatnonzero(trial & ~proven), self._row[index] - self._levels.start[index]
         for side in (added[added < own][::-1], added[added > own]):
             trial[side[len(side) // 2 :]] = False
 
 
-class Hearing(NamedTuple):
-    """A point objects if its lead over a rival is below that rival's `bar`."""
+class SearchState(NamedTuple):
+    """The adversary's settings. A counterexample is a point whose lead is below `min_lead`."""
 
     row: np.ndarray  # the case, as levels
     feature: int  # the one that has been opened
-    bar: np.ndarray
-    gives_way: bool  # or else the first objection ends the hearing
+    min_lead: np.ndarray  # per rival
+    shrinks: bool  # whether to exclude each counterexample, or else to stop at the first
     n_tries: int  # per rival
     noise: float
     stop: np.ndarray
@@ -241,12 +244,12 @@ def enclose(swarm: Swarm, trees: LevelForest, weight: np.ndarray) -> None:
 
 
 @inner
-def _give_way(hearing: Hearing, swarm: Swarm, trees: LevelForest, bar: float) -> None:
-    feature = hearing.feature
+def _exclude_failing(state: SearchState, swarm: Swarm, trees: LevelForest, min_lead: float) -> None:
+    feature = state.feature
     for step in (-1, 1):
-        level, closed = hearing.row[feature] + step, False
+        level, closed = state.row[feature] + step, False
         while swarm.ends[feature, 0] <= level < swarm.ends[feature, 1]:
-            fails = swarm.profile[0, level] < bar
+            fails = swarm.profile[0, level] < min_lead
             closed = fails or (closed and not trees.is_category[feature])
             swarm.mask[level] &= not closed
             level += step
@@ -254,31 +257,31 @@ def _give_way(hearing: Hearing, swarm: Swarm, trees: LevelForest, bar: float) ->
 
 
 @kernel
-def oppose(hearing: Hearing, swarm: Swarm, trees: LevelForest) -> float:
-    """The least that a lead was over its bar, so negative after an objection.
+def find_counterexamples(state: SearchState, swarm: Swarm, trees: LevelForest) -> float:
+    """The smallest margin of a lead over its minimum. It is negative after a counterexample.
 
     The first try against each rival starts at the row, and the others anywhere in the region.
     """
     points, forest, claim = ref(swarm), ref(trees), swarm.points[0]
-    for feature in range(len(hearing.row)):
+    for feature in range(len(state.row)):
         find_ends(points, forest, feature)
     least = np.inf
-    for attempt in range(hearing.n_tries * len(hearing.bar)):
-        claim.rival = attempt % len(hearing.bar)
+    for attempt in range(state.n_tries * len(state.min_lead)):
+        claim.rival = attempt % len(state.min_lead)
         if claim.rival == claim.label:
             continue
-        for feature in range(len(hearing.row)):
-            fresh = attempt >= len(hearing.bar)
-            level = any_level(points, forest, feature) if fresh else i64(hearing.row[feature])
+        for feature in range(len(state.row)):
+            fresh = attempt >= len(state.min_lead)
+            level = any_level(points, forest, feature) if fresh else i64(state.row[feature])
             swarm.at[0, feature] = level
-        while not hearing.stop[0]:
-            descend(points, forest, i64(0), hearing.feature, hearing.noise)
-            least = min(least, claim.lead - hearing.bar[claim.rival])
-            if claim.lead >= hearing.bar[claim.rival]:
+        while not state.stop[0]:
+            descend(points, forest, i64(0), state.feature, state.noise)
+            least = min(least, claim.lead - state.min_lead[claim.rival])
+            if claim.lead >= state.min_lead[claim.rival]:
                 break
-            if not hearing.gives_way:
+            if not state.shrinks:
                 return least
-            _give_way(ref(hearing), points, forest, hearing.bar[claim.rival])
-            if swarm.mask[swarm.at[0, hearing.feature]]:
+            _exclude_failing(ref(state), points, forest, state.min_lead[claim.rival])
+            if swarm.mask[swarm.at[0, state.feature]]:
                 break
     return least

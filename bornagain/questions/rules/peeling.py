@@ -1,9 +1,10 @@
-"""Cut a region down until the adversary finds no row of another class in it.
+"""Shrink a region, one cut at a time, until the adversary finds no other class in it.
 
-Each step takes the cut that raises the failing points' best responses most for the rows that it
-loses. Say that a point has leads of (-3, -1, +2) on three levels, with (10, 10, 80) rows. Cutting
-off the first gains 2 at a price of log(100/90), or 19 for each unit; cutting off two gains 3, since
-a lead counts only up to 0, at log(100/80), or 13. So the first is cut, and the point moves on.
+Each step takes the cut that raises the failing points' lowest leads most, for the rows that it
+loses. Say that a point has leads of (-3, -1, +2) on three levels, which hold (10, 10, 80) rows.
+Cutting off the first level gains 2 at a cost of log(100/90), which is 19 for each unit of cost.
+Cutting off two gains 3, since a lead counts only up to 0, at a cost of log(100/80), which is 13 for
+each unit. So the first level is cut off, and the point descends again in what is left.
 """
 
 import math
@@ -16,18 +17,18 @@ from bornagain.proof.levels import LevelForest
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
 
-ORDERS = np.dtype(
+SETTINGS = np.dtype(
     [
         ("label", np.int64),
         ("max_features", np.int64),
         ("least_rows", np.int64),  # the search gives up below this
-        ("n_tries", np.int64),  # fresh starts that must all find nothing
+        ("n_tries", np.int64),  # restarts of the adversary that must all find nothing
         ("core_holds", np.int64),  # whether the core is known to need no more search
         ("n_rows", np.int64),  # inside the region; they come first in `inside`
-        ("fee", np.float64),  # for a feature that is new to the rule
-        ("toll", np.float64),  # for any cut
+        ("feature_cost", np.float64),  # the cost of a feature that is new to the rule
+        ("cut_cost", np.float64),  # the cost of any cut
         ("noise", np.float64),
-        ("best_merit", np.float64),
+        ("best_score", np.float64),
         ("best_feature", np.int64),
         ("best_way", np.int64),
         ("best_kept", np.int64),
@@ -37,20 +38,20 @@ UPWARDS, DOWNWARDS, MISSING_ONLY = range(3)
 
 
 class Peeling(NamedTuple):
-    """What a peeling is asked, and its scratch space. Masks have an entry per level."""
+    """The settings and scratch space of one peeling. Masks have an entry per level."""
 
-    orders: np.ndarray
-    bar: np.ndarray  # per rival: a lead up to this fails
+    settings: np.ndarray
+    min_lead: np.ndarray  # per rival: a point with a lead up to this is a counterexample
     core: np.ndarray  # mask of the levels that must stay
     used: np.ndarray  # per feature: whether the rule has it
-    favour: np.ndarray  # per feature: a factor on the merit of its cuts
+    feature_weight: np.ndarray  # per feature: a factor on the score of its cuts
     rows: np.ndarray  # (rows, features) levels of the rows that count
     inside: np.ndarray
     counts: np.ndarray  # per level: the rows inside
     order: np.ndarray  # one feature's levels, those to keep first
-    merit: np.ndarray  # per level of one feature
-    failing: np.ndarray  # some points
-    least: np.ndarray  # per failing point
+    score: np.ndarray  # per level of one feature
+    failing: np.ndarray  # the points that are counterexamples
+    least: np.ndarray  # per failing point: its lowest lead on the levels that are kept
     stop: np.ndarray
 
 
@@ -74,18 +75,20 @@ def _arrange(
     count = 0
     for level in range(first, missing + 1):
         if swarm.mask[level]:
-            merit, harmless = 0.0, True
+            score, harmless = 0.0, True
             for point in peeling.failing[:n_failing]:
-                merit += swarm.profile[point, level]
-                harmless &= swarm.profile[point, level] > peeling.bar[swarm.points[point].rival]
-            merit, place = np.inf if harmless or peeling.core[level] else merit, count
-            while place and peeling.merit[place - 1] < merit:
-                peeling.order[place], peeling.merit[place] = (
+                score += swarm.profile[point, level]
+                harmless &= (
+                    swarm.profile[point, level] > peeling.min_lead[swarm.points[point].rival]
+                )
+            score, place = np.inf if harmless or peeling.core[level] else score, count
+            while place and peeling.score[place - 1] < score:
+                peeling.order[place], peeling.score[place] = (
                     peeling.order[place - 1],
-                    peeling.merit[place - 1],
+                    peeling.score[place - 1],
                 )
                 place -= 1
-            peeling.order[place], peeling.merit[place] = level, merit
+            peeling.order[place], peeling.score[place] = level, score
             count += 1
     return count
 
@@ -95,16 +98,16 @@ def _weigh_cuts(
     peeling: Peeling, swarm: Swarm, trees: LevelForest, feature: int, way: int, n_failing: int
 ) -> None:
     """Note the best cut that keeps the first levels of one order, if it is the best so far."""
-    orders, count = peeling.orders[0], _arrange(peeling, swarm, trees, feature, way, n_failing)
+    settings, count = peeling.settings[0], _arrange(peeling, swarm, trees, feature, way, n_failing)
     core_left, rows, gain = 0, 0, 0.0
     for level in range(trees.start[feature], trees.start[feature + 1]):
         core_left += peeling.core[level]
     for place in range(n_failing):
         claim = swarm.points[peeling.failing[place]]
-        peeling.least[place] = peeling.bar[claim.rival] + 4 * orders.noise
+        peeling.least[place] = peeling.min_lead[claim.rival] + 4 * settings.noise
         gain += peeling.least[place] - claim.lead
-    price = orders.toll + orders.fee * (not peeling.used[feature])
-    favour = peeling.favour[feature]
+    cost = settings.cut_cost + settings.feature_cost * (not peeling.used[feature])
+    feature_weight = peeling.feature_weight[feature]
     for kept in range(count):
         level = peeling.order[kept]
         for place in range(n_failing):
@@ -112,56 +115,56 @@ def _weigh_cuts(
             if lead < peeling.least[place]:
                 gain -= peeling.least[place] - lead
                 peeling.least[place] = lead
-        if gain <= orders.noise:
+        if gain <= settings.noise:
             return
         rows, core_left = rows + peeling.counts[level], core_left - peeling.core[level]
         if (
             core_left == 0
-            and rows >= orders.least_rows
-            and gain * favour >= orders.best_merit * price
+            and rows >= settings.least_rows
+            and gain * feature_weight >= settings.best_score * cost
         ):
-            merit = gain * favour / (math.log((orders.n_rows + 1) / (rows + 1)) + price)
-            if merit >= orders.best_merit:
-                orders.best_merit, orders.best_feature = merit, feature
-                orders.best_way, orders.best_kept = way, kept + 1
+            score = gain * feature_weight / (math.log((settings.n_rows + 1) / (rows + 1)) + cost)
+            if score >= settings.best_score:
+                settings.best_score, settings.best_feature = score, feature
+                settings.best_way, settings.best_kept = way, kept + 1
 
 
 @inner
 def _cut(peeling: Peeling, swarm: Swarm, trees: LevelForest, n_failing: int) -> int:
     """Make the best cut. Returns its feature, or -1 if no cut that is allowed helps."""
-    orders, n_used = peeling.orders[0], 0
-    orders.best_merit, orders.best_feature = 0.0, -1
+    settings, n_used = peeling.settings[0], 0
+    settings.best_score, settings.best_feature = 0.0, -1
     for feature in range(len(peeling.used)):
         n_used += peeling.used[feature]
     for feature in range(len(peeling.used)):
-        if peeling.used[feature] or n_used < orders.max_features:
+        if peeling.used[feature] or n_used < settings.max_features:
             for way in range(1 if trees.is_category[feature] else 3):
                 _weigh_cuts(peeling, swarm, trees, feature, way, n_failing)
-    feature = orders.best_feature
+    feature = settings.best_feature
     if feature < 0:
         return -1
-    _arrange(peeling, swarm, trees, feature, orders.best_way, n_failing)
+    _arrange(peeling, swarm, trees, feature, settings.best_way, n_failing)
     for level in range(trees.start[feature], trees.start[feature + 1]):
         swarm.mask[level] = False
-    for level in peeling.order[: orders.best_kept]:
+    for level in peeling.order[: settings.best_kept]:
         swarm.mask[level] = True
     find_ends(swarm, trees, feature)
     peeling.used[feature], n_rows = True, 0
-    for row in peeling.inside[: orders.n_rows]:
+    for row in peeling.inside[: settings.n_rows]:
         if swarm.mask[peeling.rows[row, feature]]:
             peeling.inside[n_rows] = row
             n_rows += 1
         else:
             for level in peeling.rows[row]:
                 peeling.counts[level] -= 1
-    orders.n_rows = n_rows
+    settings.n_rows = n_rows
     return i64(feature)
 
 
 @inner
 def _count_rows(peeling: Peeling, swarm: Swarm) -> None:
-    orders = peeling.orders[0]
-    orders.n_rows = 0
+    settings = peeling.settings[0]
+    settings.n_rows = 0
     for level in range(len(peeling.counts)):
         peeling.counts[level] = 0
     for row in range(len(peeling.rows)):
@@ -169,8 +172,8 @@ def _count_rows(peeling: Peeling, swarm: Swarm) -> None:
         for level in peeling.rows[row]:
             inside &= swarm.mask[level]
         if inside:
-            peeling.inside[orders.n_rows] = row
-            orders.n_rows += 1
+            peeling.inside[settings.n_rows] = row
+            settings.n_rows += 1
             for level in peeling.rows[row]:
                 peeling.counts[level] += 1
 
@@ -182,20 +185,20 @@ def _start(peeling: Peeling, swarm: Swarm, trees: LevelForest, point: int, renew
     for feature in range(n_features):
         if not swarm.mask[swarm.at[point, feature]] or draw(swarm, i64(8)) < renewal:
             swarm.at[point, feature] = any_level(swarm, trees, feature)
-    claim.label = peeling.orders[0].label
+    claim.label = peeling.settings[0].label
     if renewal == 8 or claim.rival == claim.label:
         claim.rival = (claim.label + 1 + draw(swarm, len(trees.base) - 1)) % len(trees.base)
-    descend(swarm, trees, point, draw(swarm, n_features), peeling.orders[0].noise)
+    descend(swarm, trees, point, draw(swarm, n_features), peeling.settings[0].noise)
 
 
 @inner
 def _fails(peeling: Peeling, swarm: Swarm, point: int) -> bool:
-    return bool(swarm.points[point].lead <= peeling.bar[swarm.points[point].rival])
+    return bool(swarm.points[point].lead <= peeling.min_lead[swarm.points[point].rival])
 
 
 @inner
 def _peel(peeling: Peeling, swarm: Swarm, trees: LevelForest) -> bool:
-    orders, size, n_tries = peeling.orders[0], len(swarm.points), 0
+    settings, size, n_tries = peeling.settings[0], len(swarm.points), 0
     for feature in range(len(swarm.ends)):
         find_ends(swarm, trees, feature)
     _count_rows(peeling, swarm)
@@ -214,7 +217,7 @@ def _peel(peeling: Peeling, swarm: Swarm, trees: LevelForest) -> bool:
                 peeling.failing[n_failing] = point
                 n_failing += 1
         if n_failing == 0:
-            if n_tries >= orders.n_tries:
+            if n_tries >= settings.n_tries:
                 return True
             continue
         feature, n_tries = _cut(peeling, swarm, trees, n_failing), 0
@@ -223,11 +226,11 @@ def _peel(peeling: Peeling, swarm: Swarm, trees: LevelForest) -> bool:
         only_core = True
         for level in range(len(swarm.mask)):
             only_core &= peeling.core[level] or not swarm.mask[level]
-        if only_core and orders.core_holds:
+        if only_core and settings.core_holds:
             return True
         for point in range(size):
             if not swarm.mask[swarm.at[point, feature]]:
-                descend(swarm, trees, point, feature, orders.noise)
+                descend(swarm, trees, point, feature, settings.noise)
     return False
 
 

@@ -20,8 +20,8 @@ _PATIENCE = 1000  # attempts without a notably better list
 _NOTABLE = 0.0005  # of the rows
 _FRESH = 0.35  # the share of attempts that start from the whole region
 _MOST_ROWS = 20_000  # that steer one peeling
-_TASTE = 0.6  # the spread of the log of a feature's favour
-_FEES = (0.005, 0.8)
+_WEIGHT_SPREAD = 0.6  # the spread of the log of a feature's feature_weight
+_FEATURE_COSTS = (0.005, 0.8)
 _SETBACK = 0.0015  # the mean share of the covered rows that an exchange may lose
 _PROMISING = 0.85  # of the rows needed; widening may bring the rest
 
@@ -267,7 +267,12 @@ class RuleSearch:
             seed = some[self._leads[some].argmax()]
         if seed is not None:
             core[self._rows[seed]] = True
-        favour = np.exp(_TASTE * random.standard_normal(len(self._rows.T)))
+        feature_weight = np.exp(_WEIGHT_SPREAD * random.standard_normal(len(self._rows.T)))
         if attempt.shunned is not None:
-            favour[attempt.shunned] /= 5
-        return replace(aim, core=core, fee=np.exp(random.uniform(*np.log(_FEES))), favour=favour)
+            feature_weight[attempt.shunned] /= 5
+        return replace(
+            aim,
+            core=core,
+            feature_cost=np.exp(random.uniform(*np.log(_FEATURE_COSTS))),
+            feature_weight=feature_weight,
+        )

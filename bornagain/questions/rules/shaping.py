@@ -11,12 +11,12 @@ from bornagain.model.region import Region
 from bornagain.proof.adversary import Swarm
 from bornagain.proof.levels import Levels
 from bornagain.proof.prover import Prover
-from bornagain.questions.rules.peeling import ORDERS, Peeling, peel
+from bornagain.questions.rules.peeling import SETTINGS, Peeling, peel
 from bornagain.runtime.budget import Budget
 
 _POINTS = 4
 _TRIES = 6  # fresh starts of the adversary that must all find nothing
-_TOLL = 0.004  # for any cut, as the log of a share of the rows
+_CUT_COST = 0.004  # for any cut, as the log of a share of the rows
 _PROOF_STEPS = 20_000_000
 _TIDYING_STEPS = 150_000_000  # for all bounds of a rule; after that, each gets a few
 _REPAIRS = 24  # of one region
@@ -34,8 +34,8 @@ class Aim:
     least_rows: int = 0  # a region that covers fewer is of no use
     core: np.ndarray | None = None  # levels that must stay inside
     core_holds: bool = False
-    fee: float = 0.1  # for a new feature, as the log of a share of the rows
-    favour: np.ndarray | None = None  # per feature: a factor on the merit of cutting it
+    feature_cost: float = 0.1  # for a new feature, as the log of a share of the rows
+    feature_weight: np.ndarray | None = None  # per feature: a factor on the merit of cutting it
     caution: float = 0.0  # a lead up to this counts as a failure
 
 
@@ -166,21 +166,25 @@ class Shaper:
     def _peeling(self, mask: np.ndarray, aim: Aim) -> Peeling:
         scoring, noise = self.forest.scoring, self._noise
         wins_tie = (aim.label > np.arange(len(scoring.base))) == scoring.last_wins
-        bar = np.where(wins_tie & (scoring.tolerance == 0), -noise, scoring.tolerance + noise)
-        orders = np.zeros(1, ORDERS)
-        orders["label"], orders["max_features"] = aim.label, self._max_features
-        orders["least_rows"], orders["n_tries"] = aim.least_rows, _TRIES
-        orders["core_holds"] = aim.core_holds
-        orders["fee"], orders["toll"], orders["noise"] = aim.fee, _TOLL, noise
+        min_lead = np.where(wins_tie & (scoring.tolerance == 0), -noise, scoring.tolerance + noise)
+        settings = np.zeros(1, SETTINGS)
+        settings["label"], settings["max_features"] = aim.label, self._max_features
+        settings["least_rows"], settings["n_tries"] = aim.least_rows, _TRIES
+        settings["core_holds"] = aim.core_holds
+        settings["feature_cost"], settings["cut_cost"], settings["noise"] = (
+            aim.feature_cost,
+            _CUT_COST,
+            noise,
+        )
         used = self._given.copy()
         used[self.features(mask)] = True
         n_points, widest = len(self._swarm.points), len(self._swarm.listed)
         return Peeling(
-            orders,
-            bar + aim.caution,
+            settings,
+            min_lead + aim.caution,
             np.zeros(len(mask), bool) if aim.core is None else aim.core,
             used,
-            np.ones(len(used)) if aim.favour is None else aim.favour,
+            np.ones(len(used)) if aim.feature_weight is None else aim.feature_weight,
             np.require(aim.rows, requirements="C"),
             inside=np.empty(len(aim.rows), np.int64),
             counts=np.empty(len(mask), np.int64),

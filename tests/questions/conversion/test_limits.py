@@ -14,6 +14,7 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.ensemble import RandomForestClassifier
 
 from bornagain import BornAgainError, convert, load_tree, prune, verify
+from bornagain.model.verdict import Verdict
 from bornagain.proof.prover import Outcome
 from bornagain.questions.conversion import identical, methods, task
 from bornagain.questions.conversion.attempts import Attempt, Obstacle, Remedy, Stage
@@ -172,7 +173,7 @@ def test_a_program_beyond_the_memory_limit_is_never_built(huge, monkeypatch):
     surveyor = sampling.Surveyor(grid, 0, Budget())
     surveyor.look(surveyor.whole)
     monkeypatch.delattr(homogeneity, "IntegerProgram")
-    with homogeneity.Solver(grid.trees, surveyor.ballot, Budget(memory_limit=1e6)) as solver:
+    with homogeneity.Solver(grid.trees, surveyor.fixed, Budget(memory_limit=1e6)) as solver:
         assert solver.other_cell(surveyor.survey, 0).tolist() == []  # undecided, not proven
 
 
@@ -287,7 +288,7 @@ def test_a_tree_past_the_leaf_limit_is_refused(monkeypatch):
 
 
 def test_an_unfinished_check_is_never_called_identical(monkeypatch):
-    monkeypatch.setattr(task, "check_tree", lambda *_: Outcome(None))
+    monkeypatch.setattr(task, "check_tree", lambda *_: Outcome(Verdict.UNDECIDED))
     forest, rows = random_forest(1, numbers(3), 5, 3), np.eye(3)
     for method in ("auto", "exact", "heuristic", "sampling"):
         result = convert(forest, method)
