@@ -21,6 +21,7 @@ class Obstacle(StrEnum):
     MEMORY = "memory"
     CANCELLED = "cancelled"
     TOO_SLOW = "too slow"  # given up early: at its pace, it would not end within the time limit
+    GIVEN_UP = "given up"  # by "auto", after a fixed amount of work
     TOO_LARGE = "too large"
     NOT_FOUND = "not found"  # by a search that cannot prove that there is none
 
@@ -32,6 +33,7 @@ class Remedy(StrEnum):
     REGION = "region"
     FEWER_CATEGORIES = "fewer categories"
     EXACT_METHOD = "exact method"
+    LONGER_SEARCH = "longer search"
     DATA = "data"
     APPROXIMATE_METHOD = "approximate method"
     PRUNING = "pruning"
@@ -62,4 +64,6 @@ class Attempt:
 
 def remedies_for(attempts: tuple[Attempt, ...]) -> tuple[Remedy, ...]:
     more = [MORE[limit] for limit in MORE if any(each.limit == limit for each in attempts)]
+    if any(each.obstacle is Obstacle.GIVEN_UP for each in attempts):
+        more.append(Remedy.LONGER_SEARCH)
     return (Remedy.SMALLER_FOREST, Remedy.REGION, *more)
