@@ -17,10 +17,6 @@ class Verdict(Enum):
     REFUTED = False
     UNDECIDED = None
 
-    @classmethod
-    def of(cls, holds: bool | None) -> "Verdict":
-        return cls(None if holds is None else bool(holds))
-
     @property
     def holds(self) -> bool | None:
         return self.value

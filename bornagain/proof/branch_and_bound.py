@@ -34,9 +34,6 @@ class SearchState(NamedTuple):
     stop: np.ndarray  # the budget's flag
 
 
-Inquiry = SearchState
-
-
 @inner
 def note_decided(
     state: SearchState,

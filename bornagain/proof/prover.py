@@ -30,10 +30,6 @@ class Outcome:
     cell: Region | None = None
     steps: int = 0
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.verdict, Verdict):
-            object.__setattr__(self, "verdict", Verdict.of(self.verdict))
-
     @property
     def holds(self) -> bool | None:
         return self.verdict.holds

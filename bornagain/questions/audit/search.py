@@ -12,9 +12,9 @@ from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.region import Region, Span
 from bornagain.model.shares import RowKind
-from bornagain.model.verdict import StopReason
+from bornagain.model.verdict import StopReason, Verdict
 from bornagain.proof.alignment import moved
-from bornagain.proof.pair_prover import PairProver, Parting
+from bornagain.proof.pair_prover import Disagreement, PairProver
 from bornagain.proof.prover import Outcome, Prover
 from bornagain.questions.audit.claims import Hypothesis, Relation
 from bornagain.questions.audit.result import Finding, Findings, Witness, is_fixed
@@ -173,15 +173,15 @@ def _prove(surveyor: Auditor, claim: Hypothesis, budget: Budget) -> Outcome:
     forest, region, index = surveyor.forest, surveyor.region, claim.feature
     values = surveyor.stops(index, claim.relation).values
     if len(forest.classes) == 1 or len(values) < 2 or index not in forest.flat.feature:
-        return Outcome(True)
+        return Outcome(Verdict.PROVEN)
     if budget.spent():
-        return Outcome(None)
+        return Outcome(Verdict.UNDECIDED)
     label = int(forest.decide(region.example()[None])[0])
     if (
         region.narrowed
         and Prover(forest).check_region(region, label, budget, _STEPS_FOR_ONE_CLASS).holds
     ):
-        return Outcome(True)
+        return Outcome(Verdict.PROVEN)
     twin = replace(forest.domain.features[index], name=max(forest.domain.names, key=len) + "'")
     domain = replace(forest.domain, features=(*forest.domain.features, twin))
     routes = (*forest.routes_missing, forest.routes_missing[index])
@@ -189,13 +189,13 @@ def _prove(surveyor: Auditor, claim: Hypothesis, budget: Budget) -> Outcome:
     first = moved(forest, domain, places, routes)
     second = moved(forest, domain, np.where(places == index, len(places), places), routes)
     doubled = Region(domain, (*region.spans, region.spans[index]))
-    partings = _partings(forest, claim, doubled, values)
-    return PairProver(first, second, doubled).find(partings, budget)
+    disagreements = _partings(forest, claim, doubled, values)
+    return PairProver(first, second, doubled).find(disagreements, budget)
 
 
 def _partings(
     forest: Forest, claim: Hypothesis, doubled: Region, values: np.ndarray
-) -> Iterator[Parting]:
+) -> Iterator[Disagreement]:
     """If any two values refute a claim, then two neighbouring levels on the way between them do."""
     flat, index = forest.flat, claim.feature
     nodes = np.flatnonzero(flat.feature == index)
@@ -209,7 +209,7 @@ def _partings(
         if differs.any():
             region = doubled.with_span(index, _only(doubled.spans[index], low))
             region = region.with_span(len(forest.domain), _only(doubled.spans[index], high))
-            yield from (Parting(region, (one, other), differs) for one, other in refuting)
+            yield from (Disagreement(region, (one, other), differs) for one, other in refuting)
 
 
 def _only(span: Span, value: float) -> Span:

@@ -2,7 +2,7 @@
 
 A region is done with once its cheapest row is wanted, or costs as much as the best so far, or the
 prover's bound shows that another class beats the target in all of it. Otherwise it is parted by a
-split of the forest. The cost also cuts the remnant down: a path that asks for more than is left to
+split of the forest. The cost also prunes the trees: a path that asks for more than is left to
 spend is dropped, though each of its tests alone may be affordable.
 
 Say that the case is x = y = 0, that each unit costs 1, and that the best so far costs 5:
@@ -24,7 +24,14 @@ from bornagain.model.nodes import LEAF
 from bornagain.model.scoring import Scoring, decide
 from bornagain.model.splits import FlatForest, goes_left, has_code
 from bornagain.proof.box import Box, narrow, restore, ways
-from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, UNDECIDED, Inquiry, note_decided
+from bornagain.proof.branch_and_bound import (
+    FULL,
+    PROVEN,
+    REFUTED,
+    UNDECIDED,
+    SearchState,
+    note_decided,
+)
 from bornagain.proof.branching import BranchScores, collect, weigh
 from bornagain.proof.restricted_forest import RestrictedForest, cut_down, cut_out, join
 from bornagain.runtime.jit import i64, inner, kernel
@@ -59,15 +66,15 @@ class Quest(NamedTuple):
     limit: np.ndarray
     best: np.ndarray
     first_will_do: bool
-    inquiry: Inquiry
+    state: SearchState
     forest: FlatForest
     scoring: Scoring
 
 
 @inner
-def _turn(quest: Quest, extent: Box, feature: int) -> None:
+def _turn(quest: Quest, box: Box, feature: int) -> None:
     """Set a dial to the cheapest value of its side of the region."""
-    dial, side = quest.dials[feature], extent.sides[feature]
+    dial, side = quest.dials[feature], box.sides[feature]
     if side.missing:
         dial.value, dial.paid = np.nan, 0.0
         return
@@ -75,9 +82,9 @@ def _turn(quest: Quest, extent: Box, feature: int) -> None:
         dial.value = min(max(dial.anchor, side.low), side.high)
     else:
         code = i64(dial.anchor)
-        if not has_code(extent.allowed, feature, code):
+        if not has_code(box.allowed, feature, code):
             code = i64(0)
-            while not has_code(extent.allowed, feature, code):
+            while not has_code(box.allowed, feature, code):
                 code += 1
         dial.value = code
     dial.paid = 0.0
@@ -96,21 +103,21 @@ def _cost(quest: Quest) -> float:
 @inner
 def _winner(quest: Quest) -> int:
     """The class of the region's cheapest row."""
-    forest, leaves = ref(quest.forest), quest.inquiry.leaves
+    forest, leaves = ref(quest.forest), quest.state.leaves
     for tree in range(len(leaves)):
         node = i64(forest.roots[tree])
         while forest.feature[node] != LEAF:
             left = goes_left(forest, node, quest.dials[forest.feature[node]].value)
             node = node + 1 if left else i64(forest.right[node])
         leaves[tree] = node
-    return decide(ref(quest.scoring), leaves, quest.inquiry.totals)
+    return decide(ref(quest.scoring), leaves, quest.state.totals)
 
 
 @inner
 def _affordable(
     quest: Quest,
-    remnant: RestrictedForest,
-    extent: Box,
+    restricted: RestrictedForest,
+    box: Box,
     splits: FlatForest,
     at: int,
     spare: float,
@@ -118,7 +125,7 @@ def _affordable(
 ) -> int:
     """As `cut_down`, for all splits, and without the paths that would add `spare` to the cost."""
     while True:
-        node = remnant.nodes[at]
+        node = restricted.nodes[at]
         if node.split == LEAF or node.worst > enough:
             return at
         toll = quest.tolls[node.split]
@@ -126,62 +133,62 @@ def _affordable(
         if toll.price - dial.paid >= spare:
             at = i64(node.right if toll.left else node.left)
             continue
-        left, right = ways(extent, splits, i64(node.split))
+        left, right = ways(box, splits, i64(node.split))
         if left and right:
             break
         at = i64(node.left if left else node.right)
-    remnant.work[0].steps_left -= 1
+    restricted.work[0].steps_left -= 1
     near, far = (node.right, node.left) if toll.left else (node.left, node.right)
-    near = _affordable(quest, remnant, extent, splits, i64(near), spare, enough)
+    near = _affordable(quest, restricted, box, splits, i64(near), spare, enough)
     paid = dial.paid
     dial.paid = max(paid, toll.price)
-    far = _affordable(quest, remnant, extent, splits, i64(far), spare - (dial.paid - paid), enough)
+    far = _affordable(quest, restricted, box, splits, i64(far), spare - (dial.paid - paid), enough)
     dial.paid = paid
     one, other = (far, near) if toll.left else (near, far)
     if one == node.left and other == node.right:
         return at
-    return join(remnant, i64(node.split), one, other)
+    return join(restricted, i64(node.split), one, other)
 
 
 @inner
 def _start_afresh(
-    quest: Quest, remnant: RestrictedForest, extent: Box, splits: FlatForest, level: int, label: int
+    quest: Quest, restricted: RestrictedForest, box: Box, splits: FlatForest, level: int, label: int
 ) -> int:
     """Cut a level out of the forest, for the lead of `label`. Returns what its bound lacks."""
-    inquiry, work, forest = ref(quest.inquiry), remnant.work[0], ref(quest.forest)
+    state, work, forest = ref(quest.state), restricted.work[0], ref(quest.forest)
     work.label, spare = label, quest.limit[0] - _cost(quest)
-    wins_tie = inquiry.tolerance == 0 and (label > work.rival) == quest.scoring.last_wins
-    slack = inquiry.tolerance - wins_tie - inquiry.base[label] + inquiry.base[work.rival]
+    wins_tie = state.tolerance == 0 and (label > work.rival) == quest.scoring.last_wins
+    slack = state.tolerance - wins_tie - state.base[label] + state.base[work.rival]
     for tree in range(len(forest.roots)):
-        root = cut_out(remnant, extent, forest, i64(forest.roots[tree]))
-        root = _affordable(quest, remnant, extent, splits, root, spare, i64(_ANY_LEAD))
-        inquiry.roots[level, tree] = root
-        slack -= remnant.nodes[root].worst
+        root = cut_out(restricted, box, forest, i64(forest.roots[tree]))
+        root = _affordable(quest, restricted, box, splits, root, spare, i64(_ANY_LEAD))
+        state.roots[level, tree] = root
+        slack -= restricted.nodes[root].worst
     return i64(slack)
 
 
 @inner
-def _add_tolls(quest: Quest, wishes: BranchScores, count: int, weight: float) -> None:
-    """Have the purse wish for the case's side of each wished split, by what the other costs."""
+def _add_tolls(quest: Quest, branching: BranchScores, count: int, weight: float) -> None:
+    """Add the cost of crossing each candidate split to its branching score."""
     for left in (False, True):
         feature, paid = i64(LEAF), 0.0
         for place in range(count):
-            split = wishes.wished[count - 1 - place if left else place]
+            split = branching.candidates[count - 1 - place if left else place]
             toll = quest.tolls[split]
             if toll.left == left:
-                if toll.feature != feature or not wishes.on_line[feature]:
+                if toll.feature != feature or not branching.on_line[feature]:
                     feature, paid = i64(toll.feature), quest.dials[toll.feature].paid
                 if paid < toll.price < np.inf:
-                    wishes.regret[split, i64(left)] += weight * (toll.price - paid)
+                    branching.regret[split, i64(left)] += weight * (toll.price - paid)
                     paid = toll.price
 
 
 @inner
 def _search(
     quest: Quest,
-    remnant: RestrictedForest,
-    wishes: BranchScores,
-    extent: Box,
+    restricted: RestrictedForest,
+    branching: BranchScores,
+    box: Box,
     splits: FlatForest,
     level: int,
     height: int,
@@ -189,15 +196,15 @@ def _search(
     moved: bool,
     cut_for: float,
 ) -> int:
-    """Search a region that the bound leaves open. Its remnant was cut for the spare `cut_for`.
+    """Search a region that the bound leaves open. Its trees were cut for the spare `cut_for`.
 
     Unless its cheapest row has `moved`, that row is known to have the class `work.label`.
     """
-    inquiry, work, cost = ref(quest.inquiry), remnant.work[0], _cost(quest)
-    if inquiry.stop[0] or work.steps_left <= 0:
+    state, work, cost = ref(quest.state), restricted.work[0], _cost(quest)
+    if state.stop[0] or work.steps_left <= 0:
         return UNDECIDED
-    if level + 1 == len(inquiry.roots) or work.n_nodes + 3 * len(remnant.split_of) > len(
-        remnant.nodes
+    if level + 1 == len(state.roots) or work.n_nodes + 3 * len(restricted.split_of) > len(
+        restricted.nodes
     ):
         return FULL
     if moved:
@@ -208,56 +215,60 @@ def _search(
                 quest.best[feature] = quest.dials[feature].value
             return REFUTED if quest.first_will_do else PROVEN
         if level == 0 or winner != work.label:
-            slack = _start_afresh(quest, remnant, extent, splits, level, winner)
+            slack = _start_afresh(quest, restricted, box, splits, level, winner)
             if slack < 0:
                 return PROVEN
-    roots, label, n_nodes = inquiry.roots[level], work.label, work.n_nodes
-    count = collect(wishes, remnant, roots, slack + 1.0)
-    _add_tolls(quest, wishes, count, _THRIFT * (slack + 1.0) / (quest.limit[0] - cost))
-    split, left_first = weigh(wishes, extent, splits, count, slack + 1.0)
+    roots, label, n_nodes = state.roots[level], work.label, work.n_nodes
+    count = collect(branching, restricted, roots, slack + 1.0)
+    _add_tolls(quest, branching, count, _THRIFT * (slack + 1.0) / (quest.limit[0] - cost))
+    split, left_first = weigh(branching, box, splits, count, slack + 1.0)
     if split == LEAF:
         return PROVEN
     feature = i64(splits.feature[split])
-    side, dial = extent.sides[feature], quest.dials[feature]
+    side, dial = box.sides[feature], quest.dials[feature]
     was, value = (side.low, side.high, side.missing), dial.value
     for left in (left_first, not left_first):
-        note_decided(inquiry, remnant, extent, splits, split, left)
-        higher, lacking = narrow(extent, splits, split, left, height), slack
-        _turn(quest, extent, feature)
+        note_decided(state, restricted, box, splits, split, left)
+        higher, lacking = narrow(box, splits, split, left, height), slack
+        _turn(quest, box, feature)
         spare = quest.limit[0] - _cost(quest)
         for tree in range(len(roots)):
             if spare <= 0 or lacking < 0:
                 break
             root = i64(roots[tree])
-            enough = remnant.nodes[root].worst + lacking
+            enough = restricted.nodes[root].worst + lacking
             if spare < cut_for:
-                root = _affordable(quest, remnant, extent, splits, root, spare, enough)
-            elif remnant.nodes[root].marks & work.marks:
-                root = cut_down(remnant, extent, splits, root, enough)
-            inquiry.roots[level + 1, tree], lacking = root, enough - remnant.nodes[root].worst
+                root = _affordable(quest, restricted, box, splits, root, spare, enough)
+            elif restricted.nodes[root].marks & work.marks:
+                root = cut_down(restricted, box, splits, root, enough)
+            state.roots[level + 1, tree], lacking = root, enough - restricted.nodes[root].worst
         work.steps_left -= len(roots) // 4
         if spare > 0 and lacking >= 0:
             turned = dial.value != value and not side.missing
             outcome = _search(
-                quest, remnant, wishes, extent, splits, level + 1, higher, lacking, turned, spare
+                quest, restricted, branching, box, splits, level + 1, higher, lacking, turned, spare
             )
             if outcome != PROVEN:
                 return outcome
-        restore(extent, feature, was, height)
-        _turn(quest, extent, feature)
+        restore(box, feature, was, height)
+        _turn(quest, box, feature)
         work.n_nodes, work.label = n_nodes, label
     return PROVEN
 
 
 @kernel
 def undercut(
-    quest: Quest, remnant: RestrictedForest, wishes: BranchScores, extent: Box, splits: FlatForest
+    quest: Quest,
+    restricted: RestrictedForest,
+    branching: BranchScores,
+    box: Box,
+    splits: FlatForest,
 ) -> int:
-    """Look for ever cheaper wanted rows in `extent`, whose splits stand right beside candidates.
+    """Look for ever cheaper wanted rows in `box`, whose splits stand right beside candidates.
 
     PROVEN: none is left that costs less than `quest.limit`. REFUTED: it stopped at the first one.
     """
-    task, region, work = ref(quest), ref(extent), remnant.work[0]
+    task, region, work = ref(quest), ref(box), restricted.work[0]
     for feature in range(len(quest.dials)):
         _turn(task, region, feature)
     for target in range(len(quest.wanted)):
@@ -266,7 +277,16 @@ def undercut(
             work.rival, work.n_nodes = target, 0
             moved = top == 0
             outcome = _search(
-                task, ref(remnant), ref(wishes), region, ref(splits), top, top, top, moved, spare
+                task,
+                ref(restricted),
+                ref(branching),
+                region,
+                ref(splits),
+                top,
+                top,
+                top,
+                moved,
+                spare,
             )
             if outcome != PROVEN:
                 return outcome

@@ -135,11 +135,11 @@ class ChangeFinder(Prover):
             scores = forest.scoring.scores
             outcome = budget.run(
                 undercut,
-                quest._replace(inquiry=self._inquiry(budget), first_will_do=row is None),
+                quest._replace(state=self._search_state(budget), first_will_do=row is None),
                 RestrictedForest(
                     self._nodes, work, self._split_of, self._mark, self._points, scores
                 ),
-                self._wishes,
+                self._branching,
                 Box.of(region, forest.flat.sets.shape[1]),
                 splits,
             )
@@ -159,10 +159,8 @@ class ChangeFinder(Prover):
         tolls["feature"], tolls["price"] = at, np.where(flat[at], terms.fee[at], prices)
         tolls["left"] = ~splits.passes(np.arange(len(at)), menu.values[menu.start][at])
         forest, limit, best = self.forest, np.empty(1), np.empty(len(case))
-        inquiry = self._inquiry(budget)
-        quest = Quest(
-            tolls, dials, wanted, limit, best, False, inquiry, forest.flat, forest.scoring
-        )
+        state = self._search_state(budget)
+        quest = Quest(tolls, dials, wanted, limit, best, False, state, forest.flat, forest.scoring)
         return quest, splits
 
     def _without_needless(self, menu: Menu, row: np.ndarray, wanted: np.ndarray) -> np.ndarray:
