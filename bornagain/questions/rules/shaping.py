@@ -35,7 +35,7 @@ class Aim:
     core: np.ndarray | None = None  # levels that must stay inside
     core_holds: bool = False
     feature_cost: float = 0.1  # for a new feature, as the log of a share of the rows
-    feature_weight: np.ndarray | None = None  # per feature: a factor on the merit of cutting it
+    feature_weight: np.ndarray | None = None  # per feature: a factor on the score of cutting it
     caution: float = 0.0  # a lead up to this counts as a failure
 
 
@@ -189,7 +189,7 @@ class Shaper:
             inside=np.empty(len(aim.rows), np.int64),
             counts=np.empty(len(mask), np.int64),
             order=np.empty(widest, np.int64),
-            merit=np.empty(widest),
+            score=np.empty(widest),
             failing=np.empty(n_points, np.int64),
             least=np.empty(n_points),
             stop=self.budget.stop,
