@@ -57,6 +57,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("verify", _verify, "prove that a tree, rules or a new model match a model, or not"),
         ("assess", _assess, "count where a saved tree gives a model's answers, and where not"),
         ("audit", _audit, "prove or refute that a model ignores a feature, or is monotone in it"),
+        ("groups", _groups, "compare a model's decisions between the groups of any column"),
         ("explain", _explain, "give a proven reason for a model's decision on one row, or on each"),
         ("changes", _changes, "find the cheapest change that gives each row another decision"),
     ):
@@ -212,6 +213,17 @@ def _audit(parser: argparse.ArgumentParser) -> None:
     _table_flags(parser)
 
 
+def _groups(parser: argparse.ArgumentParser) -> None:
+    _model_flags(parser)
+    add = parser.add_argument
+    add("table", metavar="TABLE", help=_TABLE)
+    add("--by", required=True, metavar="COLUMN", help="the groups; it need not be a feature")
+    add("--toward", metavar="CLASS", help="the decision whose rate is compared (default: the last)")
+    add("--edges", type=float, nargs="+", metavar="EDGE", help="where to cut a numeric column")
+    add("-o", "--output", metavar="FILE", help="write the rates to this .csv or .html file")
+    _table_flags(parser)
+
+
 def _assess(parser: argparse.ArgumentParser) -> None:
     _model_flags(parser)
     parser.add_argument("tree", metavar="TREE", help=_TREE)
@@ -234,8 +246,16 @@ def _changes(parser: argparse.ArgumentParser) -> None:
         ("--only-up", "FEATURE", "must not fall"),
         ("--only-down", "FEATURE", "must not rise"),
         ("--cost", "FEATURE=NUMBER", "of one unit, or of another category"),
+        ("--step", "FEATURE=NUMBER", "it moves only by whole multiples of this"),
     ):
         group.add_argument(flag, action="extend", nargs="+", default=[], metavar=what, help=purpose)
+    group.add_argument(
+        "--margin",
+        type=float,
+        default=0.0,
+        metavar="P",
+        help="pass the cut-off, or lead the next class, by this much",
+    )
     _within_flag(group, "bounds for the changed row")
     _table_flags(parser)
 

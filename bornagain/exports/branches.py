@@ -33,15 +33,15 @@ class ValueTest(NamedTuple):
         return (category in self.operands) != (self.operator in ("not in", "any"))
 
 
-def chain(tree: Tree, node: int) -> tuple[list[tuple[ValueTest, int]], Label]:
-    """Tests to try in order, each with the node that it leads to, and the class if none passes."""
+def chain(tree: Tree, node: int) -> tuple[list[tuple[ValueTest, int]], int]:
+    """Tests to try in order, each with the node that it leads to, and the leaf if none passes."""
     nodes, branches = tree.nodes, []
     while not nodes.is_leaf[node]:
         left, right = node + 1, int(nodes.right[node])
         left_is_smaller = right - left <= nodes.end[right] - right
         branches.append((_test(tree, node, left_is_smaller), left if left_is_smaller else right))
         node = right if left_is_smaller else left
-    return branches, tree.classes[tree.labels[node]]
+    return branches, int(node)
 
 
 def check_names_known(tree: Tree) -> None:

@@ -24,6 +24,7 @@ from bornagain.text.leaves import (
     grade_lines,
     grade_names,
     leaf_values,
+    shows_grades,
 )
 
 # The prover's verdicts, as the CSV's column "check" has them since the first release.
@@ -125,7 +126,7 @@ def leaves_csv(subject: Subject) -> str:
 
 def leaf_facts(tree: Tree, leaf: LeafRow) -> str:
     """Such as " (clear, probability 97%, 120 rows)". An identical tree's leaves need no grade."""
-    facts = [] if tree.claim.status is Status.IDENTICAL else [leaf.grade]
+    facts = [leaf.grade] * shows_grades(tree)
     if leaf.figure:
         facts.append(f"{'mean' if tree.is_regression else 'probability'} {leaf.figure}")
     facts += [] if leaf.rows is None else [counted(leaf.rows, "row")]

@@ -16,6 +16,7 @@ from bornagain.exports.columns import (
     dummy_values,
     needs_a_one,
 )
+from bornagain.exports.details import detail_notes
 from bornagain.exports.subject import check_leaves
 from bornagain.figures.templates import templates
 from bornagain.model.features import Feature
@@ -23,15 +24,19 @@ from bornagain.model.hashed_categories import is_unnamed
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.tree import Tree
 from bornagain.text.guarantee import guarantee_lines
+from bornagain.text.leaves import NO_OUTPUTS, grade_names
 
 
 def python_module(tree: Tree) -> str:
-    """Source with one function, `predict(row)`. Every name and label enters it through `repr`."""
+    """Source of `predict(row)` and its like. Every name and label enters it through `repr`."""
     check_python(tree)
     module = templates(__name__).get_template("module.py.jinja")
     return module.render(
-        heading=guarantee_lines(tree),
-        body=_block(tree, 0, "    "),
+        heading=[*guarantee_lines(tree), *detail_notes(tree)],
+        body=_block(tree, _leaves(tree), 0, "    "),
+        regression=tree.is_regression,
+        classes=repr(tree.output_classes or tree.classes),
+        no_outputs=repr(NO_OUTPUTS) if tree.outputs is None else None,
         **described_inputs(tree.region, tree.required),
     )
 
@@ -95,12 +100,21 @@ def _allowed(feature: Feature, span: Span) -> dict[str, Any]:
     return allowed | {"missing": bool(span.missing)}
 
 
-def _block(tree: Tree, node: int, indent: str) -> Iterator[str]:
+def _leaves(tree: Tree) -> list[str]:
+    """For each node, what a leaf there returns: its class, its grade and any outputs."""
+    outputs = [[]] * len(tree.nodes) if tree.outputs is None else tree.outputs.tolist()
+    return [
+        ", ".join(map(repr, (tree.classes[label], grade, *values))) if grade else ""
+        for label, grade, values in zip(tree.labels, grade_names(tree), outputs, strict=True)
+    ]
+
+
+def _block(tree: Tree, leaves: list[str], node: int, indent: str) -> Iterator[str]:
     branches, otherwise = chain(tree, node)
     for test, child in branches:
         yield f"{indent}if {condition(test)}:"
-        yield from _block(tree, child, indent + "    ")
-    yield f"{indent}return {otherwise!r}"
+        yield from _block(tree, leaves, child, indent + "    ")
+    yield f"{indent}return {leaves[otherwise]}"
 
 
 def condition(test: ValueTest) -> str:

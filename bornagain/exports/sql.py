@@ -1,4 +1,4 @@
-"""A tree as one SQL CASE expression."""
+"""A tree as one SQL CASE expression, or as one for each thing that its leaves say."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bornagain.exports.branches import ValueTest, chain, check_names_known
 from bornagain.exports.columns import column_name, doubtful_categories, dummy_values, needs_a_one
+from bornagain.exports.details import PREDICTION, detail_notes, leaf_details
 from bornagain.exports.sql_conditions import (
     allowed,
     condition,
@@ -101,16 +102,29 @@ class SqlColumns:
         return feature if name == feature.name else replace(feature, name=name)
 
 
-def sql_expression(tree: Tree) -> str:
-    """An expression over columns named like the features, for any SELECT list."""
+def sql_expression(tree: Tree, details: bool = False) -> str:
+    """An expression over columns named like the features, for any SELECT list.
+
+    With `details` it is several named expressions: the class, and then each of `leaf_details`.
+    """
     check_sql(tree)
+    classes = [class_literal(label, tree.classes) for label in tree.classes]
+    class_case = _case(tree, [classes[label] for label in tree.labels.tolist()])
+    lines = ["A born-again tree.", *guarantee_lines(tree), *_NOTE]
+    if not details:
+        return "\n".join([*comments(lines), class_case]) + "\n"
+    cases = {PREDICTION: class_case}
+    for name, values in leaf_details(tree).items():
+        cases[name] = _case(tree, [literal(value) for value in values.tolist()])
+    listed = ",\n".join(case + " AS " + quoted(name, '"') for name, case in cases.items())
+    return "\n".join([*comments([*lines, *detail_notes(tree)]), listed]) + "\n"
+
+
+def _case(tree: Tree, results: list[str]) -> str:
+    """`results` has a literal for each node."""
     columns = SqlColumns(tree.region)
-    arms = list(_arms(tree, columns, 0, 1, []))
-    guards = columns.guards(tree.required)
-    lines = comments(["A born-again tree.", *guarantee_lines(tree), *_NOTE])
-    if not guards:  # a CASE needs a WHEN
-        guards = ["  WHEN 1 = 0 THEN NULL"]
-    return "\n".join([*lines, "CASE", *guards, *arms, "END"]) + "\n"
+    guards = columns.guards(tree.required) or ["  WHEN 1 = 0 THEN NULL"]  # a CASE needs a WHEN
+    return "\n".join(["CASE", *guards, *_arms(tree, columns, results, 0, 1, []), "END"])
 
 
 def comments(lines: Iterable[str], indent: str = "") -> list[str]:
@@ -169,7 +183,7 @@ def check_names(region: Region, read: list[int], classes: tuple[Label, ...]) -> 
 
 
 def _arms(
-    tree: Tree, columns: SqlColumns, node: int, level: int, given: list[str]
+    tree: Tree, columns: SqlColumns, results: list[str], node: int, level: int, given: list[str]
 ) -> Iterator[str]:
     """The WHEN and ELSE lines that decide the rows at a node, which pass the tests in `given`."""
     indent = "  " * level
@@ -177,10 +191,10 @@ def _arms(
     for test, child in branches:
         tests = [*given, columns.condition(test)]
         if tree.nodes.is_leaf[child] or level == _MOST_NESTED:
-            yield from _arms(tree, columns, child, level, tests)
+            yield from _arms(tree, columns, results, child, level, tests)
         else:
             yield f"{indent}WHEN {tests[0]} THEN CASE"
-            yield from _arms(tree, columns, child, level + 1, [])
+            yield from _arms(tree, columns, results, child, level + 1, [])
             yield f"{indent}END"
     start = f"WHEN {' AND '.join(given)} THEN" if given else "ELSE"
-    yield f"{indent}{start} {class_literal(otherwise, tree.classes)}"
+    yield f"{indent}{start} {results[otherwise]}"

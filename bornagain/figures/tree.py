@@ -20,7 +20,7 @@ from bornagain.model.tree import Grade, Tree
 from bornagain.runtime.phrases import counted, percent
 from bornagain.text.conditions import Wording, label_text, one_line
 from bornagain.text.guarantee import region_notes
-from bornagain.text.leaves import GRADE_MEANINGS, figure_meaning, figures, grade_names
+from bornagain.text.leaves import GRADE_MEANINGS, figure_meaning, figures, grade_names, shows_grades
 
 VIEWER_LEAVES = 5000
 
@@ -158,7 +158,7 @@ def draw(
     _number_lists(cards)
     fate = None if removed is None else fates(tree, removed)
     texts = figures(tree, shown[tree.nodes.is_leaf[shown]].tolist())
-    grades = grade_names(tree) if _shows_grades(tree) else None
+    grades = grade_names(tree) if shows_grades(tree) else None
     for card in cards:
         card.fate = "" if fate is None else str(fate[card.node])
         card.figure, card.grade = texts.get(card.node, ""), grades[card.node] if grades else ""
@@ -178,10 +178,6 @@ def draw(
         figure_meaning(tree) if texts else "",
         None if highlight is None else int(highlight),
     )
-
-
-def _shows_grades(tree: Tree) -> bool:
-    return bool(tree.leaf_proofs) or tree.claim.status in (Status.APPROXIMATE, Status.ON_DATA)
 
 
 def _opened(tree: Tree, most_leaves: int, highlight: int | None) -> np.ndarray:

@@ -31,9 +31,14 @@ def grade_names(tree: Tree) -> list[str]:
     return [names[grade] for grade in tree.grades]
 
 
+def shows_grades(tree: Tree) -> bool:
+    """Not if the tree's guarantee says the same of every leaf, as "Identical" does."""
+    return bool(tree.leaf_proofs) or tree.claim.status in (Status.APPROXIMATE, Status.ON_DATA)
+
+
 def grade_lines(tree: Tree) -> list[str]:
-    """A sentence for each grade that occurs. An identical tree's guarantee says it all."""
-    names = set() if tree.claim.status is Status.IDENTICAL else set(grade_names(tree))
+    """A sentence for each grade that occurs."""
+    names = set(grade_names(tree)) if shows_grades(tree) else set()
     return [
         f"{name.capitalize()}: {words}." for name, words in GRADE_MEANINGS.items() if name in names
     ]
