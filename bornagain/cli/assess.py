@@ -53,8 +53,10 @@ def _describe(report: Assessment) -> list[str]:
 
 
 def _facts(report: Assessment) -> dict[str, Any]:
-    names = "agreement interval baseline commonest accuracy forest_accuracy unmentioned left_out"
+    names = "agreement interval baseline commonest accuracy forest_accuracy accuracy_gap"
+    names += " auc forest_auc auc_gap clear_share clear_agreement unmentioned left_out"
     return {name: getattr(report, name) for name in names.split()} | {
+        "verdict": words.verdict_sentence(report),
         "rows": report.n_rows,
         "by_class": _records(report.by_class),
         "by_leaf": _records(report.by_leaf),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.region import Region
 from bornagain.model.shares import RowKind, Share
@@ -118,6 +119,10 @@ class Rows:
         # A tree from the first release lacks "any other", even if its forest has it now.
         sizes = [feature.n_codes or np.inf for feature in region.domain.features]
         return self.only(region.contains(self.X) & ~(np.array(sizes) <= self.X).any(axis=1))
+
+    def true_labels(self, classes: tuple[Label, ...]) -> list[Label | None] | None:
+        """`y` as the public calls take it."""
+        return None if self.y is None else [classes[at] if at >= 0 else None for at in self.y]
 
     def scores(self, tree: Tree | None = None) -> Scores:
         """Of a tree that decides all these rows, or else of the forest."""

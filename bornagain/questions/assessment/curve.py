@@ -16,11 +16,10 @@ from bornagain.model.region import Within
 from bornagain.model.rows import as_frame
 from bornagain.model.shares import RowKind, Share
 from bornagain.model.tree import Tree
-from bornagain.questions.arguments import check_count, seed_of
+from bornagain.questions.arguments import check_count, label_indices, seed_of
 from bornagain.questions.assessment import curve_text
 from bornagain.questions.assessment.metrics import Answers, paired
 from bornagain.questions.assessment.result import tree_answers
-from bornagain.questions.assessment.truth import true_classes_of
 from bornagain.questions.conversion.approximate import small_trees
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.task import Task, make_task
@@ -136,7 +135,8 @@ def size_curve(
     truth = None
     if y is not None:
         takes = Refusals.by(task.forest, test_data).takes
-        truth = true_classes_of(task.forest, y, len(takes), "test_data")[takes]
+        classes, cutoff = task.forest.classes, task.forest.cutoff
+        truth = label_indices(y, classes, cutoff, len(takes), ("y", "test_data"))[takes]
 
     sizes = sizes_up_to(int(max_leaves))
     found = small_trees(task, sizes, budget)

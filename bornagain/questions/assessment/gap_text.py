@@ -28,15 +28,16 @@ def accuracies_text(pair: Paired) -> str:
     return " against ".join(percent(value, 1) for value in pair.accuracy)
 
 
-def ranking_clause(pair: Paired) -> str:
+def ranking_clause(pair: Paired, identical: bool = False) -> str:
     """The end of a sentence on accuracy, if the interval shows that the AUCs differ."""
     if pair.auc_gap is None:
         return ""
     ranks = outcome(pair.auc_gap, pair.n_rows)
     if ranks not in ("better", "worse"):
         return ""
-    is_worse = outcome(pair.accuracy_gap, pair.n_rows) == "worse"
-    link = "and" if is_worse == (ranks == "worse") else "but"
+    decides = "close" if identical else outcome(pair.accuracy_gap, pair.n_rows)
+    agrees = decides == ranks or (decides, ranks) == ("close", "better")
+    link = "and" if agrees else "though" if decides in ("unknown", "worse") else "but"
     return f", {link} it ranks cases {ranks} (AUC {' against '.join(map(_auc, pair.auc))})"
 
 

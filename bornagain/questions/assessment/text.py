@@ -58,7 +58,7 @@ def verdict_sentence(report: Assessment) -> str:
         if pair is None:
             return f"{proven}, and does so on {_rows(report)}."
         accuracy = f"{percent(pair.accuracy[0], 1)} on {_labelled_rows(report)}"
-        return f"{proven}, so it is as accurate ({accuracy}){gap_text.ranking_clause(pair)}."
+        return f"{proven}, so it is as accurate ({accuracy}){gap_text.ranking_clause(pair, True)}."
     agrees = (
         f"This tree{size} gives the model's answer on {percent(report.agreement, 1)} of "
         f"{_rows(report)}"
@@ -72,7 +72,7 @@ def verdict_sentence(report: Assessment) -> str:
     ranking = gap_text.ranking_clause(pair)
     if outcome == "unknown":
         too_few = "but there are too few rows to tell whether it is as accurate"
-        return f"{agrees}, {too_few} ({figures}){ranking.replace(', but', ', and')}."
+        return f"{agrees}, {too_few} ({figures}){ranking}."
     return f"{agrees} {_ACCURACY[outcome]} ({figures}){ranking}."
 
 

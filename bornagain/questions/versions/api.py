@@ -17,12 +17,13 @@ from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
 
-def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any = None) -> Verdict:
+def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any = None, y: Any = None) -> Verdict:
     """Prove that a tree decides as a forest does on all of its region, or find a row where not.
 
     Given rules in place of the tree, it proves each of them again. Given a second model, it
-    compares the two, and with `data` also counts and describes the decisions that change. A model
-    or a file then gets the cut-off that was chosen for the other version.
+    compares the two, and with `data` also counts and describes the decisions that change. The
+    rows' true classes `y` add both models' accuracy and AUC, with paired intervals for the gaps. A
+    model or a file gets the cut-off that was chosen for the other version.
 
     A tree of the hard vote is checked against the model's hard vote, and one of a cut-off or bands
     against those. A `Forest` is taken as it is.
@@ -31,9 +32,11 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
     if isinstance(tree, Result):
         raise BornAgainError("verify takes a tree such as `result.tree`, not a Result.")
     if not isinstance(tree, Tree | Rules):
-        return compare_models(forest, tree, data, budget)
-    if data is not None:
-        raise BornAgainError("verify takes `data` only to compare two models. Leave it out.")
+        if y is not None and data is None:
+            raise BornAgainError("`y` holds the true classes of the rows in `data`, so give both.")
+        return compare_models(forest, tree, data, budget, y)
+    if data is not None or y is not None:
+        raise BornAgainError("verify takes `data` only to compare two models, and `y` too. To count how a tree does " "on rows, use assess.")
     as_it_is = isinstance(forest, Forest | Tree)
     forest = read_model(forest, tree.domain)
     forest = load_forest(forest) if as_it_is else load_as_claimed(forest, tree.claim)

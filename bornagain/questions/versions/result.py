@@ -10,6 +10,7 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.region import Region
 from bornagain.model.verdict import StopReason
 from bornagain.proof.verifier import Verdict
+from bornagain.questions.assessment.metrics import Gap
 from bornagain.questions.audit.html import in_notebook
 from bornagain.questions.versions import html, text
 from bornagain.questions.versions.shifts import Shifts
@@ -29,6 +30,11 @@ class ModelVerdict(Verdict):
     `names` are those of the two models' files or classes, or empty, and `classes` their labels. A
     row of the data has its `position` there. A made-up one may lie `outside` the data's ranges, or
     have undeclared dummies `set_together`.
+
+    With true classes, both models' accuracy and AUC are counted on the `n_labelled` rows that have
+    one. A gap is (new minus old, low, high), with a paired 95% interval. Each changed decision on
+    those rows was `put_right`, `made_wrong` or is `still_wrong`. `unscored` says why there are no
+    such figures, although true classes were given.
     """
 
     region: Region | None = None
@@ -47,6 +53,17 @@ class ModelVerdict(Verdict):
     position: int | None = None
     outside: bool = False
     set_together: tuple[str, ...] = ()
+    n_labelled: int = 0
+    old_accuracy: float | None = None
+    new_accuracy: float | None = None
+    old_auc: float | None = None
+    new_auc: float | None = None
+    accuracy_gap: Gap | None = None
+    auc_gap: Gap | None = None
+    put_right: int | None = None
+    made_wrong: int | None = None
+    still_wrong: int | None = None
+    unscored: str = ""
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 

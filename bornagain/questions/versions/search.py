@@ -26,6 +26,7 @@ from bornagain.questions.audit.survey import Auditor
 from bornagain.questions.audit.values import as_table, row_in
 from bornagain.questions.examples import confirmed_as, data_ranges, dummy_groups, set_together
 from bornagain.questions.versions.result import ModelVerdict
+from bornagain.questions.versions.scores import why_unscored, with_scores
 from bornagain.questions.versions.shared_rows import (
     SharedRows,
     Version,
@@ -37,11 +38,12 @@ from bornagain.questions.versions.shifts import count_shifts
 from bornagain.readers.checks import final_check
 from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.errors import BornAgainError
 
 _RANDOM_ROWS = 2000
 
 
-def compare_models(old: Any, new: Any, data: Any, budget: Budget) -> ModelVerdict:
+def compare_models(old: Any, new: Any, data: Any, budget: Budget, y: Any = None) -> ModelVerdict:
     """Of anything that `load_forest` takes, with the rows as the user gave them, or None.
 
     A model or a file decides by the cut-off that was chosen for the other. A `Forest` is taken as
@@ -54,7 +56,9 @@ def compare_models(old: Any, new: Any, data: Any, budget: Budget) -> ModelVerdic
             model if isinstance(model, Forest) else with_same_rule(read_model(model, data), cutoff)
         )
         versions.append(Version(forest, _name_of(model), data))
-    return compare_versions(versions[0], versions[1], budget)
+    if y is not None and (why := why_unscored(versions[0].forest, versions[1].forest)):
+        raise BornAgainError(f"{why} Leave `y` out.")
+    return compare_versions(versions[0], versions[1], budget, y=y)
 
 
 def with_same_rule(whole: Forest, cutoff: Cutoff | None, **options: Any) -> Forest:
@@ -86,9 +90,12 @@ def _name_of(model: Any) -> str:
 
 
 def compare_versions(
-    old: Version, new: Version, budget: Budget, kind: RowKind = RowKind.GIVEN
+    old: Version, new: Version, budget: Budget, kind: RowKind = RowKind.GIVEN, y: Any = None
 ) -> ModelVerdict:
-    """Both versions have the same rows, each in its own form, or else neither has any."""
+    """Both versions have the same rows, each in its own form, or else neither has any.
+
+    `y` holds the true class of each of those rows, with None where it is not known.
+    """
     budget.report(phase="comparing the rows")
     old, new = _without_listed(old), _without_listed(new)
     verdict, shared = ModelVerdict(None, names=(old.name, new.name)), None
@@ -106,6 +113,8 @@ def compare_versions(
         at = shared.best_change()
         position = None if at is None else int(np.flatnonzero(takes)[at])
         verdict = replace(verdict, shifts=shifts, position=position)
+        if y is not None:
+            verdict = with_scores(verdict, first, second, y, takes)
     verdict = replace(
         verdict,
         region=Region.whole(both.old.domain),
@@ -114,6 +123,8 @@ def compare_versions(
         read_apart=tuple(both.old.domain.names[place] for place in sorted(apart)),
     )
     verdict = _decided(verdict, (old, new), both, shared, budget)
+    if verdict.equivalent and verdict.accuracy_gap is not None:
+        verdict = replace(verdict, accuracy_gap=(0.0, 0.0, 0.0))  # proven, not estimated
     checked = (final_check(each.forest, each.data, budget=budget) for each in (old, new))
     return replace(verdict, about=tuple(map(Claim.about, checked)))
 
@@ -136,7 +147,7 @@ def _decided(
     shared: SharedRows | None,
     budget: Budget,
 ) -> ModelVerdict:
-    """Refuted by a row of the data if possible, and otherwise by the prover's word."""
+    """Refuted by a row of the data if possible, and otherwise decided by the prover."""
     if shared is not None and (at := shared.best_change()) is not None:
         verdict = _refuted(
             verdict, versions, both, shared.rows[at], shared.before[at], shared.after[at]
@@ -211,7 +222,7 @@ def _refuted(
     old_class: Label,
     new_class: Label,
 ) -> ModelVerdict:
-    """The verdict for an encoded row on which the two part. Its table has the data's types."""
+    """The verdict for an encoded row on which the two differ. Its table has the data's types."""
     if old_class == new_class:
         raise RuntimeError("Internal error: a refutation did not hold. Please report this.")
     domain = both.old.domain

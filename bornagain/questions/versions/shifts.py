@@ -27,7 +27,7 @@ _MOST_GROWN_ON = 10_000  # of each kind
 class Shifts:
     """`table` has a line for each change of class, the commonest first: `old`, `new` and `rows`.
 
-    `tree` parts the rows into groups where a change is more common than overall (CHANGED) and less
+    `tree` splits the rows into groups where a change is more common than overall (CHANGED) and less
     (SAME), and counts both kinds in each. It describes these rows, and proves nothing.
     `n_left_out` more rows have a value that one of the models does not take.
     """
@@ -58,7 +58,7 @@ def _describing(
     kinds = [at for at in (np.flatnonzero(changed), np.flatnonzero(~changed)) if len(at)]
     size = min(_MOST_GROWN_ON, max(map(len, kinds)))
     sample = np.concatenate([np.resize(random.permutation(at), size) for at in kinds])
-    # Either model's thresholds may be where the two part.
+    # Either model's thresholds may be where the two differ.
     tests = [replace(m, scores=m.scores[:, :1]) for m in (*old.members, *new.members)]
     cuts = Forest(old.domain, (0,), tuple(tests), "boosted", old.routes_missing)
     labels = changed.astype(int)

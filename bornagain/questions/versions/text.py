@@ -11,10 +11,13 @@ from bornagain.model.features import Label
 from bornagain.model.guarantee import Claim
 from bornagain.model.region import Region
 from bornagain.questions.answers import example_notes
+from bornagain.model.shares import RowKind
+from bornagain.questions.assessment import gap_text
+from bornagain.questions.assessment.metrics import Paired
 from bornagain.questions.audit.text import STOPS, row_texts
 from bornagain.questions.versions.shifts import Shifts
 from bornagain.runtime.phrases import counted, percent
-from bornagain.text.conditions import Wording, label_text, one_line
+from bornagain.text.conditions import Wording, class_word, label_text, one_line
 from bornagain.text.cutoffs import cutoff_text
 from bornagain.text.guarantee import inputs_text, reading_text
 from bornagain.text.shares import rows_text
@@ -23,9 +26,14 @@ if TYPE_CHECKING:
     from bornagain.questions.versions.result import ModelVerdict
 
 TREE_NOTE = (
-    "This small tree parts the rows into groups where changes are commoner than overall, and "
-    "rarer. It describes these rows and proves nothing."
+    "This small tree shows where changes are more common than overall, and where they are less "
+    "common. It describes these rows and proves nothing."
 )
+_ACCURACY = {
+    "better": "more accurate than",
+    "worse": "less accurate than",
+    "close": "about as accurate as",
+}
 
 
 def verdict_word(verdict: ModelVerdict) -> str:
@@ -122,6 +130,71 @@ def shifts_text(shifts: Shifts) -> str:
     return text + left_out * bool(shifts.n_left_out)
 
 
+def scores_sentence(verdict: ModelVerdict) -> str:
+    """Whether the new model is better, in one sentence. Empty if no true classes were given."""
+    if (pair := _pair(verdict)) is None or verdict.shifts is None:
+        return verdict.unscored
+    rows, figures = labelled_rows(verdict), gap_text.accuracies_text(pair)
+    if verdict.shifts.rows not in (RowKind.TEST, RowKind.GIVEN):
+        return (
+            f"On {rows}, the new model's accuracy is {figures} for the old one, but only test "
+            "rows can show which is better."
+        )
+    ranking = gap_text.ranking_clause(pair, verdict.equivalent is True)
+    if verdict.equivalent:
+        return f"On {rows}, the new model is exactly as accurate as the old one ({figures}){ranking}."
+    outcome = gap_text.outcome(pair.accuracy_gap, pair.n_rows)
+    if outcome == "unknown":
+        return (
+            f"With {rows}, there are too few to tell whether the new model is as accurate as the "
+            f"old one ({figures}){ranking}."
+        )
+    return f"On {rows}, the new model is {_ACCURACY[outcome]} the old one ({figures}){ranking}."
+
+
+def labelled_rows(verdict: ModelVerdict) -> str:
+    assert verdict.shifts is not None
+    word, some = class_word(verdict.about[0].cutoff), verdict.n_labelled < verdict.shifts.n_rows
+    return rows_text(verdict.n_labelled, verdict.shifts.rows) + f" whose {word} is known" * some
+
+
+def scores_table(verdict: ModelVerdict) -> pd.DataFrame | None:
+    """Text: both models' accuracy and AUC, and the gaps. None without true classes."""
+    return None if (pair := _pair(verdict)) is None else gap_text.gap_table(pair, "New", "Old")
+
+
+def scores_notes(verdict: ModelVerdict) -> list[str]:
+    """What the changed decisions did, and what the figures depend on."""
+    if verdict.shifts is None or verdict.accuracy_gap is None:
+        return []
+    lines = []
+    counts = [count or 0 for count in (verdict.put_right, verdict.made_wrong, verdict.still_wrong)]
+    if sum(counts):
+        known = " with a known outcome" * (sum(counts) < verdict.shifts.n_changed)
+        right, wrong, still = (f"{n:,} {'was' if n == 1 else 'were'}" for n in counts)
+        lines.append(
+            f"Of the {counted(sum(counts), 'changed decision')}{known}, {right} put right"
+            + (
+                f", {wrong} made wrong and {still} wrong both times."
+                if verdict.still_wrong
+                else f" and {wrong} made wrong."
+            )
+        )
+    if verdict.auc_gap is None:
+        lines.append("A gap in AUC needs two models with probabilities, and rows of two classes.")
+    if verdict.shifts.rows in (RowKind.GIVEN, RowKind.TEST):
+        lines.append("A model that was trained on any of these rows looks better than it is.")
+    return lines
+
+
+def _pair(verdict: ModelVerdict) -> Paired | None:
+    new, old = verdict.new_accuracy, verdict.old_accuracy
+    if new is None or old is None or verdict.accuracy_gap is None:
+        return None
+    aucs = verdict.new_auc, verdict.old_auc
+    return Paired(verdict.n_labelled, (new, old), verdict.accuracy_gap, aucs, verdict.auc_gap)
+
+
 def shifts_table(shifts: Shifts) -> pd.DataFrame:
     lines = [
         (label_text(old), label_text(new), f"{count:,}")
@@ -147,7 +220,10 @@ def groups_table(shifts: Shifts) -> pd.DataFrame:
 def verdict_str(verdict: ModelVerdict) -> str:
     lines = [f"{verdict_word(verdict)}. {outcome(verdict)}", *models(verdict), *details(verdict)]
     lines += [shifts_text(verdict.shifts)] if verdict.shifts else []
-    return "\n".join(map(one_line, lines))
+    lines += filter(None, [scores_sentence(verdict)])
+    if (pair := _pair(verdict)) is not None:
+        lines += gap_text.gap_lines(pair, "the new model", "the old one")
+    return "\n".join(map(one_line, [*lines, *scores_notes(verdict)]))
 
 
 def _region(verdict: ModelVerdict) -> Region:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from bornagain.questions.versions import text as words
+from bornagain.questions.versions.result import ModelVerdict
 from bornagain.questions.versions.shifts import Shifts, draw_shifts
 from bornagain.study.audits import Compared, Rival, compare_study, table_of
 from bornagain.study.data import StudyData
@@ -73,12 +74,25 @@ def show_versions(
     if row := words.row_text(verdict):
         st.caption(escape(row))
     if verdict.shifts is not None:
+        _show_scores(verdict)
         _show_shifts(verdict.shifts)
     elif compared.uncounted:
         st.caption(escape(f"No changes are counted. {compared.uncounted}"))
     else:
         st.caption("Add rows on the Forest page to count the decisions that change.")
     return compared
+
+
+def _show_scores(verdict: ModelVerdict) -> None:
+    table = words.scores_table(verdict)
+    if table is None:
+        missing = "With the rows' true classes, you would also see which version is more accurate."
+        st.caption(escape(verdict.unscored) or missing)
+        return
+    sentences, figures = st.columns(2, gap="medium")
+    sentences.markdown(f"**{escape(words.scores_sentence(verdict))}**")
+    sentences.caption(escape(" ".join(words.scores_notes(verdict))))
+    figures.table(table.map(escape), hide_index=True)
 
 
 def _show_shifts(shifts: Shifts) -> None:
