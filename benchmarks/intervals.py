@@ -50,7 +50,9 @@ class Population(NamedTuple):
 def population(case: Case, n_rows: int, n_trees: int = 50) -> Population:
     random = np.random.default_rng(0)
     X = random.normal(size=(_TRAINING_ROWS + n_rows, 5))
-    effects = np.column_stack([np.zeros(len(X)), X[:, :3] + X[:, 1:4] * X[:, 2:] / 2 + X[:, 3:4] / 2])
+    effects = np.column_stack(
+        [np.zeros(len(X)), X[:, :3] + X[:, 1:4] * X[:, 2:] / 2 + X[:, 3:4] / 2]
+    )
     chances = softmax(case.starts + case.signal * effects[:, : len(case.starts)], axis=1)
     y = (random.random((len(X), 1)) > chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
     train, rest = X[:_TRAINING_ROWS], X[_TRAINING_ROWS:]
@@ -68,7 +70,9 @@ def coverage(whole: Population, sizes: Iterable[int], draws: int) -> pd.DataFram
     """
     truths, random, lines = _true_values(whole), np.random.default_rng(1), {}
     for size in sizes:
-        drawn = (_intervals(whole, random.integers(len(whole.truth), size=size)) for _ in range(draws))
+        drawn = (
+            _intervals(whole, random.integers(len(whole.truth), size=size)) for _ in range(draws)
+        )
         covered = [
             {name: float(low <= truths[name] <= high) for name, (low, high) in intervals.items()}
             for intervals in drawn

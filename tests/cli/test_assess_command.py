@@ -32,3 +32,43 @@ def test_a_class_without_rows_is_null(cli, stump):
     Path("one.csv").write_text("x,y\n1,1\n")
     facts = cli("assess stumps.txt tree.json one.csv --json").json
     assert facts["by_class"][1]["agreement"] is None and facts["accuracy"] is None
+
+
+def test_it_leads_with_one_sentence_and_gives_the_gaps(cli, stump):
+    command = "assess stumps.txt tree.json new.csv --target Class"
+    facts, lines = cli(f"{command} --json").json, cli(command).out.splitlines()
+    assert lines[0] == facts["verdict"] and "too few rows to tell" in lines[0]
+    gap, low, high = facts["accuracy_gap"]
+    assert gap == pytest.approx(-0.2) and low < gap < 0 < high
+    assert facts["auc"] == pytest.approx(3.5 / 6) and "AUC: 0.583 for the tree" in lines[2]
+    assert facts["auc_gap"][0] == pytest.approx(facts["auc"] - facts["forest_auc"])
+    assert {line["grade"] for line in facts["by_leaf"]} <= {"proven", "clear", "close call"}
+    clear = sum(line["rows"] for line in facts["by_leaf"] if line["grade"] != "close call")
+    assert facts["clear_share"] == clear / 5
+
+
+def test_the_size_curve(cli, stump):
+    command = "sizes stumps.txt --data grow.csv --test-data new.csv --target Class --max-leaves 2"
+    facts = cli(f"{command} --json -o small.json").json
+    assert [line["leaves"] for line in facts["sizes"]] == [1, 2] and facts["suggested"] == 2
+    assert facts["sizes"][1] == {
+        "leaves": 2,
+        "agreement": 0.8,
+        "accuracy": 0.6,
+        "auc": pytest.approx(3.5 / 6),
+    }
+    assert facts["forest_accuracy"] == 0.8
+    assert cli("assess stumps.txt small.json new.csv --json").json["agreement"] == 0.8
+    out = cli("sizes stumps.txt --data grow.csv --max-leaves 2").out
+    assert "training rows that the tree was not grown on" in out and "need test rows" in out
+    assert cli("sizes stumps.txt").status == 2
+
+
+def test_two_versions_with_true_classes(cli, stump):
+    command = "verify stumps.txt stumps.txt --new-threshold 0.99 --target Class"
+    scores = cli(f"{command} --data new.csv --json").json["scores"]
+    assert (scores["rows"], scores["old_accuracy"]) == (5, 0.8)
+    assert scores["new_accuracy"] == (4 + scores["put_right"] - scores["made_wrong"]) / 5
+    assert scores["verdict"] in cli(f"{command} --data new.csv").out
+    assert cli("verify stumps.txt stumps.txt --data grow.csv --json").json["scores"] is None
+    assert "Give them with --data" in cli(command).err

@@ -6,13 +6,12 @@ benchmarks/intervals.py measures how often the intervals cover the truth.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from bornagain.model.arithmetic import Cutoff
 
 Gap = tuple[float, float, float]  # the first model minus the second, then the interval's ends
 _Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations
-_UNSEEN_ROW = 0.25  # the squared shift in rank that an AUC's interval allows for on each side
+_ADDED_SHIFT = 0.5  # how far apart two models rank the rows that an AUC's interval adds
 
 
 class Answers(NamedTuple):
@@ -106,13 +105,13 @@ def auc_gap(first: Ranking, second: Ranking) -> Gap:
     """DeLong's paired interval, widened for small classes.
 
     DeLong's variance is zero if the models rank these rows alike, and too small if the few rows
-    on which they differ much were not drawn. So one such row is allowed for on each side of each
-    problem, and the quantile is Student's for the rows of the smallest side.
+    on which they differ much were not drawn. So each side of each problem gets one more row, which
+    the two models place half the ranking apart.
     """
     gap, sides = first.auc - second.auc, first.sides
     variance = np.sum((first.influence - second.influence) ** 2)
-    variance += _UNSEEN_ROW * np.sum(1.0 / sides**2) / len(sides) ** 2
-    half = special.stdtrit(max(1, sides.min() - 1), 0.975) * np.sqrt(variance)
+    variance += np.sum((_ADDED_SHIFT / sides / len(sides)) ** 2)
+    half = _Z * np.sqrt(variance)
     return _gap(gap, gap - half, gap + half)
 
 

@@ -17,7 +17,9 @@ from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 
 
-def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any = None, y: Any = None) -> Verdict:
+def verify(
+    forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any = None, y: Any = None
+) -> Verdict:
     """Prove that a tree decides as a forest does on all of its region, or find a row where not.
 
     Given rules in place of the tree, it proves each of them again. Given a second model, it
@@ -36,7 +38,10 @@ def verify(forest: Any, tree: Any, time_limit: float | None = 60, *, data: Any =
             raise BornAgainError("`y` holds the true classes of the rows in `data`, so give both.")
         return compare_models(forest, tree, data, budget, y)
     if data is not None or y is not None:
-        raise BornAgainError("verify takes `data` only to compare two models, and `y` too. To count how a tree does " "on rows, use assess.")
+        raise BornAgainError(
+            "verify takes `data` only to compare two models, and `y` too. To count how a tree does "
+            "on rows, use assess."
+        )
     as_it_is = isinstance(forest, Forest | Tree)
     forest = read_model(forest, tree.domain)
     forest = load_forest(forest) if as_it_is else load_as_claimed(forest, tree.claim)

@@ -18,13 +18,18 @@ from bornagain.questions.versions.shared_rows import Reading
 def all_classes(old: Forest, new: Forest) -> tuple[Label, ...]:
     """The old model's classes, then any that only the new one has, however each spells them."""
     known = class_indices(list(new.classes), old.classes) >= 0
-    return (*old.classes, *(label for label, has in zip(new.classes, known, strict=True) if not has))
+    return (
+        *old.classes,
+        *(label for label, has in zip(new.classes, known, strict=True) if not has),
+    )
 
 
 def why_unscored(old: Forest, new: Forest) -> str:
     """Why the two models' accuracy cannot be compared, or "" if it can."""
     bands = [forest.cutoff.bands if forest.cutoff else () for forest in (old, new)]
-    if any(edges and not is_regressor(forest) for forest, edges in zip((old, new), bands, strict=True)):
+    if any(
+        edges and not is_regressor(forest) for forest, edges in zip((old, new), bands, strict=True)
+    ):
         return "Bands of a probability have no true class, so there is no accuracy."
     if any(bands) and bands[0] != bands[1]:
         return "The two models do not have the same bands, so their accuracy cannot be compared."

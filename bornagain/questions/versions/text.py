@@ -10,8 +10,8 @@ import pandas as pd
 from bornagain.model.features import Label
 from bornagain.model.guarantee import Claim
 from bornagain.model.region import Region
-from bornagain.questions.answers import example_notes
 from bornagain.model.shares import RowKind
+from bornagain.questions.answers import example_notes
 from bornagain.questions.assessment import gap_text
 from bornagain.questions.assessment.metrics import Paired
 from bornagain.questions.audit.text import STOPS, row_texts
@@ -142,7 +142,9 @@ def scores_sentence(verdict: ModelVerdict) -> str:
         )
     ranking = gap_text.ranking_clause(pair, verdict.equivalent is True)
     if verdict.equivalent:
-        return f"On {rows}, the new model is exactly as accurate as the old one ({figures}){ranking}."
+        return (
+            f"On {rows}, the new model is exactly as accurate as the old one ({figures}){ranking}."
+        )
     outcome = gap_text.outcome(pair.accuracy_gap, pair.n_rows)
     if outcome == "unknown":
         return (

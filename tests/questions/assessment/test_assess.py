@@ -146,9 +146,7 @@ def test_bad_arguments_are_named(model, tree):
         (True, {"proline": 701.5}, RowKind.MOVED),
     ],
 )
-def test_a_study_counts_on_the_rows_of_the_trees_own_figure(
-    model, tested, within, kind
-):
+def test_a_study_counts_on_the_rows_of_the_trees_own_figure(model, tested, within, kind):
     forest, rows = bornagain.load_forest(model).with_data(TRAIN)
     test = Rows.of(RowKind.TEST, forest, forest.encode(TEST)) if tested else None
     study = StudyData("", forest, Rows.of(RowKind.TRAINING, forest, rows), test)
