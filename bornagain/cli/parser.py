@@ -58,6 +58,7 @@ def build_parser() -> argparse.ArgumentParser:
         ("assess", _assess, "count where a saved tree gives a model's answers, and where not"),
         ("audit", _audit, "prove or refute that a model ignores a feature, or is monotone in it"),
         ("groups", _groups, "compare a model's decisions between the groups of any column"),
+        ("shap", _shap, "say how far each feature pushes a model's output, for each row"),
         ("explain", _explain, "give a proven reason for a model's decision on one row, or on each"),
         ("changes", _changes, "find the cheapest change that gives each row another decision"),
     ):
@@ -228,6 +229,24 @@ def _assess(parser: argparse.ArgumentParser) -> None:
     _model_flags(parser)
     parser.add_argument("tree", metavar="TREE", help=_TREE)
     parser.add_argument("table", metavar="TABLE", help=f"rows that are new to both: {_TABLE}")
+    _table_flags(parser)
+
+
+def _shap(parser: argparse.ArgumentParser) -> None:
+    _model_flags(parser)
+    parser.set_defaults(needs_bands=False)
+    parser.epilog = "A regressor needs no bands. A run that is stopped keeps its finished rows."
+    add = parser.add_argument
+    add("table", metavar="TABLE", help=_TABLE)
+    add("--row", type=int, metavar="N", help="only this one, counted from 1, below the header")
+    add("--data", metavar="FILE", help="the background to compare with (default: TABLE)")
+    add("--toward", metavar="CLASS", help="what positive values push toward (default: the last)")
+    add("--factors", type=int, default=4, metavar="N", help="named for each row (default: 4)")
+    add("--keep", nargs="+", default=[], metavar="COLUMN", help="columns to copy, such as an ID")
+    add("-o", "--output", metavar="FILE", help="write to this .csv file, not to standard output")
+    add("--jobs", type=int, default=-1, metavar="N", help="threads (default: -1, one per core)")
+    add("--time-limit", type=seconds, metavar="SECONDS", help="for all rows (default: none)")
+    add("--seed", type=int, default=0, metavar="N", help="draws the background (default: 0)")
     _table_flags(parser)
 
 

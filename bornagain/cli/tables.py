@@ -13,6 +13,7 @@ import pandas as pd
 from bornagain.cli.terminal import tell_notes
 from bornagain.model.features import Domain, Feature, Label, list_some
 from bornagain.model.forest import Forest
+from bornagain.model.outputs import is_regressor
 from bornagain.model.rules import Rules
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
@@ -70,7 +71,15 @@ def load_model(options: Namespace, saved: Tree | Rules | None = None) -> Forest:
         return load_forest(model, None, options.trees, dummies=dummies)
     if claim is not None and claim.cutoff is not None and options.positive is None:
         cut["positive"] = claim.cutoff.positive
+    if goes_without_bands(options, model):
+        cut["bands"] = [0.0]  # a study's forest must decide something
     return load_forest(model, vote, options.trees, **cut, dummies=dummies)
+
+
+def goes_without_bands(options: Namespace, forest: Forest) -> bool:
+    """Whether this is a regressor with no bands, in a command that explains only its prediction."""
+    uncut = options.bands is None and options.threshold is None
+    return is_regressor(forest) and uncut and not vars(options).get("needs_bands", True)
 
 
 def declared_dummies(options: Namespace) -> dict[str, list[str] | None]:
@@ -92,7 +101,7 @@ def load_study(options: Namespace, data: str | None, test_data: str | None = Non
     for kind, table in zip((RowKind.TRAINING, RowKind.TEST), tables, strict=True):
         if table is not None:
             tell_notes([f"{table.name}: {matching_text(study.matchings[kind])}"])
-    study = with_cutoff_note(study)
+    study = study if goes_without_bands(options, forest) else with_cutoff_note(study)
     tell_notes(study.notes)
     return study
 

@@ -1,21 +1,22 @@
 """Results on standard output, and everything else on standard error."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from tqdm import tqdm
 
-from bornagain.model.rules import Rules
-from bornagain.questions.rules.coverage import Coverage
-from bornagain.questions.rules.text import headline
-from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.text.direction import plain
+
+if TYPE_CHECKING:
+    from bornagain.runtime.budget import Progress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -109,6 +110,11 @@ def progress_bar(time_limit: float | None, unit: str) -> Iterator[Callable[[Prog
 
 
 def _describe(progress: Progress, unit: str) -> str:
+    # Imported here, so that --help does not wait for numpy and pandas.
+    from bornagain.model.rules import Rules
+    from bornagain.questions.rules.coverage import Coverage
+    from bornagain.questions.rules.text import headline
+
     if isinstance(rules := progress.interim, Rules):
         return headline(rules, Coverage.recorded(rules)).rstrip(".")
     if progress.lower_bound is None or progress.upper_bound is None:

@@ -43,7 +43,8 @@ def convert(
 
     method: "exact", "heuristic", "sampling" (the paper's heuristic), "approximate" (a small tree)
         or "pruned" (identical on `data`). "auto" gives an identical tree if one fits the limits,
-        and otherwise a small one.
+        and otherwise a small one. With data it gives up early on an identical tree that looks out
+        of reach, whereas "exact" and "sampling" search for the whole time limit.
     objective: "depth", "leaves" or "depth-leaves".
     data: the training rows, for counts, probabilities and missing values, and to grow a tree on.
     test_data: rows that the forest was not trained on, to count a tree's agreement on.

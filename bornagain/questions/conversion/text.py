@@ -44,6 +44,7 @@ _OBSTACLES = {
     Obstacle.MEMORY: "does not fit the memory limit",
     Obstacle.CANCELLED: "was not finished when the search was cancelled",
     Obstacle.TOO_SLOW: "was growing too slowly to be finished within the time limit",
+    Obstacle.GIVEN_UP: "was given up early, because it grew too fast to be of use",
     Obstacle.TOO_LARGE: "has over {size:,} leaves",
     Obstacle.NOT_FOUND: "found none, though one may exist",
 }
@@ -52,12 +53,14 @@ _SEARCH_ENDED = {
     Obstacle.MEMORY: "the search needs more memory than it was allowed",
     Obstacle.CANCELLED: "the search was cancelled",
     Obstacle.TOO_SLOW: "the search was too slow to end within the time limit",
+    Obstacle.GIVEN_UP: "the search was given up early, because it grew too fast to be of use",
     Obstacle.TOO_LARGE: "the search's tree grew past {size:,} leaves",
     Obstacle.NOT_FOUND: "the search found none, though one may exist",
 }
 _TO_TRY = {
     Remedy.SMALLER_FOREST: "fewer or shallower trees, numbers grouped into bins",
     Remedy.REGION: "only some of the cases (a region)",
+    Remedy.LONGER_SEARCH: "the longer search of the exact or the sampling method",
     Remedy.MORE_TIME: "more time",
     Remedy.MORE_MEMORY: "more memory",
 }
