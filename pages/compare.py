@@ -1,21 +1,30 @@
-"""Compare: the forest beside its exact, pruned and heuristic trees."""
+"""Compare: the forest beside three trees that were made from it."""
 
 import streamlit as st
 
 from bornagain.ui.compare.details import show_details
-from bornagain.ui.compare.options import choose_options
-from bornagain.ui.compare.trees import choose_view, show_trees
+from bornagain.ui.compare.options import choose_options, choose_region
+from bornagain.ui.compare.trees import choose_view, show_heading, show_trees
+from bornagain.ui.explain.case import Case
 from bornagain.ui.session.progress import watch
 from bornagain.ui.shell import start_page
+from bornagain.ui.sizes import size_control
 
 workspace = start_page(__file__)
-with st.container(horizontal=True, vertical_alignment="center", key="compare-top"):
-    st.title("Compare the trees", anchor=False, width="stretch")
-    view = choose_view(workspace)
-
+heading = show_heading()
 study = workspace.study()
-workspace.options = choose_options(workspace, study)
-panels = workspace.panels()
+sizes, searching = st.sidebar.container(), st.sidebar.container()
+with st.sidebar:
+    choose_region(workspace, study)
+panels = workspace.panels(Case.current(workspace, study).row)
+main = panels["main"]
+with sizes:
+    size_control(workspace, panels.get("small", main))
+with searching.expander("Identical trees", expanded=not main.approximate, type="compact"):
+    choose_options(workspace)
+with heading:
+    view = choose_view(workspace, panels)
+
 watch(panels.values())
 show_trees(workspace, study, panels, view)
 show_details(workspace, study, panels)

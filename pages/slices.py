@@ -16,11 +16,12 @@ heading = st.container(horizontal=True, vertical_alignment="bottom")
 with heading:
     st.title("Slices", width="content")
     st.markdown(
-        "Decisions over two features. **Click** a cell, or **drag** over a region.", width="stretch"
+        "What the forest and its trees decide over two features. **Click** a cell, or **drag**.",
+        width="stretch",
     )
 study = workspace.study()
-panels = workspace.panels()
 case = Case.current(workspace, study)
+panels = workspace.panels(case.row)
 view = View.current(case)
 plane = view.plane
 selected = view.selected(plane)
@@ -42,13 +43,13 @@ with st.sidebar:
     missing_picker(case, "slices")
 
 chosen = trees.SLICE if selected else trees.chosen_tree(view, panels)
-drawn = {str(role): (panel.title, panel.tree) for role, panel in panels.items() if panel.tree}
+drawn = trees.drawn_trees(panels, chosen)
 search = (
     trees.RegionSearch.start(workspace, view, plane, selected) if chosen == trees.SLICE else None
 )
 if search is None:
     workspace.jobs.drop(trees.SLICE)
-elif search.result and not selected and len(drawn.keys() - view.hidden) < len(panels):
+elif search.result and not selected and len(drawn.keys() - view.hidden) < trees.MOST_DRAWN:
     drawn[trees.SLICE] = search.title, search.result.tree
 
 picture, details = st.columns([2.5, 1])
@@ -70,12 +71,7 @@ for role, panel in panels.items():
         trees.show_study_tree(view, panel)
 waiting = [panel for role, panel in panels.items() if not panel.final and role != chosen]
 if waiting:
-    st.subheader("Trees of all the features")
-    if search is not None and plane.pinned:
-        st.caption(
-            f"The tree above is for this {search.what} alone, with the other features pinned. "
-            "A tree for every case is far harder to find."
-        )
+    st.subheader("The other trees")
     for column, panel in zip(st.columns(len(waiting), border=True), waiting, strict=True):
         with column:
             st.markdown(f"**{panel.title}**")

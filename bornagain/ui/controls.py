@@ -58,24 +58,21 @@ def bound_toggle(name: str, label: str, value: bool, store: Callable[[bool], obj
     st.toggle(label, value, **bound(name, value, store))
 
 
-def limit_input(feature: Feature, scale: Scale, key: str) -> Any:
-    """One feature's range or categories as `within` takes them, or None for no limit."""
-    return (_categories if feature.categories else _range)(feature, scale, key)
-
-
-def _categories(feature: Feature, scale: Scale, key: str) -> Any:
-    codes = st.multiselect(
-        escape(feature.name),
-        range(feature.n_codes),
-        format_func=option_texts(map(label_text, feature.shown)).__getitem__,
-        placeholder="Any",
-        key=key,
-        persist_state="session",
-    )
-    return tuple(feature.values[code] for code in sorted(codes)) or None
-
-
-def _range(feature: Feature, scale: Scale, key: str) -> Any:
+def limit_input(
+    feature: Feature, scale: Scale, key: str, on_change: Callable[[], None] | None = None
+) -> Any:
+    """The controls for one feature's range or categories. Returns their `entered_limit`."""
+    kept: dict[str, Any] = {"on_change": on_change, "persist_state": "session"}
+    if feature.categories:
+        st.multiselect(
+            escape(feature.name),
+            range(feature.n_codes),
+            format_func=option_texts(map(label_text, feature.shown)).__getitem__,
+            placeholder="Any",
+            key=key,
+            **kept,
+        )
+        return entered_limit(feature, key)
     usual = " to ".join(figure_text(end, 6) for end in (scale.low, scale.high))
     st.caption(f"**{escape(feature.name)}**, usually {usual}")
     low, high = (
@@ -87,14 +84,23 @@ def _range(feature: Feature, scale: Scale, key: str) -> Any:
             placeholder=label,
             label_visibility="collapsed",
             key=f"{key}:{label}",
-            persist_state="session",
+            **kept,
         )
         for label, column in zip(("From", "To"), st.columns(2, gap="xsmall"), strict=True)
     )
     if low is not None and high is not None and low > high:
         st.error("From is above To, so this limit is not applied.")
+    return entered_limit(feature, key)
+
+
+def entered_limit(feature: Feature, key: str) -> Any:
+    """What those controls hold, as `within` takes it, or None for no limit."""
+    if feature.categories:
+        return tuple(feature.values[code] for code in sorted(st.session_state.get(key, ()))) or None
+    low, high = (st.session_state.get(f"{key}:{label}") for label in ("From", "To"))
+    if (low is None and high is None) or (low is not None and high is not None and low > high):
         return None
-    return None if low is None and high is None else (low, high)
+    return low, high
 
 
 class EndOfPage(Exception):

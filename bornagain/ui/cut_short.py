@@ -1,7 +1,5 @@
 """What a page says and offers when a search was cut short."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from bornagain.ui.session.jobs.host import host
@@ -24,11 +22,11 @@ def offer_search_again(workspace: Workspace, panel: Panel, *, key: str) -> None:
     longer = min(_LONGER * options.time_limit, host().time_limit)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.badge(_CUT_SHORT[panel.stopped], color="orange")
-        st.button("Search again", key=f"again-{key}", on_click=panel.search_again)
+        st.button("Search again", key=f"again-{key}", on_click=panel.job.forget)
         if panel.stopped == "time" and longer > options.time_limit:
             st.button(
                 f"Search longer (up to {longer:g} s)",
                 key=f"longer-{key}",
-                on_click=setattr,
-                args=(workspace, "options", replace(options, time_limit=longer)),
+                on_click=workspace.set_option,
+                args=("time_limit", longer),
             )

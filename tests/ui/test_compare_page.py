@@ -8,10 +8,8 @@ import bornagain
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.shares import RowKind, Share
 from bornagain.questions.conversion.result import Result
-from bornagain.study.formats import FORMATS
-from bornagain.study.sources import SampleSource
 from bornagain.training.samples import SAMPLES
-from bornagain.ui.compare.details import AGREEMENT, FRONTIER, LEAVES, PRUNING
+from bornagain.ui.compare.details import FRONTIER, PRUNING
 from bornagain.ui.compare.pruning import changed_rows
 from bornagain.ui.downloads import file_stem
 from bornagain.ui.session.panels import Panel
@@ -58,7 +56,7 @@ def test_the_choices_reach_the_trees_and_outlast_a_page_change(compare):
     [
         (Claim(Status.IDENTICAL, smallest="depth"), "Exact tree"),
         (Claim(Status.IDENTICAL), "Identical tree"),
-        (Claim(Status.APPROXIMATE), "Approximate tree"),
+        (Claim(Status.APPROXIMATE), "Small tree"),
         (Claim(Status.UNVERIFIED), "Unverified tree"),
     ],
 )
@@ -93,18 +91,6 @@ def test_any_tree_of_the_forest_can_be_read(compare):
     compare.widget("View").set_value("forest")
     compare.run().widget("Tree number").set_value(10)
     assert "Tree 10 of 10" in compare.run().text
-
-
-def test_the_tree_to_download_waits_while_it_is_made_again(compare):
-    compare.widget("Tree to download").set_value("heuristic")
-    job = compare.run().panels["heuristic"].job
-    result, job.state, job.value = job.value, "running", None
-    assert "There is no heuristic tree to download: running" in compare.run(wait=False).text
-    job.state, job.value = "done", result
-    main = compare.panels["main"].job
-    main.value = as_approximate(main.value)
-    assert compare.run().widget("Tree to download").value == "heuristic"
-    assert "method='sampling'" in compare.app.code[0].value.replace('"', "'")
 
 
 def test_regions_that_read_alike_at_first_get_different_file_names(compare):
@@ -157,12 +143,6 @@ def test_a_region_narrows_every_tree_until_the_features_change(compare):
     assert not compare.run().go("compare").panels["main"].tree.region.narrowed
 
 
-def test_the_snippet_makes_the_tree_on_screen(compare):
-    exec(compare.app.code[0].value, namespace := {})
-    shown = compare.panels["main"].tree
-    assert np.array_equal(namespace["tree"].nodes.threshold, shown.nodes.threshold)
-
-
 def as_approximate(result, **changes):
     claim = Claim(Status.APPROXIMATE, agreement=Share(0.5, 2, RowKind.TEST))
     return replace(result, tree=replace(result.tree, claim=claim), **changes)
@@ -173,8 +153,10 @@ def test_the_approximate_tree_is_shown_while_the_search_goes_on(compare, page):
     job = compare.panels["main"].job
     job.state, job.interim, job.value = "running", as_approximate(job.value), None
     compare.go(page, wait=False)
-    assert compare.panels["main"].tree is job.interim.tree
-    assert "approximate tree" in compare.text.lower()
+    assert compare.panels["main"].approximate and compare.panels["main"].interim
+    assert any(
+        "Looking for an identical tree" in bar.proto.text for bar in compare.app.get("progress")
+    )
     assert "Compiling the engine" not in compare.text  # the first tree has filled the cache
     labels = [button.label for button in compare.app.button]
     assert "Cancel" in labels and "Search again" not in labels
@@ -190,28 +172,3 @@ def test_a_result_that_was_cut_short_says_so_and_can_be_sought_again(compare, pa
     assert main.result.optimal and "Cut short" not in compare.text
     assert main.request.time_limit == (120 if "longer" in button else 30)
     assert compare.go("compare").widget("Time limit").value == main.request.time_limit
-
-
-def test_a_default_forest_gets_an_approximate_tree_with_its_proofs(compare):
-    cancer = SAMPLES[-1]
-    settings = replace(cancer.preset, features=None, n_trees=100, max_depth=None, bins=None)
-    compare.widget("Time limit").set_value(5)
-    compare.widget("Leaves of an").set_value(8)
-    compare.run().workspace.source = SampleSource(cancer, settings)
-    main = compare.run().panels["main"]
-    assert (main.title, main.result.faithful) == ("Approximate tree", False)
-    assert main.tree.n_leaves <= 8
-    assert "Exact tree" not in compare.text
-    assert compare.panels["heuristic"].job.state == "too large" and not compare.app.error
-    assert any("fewer or shallower trees" in warning.value for warning in compare.app.warning)
-    assert "needs data" not in compare.text
-    test = compare.study.test
-    agreement = f"{np.mean(main.tree.decide(test.X) == test.answers):.1%}"
-    assert compare.table.set_index("Model").loc[main.title, "Agreement"] == agreement
-    stated = f"{agreement} of {len(test)} test rows"
-    assert stated in FORMATS[".txt"].text(compare.study.subject(main.tree))
-    assert f"{agreement} agreement on {len(test)} test rows" in open_tab(compare, AGREEMENT).text
-    listed = open_tab(compare, LEAVES).app.dataframe[0].value
-    assert len(listed) == main.tree.n_leaves
-    disproven = listed["Verdict"].str.endswith("disproven")
-    assert list(listed["Counterexample"].str.startswith("The forest says")) == list(disproven)

@@ -50,7 +50,7 @@ def test_a_first_visit_shows_a_converted_sample(visit):
     trained = bornagain.train_forest(sample.load(), **vars(sample.preset))
     accuracy = np.mean(trained.forest.predict(trained.X_test) == trained.y_test)
     assert visitor.metrics["Test accuracy"] == f"{accuracy:.1%}"
-    assert visitor.metrics["Cells"] == f"{trained.forest.n_cells():,}"
+    assert f"10 trees, {len(trained.forest.feature_names)} features" in visitor.text
 
 
 def test_the_papers_settings_last_until_reset(visit):
@@ -232,16 +232,22 @@ def test_columns_matched_by_position_are_said_to_be_and_listed(visit):
     assert visitor.app.dataframe[-1].value["Column"].tolist() == FEATURES
 
 
-def test_the_forest_page_states_the_agreement_on_the_test_rows(visit, monkeypatch):
-    monkeypatch.setattr("bornagain.study.rules.RuleLimits.time_limit", 2)
-    visitor = visit("forest", wait=False)
-    visitor.workspace.options = replace(visitor.workspace.options, time_limit=3)
-    visitor.widget("Sample").set_value(SAMPLES[-1].name)
-    visitor.run(wait=False).widget("Features").set_value(list(SAMPLES[-1].load().columns))
-    tree, test = visitor.click("scikit-learn's defaults").panels["main"].tree, visitor.study.test
-    agreement, accuracy = (np.mean(tree.decide(test.X) == each) for each in (test.answers, test.y))
-    assert f"{agreement:.1%} agreement on {len(test)} test rows" in visitor.text
-    assert visitor.metrics["Test accuracy"] == f"{accuracy:.1%}"
+def test_a_setting_reaches_the_page_that_is_opened_before_forest_has_run(visit):
+    visitor = visit("forest")
+    visitor.app.session_state[f"{SAMPLES[0].key}:n_trees"] = 3
+    visitor.go("compare")
+    assert visitor.study.forest.n_trees == 3
+    assert visitor.app.title[0].value == "Compare the trees"
+
+
+def test_a_table_that_was_still_being_read_reaches_the_next_page(visit, monkeypatch):
+    visitor = start_from(visit, TABLE)
+    with monkeypatch.context() as patch:
+        patch.setattr("bornagain.ui.forest.uploads.show_job", lambda *_, **__: None)
+        visitor.widget("A table").set_value(("mine.csv", csv(IRIS), "text/csv"))
+        assert visitor.run(wait=False).workspace.source is None
+    assert visitor.go("compare").study.name == "mine.csv"
+    assert visitor.app.title[0].value == "Compare the trees"
 
 
 def test_unknown_classes_are_named_and_give_no_accuracy(with_model):

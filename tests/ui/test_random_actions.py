@@ -17,7 +17,7 @@ from bornagain.runtime.errors import BornAgainError
 from bornagain.ui import shell
 from bornagain.ui.session import returning, workspace
 from bornagain.ui.session.jobs.job import Job
-from bornagain.ui.session.panels import convert_study
+from bornagain.ui.session.panels import convert_around, convert_study, curve_of_study
 from tests.ui.visitor import Visitor
 
 N_SEQUENCES = int(os.environ.get("BORNAGAIN_TEST_SEQUENCES", 4))
@@ -31,7 +31,6 @@ SETTINGS = {
     "Heuristic": ("compare", ["sampling", "heuristic"]),
     "Tree to prune": ("compare", ["main", "heuristic"]),
     "Time limit for each": ("compare", [20, 30]),
-    "Leaves of an approximate": ("compare", [2, 4, 32]),
     "View": ("compare", ["all", "main", "pruned"]),
     "Most rules": ("rules", [2, 10]),
 }
@@ -75,10 +74,13 @@ def _value(call):
     """A search that has a time limit is run only once, since a second could end elsewhere."""
     if call.func is convert_study:
         return _converted(*call.args)
-    if call.func is not find_rules:
+    if call.func in (curve_of_study, convert_around):
+        forest, settings = call.args[0].forest, repr(call.args[1:])
+    elif call.func is find_rules:
+        forest, settings = call.args[0], repr(call.keywords)
+    else:
         return _call(call)
-    forest = call.args[0]
-    key = fingerprint(forest), forest.domain.names, repr(call.keywords)
+    key = fingerprint(forest), forest.domain.names, call.func, settings
     if key not in _RESULTS:
         _RESULTS[key] = _call(call)
     return _RESULTS[key]
@@ -151,6 +153,16 @@ class Player:
         self.visitor.widget(label).set_value(value)
         self.draw()
 
+    def choose_size(self, dice):
+        """Returns the size that the slider was moved to, if the page has one."""
+        for slider in self.visitor.app.select_slider:
+            if slider.label.startswith("Leaves"):
+                size = dice.choice([int(s) for s in slider.options if int(s) != slider.value])
+                slider.set_value(size)
+                self.draw()
+                return size
+        return None
+
     def buttons(self, *labels):
         return [button for button in self.visitor.app.button if button.label in labels]
 
@@ -191,12 +203,11 @@ class Player:
 def play(player, dice):
     """Returns the settings that the actions have left."""
     settings = {"Number of trees": dice.choice(SETTINGS["Number of trees"][1])}
-    settings["Leaves of an approximate"] = dice.choice(SETTINGS["Leaves of an approximate"][1])
     for label, value in settings.items():
         player.set(label, value)
     actions = (
         ["set"] * 3 + ["work"] * 3 + ["again"] * 2 + ["cancel"] * 2 + ["rest", "page", "reload"]
-    )
+    ) + (["size"] * 2)
     for action in dice.choices(actions, k=N_ACTIONS):
         buttons = player.buttons("Cancel") if action == "cancel" else player.buttons(*AGAIN)
         print(player.page, action)  # shown if the test fails
@@ -207,6 +218,8 @@ def play(player, dice):
             player.set(label, settings[label])
         elif action == "work":
             player.advance(job for job in player.scheduler.active() if dice.random() < 0.7)
+        elif action == "size":
+            settings["size"] = player.choose_size(dice) or settings.get("size")
         elif action == "rest":
             player.rest()
         elif action == "page":
@@ -231,6 +244,7 @@ def test_any_sequence_ends_at_rest_with_what_a_fresh_visit_shows(seed):
         fresh = Player(monkeypatch)
         for label in filter(settings.__contains__, SETTINGS):
             fresh.set(label, settings[label])
+        fresh.visitor.workspace.set_option("max_leaves", settings.get("size"))
         fresh.go(player.page)
         fresh.rest()
     for played, expected in zip(player.shown(), fresh.shown(), strict=True):
@@ -241,12 +255,13 @@ def test_any_sequence_ends_at_rest_with_what_a_fresh_visit_shows(seed):
 def test_searching_again_for_a_resized_tree_comes_to_rest(monkeypatch, page):
     player = Player(monkeypatch)
     player.set("Number of trees", LARGE)
-    player.set("Leaves of an approximate", 4)
     player.go(page)
+    player.rest()
+    assert player.choose_size(random.Random(0))
     player.rest()
     before = player.shown()
     player.press(player.buttons("Search again")[0])
     player.advance(player.scheduler.active())
-    assert player.visitor.panels["pruned"].interim
+    assert player.visitor.panels["main"].interim
     player.rest()
     assert player.shown() == before

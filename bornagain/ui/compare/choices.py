@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from bornagain.study.work import Role
 from bornagain.ui.session.workspace import Workspace
 
 
@@ -15,7 +14,6 @@ class PageChoices:
 
     view: str = "all"
     member: int = 1
-    download: Role = "main"
 
     @classmethod
     def of(cls, workspace: Workspace) -> "PageChoices":

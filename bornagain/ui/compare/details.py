@@ -5,30 +5,25 @@ import streamlit as st
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment import text as words
 from bornagain.study.data import StudyData
-from bornagain.ui.compare.downloads import show_downloads
 from bornagain.ui.compare.frontier import show_frontier
-from bornagain.ui.compare.leaves import show_leaf_proofs
 from bornagain.ui.compare.pruning import show_pruning
 from bornagain.ui.session.panels import Panel, Role
 from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
 
-DOWNLOADS, PRUNING, FRONTIER = "Download", "What pruning removes", "Leaves against depth"
-LEAVES, AGREEMENT = "Proofs, leaf by leaf", "Where it agrees"
+PRUNING, FRONTIER = "What pruning removes", "Leaves against depth"
+AGREEMENT = "Where the small tree agrees"
 
 _MOST_LEAVES = 64
 
 
 def show_details(workspace: Workspace, study: StudyData, panels: dict[Role, Panel]) -> None:
-    sections = {
-        DOWNLOADS: lambda: show_downloads(workspace, study, panels),
-        PRUNING: lambda: show_pruning(study, panels, workspace.options.prune),
-        FRONTIER: lambda: show_frontier(workspace, study, panels["main"]),
-    }
-    tree = panels["main"].tree
-    if tree is not None and tree.leaf_proofs:
+    main, sections = panels["main"], {}
+    if not main.approximate:
+        sections[PRUNING] = lambda: show_pruning(study, panels, workspace.options.prune)
+        sections[FRONTIER] = lambda: show_frontier(workspace, study, main)
+    if (small := panels.get("small", main)).approximate and (tree := small.tree) is not None:
         sections[AGREEMENT] = lambda: show_assessment(workspace, study, tree)
-        sections[LEAVES] = lambda: show_leaf_proofs(workspace, study, tree)
     tabs = st.tabs(list(sections), key="details", on_change="rerun")
     for tab, show in zip(tabs, sections.values(), strict=True):
         if tab.open:
@@ -42,11 +37,13 @@ def show_assessment(workspace: Workspace, study: StudyData, tree: Tree) -> None:
         st.info("No row lies in the tree's region, so there is nothing to count.")
         return
     headline, *findings = map(escape, words.findings(report))
-    st.markdown("\n".join([f"**{headline}**", *(f"- {finding}" for finding in findings)]))
-    st.caption(escape(" ".join(words.caveats(report))))
+    st.markdown(f"**{headline}**")
+    with st.expander("More about these figures"):
+        st.markdown("\n".join(f"- {finding}" for finding in findings))
+        st.caption(escape(" ".join(words.caveats(report))))
     for title, table in (
         (words.class_title(report), words.class_table(report)),
         (words.leaf_title(report, _MOST_LEAVES), words.leaf_table(report, _MOST_LEAVES)),
     ):
-        st.markdown(f"**{escape(title)}**")
-        st.table(table.map(escape), border="horizontal", hide_index=True)
+        with st.expander(escape(title)):
+            st.table(table.map(escape), border="horizontal", hide_index=True)

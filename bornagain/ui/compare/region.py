@@ -1,5 +1,6 @@
 """The editor of the region within which the forest is converted."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -8,7 +9,7 @@ from bornagain.questions.assessment.comparison import Rows
 from bornagain.questions.scales import measure
 from bornagain.study.data import StudyData
 from bornagain.study.work import WithinItems
-from bornagain.ui.controls import limit_input
+from bornagain.ui.controls import entered_limit, limit_input
 from bornagain.ui.session.workspace import Workspace
 
 _PURPOSE = (
@@ -18,38 +19,52 @@ _PURPOSE = (
 
 
 def region_editor(
-    workspace: Workspace, study: StudyData, owner: str = "region", purpose: str = _PURPOSE
+    workspace: Workspace,
+    study: StudyData,
+    owner: str = "region",
+    purpose: str = _PURPOSE,
+    store: Callable[[WithinItems], object] = lambda _: None,
 ) -> WithinItems:
-    """Each `owner` has a region of its own."""
+    """Each `owner` has a region of its own. `store` gets each change before the page runs again."""
     domain, scope = study.forest.domain, f"{owner}:{workspace.domain_key}"
     rows = None if study.train is None else study.train.X
     scales = workspace.memo("region scales", study, lambda: measure(study.forest, rows))
+
+    def entered() -> dict[str, Any]:
+        names, within = st.session_state.get(scope, []), {}
+        for index in map(domain.index, names):
+            if (limit := entered_limit(domain.features[index], f"{scope}:{index}")) is not None:
+                within[domain.names[index]] = limit
+        if names and st.session_state.get(f"{scope}:pin"):
+            for feature, scale in zip(domain.features, scales, strict=True):
+                if feature.name not in names:
+                    within[feature.name] = feature.decode(scale.typical)
+        return within
+
+    def on_change() -> None:
+        store(tuple(entered().items()))
+
     st.subheader("Region", help=purpose)
     chosen = st.multiselect(
         "Features to limit or keep free",
         domain.names,
         placeholder="The whole space",
         key=scope,
+        on_change=on_change,
         persist_state="session",
     )
-    within: dict[str, Any] = {}
-    for name in chosen:
-        index = domain.index(name)
-        limit = limit_input(domain.features[index], scales[index], f"{scope}:{index}")
-        if limit is not None:
-            within[name] = limit
+    for index in map(domain.index, chosen):
+        limit_input(domain.features[index], scales[index], f"{scope}:{index}", on_change)
     pin = st.checkbox(
         "Fix all others at a typical value",
         disabled=not chosen,
         help="The median or the commonest category of the training rows. Without data, the "
         "middle of the forest's thresholds.",
         key=f"{scope}:pin",
+        on_change=on_change,
         persist_state="session",
     )
-    if pin and chosen:
-        for feature, scale in zip(domain.features, scales, strict=True):
-            if feature.name not in chosen:
-                within[feature.name] = feature.decode(scale.typical)
+    within = entered()
     if within and study.train is not None:
         _count_rows(study, study.train, within, pin)
     return tuple(within.items())

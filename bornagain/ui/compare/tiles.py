@@ -9,6 +9,7 @@ import streamlit as st
 from bornagain.figures.labels import shortened
 from bornagain.figures.palette import class_colours
 from bornagain.figures.tree import draw
+from bornagain.model.tree import Tree
 from bornagain.questions.assessment.comparison import Scores, size_text
 from bornagain.runtime.phrases import counted
 from bornagain.study.data import StudyData
@@ -35,20 +36,20 @@ def show_tiles(
     enlarge: Callable[[str], None],
 ) -> None:
     """`enlarge` is called with "forest" or a role."""
-    comparison = workspace.comparison(panels)
+    comparison, drawn = workspace.comparison(panels), list(panels)[:3]
     with st.container(key="tiles", gap="xsmall"):
         columns = [column for _ in range(2) for column in st.columns(2, gap="xsmall")]
         tiles = (
             column.container(key=f"tile-{name}", border=True, gap=None, height="stretch")
-            for name, column in zip(("forest", *panels), columns, strict=True)
+            for name, column in zip(("forest", *drawn), columns, strict=True)
         )
         with next(tiles):
             n_trees, larger = study.forest.n_trees, partial(enlarge, "forest")
-            some = f"; {AT_A_GLANCE} of its trees are drawn" if n_trees > AT_A_GLANCE else ""
+            some = f"; {AT_A_GLANCE} trees are drawn" if n_trees > AT_A_GLANCE else ""
             _heading("Forest", counted(comparison.n_leaves, "leaf", "leaves") + some, larger)
             _facts(f"The {vote_text(study)}", comparison.scores)
             show_members(workspace, study, key="sketch-forest", height=_PICTURE, then=larger)
-        for tile, panel in zip(tiles, panels.values(), strict=True):
+        for tile, panel in zip(tiles, map(panels.__getitem__, drawn), strict=True):
             with tile:
                 scored = comparison.trees.get(panel.title)
                 scores = Scores() if scored is None else scored.scores
@@ -65,12 +66,13 @@ def _tile(
 ) -> None:
     tree, role = panel.tree, panel.role
     note = " :blue-badge[So far]" if panel.interim else ""
-    note += " :orange-badge[Cut short]" if panel.stopped else ""
+    note += " :orange-badge[Cut short]" if panel.stopped and not panel.approximate else ""
     if tree is None:
         st.subheader(panel.title, anchor=False)
     else:
-        _heading(panel.title, size_text(tree) + note, enlarge)
-        _facts(label(tree, with_scope=False), scores)
+        size = counted(tree.n_leaves, "leaf", "leaves") if role == "region" else size_text(tree)
+        _heading(panel.title, size + note, enlarge)
+        _facts(label(tree, with_scope=False), scores, *[freedom_text(tree)] * (role == "region"))
         sketch = partial(draw, tree, study.wording, most_leaves=_MOST_ENDS)
         drawing = workspace.memo(f"sketch {role}", (study, tree), sketch)
         name = f"Enlarge the {panel.title.lower()}"
@@ -79,8 +81,15 @@ def _tile(
         )
     if tree is None or role != "pruned":
         show_panel_state(panel, key=role, bounds_of=workspace.options.bounds_of)
-    if panel.job.state == "too large" and role != "pruned":
-        st.page_link("pages/rules.py", label="Read proven rules instead", icon=":material/rule:")
+
+
+def freedom_text(tree: Tree) -> str:
+    """How wide the tree's region is."""
+    spans = tree.region.spans
+    n_free = sum(
+        span.low < span.high if span.codes is None else len(span.codes) > 1 for span in spans
+    )
+    return f"{n_free} of {counted(len(spans), 'feature')} can vary"
 
 
 def _heading(title: str, size: str, enlarge: Callable[[], None]) -> None:
@@ -96,9 +105,9 @@ def _heading(title: str, size: str, enlarge: Callable[[], None]) -> None:
         )
 
 
-def _facts(guarantee: str, scores: Scores) -> None:
+def _facts(guarantee: str, scores: Scores, *more: str) -> None:
     """One line: the agreement if it falls short, and otherwise the accuracy."""
-    facts = [f"**{escape(guarantee)}**"]
+    facts = [f"**{escape(guarantee)}**", *more]
     if scores.agreement is not None and scores.agreement.value < 1:
         facts.append(share_text(scores.agreement, "agreement"))
     elif scores.accuracy is not None:

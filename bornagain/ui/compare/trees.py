@@ -1,11 +1,11 @@
 """The forest and its three trees: all four at once, or one enlarged."""
 
-from functools import partial
-from operator import setitem
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from bornagain.model.tree import Tree
 from bornagain.questions.assessment.comparison import (
     NO_VALUE,
     comparison_notes,
@@ -17,7 +17,7 @@ from bornagain.text.conditions import region_text
 from bornagain.text.guarantee import label
 from bornagain.ui.compare.choices import PageChoices
 from bornagain.ui.compare.members import show_forest
-from bornagain.ui.compare.tiles import show_tiles
+from bornagain.ui.compare.tiles import freedom_text, show_tiles
 from bornagain.ui.controls import bound
 from bornagain.ui.cut_short import offer_search_again
 from bornagain.ui.session.panels import Panel, Role
@@ -32,6 +32,8 @@ _VIEWS = {
     "main": "Born-again",
     "pruned": "Pruned",
     "heuristic": "Heuristic",
+    "region": "Near this case",
+    "small": "Small",
 }
 _PRUNED_MEANING = (
     "Without the branches that no training row reaches. Those rows keep their answer; elsewhere "
@@ -40,21 +42,30 @@ _PRUNED_MEANING = (
 _HEIGHT = 520
 
 
-def choose_view(workspace: Workspace) -> str:
+def choose_view(workspace: Workspace, panels: dict[Role, Panel]) -> str:
     """In the page's top line, beside its title."""
-    st.html(Path(__file__).with_name("page.css"))
     choices = PageChoices.of(workspace)
-    view = choices.view
+    names = {name: _VIEWS[name] for name in ("all", "forest", *panels)}
+    if panels["main"].approximate:
+        names["main"] = _VIEWS["small"]
+    view = choices.view if choices.view in names else "all"
     st.segmented_control(
         "View",
-        list(_VIEWS),
+        list(names),
         default=view,
         required=True,
-        format_func=_VIEWS.__getitem__,
+        format_func=names.__getitem__,
         label_visibility="collapsed",
-        **bound("compare-view", view, choices.setter("view")),
+        **bound("-".join(["compare-view", *names]), view, choices.setter("view")),
     )
     return view
+
+
+def show_heading() -> DeltaGenerator:
+    st.html(Path(__file__).with_name("page.css"))
+    line = st.container(horizontal=True, vertical_alignment="center", key="compare-top")
+    line.title("Compare the trees", anchor=False, width="stretch")
+    return line
 
 
 def show_trees(
@@ -70,7 +81,7 @@ def show_trees(
     show_table(workspace, study, panels)
     if view == "all":
         for panel in panels.values():
-            _outcome(workspace, study, panel, f"**{panel.title}.** ")
+            _next_steps(workspace, study, panel)
 
 
 def _enlarged(workspace: Workspace, study: StudyData, panel: Panel) -> None:
@@ -84,21 +95,34 @@ def _enlarged(workspace: Workspace, study: StudyData, panel: Panel) -> None:
     tree = show_panel_state(panel, key=panel.role, bounds_of=workspace.options.bounds_of)
     if tree is not None:
         show_tree(study, tree, key=f"tree-{panel.role}", height=_HEIGHT)
-        _outcome(workspace, study, panel)
+        st.caption(_outcome(panel))
+        if panel.role == "region":
+            _show_region(tree)
+        _next_steps(workspace, study, panel)
 
 
-def _outcome(workspace: Workspace, study: StudyData, panel: Panel, lead: str = "") -> None:
-    """What the search came to, and what can be done about it."""
+def _outcome(panel: Panel) -> str:
+    return _PRUNED_MEANING if panel.result is None else escape(panel.result.summary)
+
+
+def _show_region(tree: Tree) -> None:
+    with st.expander(f"The region, in which {freedom_text(tree)}"):
+        st.markdown(escape(region_text(tree.region) or "It is the whole space."))
+        st.page_link("pages/explain.py", label="Choose another case", icon=":material/lightbulb:")
+
+
+def _next_steps(workspace: Workspace, study: StudyData, panel: Panel) -> None:
+    """What can be done about a search that was cut short, or a tree that is too large."""
     if panel.tree is None:
         return
-    st.caption(lead + (_PRUNED_MEANING if panel.result is None else escape(panel.result.summary)))
     offer_search_again(workspace, panel, key=panel.role)
-    prunable = panel.result is not None and study.train is not None
+    prunable = panel.role in ("main", "heuristic") and study.train is not None
     if prunable and panel.too_large and workspace.options.prune != panel.role:
         st.button(
             "Prune this tree",
             key=f"prune-{panel.role}",
-            on_click=partial(setitem, st.session_state, "prune", panel.role),
+            on_click=workspace.set_option,
+            args=("prune", panel.role),
         )
 
 
@@ -112,7 +136,15 @@ def show_table(workspace: Workspace, study: StudyData, panels: dict[Role, Panel]
     st.table(text.fillna(NO_VALUE).reset_index().map(escape), border="horizontal", hide_index=True)
     notes = comparison_notes(comparison)
     if comparison.kind is None:
-        notes.insert(1, "Add rows on the Forest page.")
-    st.caption(f"**{escape(study.name)}.** {escape(' '.join(notes))}")
+        notes[0] += " Add rows on the Forest page."
+    st.caption(f"**{escape(study.title or study.name)}.** {escape(notes[0])}")
     if region := region_text(comparison.region):
         st.caption(escape(f"Region: {region}."))
+    with st.expander("How each tree was made"):
+        for panel in panels.values():
+            if panel.tree is not None:
+                st.markdown(f"**{panel.title}.** {_outcome(panel)}")
+                if panel.role == "region" and (where := region_text(panel.tree.region)):
+                    st.caption(escape(f"It decides only where {where}."))
+        if notes[1:]:
+            st.caption(escape(" ".join(notes[1:])))

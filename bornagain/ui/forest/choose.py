@@ -16,7 +16,7 @@ from bornagain.training.forests import TrainSettings
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.forest.own_model import own_model
 from bornagain.ui.forest.settings import training_settings
-from bornagain.ui.forest.uploads import kept_upload, read_upload
+from bornagain.ui.forest.uploads import file_line, kept_upload, read_upload
 from bornagain.ui.session.jobs.host import host
 from bornagain.ui.session.workspace import STUDY_SLOT, Workspace
 from bornagain.ui.text import escape
@@ -62,9 +62,11 @@ def _sample(workspace: Workspace) -> Source | None:
 
 
 def _own_table(workspace: Workspace) -> Source | None:
-    with st.container(border=True):
-        upload = kept_upload(workspace, "table", "A table to train a forest on")
-        sheet = read_upload(workspace, "table", upload) if upload else None
+    with st.container(gap="xsmall"):
+        line = file_line()
+        label = "Table" if "table" in workspace.uploads else "A table to train a forest on"
+        upload = kept_upload(workspace, "table", label, line=line)
+        sheet = read_upload(workspace, "table", upload, line=line) if upload else None
         if sheet is None:
             return None
         columns = list(sheet.table.frame.columns)
@@ -79,7 +81,7 @@ def _own_table(workspace: Workspace) -> Source | None:
             if name in (settings.features or ()):
                 st.warning(escape(warning))
             elif name != settings.target:
-                st.caption(f"{escape(warning)} It is left out of the features.")
+                st.sidebar.caption(f"{escape(warning)} It is left out of the features.")
         if settings.target in sheet.poor_targets and settings.bands is None:
             st.warning(escape(sheet.poor_targets[settings.target]))
     return TableSource(sheet, settings)
@@ -98,22 +100,25 @@ def ask_for_target(scope: str, frame: pd.DataFrame, guess: str | None) -> str | 
     """On the page itself, since everything below it depends on the answer."""
     key = f"{scope}:target"
     st.session_state.setdefault(key, guess)
-    left, right = st.columns([2, 3], vertical_alignment="bottom")
-    target: str | None = left.selectbox(
+    line = file_line()
+    line.markdown("Column to predict:", width="content")
+    target: str | None = line.selectbox(
         "Target: the column to predict",
         list(frame.columns),
         index=None,
         placeholder="Choose a column",
+        label_visibility="collapsed",
+        width=220,
         key=key,
         persist_state="session",
     )
     if target is None:
-        right.info("Choose the target" + ("." if guess else ": no column looks like classes."))
+        st.info("Choose the target" + ("." if guess else ": no column looks like classes."))
         return None
     values = frame[target].dropna().unique()
     held = f"It holds {counted(len(values), 'value')}: {list_some(values.tolist())}."
     guessed = "**This is a guess: check it.** " if target == guess else ""
-    right.markdown(guessed + (escape(held) if len(values) else "It is empty."))
+    line.caption(guessed + (escape(held) if len(values) else "It is empty."))
     return target
 
 

@@ -1,13 +1,9 @@
-"""The figures below the tree on the Forest page, and the notes on the rows behind them."""
-
-from typing import Any
+"""The figures beside the tree on the Forest page, and the notes on the rows behind them."""
 
 import pandas as pd
 import streamlit as st
 
-from bornagain.model.forest import Forest
 from bornagain.model.matching import Matching
-from bornagain.model.outputs import is_regressor
 from bornagain.model.shares import RowKind
 from bornagain.questions.assessment.comparison import NO_VALUE, Comparison, accuracy_title
 from bornagain.runtime.phrases import counted, percent
@@ -16,42 +12,15 @@ from bornagain.text.columns import matching_text
 from bornagain.text.cutoffs import same_class_text
 from bornagain.text.shares import share_text
 from bornagain.ui.session.workspace import Workspace
-from bornagain.ui.text import escape, magnitude
-
-_REMARK: dict[str, Any] = {
-    "delta_color": "off",
-    "delta_arrow": "off",
-}  # a plain line below a figure
+from bornagain.ui.text import escape
 
 
-def show_figures(workspace: Workspace, comparison: Comparison, title: str) -> None:
-    """The forest's size, and the accuracy of the tree that is drawn, which has this `title`."""
+def show_size(comparison: Comparison) -> None:
     forest = comparison.forest
-    hyperplanes, cells = workspace.memo("size", forest, lambda: _size(forest))
-    how = "boosted" if forest.vote == "boosted" else f"{forest.vote} vote"
-    first, second, third, fourth = st.columns(4)
-    first.metric(
-        f"Trees ({'regression' if is_regressor(forest) else how})",
-        f"{forest.n_trees:,}",
-        help=f"They have {counted(comparison.n_leaves, 'leaf', 'leaves')} between them.",
+    st.markdown(
+        f"**{counted(forest.n_trees, 'tree')}, {counted(len(forest.domain), 'feature')}**",
+        help=f"The model's trees have {counted(comparison.n_leaves, 'leaf', 'leaves')} in all.",
     )
-    second.metric(
-        "Hyperplanes",
-        f"{hyperplanes:,}",
-        "different questions asked",
-        help="Each test that the trees make cuts the space of all cases in two.",
-        **_REMARK,
-    )
-    third.metric(
-        "Cells",
-        magnitude(cells),
-        "combinations of answers",
-        help="The parts that the hyperplanes cut the space into. In each, the forest's decision "
-        "is constant. The more there are, the harder it is to find the smallest tree.",
-        **_REMARK,
-    )
-    with fourth:
-        _accuracy(comparison, title)
 
 
 def warn_of_positions(study: StudyData) -> None:
@@ -79,7 +48,8 @@ def show_notes(study: StudyData, *, of_tables: bool) -> None:
                 st.dataframe(_pairs(matching), hide_index=True)
 
 
-def _accuracy(comparison: Comparison, title: str) -> None:
+def show_accuracy(comparison: Comparison, title: str) -> None:
+    """That of the tree that is drawn, which has this `title`, over the forest's."""
     theirs, scored = comparison.scores.accuracy, comparison.trees.get(title)
     if theirs is None:
         where = " in the region" if comparison.region.narrowed else ""
@@ -88,7 +58,7 @@ def _accuracy(comparison: Comparison, title: str) -> None:
     ours = None if scored is None else scored.scores.accuracy
     about = f"The forest has {share_text(theirs, 'accuracy')}."
     if ours is not None:
-        about = f"The {title.lower()} below has {share_text(ours, 'accuracy')}. {about}"
+        about = f"The {title.lower()} has {share_text(ours, 'accuracy')}. {about}"
     if comparison.kind is RowKind.TRAINING:
         about += " It was trained on those, which flatters it."
     st.metric(
@@ -96,13 +66,10 @@ def _accuracy(comparison: Comparison, title: str) -> None:
         NO_VALUE if ours is None else percent(ours.value, 1),
         f"forest: {percent(theirs.value, 1)}",
         help=about,
-        **_REMARK,
+        delta_color="off",
+        delta_arrow="off",
     )
 
 
 def _pairs(matching: Matching) -> pd.DataFrame:
     return pd.DataFrame({"Model's feature": matching.features, "Column": matching.columns})
-
-
-def _size(forest: Forest) -> tuple[int, int]:
-    return sum(map(len, forest.hyperplanes())), forest.n_cells()

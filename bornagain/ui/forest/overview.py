@@ -1,125 +1,186 @@
-"""The forest in figures, what it became, and what to try next."""
+"""The tree that a forest became, its one sentence, and how far it can be trusted."""
+
+from pathlib import Path
 
 import streamlit as st
 
-from bornagain.model.guarantee import Status
+from bornagain.model.shares import RowKind
+from bornagain.questions.assessment import gap_text
+from bornagain.questions.assessment import text as words
 from bornagain.questions.assessment.comparison import size_text
-from bornagain.questions.conversion.result import READABLE_LEAVES, Result
+from bornagain.questions.assessment.result import Assessment
+from bornagain.questions.conversion.result import Result
 from bornagain.runtime.phrases import counted
 from bornagain.study.data import StudyData
 from bornagain.study.sources import ModelSource
+from bornagain.study.work import Role
 from bornagain.text import guarantee
 from bornagain.ui.cut_short import offer_search_again
 from bornagain.ui.forest.figures import (
-    show_figures,
+    show_accuracy,
     show_notes,
+    show_size,
     warn_of_one_class,
     warn_of_positions,
 )
 from bornagain.ui.rules.elsewhere import show_leading_rules
 from bornagain.ui.rules.state import RuleState
-from bornagain.ui.session.panels import Panel, Role
-from bornagain.ui.session.progress import show_panel_state
+from bornagain.ui.session.panels import Panel
+from bornagain.ui.session.progress import show_panel_state, watch
+from bornagain.ui.session.trees import leading_role
 from bornagain.ui.session.workspace import Workspace
+from bornagain.ui.sizes import show_curve, size_control
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import show_tree
 
-_MANY_NODES = 3000
+_HEIGHT = 400
 _NEXT = {
-    "rules": ("Read proven rules", "rule"),
     "compare": ("Compare the trees", "account_tree"),
-    "slices": ("See the cells", "grid_view"),
     "explain": ("Explain a decision", "lightbulb"),
+    "audit": ("Check whom it affects", "groups"),
     "learn": ("Learn how it works", "school"),
+}
+_SHIPPING = {
+    "close": "**As far as accuracy goes, yes:** the tree is about as accurate as the model.",
+    "better": "**As far as accuracy goes, yes:** the tree is more accurate than the model.",
+    "worse": "**Only at a cost:** the tree is less accurate than the model.",
+    "unknown": "**It cannot be said yet:** there are too few rows to tell which is more accurate.",
 }
 
 
+def show_heading() -> None:
+    st.html(Path(__file__).with_name("page.css"))
+    st.container(key="forest-title").title("From a forest to one tree", anchor=False)
+
+
 def show_overview(workspace: Workspace, study: StudyData, panels: dict[Role, Panel]) -> None:
-    """A forest that has no identical tree leads with what is proven of it: its rules."""
     main = panels["main"]
+    small = panels.get("small", main)
     warn_of_positions(study)
     warn_of_one_class(workspace, study)
-    outcome = st.container()
-    large = _is_large(study, main, study.train is not None or workspace.carried.rules is not None)
-    left, right = st.columns([1, 1] if large else [3, 1], gap="medium")
-    if large:
-        with left:
-            show_leading_rules(RuleState.current(workspace, study))
-        outcome, picture, aside = right.container(), right.container(), right.container()
-    else:
-        picture, aside = left, right
-    with aside:
-        panel = _chosen(main, panels["pruned"])
-        st.markdown("**What to try next**")
-        with st.container(gap="xxsmall"):
-            for page, (label, icon) in _NEXT.items():
-                st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:")
-    show_figures(workspace, workspace.comparison(panels), panel.title)
+    verdict = st.container(key="verdict")
+    picture, aside = st.columns([3, 1])
+    with aside, st.container(key="beside-tree", gap="xsmall"):
+        panel = _beside_the_tree(workspace, panels)
+    with picture:
+        if panel.tree is not None:
+            show_tree(study, panel.tree, key="overview-tree", height=_HEIGHT)
+        show_panel_state(panel, key="main", bounds_of=workspace.options.bounds_of)
+    if (tree := panel.tree) is not None:
+        report = None
+        if panel.result is None or not panel.result.faithful:
+            report = workspace.memo("assessment", (study, tree), lambda: study.assess(tree))
+        with verdict:
+            _show_sentence(panel, report)
+        with picture:
+            _show_guarantee(workspace, main, panel)
+        if report is not None:
+            _show_shipping(report)
+        if panel is small and (curve := workspace.curve) is not None and panel.approximate:
+            st.subheader("How large should the tree be?", anchor=False)
+            show_curve(workspace, curve, tree.n_leaves)
+    # Other searches would take the processor from the trees, so they wait for them.
+    settled = main.final and not (small.curve_job is not None and small.curve_job.active)
+    has_rules = study.train is not None or workspace.carried.rules is not None
+    if settled and small.approximate and has_rules:
+        show_leading_rules(RuleState.current(workspace, study))
     with st.container(gap="xxsmall"):
         show_notes(study, of_tables=isinstance(workspace.source, ModelSource))
-    with outcome:
-        if main.result is not None:
-            _sentence(main.result, main.interim)
-        offer_search_again(workspace, main, key="overview")
-    with picture:
-        tree = show_panel_state(panel, key="main", bounds_of=workspace.options.bounds_of)
-        if tree is not None:
-            show_tree(study, tree, key="overview-tree", height=385)
-            label = guarantee.label(tree, with_scope=False)  # said just after
-            story = (
-                panel.result.summary if panel.result and panel.approximate and panel.final else ""
-            )
-            st.caption(escape(story or f"{label}. {guarantee.meaning(tree)}"))
+        watch([main] if panel is not main else [])
 
 
-def _is_large(study: StudyData, main: Panel, has_rules: bool) -> bool:
-    """Whether rules can be sought, and an identical tree was not found or is unlikely."""
-    if not has_rules or (main.result is not None and main.result.faithful):
-        return False
-    return main.final or len(study.forest.flat.feature) > _MANY_NODES
+def _beside_the_tree(workspace: Workspace, panels: dict[Role, Panel]) -> Panel:
+    """The forest's size, the choice of a tree, and its accuracy. Returns the tree to draw."""
+    comparison = workspace.comparison(panels)
+    show_size(comparison)
+    panel = _chosen(panels)
+    small = panels.get("small", panels["main"])
+    if panel is small or small.awaits_curve:
+        size_control(workspace, small)
+    show_accuracy(comparison, panel.title)
+    with st.container(gap=None):
+        for page, (label, icon) in _NEXT.items():
+            st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:")
+    return panel
 
 
-def _sentence(result: Result, interim: bool) -> None:
-    """What happened. Green is only for a tree that is proven identical."""
-    tree, summary = result.tree, escape(result.summary)
-    if interim:
-        summary = (
-            "**An approximate tree, while the search for an identical one goes on.** "
-            f"{size_text(tree)}. {escape(guarantee.meaning(tree))}"
-        )
-    elif tree.claim.status is Status.APPROXIMATE:
-        summary = (
-            "**No identical tree was found, so this one is approximate.** "
-            f"{escape(guarantee.meaning(tree))}"
-        )
-        summary += " The region is set on the Compare page." * bool(tree.region.narrowed)
-    elif tree.region.narrowed:
-        summary += " The region is set on the Compare page."
-    elif result.optimal and tree.n_leaves <= READABLE_LEAVES:
-        proven = f"{guarantee.forest_text(tree.claim)} on {guarantee.domain_text(tree)}"
-        summary = (
-            f"**{counted(result.n_trees, 'tree')} became one, with identical decisions.** "
-            "A forest combines the answers of its trees, which is hard to follow. This single tree "
-            f"asks at most {counted(tree.depth, 'question')}, and is proven to give the same "
-            f"answer as {escape(proven)}."
-        )
-    if result.faithful:
-        st.success(summary, icon=":material/verified:")
-    else:
-        (st.info if interim else st.warning)(summary, icon=":material/info:")
-
-
-def _chosen(main: Panel, pruned: Panel) -> Panel:
-    """The tree to draw. One that is too large to read is first shown pruned."""
-    if main.tree is None or pruned.tree is None:
-        return main
-    panels = (main, pruned)
-    chosen = st.radio(
+def _chosen(panels: dict[Role, Panel]) -> Panel:
+    ready = {panel.title: panel for panel in panels.values() if panel.tree is not None}
+    first = panels[leading_role(panels)]
+    if len(ready) < 2 or first.tree is None:
+        return first
+    title = st.radio(
         "Tree to show",
-        [panel.title for panel in panels],
-        index=int(main.too_large),
-        captions=[size_text(panel.tree) for panel in panels if panel.tree],
+        list(ready),
+        index=list(ready).index(first.title),
+        captions=[size_text(panel.tree) for panel in ready.values() if panel.tree],
         label_visibility="collapsed",
-        key=f"overview-{main.title}-{main.too_large}",
+        key="-".join(["overview", first.role, *ready]),
     )
-    return main if chosen == main.title else pruned
+    return ready[title]
+
+
+def _show_sentence(panel: Panel, report: Assessment | None) -> None:
+    """Green is only for a tree that is proven identical."""
+    tree, result = panel.tree, panel.result
+    assert tree is not None
+    region = " The region is set on the Compare page." * bool(tree.region.narrowed)
+    if result is not None and result.faithful:
+        st.success(_identical_text(result) + region, icon=":material/verified:")
+        return
+    sentence = escape(words.verdict_sentence(report) if report else guarantee.meaning(tree))
+    if result is not None and not panel.approximate:
+        sentence = escape(result.summary)  # its check did not finish, and that comes first
+    lead = "**A first tree, while the search goes on.** " if _is_draft(panel) else ""
+    st.info(lead + sentence + region, icon=":material/account_tree:")
+
+
+def _is_draft(panel: Panel) -> bool:
+    return panel.awaits_curve and panel.curve_job is not None and panel.curve_job.active
+
+
+def _identical_text(result: Result) -> str:
+    tree = result.tree
+    return (
+        f"**{counted(result.n_trees, 'tree')} became one, with identical decisions"
+        f"{' within the region' * bool(tree.region.narrowed)}.** It asks at most "
+        f"{counted(tree.depth, 'question')}, and is proven to give the same answer as "
+        f"{escape(guarantee.forest_text(tree.claim, tree.classes))} on all valid inputs."
+    )
+
+
+def _show_guarantee(workspace: Workspace, main: Panel, panel: Panel) -> None:
+    """The conditions of the sentence. A search that ended early is in plain view if it matters."""
+    tree = panel.tree
+    assert tree is not None
+    title = "Why is it not identical?" if main.approximate else "What exactly is guaranteed?"
+    with st.expander(title, type="compact"):
+        st.markdown(f"**{escape(tree.guarantee)}.** {escape(guarantee.meaning(tree))}")
+        if main.result is not None and not main.interim:
+            st.markdown(escape(main.result.summary))
+        if main.approximate:
+            offer_search_again(workspace, main, key="overview")
+    if not main.approximate:
+        offer_search_again(workspace, main, key="overview")
+
+
+def _show_shipping(report: Assessment) -> None:
+    st.subheader("Could I ship this tree instead?", anchor=False)
+    table, gap = words.accuracy_table(report), report.accuracy_gap
+    counted_on = report.accuracy_share
+    if table is None or gap is None or counted_on is None or counted_on.rows is not RowKind.TEST:
+        st.markdown(
+            "**It cannot be said yet:** that takes test rows with their true classes, on which "
+            "the tree's accuracy can be compared with the model's."
+        )
+    else:
+        auc = report.auc_gap and gap_text.outcome(report.auc_gap, counted_on.n_rows)
+        ranking = " It ranks cases worse, which matters if you use its probabilities."
+        st.markdown(
+            _SHIPPING[gap_text.outcome(gap, counted_on.n_rows)] + ranking * (auc == "worse")
+        )
+        st.table(table.map(escape), border="horizontal", hide_index=True)
+        st.caption(escape(f"{words.accuracy_title(report)}."))
+    with st.expander("Where the tree and the model differ", type="compact"):
+        st.markdown("\n".join(f"- {escape(line)}" for line in words.findings(report)))
+        st.caption(escape(" ".join(words.caveats(report))))

@@ -1,5 +1,7 @@
 """An uploaded model, and the rows that may be added to it."""
 
+from typing import Any
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -13,7 +15,7 @@ from bornagain.study.uploads import Reading, Upload
 from bornagain.text.cutoffs import cutoff_text
 from bornagain.ui.forest.cutoff import BANDS, cutoff_settings, positive_setting
 from bornagain.ui.forest.settings import VOTE_HELP
-from bornagain.ui.forest.uploads import chosen_reading, kept_upload, read_upload
+from bornagain.ui.forest.uploads import chosen_reading, file_line, kept_upload, read_upload
 from bornagain.ui.session.progress import show_job
 from bornagain.ui.session.workspace import READING, Workspace
 from bornagain.ui.text import escape
@@ -31,16 +33,19 @@ _MATCHING = {
 }
 _PREDICTIONS = "A column named 'prediction' is checked against the model as read from the file."
 _ROLES = {
-    "training": ("Training rows", "The model learnt from these. They prune the tree."),
+    "training": (
+        "Training rows",
+        "The model learnt from these. The small and pruned trees need them.",
+    ),
     "test": ("Test rows", "The model never saw these. They only measure agreement and accuracy."),
 }
 
 
 def own_model(workspace: Workspace) -> Source | None:
-    with st.container(border=True):
-        upload = kept_upload(
-            workspace, "model", "A trained model", None, lambda: _remove(workspace)
-        )
+    with st.container(gap="xsmall"):
+        line = file_line()
+        label = "Model" if "model" in workspace.uploads else "A trained model"
+        upload = kept_upload(workspace, "model", label, None, lambda: _remove(workspace), line)
         if upload is None:
             st.caption(_FORMATS)
             return None
@@ -53,18 +58,21 @@ def own_model(workspace: Workspace) -> Source | None:
         if bands == ():
             st.info("Give the edges of the bands in the sidebar, such as 100, 200.")
             return None
-        with st.expander("Add data: for pruning, accuracy and an approximate tree"):
+        said = line.container(width="stretch")
+        kind: Any = "secondary" if "training" in workspace.uploads else "primary"
+        with line.popover("Add data", icon=":material/table:", type=kind, key="add-data"):
             st.caption(f"Give either or both. {_MATCHING[forest.domain.named]} {_PREDICTIONS}")
             train, test = (
                 _model_rows(workspace, role, forest, column)
                 for role, column in zip(_ROLES, st.columns(2, gap="medium"), strict=True)
             )
-        _name_rows(workspace)
+        with said:
+            _name_rows(workspace)
         for role, rows in zip(_ROLES, (train, test), strict=True):
             if rows is None and role in workspace.uploads:
                 if f"{READING}{role}" in workspace.jobs.active():
                     return None
-                st.warning(f"The {role} rows have not been read, and are not used. See above.")
+                st.warning(f"The {role} rows were not read, and are not used. See **Add data**.")
     return ModelSource(
         upload, vote, n_trees, train, test, threshold, bands, dummies, positive, read_with
     )
@@ -92,6 +100,8 @@ def _read(workspace: Workspace, upload: Upload) -> tuple[Forest | None, Reading 
             job = workspace.jobs.run(f"{name} again", key, read_uploaded_model, *key)
     with outcome:
         forest = show_job(job, "Reading the model", key="model")
+    if forest is None:
+        workspace.forest_page.note_reading(job)
     if alone.refused != refused:
         st.rerun()  # the job has just ended
     if forest is None and refused:  # otherwise the rows are under "Add data"
@@ -108,10 +118,12 @@ def _remove(workspace: Workspace) -> None:
 
 
 def _name_rows(workspace: Workspace) -> None:
-    """Outside the expander, so that no file is in use unseen."""
+    """Outside the popover, so that no file is in use unseen."""
     files = [(label, workspace.uploads.get(role)) for role, (label, _) in _ROLES.items()]
     if given := [f"{label} are from **{escape(file.name)}**." for label, file in files if file]:
         st.caption(" ".join(given))
+    else:
+        st.caption("With its training rows, any model gets a small tree.")
 
 
 def _decision(

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bornagain.model.features import Domain
@@ -23,14 +24,22 @@ _PREVIEW_ROWS = 50
 _PREVIEW_COLUMNS = 100
 
 
+def file_line() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center")
+
+
 def kept_upload(
     workspace: Workspace,
     slot: str,
     label: str,
     endings: tuple[str, ...] | None = ENDINGS,
     remove: Callable[[], None] | None = None,
+    line: DeltaGenerator | None = None,
 ) -> Upload | None:
-    """An uploader or, once it has been given a file, that file's name and a way to remove it."""
+    """An uploader or, once it has been given a file, that file's name and a way to remove it.
+
+    Those two go into `line`, if the caller has a horizontal container for them.
+    """
     if slot not in workspace.uploads:
         # The key is the slot's own: a new one would drop a file that is still on its way here.
         file = st.file_uploader(label, endings, key=f"upload-{slot}-{workspace.n_uploads[slot]}")
@@ -45,8 +54,8 @@ def kept_upload(
         context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
         st.rerun()
     upload = workspace.uploads[slot]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"{label}: **{escape(upload.name)}**", width="stretch")
+    with line or file_line():
+        st.markdown(f"{label}: **{escape(upload.name)}**", width="content")
         st.button(
             "Remove",
             key=f"remove-{slot}",
@@ -63,18 +72,26 @@ def chosen_reading(upload: Upload, domain: Domain | None = None) -> Reading:
 
 
 def read_upload(
-    workspace: Workspace, slot: str, upload: Upload, domain: Domain | None = None
+    workspace: Workspace,
+    slot: str,
+    upload: Upload,
+    domain: Domain | None = None,
+    line: DeltaGenerator | None = None,
 ) -> Sheet | None:
-    """The table, once it has been read, over a preview with the choices of how to read it."""
+    """The table, once it has been read, and a preview with the choices of how to read it.
+
+    With a `line`, the preview opens from a button there and takes no room on the page.
+    """
     reading = chosen_reading(upload, domain)
     job = workspace.jobs.run(f"{READING}{slot}", reading, read_sheet, reading)
-    with st.container(gap="xxsmall"):
-        sheet = show_job(job, "Reading the table", key=slot)
-        if sheet is not None:
-            n_rows, n_columns = sheet.table.frame.shape
-            size = f"{counted(n_rows, 'row')} and {counted(n_columns, 'column')}."
-            st.caption(escape(" ".join([size, *sheet.table.notes])))
-    with st.expander("Preview, header row and sheet", expanded=job.error is not None):
+    if (sheet := show_job(job, "Reading the table", key=slot)) is None:
+        workspace.forest_page.note_reading(job)
+    else:
+        n_rows, n_columns = sheet.table.frame.shape
+        size = f"{counted(n_rows, 'row')} and {counted(n_columns, 'column')}."
+        (line or st).caption(escape(" ".join([size, *sheet.table.notes])))
+    title = "Preview, header row and sheet"
+    with line.popover(title) if line else st.expander(title, expanded=job.error is not None):
         key = (upload, reading.sheet, reading.encoding)
         peeking = workspace.jobs.run(f"{READING}{slot} preview", key, peek, *key)
         # An empty sheet has no preview, and there has to be a way back from it.

@@ -11,22 +11,26 @@ from bornagain.ui.rules.state import RuleState
 from bornagain.ui.text import escape
 
 _LEADING = 3
+_USEFUL_SHARE = 0.2
 
 
 def show_leading_rules(state: RuleState) -> None:
-    """The first few rules. A click on one opens it on the Rules page."""
+    """The first few rules, if the list covers a useful share. A click opens one on its page."""
     top = st.container(gap="xsmall")
     if (listing := state.search()) is None:
         return
-    rules = listing.rules
+    rules, coverage = listing.rules, listing.coverage
+    if not len(rules) or sum(coverage.added) < _USEFUL_SHARE * coverage.n_rows:
+        return
     with top:
+        st.subheader("What is proven", anchor=False)
         show_headline(listing)
         show_cards(state, listing, state.open, _LEADING)
         label = f"See all {len(rules)} rules" if len(rules) > _LEADING else "Open the Rules page"
         st.page_link("pages/rules.py", label=label, icon=":material/rule:")
-        if len(rules):
+        with st.expander("What the proof covers", type="compact"):
             st.caption(escape(" ".join(words.promise(rules))))
-        show_reservations(state, listing)
+            show_reservations(state, listing)
 
 
 def show_covering_rule(state: RuleState, case: Case) -> None:

@@ -1,14 +1,19 @@
-"""The three trees that a study is compared with: how each is made, and what it may be called."""
+"""The trees that a forest is compared with: how each is made, and what it may be called."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
+import numpy as np
+
 from bornagain.model.guarantee import Status
+from bornagain.model.rows import decode
 from bornagain.model.tree import Tree
 from bornagain.model.verdict import StopReason
+from bornagain.questions.assessment.curve import SizeCurve, size_curve
 from bornagain.questions.conversion.api import convert
 from bornagain.questions.conversion.result import READABLE_LEAVES, Result
+from bornagain.questions.slices.region import tree_around
 from bornagain.runtime.budget import Cancel, Progress
 from bornagain.runtime.stand_in import without_compiling
 from bornagain.study.data import StudyData
@@ -20,17 +25,21 @@ NO_ROW_IN_REGION = (
     "No training row lies in this region, and pruning keeps only what rows reach. To prune, widen "
     "the region or leave the other features free."
 )
+REGION_NEEDS_ROWS = "Choosing a region needs data: add the training rows on the Forest page."
+OUTSIDE_REGION = "The current case lies outside the region that is set on the Compare page."
+_STATES = {NO_ROW_IN_REGION: "No rows in the region", OUTSIDE_REGION: "Outside the region"}
 _STAND_IN_NODES = 400
 _STAND_IN_SECONDS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """One of the three trees, which may not exist yet.
+    """One of a forest's trees, which may not exist yet.
 
     Without a `tree`, either `why_not` says why, or its `job` is unfinished, stopped or failed. With
-    an `interim` one, the job is searching for a stronger. The pruned panel has no `result`.
-    `resizing` is the job that made an approximate tree of the chosen size, if that took another.
+    an `interim` one, the job is searching for a stronger. A tree that was pruned from another
+    has no `result`. The small tree has a `curve_job`. It is `from_curve` once that has ended, and
+    `awaits_curve` if a different tree will take its place then.
     """
 
     role: Role
@@ -40,7 +49,9 @@ class Panel:
     result: Result | None = None
     why_not: str | None = None
     interim: bool = False
-    resizing: Job[Result] | None = None
+    curve_job: Job[SizeCurve] | None = None
+    from_curve: bool = False
+    awaits_curve: bool = False
 
     @property
     def approximate(self) -> bool:
@@ -53,21 +64,15 @@ class Panel:
     @property
     def stopped(self) -> StopReason | None:
         """What cut the search short, if it has ended."""
-        if self.result is None or self.interim:
+        if self.result is None or self.interim or self.role in ("small", "region"):
             return None
         return what_stopped(self.job, self.result)
-
-    def search_again(self) -> None:
-        """Repeat those of its searches that were cut short."""
-        for job in (self.job, self.resizing):
-            if job is not None and job.value is not None and what_stopped(job, job.value):
-                job.forget()
 
     @property
     def state(self) -> str:
         """In a word or two, why there is no tree."""
         if self.why_not is not None:
-            return "No rows in the region" if self.why_not == NO_ROW_IN_REGION else "Needs data"
+            return _STATES.get(self.why_not, "Needs data")
         return "Running" if self.job.state == "done" else self.job.state.capitalize()
 
     @property
@@ -77,13 +82,15 @@ class Panel:
     @property
     def title(self) -> str:
         """A name that claims no more than was proven."""
-        if self.role != "main":
+        if self.role in ("pruned", "heuristic", "small"):
             return f"{self.role.capitalize()} tree"
+        if self.approximate:
+            return "Small tree"
         if self.result is None:
-            return "Born-again tree"
-        if self.result.faithful:
-            return "Exact tree" if self.result.optimal else "Identical tree"
-        return "Approximate tree" if self.approximate else "Unverified tree"
+            return "Born-again tree" if self.role == "main" else "Tree near this case"
+        proven = "Exact" if self.result.optimal else "Identical"
+        where = " near this case" if self.role == "region" else ""
+        return f"{proven if self.result.faithful else 'Unverified'} tree{where}"
 
 
 def what_stopped(job: Job[Result], result: Result) -> StopReason | None:
@@ -122,12 +129,67 @@ def convert_study(
     return counted(without_compiling(conversion, _STAND_IN_SECONDS))
 
 
+def curve_of_study(
+    study: StudyData,
+    within: WithinItems,
+    time_limit: float,
+    progress: Callable[[Progress], object],
+    cancel: Cancel,
+    memory_limit: float,
+) -> SizeCurve:
+    """Runs in a worker. Each tree counts the training rows by their true class."""
+    names = np.array([*study.forest.classes, None], object)  # -1 is an unknown class
+    curve = size_curve(
+        study.forest,
+        study.frame(study.train),
+        study.frame(study.test),
+        None if study.test is None or study.test.y is None else names[study.test.y],
+        within=dict(within),
+        time_limit=time_limit,
+        memory_limit=memory_limit,
+        progress=progress,
+        cancel=cancel,
+    )
+    results = (replace(result, tree=study.counted(result.tree)) for result in curve.results)
+    return replace(curve, results=tuple(results))
+
+
+def convert_around(
+    study: StudyData,
+    row: np.ndarray,
+    within: WithinItems,
+    time_limit: float,
+    progress: Callable[[Progress], object],
+    cancel: Cancel,
+    memory_limit: float,
+) -> Result:
+    """Runs in a worker. `row` is the encoded case."""
+    forest = study.forest.with_missing(np.flatnonzero(np.isnan(row)).tolist())
+    data = study.frame(study.train)
+    assert data is not None
+    result = tree_around(
+        forest,
+        decode(forest.domain, row[None]).set_axis(data.columns, axis=1),
+        data,
+        dict(within),
+        time_limit,
+        memory_limit=memory_limit,
+        progress=progress,
+        cancel=cancel,
+    )
+    return replace(result, tree=study.counted(result.tree))
+
+
+def why_no_pruning(study: StudyData, within: WithinItems) -> str | None:
+    if study.train is None:
+        return NEEDS_TRAINING_ROWS
+    inside = study.forest.within(dict(within))[1].contains(study.train.X)
+    return None if inside.any() else NO_ROW_IN_REGION
+
+
 def prune(
     study: StudyData, tree: Tree | None, within: WithinItems
 ) -> tuple[Tree | None, str | None]:
     """The pruned tree, and the reason if no tree for this region can be pruned."""
-    if study.train is None:
-        return None, NEEDS_TRAINING_ROWS
-    if not study.train.inside(study.forest.within(dict(within))[1]):
-        return None, NO_ROW_IN_REGION
-    return None if tree is None else study.pruned(tree)[0], None
+    why_not = why_no_pruning(study, within)
+    return None if tree is None or why_not else study.pruned(tree)[0], why_not

@@ -4,15 +4,16 @@ import uuid
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import streamlit as st
 
 from bornagain.model.features import Domain
 from bornagain.model.rules import Rule
-from bornagain.questions.assessment.comparison import Comparison
+from bornagain.questions.assessment.comparison import Comparison, ScoredTree, Scores
+from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.audit.claims import Hypothesis
 from bornagain.questions.audit.result import Finding
 from bornagain.runtime.files import read_bytes
@@ -33,18 +34,20 @@ from bornagain.study.saved.file import SavedSource
 from bornagain.study.saved.results import plain_within
 from bornagain.study.sources import SampleSource, Source, subject_of
 from bornagain.study.uploads import Upload
-from bornagain.study.work import Options, WithinItems, Work
+from bornagain.study.work import Converted, Options, Role, WithinItems, Work
 from bornagain.ui.controls import EndOfPage
+from bornagain.ui.session.forest_controls import ForestControls
 from bornagain.ui.session.jobs.host import host
 from bornagain.ui.session.jobs.job import Job, Value
 from bornagain.ui.session.jobs.scheduler import Jobs, shared_scheduler
-from bornagain.ui.session.panels import Panel, Request, Role, convert_study, prune, what_stopped
+from bornagain.ui.session.panels import Panel
 from bornagain.ui.session.progress import show_job
 from bornagain.ui.session.returning import current_visit, leave_token
+from bornagain.ui.session.trees import Trees
 
 READING = "read "  # starts the name of each job that reads an upload
 STUDY_SLOT = "saved study"
-TREE_SLOTS = ("main", "resized", "heuristic")
+TREE_SLOTS = ("main", "heuristic", "pruned")
 
 
 @dataclass
@@ -84,7 +87,10 @@ class Workspace:
         self.own_rules: tuple[Rule, ...] = ()
         self.set_aside: list[Item] = []
         self.rechecked = ""
+        self.page = "forest"  # the one that is being drawn
+        self.forest_page = ForestControls()
         self.forest_controls: dict[str, Any] = {}  # as they were when the study was last shown
+        self._trees: Trees | None = None
         self._built_from: Source | SavedSource | None = None
         self._earlier: dict[str, _Settings] = {}  # by the origin of what is set aside
         self.uploads: dict[str, Upload] = {}
@@ -116,6 +122,8 @@ class Workspace:
 
     def study(self) -> StudyData:
         """The current forest and rows. Until they are ready, shows why not and ends the page."""
+        if self.page != "forest":
+            self.forest_page.catch_up(self.page)
         if self.source is None:
             self.stop_converting()
             st.info("There is no forest yet. Upload a file or pick a sample on the Forest page.")
@@ -149,8 +157,12 @@ class Workspace:
         self.limits = work.limits
         self._take_own_results(work)
         self.jobs.take_back()
-        for slot, request, result in work.trees:
-            self.jobs.give(slot, (work.study.key, request), result)
+        self._trees = Trees(work.study, self.jobs, self.memo)
+        self._trees.take(work.trees, work.curve, work.options)
+
+    def set_option(self, name: str, value: Any) -> None:
+        """For a control's callback, which runs even if the visitor leaves the page at once."""
+        self.options = replace(self.options, **{name: value})
 
     def take_rechecked(self, checked: dict[Item, Item]) -> None:
         """Keep the rules and findings that `recheck` has confirmed for the current study."""
@@ -177,6 +189,7 @@ class Workspace:
         if self.can_undo():
             self.source, controls = self._earlier[self.set_aside[0].origin]
             st.session_state.update(controls)
+            self.forest_page.applied = controls
 
     def discard_set_aside(self) -> None:
         self.set_aside, self._earlier = [], {}
@@ -219,17 +232,27 @@ class Workspace:
         self.findings.clear()  # the Audit page holds this same dictionary
         self.findings.update(work.findings)
 
-    def panels(self) -> dict[Role, Panel]:
-        """The three trees of the study that `study()` last returned, started if need be."""
-        study = self._study
-        assert study is not None
-        main, heuristic = self._main_panel(study), self._heuristic_panel(study)
-        source = main if self.options.prune == "main" else heuristic
-        # Only the tree is remembered: whether it is final changes while the tree stays the same.
-        inputs = study, source.tree, source.request.within
-        tree, why_not = self.memo("pruned", inputs, partial(prune, *inputs))
-        pruned = Panel("pruned", source.request, source.job, tree, None, why_not, source.interim)
-        return {"main": main, "pruned": pruned, "heuristic": heuristic}
+    def first_panels(self) -> dict[Role, Panel]:
+        """The Forest page's trees for the study that `study()` last returned."""
+        assert self._trees is not None
+        return self._trees.first_panels(self.options)
+
+    def panels(self, case: np.ndarray | None = None) -> dict[Role, Panel]:
+        """All its trees, started if need be. `case` is the encoded row that the visitor is at."""
+        assert self._trees is not None
+        return self._trees.panels(self.options, case)
+
+    def shown_trees(self) -> dict[str, Panel]:
+        """The trees that were last on screen, by title, with the leading one first."""
+        return {} if self._trees is None else self._trees.shown()
+
+    def finished_trees(self) -> tuple[Converted, ...]:
+        return () if self._trees is None else self._trees.finished(self.options)
+
+    @property
+    def curve(self) -> SizeCurve | None:
+        """The size curve, if it is finished."""
+        return None if self._trees is None else self._trees.curve(self.options)
 
     def comparison(self, panels: dict[Role, Panel]) -> Comparison:
         """The figures of the forest and of the trees that are ready."""
@@ -237,8 +260,15 @@ class Workspace:
         assert study is not None
         trees = {panel.title: panel.tree for panel in panels.values() if panel.tree is not None}
         seconds = {panel.title: panel.result.seconds for panel in panels.values() if panel.result}
-        region = study.forest.within(dict(within))[1]
-        compare = partial(study.compare, trees, region, seconds)
+        local = [panel.title for panel in panels.values() if panel.role == "region" and panel.tree]
+
+        def compare() -> Comparison:
+            whole = {title: tree for title, tree in trees.items() if title not in local}
+            compared = study.compare(whole, study.forest.within(dict(within))[1], seconds)
+            # The tree of a region does not decide the rows that the others are measured on.
+            unscored = {name: ScoredTree(trees[name], Scores(), seconds[name]) for name in local}
+            return replace(compared, trees=compared.trees | unscored)
+
         return self.memo("comparison", (study, trees, within), compare)
 
     def memo(self, name: str, key: object, make: Callable[[], Value]) -> Value:
@@ -260,6 +290,7 @@ class Workspace:
         self.findings.clear()
         self.own_rules, self._earlier, self._built_from = (), {}, None
         self.source = self._study = self._built = self._carried = self.opened = self.shown = None
+        self._trees = None
         self._memos.clear()
         self.jobs.clear()
 
@@ -268,37 +299,6 @@ class Workspace:
         for name in self.jobs.active():
             if name != but and not name.startswith(READING):
                 self.jobs.drop(name)
-
-    def _main_panel(self, study: StudyData) -> Panel:
-        options = self.options
-        request = Request("auto", options.objective, options.time_limit, options.within)
-        panel = self._converted("main", "main", study, request)
-        if not panel.approximate or options.max_leaves == request.max_leaves:
-            self.jobs.drop("resized")
-            return panel
-        # Another size of approximate tree does not repeat the search for an identical one.
-        resized = replace(request, method="approximate", max_leaves=options.max_leaves)
-        other = self._converted("resized", "main", study, resized)
-        if other.result is None or other.interim or panel.result is None:
-            # A page follows one job for each tree, so that must be one that has not ended.
-            return panel if panel.interim and not other.job.active else other
-        stopped = panel.result.stopped or what_stopped(other.job, other.result)
-        result = replace(other.result, stopped=stopped)
-        return replace(panel, request=resized, tree=result.tree, result=result, resizing=other.job)
-
-    def _heuristic_panel(self, study: StudyData) -> Panel:
-        options = self.options
-        # The paper's heuristic has no objective, so it is not run again for another.
-        objective = Options.objective if options.heuristic == "sampling" else options.objective
-        request = Request(options.heuristic, objective, options.time_limit, options.within)
-        return self._converted("heuristic", "heuristic", study, request)
-
-    def _converted(self, name: str, role: Role, study: StudyData, request: Request) -> Panel:
-        job = self.jobs.run(name, (study.key, request), convert_study, study, request)
-        interim = job.interim  # read first: the job may end between the two
-        result = job.value or interim
-        tree = None if result is None else result.tree
-        return Panel(role, request, job, tree, result, interim=bool(result) and result is interim)
 
 
 def _columns(study: StudyData) -> list[tuple[str, tuple[object, ...]]]:

@@ -64,7 +64,10 @@ def show_chart(view: View, plane: Plane, trees: dict[str, tuple[str, Tree]]) -> 
         st.plotly_chart(figure, config=_CONFIG, alt=described)
         pointer = st.components.v2.component("bornagain_slice_pointer", js=_POINTER)
         pointer(key="slice-pointer", on_points_change=partial(_follow_pointer, view))
-    st.caption(" ".join(_notes(view, plane, panels, points)))
+    if cautions := _cautions(view, plane, panels):
+        st.caption(" ".join(cautions))
+    with st.expander("How to read these plots", type="compact"):
+        st.caption(" ".join(_notes(view, plane, panels, points)))
 
 
 def _outlined_rule(view: View, plane: Plane) -> list[list[float]]:
@@ -103,21 +106,27 @@ def _out_of_sight(view: View, plane: Plane) -> list[str]:
     return notes
 
 
-def _notes(view: View, plane: Plane, panels: list[SlicePanel], points: Points | None) -> list[str]:
-    case, notes = view.case, _out_of_sight(view, plane)
+def _cautions(view: View, plane: Plane, panels: list[SlicePanel]) -> list[str]:
+    """What the plots leave out."""
+    notes = _out_of_sight(view, plane)
     if any(panel.images for panel in panels):
         notes.append(
             f"**A raster** stands in for over {MOST_RECTANGLES:,} rectangles and can miss thin "
             "cells. Clicks are still exact. For rectangles, drag over a region and zoom in"
             + (", or turn off the shading under Show." if view.shaded else ".")
         )
+    return notes
+
+
+def _notes(view: View, plane: Plane, panels: list[SlicePanel], points: Points | None) -> list[str]:
+    case, notes = view.case, ["Each colour is one answer."]
     lines = [shows_hyperplanes(axis) for axis in plane.axes]
     if any(lines):
         notes.append("Thin lines are the forest's thresholds (hyperplanes).")
     if not all(lines):
         notes.append("Hyperplanes too dense to draw appear when you zoom in.")
     if view.shaded:
-        notes.append("Faint cells are close calls.")
+        notes.append("The fainter a cell, the closer the forest is to another answer.")
     if any(panel.hatched for panel in panels):
         notes.append("Hatching marks where a tree differs from the forest.")
     if points is not None and case.data is not None:

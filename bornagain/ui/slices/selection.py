@@ -15,9 +15,9 @@ from bornagain.ui.text import escape
 def show_cell(view: View, trees: dict[str, tuple[str, Tree]]) -> None:
     case, forest = view.case, view.case.forest
     cast = ballots(forest, case.row)
-    st.markdown("##### This cell", anchors=False)
-    st.markdown(_rule(CellBlock.round_case(view.whole_plane), case.wording(), "  \n"))
-    st.markdown(f"The forest says {class_text(forest, cast.label)}")
+    st.markdown(f"##### The forest says {class_text(forest, cast.label)}", anchors=False)
+    cell = _rule(CellBlock.round_case(view.whole_plane), case.wording(), "  \n")
+    st.markdown(f"This cell:  \n{cell}")
     show_votes(forest, case.row, cast)
     lines = []
     for title, tree in trees.values():
@@ -35,8 +35,6 @@ def show_region(view: View, selected: CellBlock) -> None:
     case, forest = view.case, view.case.forest
     wording = case.wording()
     st.markdown(f"##### This region: {counted(selected.n_cells, 'cell')}", anchors=False)
-    st.markdown(_rule(selected, wording, "  \n"))
-    st.caption("What you dragged over, widened to whole cells. Its corner cells are dashed.")
     classes = case.memo("region", (view.key, selected.region), lambda: selected.classes(forest))
     if classes is None:
         st.markdown("It has too many cells to check one by one. Its tree, below, settles it.")
@@ -44,6 +42,10 @@ def show_region(view: View, selected: CellBlock) -> None:
         named = ", ".join(class_text(forest, label) for label in classes)
         verdict = "**Homogeneous**: all of it is" if len(classes) == 1 else "**Not homogeneous**:"
         st.markdown(f"{verdict} {named}")
+    st.markdown(
+        _rule(selected, wording, "  \n"),
+        help="What you dragged over, widened to whole cells. Its corner cells are dashed.",
+    )
     names = ("Left", "Right") if selected.plane.is_strip else ("Lower left", "Upper right")
     for name, cell in zip(names, selected.corner_cells(), strict=True):
         label = forest.decide(cell.row[None])[0]

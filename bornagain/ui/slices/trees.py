@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from bornagain.model.tree import Tree
 from bornagain.questions.assessment.comparison import size_text
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.slices.cells import CellBlock
@@ -20,6 +21,7 @@ from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape
 
 SLICE = "slice"
+MOST_DRAWN = 3  # trees beside the forest
 
 FIRST_SECONDS = 1.3
 _LONGER_SECONDS = 30
@@ -71,7 +73,17 @@ class RegionSearch:
 def chosen_tree(view: View, panels: dict[Role, Panel]) -> str:
     """The visitor's choice. Without one, an identical tree: the forest's, or else the slice's."""
     result = panels["main"].result
-    return view.tree or ("main" if result is not None and result.faithful else SLICE)
+    if view.tree is not None and view.tree in (*panels, SLICE):
+        return view.tree
+    return "main" if result is not None and result.faithful else SLICE
+
+
+def drawn_trees(panels: dict[Role, Panel], chosen: str) -> dict[str, tuple[str, Tree]]:
+    """The trees that are ready, with their titles. A fourth is drawn only while it is chosen."""
+    roles = list(panels)
+    if len(roles) > MOST_DRAWN:
+        roles.remove("heuristic" if chosen == "small" else "small")
+    return {role: (panels[role].title, tree) for role in roles if (tree := panels[role].tree)}
 
 
 def show_tree_choice(view: View, panels: dict[Role, Panel]) -> None:
@@ -85,7 +97,7 @@ def show_tree_choice(view: View, panels: dict[Role, Panel]) -> None:
         format_func=names.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **bound(f"slice-tree-{names['main']}", chosen, view.choose),
+        **bound("-".join(["slice-tree", *names.values()]), chosen, view.choose),
     )
 
 
