@@ -1,4 +1,4 @@
-"""What `explain` and `changes` share: the rows that are asked about, and a table of answers."""
+"""What `explain`, `changes` and `shap` share: the rows asked about, and a table of answers."""
 
 import warnings
 from argparse import Namespace
@@ -16,15 +16,14 @@ from bornagain.cli.tables import load_sheet, load_study
 from bornagain.cli.terminal import show_bytes, show_json, tell, tell_notes
 from bornagain.exports.tables import inert_table
 from bornagain.model.rows import require_columns
-from bornagain.questions.changes.result import Changes
-from bornagain.questions.reasons.result import Reasons
+from bornagain.questions.answers import Answers
 from bornagain.runtime.batches import COLLECTING, Interruption, RunFailure
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.runtime.phrases import counted
 
-Answers = TypeVar("Answers", Changes, Reasons)
+Found = TypeVar("Found", bound=Answers[Any])
 
 
 class Caseload:
@@ -57,8 +56,8 @@ class Caseload:
 
     def answer(
         self,
-        find: Callable[..., Answers],
-        headline: Callable[[Answers], str],
+        find: Callable[..., Found],
+        headline: Callable[[Found], str],
         facts: Callable[[Any], dict[str, Any]],
     ) -> int:
         """Call `find` with `progress` and `cancel`, hand its rows over, and return the exit status.
@@ -96,7 +95,7 @@ class Caseload:
         return UNFINISHED if failed else INTERRUPTED
 
     def _hand_over(
-        self, answers: Changes | Reasons, headline: str, facts: Callable[[Any], dict[str, Any]]
+        self, answers: Any, headline: str, facts: Callable[[Any], dict[str, Any]]
     ) -> int:
         """Write or print the finished rows, and return their number."""
         options, table = self._options, answers.to_frame()
