@@ -95,7 +95,9 @@ def main() -> None:
         if theirs := [each for (name, _), each in seconds.items() if name in peers]:
             speed = min(theirs) / own
             met = "meets" if speed >= TARGET else "misses"
-            verdicts.append(f"{kind}: {speed:.1f} times as fast as the faster peer, which {met} it.")
+            verdicts.append(
+                f"{kind}: {speed:.1f} times as fast as the faster peer, which {met} it."
+            )
     print(f"\nThe target is {TARGET} times as fast.", *verdicts, sep="\n")
 
 

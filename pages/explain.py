@@ -2,13 +2,17 @@
 
 import streamlit as st
 
+from bornagain.questions.shap.text import DIFFERENCE
 from bornagain.questions.slices.cells import ballots
+from bornagain.ui.downloads import keep_for_report
+from bornagain.ui.drivers import table_download
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.change import show_change
 from bornagain.ui.explain.editor import missing_picker, row_picker, value_inputs
-from bornagain.ui.explain.path import show_lit_tree, show_path
+from bornagain.ui.explain.factors import show_factors
+from bornagain.ui.explain.path import show_lit_tree, show_path, tree_picker
 from bornagain.ui.explain.reason import show_reason
-from bornagain.ui.explain.votes import class_text, show_votes
+from bornagain.ui.explain.votes import show_decision
 from bornagain.ui.rules.elsewhere import show_covering_rule
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.session.progress import show_panel_state
@@ -17,7 +21,6 @@ from bornagain.ui.shell import start_page
 workspace = start_page(__file__)
 st.title("Explain one decision")
 study = workspace.study()
-panels = workspace.panels()
 case, forest = Case.current(workspace, study), study.forest
 
 with st.sidebar:
@@ -27,22 +30,26 @@ with st.sidebar:
     missing_picker(case, "explain")
 
 cast = ballots(forest, case.row)
+show_decision(forest, case.row, cast)
+factors, enough = st.columns(2, border=True)
+st.caption(DIFFERENCE)
 covering = st.container()
-left, right = st.columns(2)
-decision, change = left.container(border=True), left.container(border=True)
-reason, path = right.container(border=True), right.container(border=True)
+change, path = st.columns(2, border=True)
 
-with decision:
-    st.markdown(f"#### The forest says {class_text(forest, cast.label)}", anchors=False)
-    show_votes(forest, case.row, cast)
+with factors:
+    st.markdown("##### What pushed it there?", anchors=False)
+    show_factors(workspace, case, cast.label)
+
+with enough:
+    st.markdown("##### What is enough to decide it?", anchors=False)
+    reason = show_reason(case, cast.label)
 
 with change:
     st.markdown("##### What would change it?", anchors=False)
     nearest = show_change(case, cast.label)
 
-with reason:
-    st.markdown("##### What is enough to decide it?", anchors=False)
-    show_reason(case, cast.label)
+changes = () if nearest is None else workspace.remembered("changes")
+keep_for_report(workspace, "case", (*([] if reason is None else [reason]), *changes) or None)
 
 with covering:
     show_covering_rule(RuleState.current(workspace, study), case)
@@ -50,19 +57,13 @@ with covering:
 wording = case.wording() if nearest is None else case.wording(nearest)
 with path:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("##### Why?", anchors=False)
-        role = st.selectbox(
-            "Tree",
-            list(panels),
-            format_func=lambda role: panels[role].title,
-            key=f"explain-tree-{panels['main'].title}",
-            label_visibility="collapsed",
-            width=180,
-        )
-    panel = panels[role]
-    tree = show_panel_state(panel, key=role)
+        st.markdown("##### What does a tree say?", anchors=False)
+        panel = tree_picker(workspace.panels())
+    tree = show_panel_state(panel, key=panel.role)
     if tree is not None:
         show_path(case, panel.title, tree, cast.label, wording)
+
+table_download(workspace, study)
 
 if tree is not None:
     st.subheader(f"The path in the {panel.title.lower()}")

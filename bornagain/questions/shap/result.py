@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,10 @@ from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.pickling import Pickled
 from bornagain.text.direction import plain
 
-_NOISE = 1e-12  # as a share of the largest value: what is left when gains and losses cancel out
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+_NOISE = 1e-12  # as a share of a row's largest value: what is left when gains and losses cancel out
 _TREND_ROWS = 2000
 _LEAST_TREND_ROWS = 20
 
@@ -102,6 +106,26 @@ class ShapValues(Pickled):
         table = pd.concat([factors.assign(**totals), self.table.add_prefix("shap_")], axis=1)
         return table[~np.isnan(outputs)]
 
+    def figure(self, feature: str | int | None = None, *, row: int | None = None) -> "go.Figure":
+        """A Plotly figure of the importance, of one `feature` along its range, or of one `row`.
+
+        `row` is a position in `table`, and gives a waterfall.
+        """
+        from bornagain.questions.shap import figures  # Plotly loads slowly
+
+        if feature is None and row is None:
+            return figures.importance_figure(self)
+        self._require_rows()
+        if feature is not None:
+            if row is not None:
+                raise BornAgainError("Give either a feature or a row, not both.")
+            return figures.effect_figure(self, self.domain.index(feature))
+        if not (isinstance(row, Integral) and 0 <= row < self.n_rows):
+            raise BornAgainError(f"row must be from 0 to {self.n_rows - 1:,}, not {row!r}.")
+        if np.isnan(self.values[row, 0]):
+            raise BornAgainError(f"The run was stopped before row {row}. Allow it more time.")
+        return figures.waterfall_figure(self, int(row))
+
     def pushes(self) -> np.ndarray:
         """The values (rows, features) toward each row's own decision."""
         return self.signs[:, None] * (self.values if self.own_values is None else self.own_values)
@@ -110,7 +134,8 @@ class ShapValues(Pickled):
         """The positions (rows, n) of the main factors, and -1 where a row has no further one."""
         pushes = np.nan_to_num(self.pushes())
         order = np.argsort(-pushes, axis=1, kind="stable")[:, :n]
-        counts = np.take_along_axis(pushes, order, axis=1) > _NOISE * np.abs(pushes).max()
+        largest = np.abs(pushes).max(axis=1, keepdims=True)
+        counts = np.take_along_axis(pushes, order, axis=1) > _NOISE * largest
         padding = [(0, 0), (0, n - order.shape[1])]
         return np.pad(np.where(counts, order, -1), padding, constant_values=-1)
 
@@ -147,12 +172,15 @@ class ShapValues(Pickled):
         return replace(self, classes=classes, scored=scored, domain=self.domain.renamed(names))
 
     def _index(self) -> pd.Index:
+        self._require_rows()
+        return pd.Index(list(self.labels))
+
+    def _require_rows(self) -> None:
         if len(self.values) != self.n_rows:
             raise BornAgainError(
                 "These SHAP values were saved without their rows, so only `importance` is left. "
                 "Call shap_values again, or save the study with rows=True."
             )
-        return pd.Index(list(self.labels))
 
     def __repr__(self) -> str:
         return text.shap_repr(self)

@@ -34,8 +34,8 @@ _UNITS = {
 }
 
 DIFFERENCE = (
-    "The factors say what pushed this case away from an average one, and prove nothing. "
-    "The proven reason says what is enough for the decision, whatever the other features are."
+    "Main factors describe how this case differs from an average one. "
+    "A proven reason guarantees the decision for every case that meets it."
 )
 
 
@@ -67,21 +67,26 @@ def _trend_text(trend: float) -> str:
     return f"higher values mostly {'raise' if trend > 0 else 'lower'} it"
 
 
-def tally(shap: ShapValues) -> str:
+def tally(shap: ShapValues, noun: str = "row") -> str:
     """Such as "200 rows", or "120 of 200 rows" after a stop."""
-    return f"{shap.n_finished:,} of " * (not shap.complete) + counted(shap.n_rows, "row")
+    return f"{shap.n_finished:,} of " * (not shap.complete) + counted(shap.n_rows, noun)
+
+
+def signed(value: float) -> str:
+    """A push, such as +0.12."""
+    return ("+" if value > 0 else "\N{MINUS SIGN}" * (value < 0)) + figure_text(abs(value), 2)
 
 
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def headline(shap: ShapValues) -> str:
-    """The answer to "what drives this model?", in one sentence."""
+def headline(shap: ShapValues, noun: str = "row") -> str:
+    """The answer to "what drives this model?", in one sentence. `noun` may be "test row"."""
     if not (names := [driver.name for driver in drivers(shap)[:3]]):
-        return f"On {tally(shap)}, no feature moves the {unit_text(shap)}."
+        return f"On {tally(shap, noun)}, no feature moves the {unit_text(shap)}."
     verb = "moves" if len(names) == 1 else "move"
-    return f"On {tally(shap)}, {listed(names)} {verb} the {unit_text(shap)} most."
+    return f"On {tally(shap, noun)}, {listed(names)} {verb} the {unit_text(shap)} most."
 
 
 def notes(shap: ShapValues) -> list[str]:
@@ -102,14 +107,15 @@ def notes(shap: ShapValues) -> list[str]:
 
 
 def case_sentence(shap: ShapValues, place: int = 0, n_factors: int = 4) -> str:
-    """Such as "Income and Age pushed this case most toward approve."."""
+    """Such as "The 2 main factors toward approve are income and age."."""
     names, ranked = Wording(shap.domain).names, shap.ranked(n_factors)[place].tolist()
     goal = "away from the average"
     if shap.classes:
         goal = f"toward {label_text(shap.classes[shap.decisions[place]])}"
     if not (factors := [names[at] for at in ranked if at >= 0]):
         return f"No feature pushed this case {goal}, compared with an average case."
-    return f"{listed(factors)} pushed this case most {goal}."
+    what = f"{len(factors)} main factors {goal} are" if factors[1:] else f"only factor {goal} is"
+    return f"The {what} {listed(factors)}."
 
 
 def shap_repr(shap: ShapValues) -> str:

@@ -5,14 +5,17 @@ import streamlit as st
 
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
+from bornagain.study.work import Role
 from bornagain.text.conditions import Wording
+from bornagain.text.leaves import GRADE_MEANINGS, figure_meaning, figures, grade_names, shows_grades
 from bornagain.text.shares import rows_text
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.votes import class_text
+from bornagain.ui.session.panels import Panel
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import tree_viewer
 
-_LINES_IN_SIGHT = 7
+_LINES_IN_SIGHT = 8
 
 
 def leaf_of(tree: Tree, case: Case) -> int | None:
@@ -41,6 +44,22 @@ def show_conditions(
             st.markdown("\n".join(lines[shown:]))
 
 
+def tree_picker(panels: dict[Role, Panel]) -> Panel:
+    """The chosen tree. At first it is the small one, where the identical one is too large to read."""
+    roles = list(panels)
+    role = st.selectbox(
+        "Tree",
+        roles,
+        roles.index("small") if "small" in panels else 0,
+        format_func=lambda role: panels[role].title,
+        # The browser keeps an option's old text unless the widget is new.
+        key=f"explain-tree-{'-'.join(roles)}-{panels['main'].title}",
+        label_visibility="collapsed",
+        width=200,
+    )
+    return panels[role]
+
+
 def show_path(case: Case, title: str, tree: Tree, label: int, wording: Wording) -> None:
     """`label` is the forest's class for the case."""
     leaf = leaf_of(tree, case)
@@ -49,14 +68,36 @@ def show_path(case: Case, title: str, tree: Tree, label: int, wording: Wording) 
         return
     tested = list(dict.fromkeys(tree.nodes.feature[tree.nodes.path(leaf)[:-1]].tolist()))
     says = f"The {title.lower()} says {class_text(case.forest, tree.labels[leaf])}"
-    st.markdown(f"{says} because:" if tested else f"{says} for every case.")
+    st.markdown(f"{says}{_how_sure(tree, leaf)} {'because:' if tested else 'for every case.'}")
     wording = wording.exact_at(tree.region).for_nodes(tree.nodes)  # as the viewer has it
     show_conditions(case.row, tree.nodes.region_of(leaf, tree.region), wording, tested)
     if tree.labels[leaf] != label:
         st.warning(
             "This tree differs from the forest here, so its path is not the forest's reason."
         )
-    st.caption(f"{_company(case, tree, leaf)} Guarantee: {escape(tree.guarantee)}.")
+    with st.popover("About this leaf", type="tertiary", icon=":material/info:"):
+        notes = [_company(case, tree, leaf), *map(escape, _leaf_notes(tree, leaf))]
+        st.markdown(" ".join([*notes, f"Guarantee: {escape(tree.guarantee)}."]))
+
+
+def _how_sure(tree: Tree, leaf: int) -> str:
+    """Markdown such as " (probability 92%, clear)"."""
+    parts = []
+    if figure := figures(tree, [leaf]).get(leaf):
+        parts.append(f"{'mean' if tree.is_regression else 'probability'} {figure}")
+    if shows_grades(tree):
+        parts.append(grade_names(tree)[leaf])
+    return f" ({escape(', '.join(parts))})" if parts else ""
+
+
+def _leaf_notes(tree: Tree, leaf: int) -> list[str]:
+    notes = []
+    if figure := figures(tree, [leaf]).get(leaf):
+        notes.append(f"{figure} is {figure_meaning(tree)}.")
+    if shows_grades(tree):
+        grade = grade_names(tree)[leaf]
+        notes.append(f"{grade.capitalize()}: {GRADE_MEANINGS[grade]}.")
+    return notes
 
 
 def show_lit_tree(case: Case, tree: Tree, wording: Wording, key: str) -> None:

@@ -36,10 +36,30 @@ def class_text(forest: Forest, label: int) -> str:
     return f':color[\N{BLACK SQUARE}]{{foreground="{colour}"}}\N{NO-BREAK SPACE}**{name}**'
 
 
+def show_decision(forest: Forest, row: np.ndarray, cast: Ballots) -> None:
+    """The decision on the encoded `row` in one line, with each tree's part behind a click."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        says = f"#### The forest says {class_text(forest, cast.label)}"
+        st.markdown(says, anchors=False, width="content")
+        if cast.value is not None:
+            st.markdown(escape(value_text(forest, cast.value)), width="content")
+        elif (shares := _probabilities(forest, row)) is not None:
+            share = dict(_leading(shares, False, int(forest.vote == "boosted"))).get(cast.label)
+            how = "{} of the votes" if forest.vote == "hard" else "a probability of {}"
+            st.markdown(f"with {how.format(share)}" if share else "", width="content")
+        with st.popover("Tree by tree", type="tertiary", icon=":material/info:"):
+            if cast.value is None:
+                show_votes(forest, row, cast)
+            else:
+                _show_scores(forest, cast)
+
+
 def show_votes(forest: Forest, row: np.ndarray, cast: Ballots) -> None:
     """`cast` is how the forest decides the encoded `row`."""
     if cast.value is not None:
-        _show_value(forest, cast, cast.value)
+        st.markdown(escape(value_text(forest, cast.value)))
+        with st.expander("What each tree gives"):
+            _show_scores(forest, cast)
         return
     names = [label_text(label) for label in forest.classes]
     colours, boosted = [*class_colours(len(names)), NEUTRAL], forest.vote == "boosted"
@@ -84,13 +104,11 @@ def _probabilities(forest: Forest, row: np.ndarray) -> np.ndarray | None:
         return None
 
 
-def _show_value(forest: Forest, cast: Ballots, value: float) -> None:
-    """Under a cut-off a tree has no class of its own, so the number that is cut is shown."""
-    st.markdown(escape(value_text(forest, value)))
-    with st.expander("What each tree gives"):
-        numbers = pd.RangeIndex(1, forest.n_trees + 1, name="tree")
-        table = pd.DataFrame(cast.scores, numbers, list(map(label_text, forest.scored)))
-        st.dataframe(table.iloc[:, int(forest.vote == "boosted") :], height=240)
+def _show_scores(forest: Forest, cast: Ballots) -> None:
+    """Under a cut-off a tree has no class of its own, so its scores are shown."""
+    numbers = pd.RangeIndex(1, forest.n_trees + 1, name="tree")
+    table = pd.DataFrame(cast.scores, numbers, list(map(label_text, forest.scored)))
+    st.dataframe(table.iloc[:, int(forest.vote == "boosted") :], height=240)
 
 
 def _leading(scores: np.ndarray, raw: bool, decimals: int = 0) -> list[tuple[int, str]]:
