@@ -58,7 +58,7 @@ wording = case.wording() if nearest is None else case.wording(nearest)
 with path:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("##### What does a tree say?", anchors=False)
-        panel = tree_picker(workspace.panels())
+        panel = tree_picker(workspace.panels(case.row))
     tree = show_panel_state(panel, key=panel.role)
     if tree is not None:
         show_path(case, panel.title, tree, cast.label, wording)

@@ -1,11 +1,16 @@
+import io
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from bornagain import shap_values
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
+from bornagain.model.rows import decode
+from bornagain.ui.drivers import table_file
 from tests.questions.forests import random_forest, random_rows
 from tests.ui.cases import CLASSES, NAMES, case_of, oddly_named, open_with, type_values
 
@@ -115,6 +120,9 @@ def test_a_pruned_tree_that_differs_says_so(visit):
     type_values(visitor, {"income": 50.0, "rooms": 1.0, "island": 1, "Tree": "pruned"})
     assert says(visitor) == "granted"
     assert "differs from the forest here" in visitor.text
+    tree = visitor.panels["pruned"].tree
+    leaf = tree.apply(case_of(visitor).row[None])[0]
+    assert f"(probability {tree.outputs[leaf, 0]:.0%}, " in visitor.text
 
 
 @pytest.mark.parametrize("rows", [None, random_rows(0)], ids=["no data", "data"])
@@ -130,3 +138,23 @@ def test_every_control_on_a_boosted_model_with_odd_names(visit, rows):
     type_values(visitor, {"Change it to": target})
     assert "no cheaper change exists" in visitor.text
     assert says(visitor.click("Try it")) == CLASSES[target]
+
+
+def test_the_main_factors_are_those_of_the_public_call(visit):
+    visitor = visit("explain")
+    study, row = visitor.study, case_of(visitor).row
+    shap = shap_values(
+        study.forest, decode(study.forest.domain, row[None]), study.frame(study.train)
+    )
+    *others, last = shap.main_factors().iloc[0].dropna()
+    assert f"toward {says(visitor)} are {', '.join(others)} and {last}." in visitor.text
+    assert "A proven reason guarantees" in visitor.text and "Proven on the forest" in visitor.text
+
+
+def test_the_whole_tables_file_adds_up_to_the_forests_probabilities(visit):
+    visitor = open_with(visit, "explain", LOANS, ROWS).click("Find the main factors of all 6 rows")
+    [job] = visitor.workspace.jobs.finished("all drivers")
+    table = pd.read_csv(io.BytesIO(table_file(visitor.study, job.value)))
+    assert table["row"].tolist() == [1, 2, 3, 4, 5, 6] and set(table["rows"]) == {"training"}
+    sums = table.filter(like="shap_").sum(axis=1) + table["base"]
+    assert sums.tolist() == pytest.approx([0, 0, 0, 0, 1, 1])

@@ -26,7 +26,7 @@ class Effect(NamedTuple):
 
 
 def effects_along(shap: ShapValues, feature: int) -> list[Effect]:
-    """In the feature's order, with the missing value last. Stretches hold similar numbers of rows."""
+    """In the feature's order, with the missing value last. A stretch has a tenth of the rows."""
     finished, wording = ~np.isnan(shap.values[:, feature]), Wording(shap.domain)
     given, values = shap.rows[finished, feature], shap.values[finished, feature]
     is_category, missing = bool(shap.domain.features[feature].categories), np.isnan(given)

@@ -45,7 +45,7 @@ def show_conditions(
 
 
 def tree_picker(panels: dict[Role, Panel]) -> Panel:
-    """The chosen tree. At first it is the small one, where the identical one is too large to read."""
+    """The chosen tree. At first it is the small one, if the identical one is too large."""
     roles = list(panels)
     role = st.selectbox(
         "Tree",
