@@ -9,7 +9,7 @@ from bornagain.cli.signals import cancel_on_interrupt
 from bornagain.cli.tables import feature_index, load_study, parse_within
 from bornagain.cli.terminal import aligned, progress_bar, show, show_json
 from bornagain.exports.endings import by_ending
-from bornagain.exports.leaves import leaf_rows, rounding_note
+from bornagain.exports.leaves import leaf_facts, leaf_notes, leaf_rows, rounding_note
 from bornagain.exports.subject import Subject
 from bornagain.exports.tables import TABLE_FORMATS
 from bornagain.model.guarantee import Status
@@ -76,7 +76,7 @@ def convert_and_report(study: StudyData, options: Namespace) -> None:
     if options.prune:
         tree = trees["Pruned tree"] = study.pruned(tree)[0]
     subject = study.subject(tree, study.compare(trees, tree.region, {"Tree": result.seconds}))
-    subject = replace(subject, with_rows=options.with_rows)
+    subject = replace(subject, with_rows=options.with_rows, with_details=options.details)
     write_tree(subject, options.output)  # before printing, which a closed pipe can cut short
     if options.answers:
         write_bytes(options.answers, sheet.content(answers_table(study, trees)))
@@ -115,6 +115,7 @@ def _tree_facts(tree: Tree) -> dict[str, Any]:
         "guarantee": tree.guarantee,
         "agreement": _value(share),
         "agreement_rows": share and {"kind": share.rows, "rows": share.n_rows},
+        "clear_share": _value(tree.clear_share),
     }
 
 
@@ -168,10 +169,10 @@ def _main_leaves(subject: Subject) -> list[str]:
     lines, shown = [], leaf_rows(subject, _LEAVES_SHOWN)
     for leaf in shown:
         when = when_text(leaf.conditions)
-        rows = "" if leaf.rows is None else f" ({counted(leaf.rows, 'row')})"
-        lines.append(one_line(f"{label_text(subject.tree.classes[leaf.label])} {when}{rows}"))
+        facts = leaf_facts(subject.tree, replace(leaf, purity=None))
+        lines.append(one_line(f"{label_text(subject.tree.classes[leaf.label])} {when}{facts}"))
     if more := subject.tree.n_leaves - len(shown):
         lines.append(
             f"... and {counted(more, 'more leaf', 'more leaves')}, which -o leaves.txt lists."
         )
-    return [*lines, rounding_note(subject)]
+    return [*lines, *map(one_line, leaf_notes(subject.tree)), rounding_note(subject)]

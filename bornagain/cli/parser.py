@@ -170,6 +170,7 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     add("tree", metavar="TREE", help=_SAVED)
     add("table", metavar="TABLE", help=_TABLE)
     add("--keep", nargs="+", default=[], metavar="COLUMN", help="columns to copy, such as an ID")
+    add("--details", action="store_true", help="add a tree's probabilities (or mean) and grade")
     add("-o", "--output", metavar="FILE", help="write to this .csv file, not to standard output")
     _table_flags(parser)
 
@@ -356,6 +357,7 @@ def _conversion_flags(parser: argparse.ArgumentParser) -> None:
     add("--max-leaves", type=int, default=32, metavar="N", help="of an approximate tree (32)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     _outputs_flag(group, "the tree")
+    add("--details", action="store_true", help="let SQL also return the probabilities and grade")
 
 
 def _within_flag(parser: Any, purpose: str) -> None:

@@ -10,9 +10,10 @@ import pandas as pd
 from bornagain.cli.outputs import check_writable
 from bornagain.cli.tables import load_sheet, model_rows
 from bornagain.cli.terminal import show_bytes, show_json, tell_notes
+from bornagain.exports.details import PREDICTION, leaf_details
 from bornagain.exports.subject import as_forest
 from bornagain.exports.tables import inert_table
-from bornagain.model.features import Domain
+from bornagain.model.features import Domain, label_array
 from bornagain.model.matching import match_columns
 from bornagain.model.refusals import Refusals
 from bornagain.model.rows import require_columns
@@ -23,8 +24,7 @@ from bornagain.questions.rules.text import promise
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.text.columns import matching_text
-
-_COLUMN = "prediction"
+from bornagain.text.leaves import NO_OUTPUTS
 
 
 def run(options: Namespace) -> int:
@@ -34,9 +34,10 @@ def run(options: Namespace) -> int:
                 f"Predictions are written as CSV, so {options.output} must end in .csv."
             )
         check_writable(options.output, [options.tree, options.table])
-    if _COLUMN in options.keep:
-        raise BornAgainError(f"--keep cannot copy {_COLUMN!r}: the classes get that name.")
+    if PREDICTION in options.keep:
+        raise BornAgainError(f"--keep cannot copy {PREDICTION!r}: the classes get that name.")
     saved = load_tree_or_rules(options.tree)
+    details = _details(saved, options.keep) if options.details else {}
     domain = saved.domain
     sheet = load_sheet(
         options.table, options, _to_read(saved), options.keep if domain.named else ()
@@ -49,13 +50,17 @@ def run(options: Namespace) -> int:
         if isinstance(saved, Tree):
             replace(as_forest(saved), random_cuts=True).refuse_misfits(features)
         tell_notes([matching_text(table.matching(domain))])
-    result = frame[list(dict.fromkeys(options.keep))].assign(**{_COLUMN: _classes(saved, features)})
+    result = frame[list(dict.fromkeys(options.keep))].copy()
+    for name, values in _answers(saved, features, details).items():
+        result[name] = values
     if options.output is not None:
         write_bytes(options.output, inert_table(result).to_csv(index=False).encode())
     if options.json:
         columns = result.astype(object).where(result.notna(), None).to_dict("list")
         guarantee = " ".join(promise(saved)) if isinstance(saved, Rules) else saved.guarantee
-        show_json({"guarantee": guarantee, "predictions": columns.pop(_COLUMN), "kept": columns})
+        facts = {"guarantee": guarantee, "predictions": columns.pop(PREDICTION)}
+        facts |= {"details": {name: columns.pop(name) for name in details}} if details else {}
+        show_json(facts | {"kept": columns})
     elif options.output is None:
         show_bytes(inert_table(result).to_csv(index=False, lineterminator="\n").encode())
     return 0
@@ -74,16 +79,32 @@ def _to_read(saved: Tree | Rules) -> Domain:
     )
 
 
-def _classes(saved: Tree | Rules, features: pd.DataFrame) -> np.ndarray:
-    """A row with a category that the model refuses has none."""
+def _details(saved: Tree | Rules, kept: list[str]) -> dict[str, np.ndarray]:
     if isinstance(saved, Rules):
-        return saved.predict(features)
+        raise BornAgainError("--details is for a tree. Rules are proven, and hold only classes.")
+    details = leaf_details(saved)
+    if taken := [name for name in kept if name in details]:
+        raise BornAgainError(f"--keep cannot copy {taken[0]!r}: --details uses that name.")
+    tell_notes([NO_OUTPUTS] * (saved.outputs is None))
+    return details
+
+
+def _answers(
+    saved: Tree | Rules, features: pd.DataFrame, details: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    """By column. A row with a category that the model refuses has none."""
+    if isinstance(saved, Rules):
+        return {PREDICTION: saved.predict(features)}
+    by_node = {PREDICTION: label_array(saved.classes)[saved.labels], **details}
     refusals = Refusals.among(saved.domain, features, [True] * len(saved.domain), saved.required)
     if not refusals.some:
-        return saved.predict(features)
+        leaves = saved.leaves_of(features)
+        return {name: values[leaves] for name, values in by_node.items()}
     tell_notes([refusals.note])
     # The first row that is taken stands in for the others, so that errors number rows rightly.
     rows = np.where(refusals.takes, np.arange(len(features)), refusals.takes.argmax())
-    return np.where(
-        refusals.takes, saved.predict(features.iloc[rows]).astype(object), np.array(None)
-    )
+    leaves = saved.leaves_of(features.iloc[rows])
+    return {
+        name: np.where(refusals.takes, values[leaves].astype(object), np.array(None))
+        for name, values in by_node.items()
+    }

@@ -19,10 +19,12 @@ from bornagain.model.splits import as_chain, stored
 from bornagain.model.tree import Tree
 from bornagain.readers.thresholds import from_float32_test
 from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.phrases import counted
 from bornagain.text.direction import plain
 from bornagain.text.guarantee import guarantee_lines
 
 _HAS_CATEGORIES = "split_kind" in NODE_DTYPE.names  # from scikit-learn 1.10 on
+_LEAST_LEAD = 1e-6  # of the probability of a leaf's class over the others
 _EMPTY_LEAF_WEIGHT = 1e-9  # tools such as shap divide by every leaf's weight
 
 _MOST_NODES = 1_000_000
@@ -54,12 +56,11 @@ def to_classifier(tree: Tree, exact: bool) -> DecisionTreeClassifier:
     changes = _changes(tree)
     if changes and exact:
         raise BornAgainError(f"{' '.join(changes)} Pass exact=False to accept that.")
-    guarantee = plain(" ".join(guarantee_lines(tree) + changes))
+    guarantee = plain(" ".join(guarantee_lines(tree) + changes + _probability_notes(tree)))
     tree, names = with_sets_in_short(tree), _column_names(tree.domain)
-    rows, weights = _rows_and_weights(tree)
-    shares = weights / weights.sum(axis=1, keepdims=True)
+    rows, weights, shares = _rows_weights_and_shares(tree)
     table = _tests(tree)
-    table["n_node_samples"], table["weighted_n_node_samples"] = rows, weights.sum(axis=1)
+    table["n_node_samples"], table["weighted_n_node_samples"] = rows, weights
     table["impurity"] = 1 - (shares**2).sum(axis=1)
     model = DecisionTreeClassifier()
     model.n_features_in_ = model.max_features_ = len(names)
@@ -135,14 +136,45 @@ def _tests(tree: Tree) -> np.ndarray:
     return table
 
 
-def _rows_and_weights(tree: Tree) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's rows, and its weight per predicted class. Without counts, a leaf is one row."""
+def _rows_weights_and_shares(tree: Tree) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each node's rows, weight and probabilities. Without counts, a leaf is one row."""
     nodes = tree.nodes
     at_leaves = nodes.is_leaf * (1 if tree.counts is None else tree.counts.sum(axis=1))
-    of_class = tree.labels[:, None] == np.arange(len(tree.classes))
-    rows = nodes.subtree_sums(of_class * at_leaves[:, None])
-    empty = nodes.subtree_sums(of_class * (at_leaves == 0)[:, None].astype(int))
-    return rows.sum(axis=1), rows + _EMPTY_LEAF_WEIGHT * empty
+    rows, n_empty = map(nodes.subtree_sums, (at_leaves, nodes.is_leaf & (at_leaves == 0)))
+    weights, shares = rows + _EMPTY_LEAF_WEIGHT * n_empty, _leaf_shares(tree)
+    splits = np.flatnonzero(~nodes.is_leaf)
+    splits = splits[np.argsort(-nodes.depths[splits], kind="stable")]
+    for level in np.split(splits, np.flatnonzero(np.diff(nodes.depths[splits])) + 1):
+        sides = (weights[side, None] * shares[side] for side in (level + 1, nodes.right[level]))
+        shares[level] = sum(sides) / weights[level, None]
+    return rows, weights, shares
+
+
+def _class_probabilities(tree: Tree) -> np.ndarray | None:
+    """None if the classes are bands, which have no probabilities of their own."""
+    return None if tree.is_regression or tree.output_classes else tree.outputs
+
+
+def _leaf_shares(tree: Tree) -> np.ndarray:
+    """scikit-learn predicts the likeliest class, so a leaf's own is raised until it is that."""
+    certain = (tree.labels[:, None] == np.arange(len(tree.classes))).astype(float)
+    if (shares := _class_probabilities(tree)) is None:
+        return certain
+    gap = shares.max(axis=1) - (shares * certain).sum(axis=1)
+    moved = np.where(shares.argmax(axis=1) == tree.labels, 0, (gap + _LEAST_LEAD) / (1 + gap))
+    return shares + moved[:, None] * (certain - shares)
+
+
+def _probability_notes(tree: Tree) -> list[str]:
+    if (shares := _class_probabilities(tree)) is None:
+        return ["Its predict_proba is 1 for a leaf's class, and is not the model's probability."]
+    if n_moved := np.count_nonzero(tree.nodes.is_leaf & (shares.argmax(axis=1) != tree.labels)):
+        leaves = counted(int(n_moved), "leaf", "leaves")
+        return [
+            f"scikit-learn predicts the likeliest class, so in {leaves} the probability of the "
+            "leaf's class was raised just above the others."
+        ]
+    return []
 
 
 def other_comes_first(tree: Tree) -> list[int]:
@@ -177,7 +209,7 @@ def with_sets_in_short(tree: Tree) -> Tree:
     nodes = tree.nodes
     if nodes.codes is None:
         return tree
-    rows: list[list[float]] = []  # feature, threshold, missing_left, right, label
+    rows: list[list[float]] = []  # feature, threshold, missing_left, right, node
     pending = [(0, 0, LEAF)]  # a node, a link of its chain, and the row whose right child it is
     while pending:
         node, link, parent = pending.pop()
@@ -192,9 +224,7 @@ def with_sets_in_short(tree: Tree) -> Tree:
             exit, other = (node + 1, int(nodes.right[node]))[:: 1 if inside[link] else -1]
             rest = (node, link + 1) if link + 1 < len(inside) else (other, 0)
             pending += [(*rest, len(rows)), (exit, 0, LEAF)]
-        rows.append(
-            [index, thresholds[link], inside[link] == missing_left, LEAF, tree.labels[node]]
-        )
+        rows.append([index, thresholds[link], inside[link] == missing_left, LEAF, node])
         if len(rows) > _MOST_NODES:
             raise BornAgainError(
                 f"With one category a test, this tree has over {_MOST_NODES:,} nodes, the limit. "
@@ -205,9 +235,9 @@ def with_sets_in_short(tree: Tree) -> Tree:
     return replace(
         tree,
         nodes=Nodes(*columns[:4]),
-        labels=columns[4],
+        labels=tree.labels[columns[4]],
         counts=None,
         leaf_proofs=None,
-        outputs=None,
+        outputs=None if tree.outputs is None else tree.outputs[columns[4]],
         clear=None,
     )

@@ -12,7 +12,7 @@ from bornagain.model.guarantee import Claim, Status
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
 from bornagain.model.rows import encode, refuse_doubtful
-from bornagain.model.shares import Counting, RowKind
+from bornagain.model.shares import Counting, RowKind, Share
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.pickling import Pickled
 
@@ -136,9 +136,18 @@ class Tree(Pickled):
                 grades[node] = Grade.PROVEN
         return grades
 
+    @property
+    def clear_share(self) -> Share | None:
+        """The share of the counted rows in proven or clear leaves, if the tree has both."""
+        if not self.is_graded or self.counts is None or self.counting is None:
+            return None
+        rows = self.counts.sum(axis=1)
+        n_close, n_rows = int(rows[self.grades == Grade.CLOSE_CALL].sum()), int(rows[0])
+        return Share((n_rows - n_close) / n_rows, n_rows, self.counting.rows) if n_rows else None
+
     def predict(self, X: Any) -> np.ndarray:
         """The class of each row, in the model's own labels. Rows outside the region are refused."""
-        return label_array(self.classes)[self.labels[self._leaves_of(X)]]
+        return label_array(self.classes)[self.labels[self.leaves_of(X)]]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The model's mean probabilities in each row's leaf, with a column for each class."""
@@ -154,7 +163,7 @@ class Tree(Pickled):
 
     def is_clear(self, X: Any) -> np.ndarray:
         """Whether each row's leaf is proven or clear, and not a close call or ungraded."""
-        return (self.grades != Grade.CLOSE_CALL)[self._leaves_of(X)]
+        return (self.grades != Grade.CLOSE_CALL)[self.leaves_of(X)]
 
     def _outputs_of(self, X: Any) -> np.ndarray:
         if self.outputs is None:
@@ -162,9 +171,10 @@ class Tree(Pickled):
                 "This tree holds only classes. It was made without data or by an earlier release, "
                 "or its model gives no probabilities. Convert the model again with `data`."
             )
-        return self.outputs[self._leaves_of(X)]
+        return self.outputs[self.leaves_of(X)]
 
-    def _leaves_of(self, X: Any) -> np.ndarray:
+    def leaves_of(self, X: Any) -> np.ndarray:
+        """The node that each row reaches. `apply` does this for rows that are already encoded."""
         rows = encode(self.domain, X, only=self.required)
         refuse_doubtful(self.domain, X, self.nodes.feature, self.nodes.threshold)
         for index in self.region.narrowed:
@@ -199,6 +209,8 @@ class Tree(Pickled):
 
     def bypassed(self, keep_left: np.ndarray, keep_right: np.ndarray) -> tuple["Tree", np.ndarray]:
         """Drop sides of splits, then merge subtrees of one class. The claim is left to the caller.
+
+        The new tree holds only classes, and none of the counts, outputs or grades.
 
         Returns the new tree and, for each of its nodes, the index here.
         """

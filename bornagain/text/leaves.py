@@ -46,18 +46,14 @@ def grade_lines(tree: Tree) -> list[str]:
 
 def clear_text(tree: Tree) -> str:
     """Which share of the counted rows is in clear leaves, or "" if that is not known."""
-    if tree.clear is None or tree.counts is None or tree.counting is None:
+    if (share := tree.clear_share) is None:
         return ""
-    rows = tree.counts.sum(axis=1)
-    if not rows[0]:
-        return ""
-    share = 1 - rows[tree.grades == Grade.CLOSE_CALL].sum() / rows[0]
-    of_rows = f"of the {rows_text(int(rows[0]), tree.counting.rows)}"
-    if share == 0:
+    of_rows = f"of the {rows_text(share.n_rows, share.rows)}"
+    if share.value == 0:
         return f"None {of_rows} is in a clear leaf: all are close calls."
     return (
-        f"{percent(share)} {of_rows} are in clear leaves, where the tree is expected to nearly "
-        f"always agree{'; the others are close calls' * bool(share < 1)}."
+        f"{percent(share.value)} {of_rows} are in clear leaves, where it is estimated to nearly "
+        f"always agree{'; the others are close calls' * (share.value < 1)}."
     )
 
 

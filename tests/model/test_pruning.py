@@ -42,3 +42,19 @@ def test_only_rows_in_the_region_count():
     assert prune(tree, [[0, 0], [1, 3], [2, 0]]).counts[0].sum() == 2
     with pytest.raises(BornAgainError, match="No row of the data lies in the tree's region"):
         prune(tree, [[2, 0]])
+
+
+@settings(max_examples=60)
+@given(forests(categories=True))
+def test_a_leaf_stays_proven_just_if_the_forest_agrees_on_all_of_it(forest):
+    cells = all_cells(Region.whole(forest.domain), LEVELS)
+    rows = cells[np.random.default_rng(0).integers(len(cells), size=12)]
+    tree = prune(convert(forest).tree, decode(forest.domain, rows))
+    leaves = tree.apply(cells)
+    differing = {
+        leaf
+        for leaf, cell in zip(leaves, cells, strict=True)
+        if tree.labels[leaf] != forest_class(forest, cell)
+    }
+    assert set(np.flatnonzero(tree.grades == "proven")) == set(leaves) - differing
+    assert tree.clear is None

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clo
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import check_array, check_random_state, get_tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bornagain.model.guarantee import Objective
@@ -89,6 +90,16 @@ class BornAgainClassifier(Pickled, ClassifierMixin, MetaEstimatorMixin, BaseEsti
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        X = self._checked(X)
+        return self.tree_.predict(X).astype(self.classes_.dtype)
+
+    @available_if(lambda self: hasattr(self._estimator(), "predict_proba"))
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The ensemble's mean probabilities in each row's leaf, with columns as in `classes_`."""
+        X = self._checked(X)
+        return self.tree_.predict_proba(X)
+
+    def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
         domain = self.tree_.domain
         if not (hasattr(X, "columns") or any(feature.categories for feature in domain.features)):
@@ -99,7 +110,7 @@ class BornAgainClassifier(Pickled, ClassifierMixin, MetaEstimatorMixin, BaseEsti
             )
         if not (hasattr(X, "columns") and len(self.tree_.required) < len(domain)):
             validate_data(self, X, reset=False, skip_check_array=True)
-        return self.tree_.predict(X).astype(self.classes_.dtype)
+        return X
 
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), get_tags(self._estimator())

@@ -15,6 +15,7 @@ from bornagain.questions.conversion.attempts import Attempt, Obstacle, Remedy, S
 from bornagain.runtime.phrases import counted
 from bornagain.text.cutoffs import cutoff_text
 from bornagain.text.guarantee import reading_text, scope
+from bornagain.text.leaves import clear_text
 from bornagain.text.shares import share_text
 
 if TYPE_CHECKING:
@@ -80,9 +81,9 @@ def summarise(result: Result) -> str:
     if reading := reading_text(claim):
         trees += f", {reading},"
     if claim.status is Status.APPROXIMATE:
-        text = f"{trees} became an approximate one of {size}. {' '.join(_approximation(result))}"
+        text = f"{trees} became an approximate one of {size}, {' '.join(_approximation(result))}"
     elif claim.status is Status.ON_DATA:
-        text = f"{trees} became one of {size}, {_on_data(result)}"
+        text = f"{trees} became one of {size}, {' '.join(_on_data(result))}"
     else:
         text = f"{trees} became one of {size}{_outcome(result)}."
         if result.attempts:
@@ -92,27 +93,33 @@ def summarise(result: Result) -> str:
     return text[0].upper() + text[1:]
 
 
-def _on_data(result: Result) -> str:
-    share = result.tree.claim.agreement
+def _on_data(result: Result) -> Iterator[str]:
     where = " in the region" if result.tree.region.narrowed else ""
-    measured = f"has {share_text(share, 'agreement')}" if share else "how often was not measured"
-    return (
-        f"with identical decisions on every training row{where}. "
-        f"On other rows it may answer differently, and {measured}."
-    )
+    yield f"with identical decisions on every training row{where}."
+    if share := result.tree.claim.agreement:
+        yield f"On other rows it may differ: it has {share_text(share, 'agreement')}."
+    else:
+        yield "On other rows it may differ, and how often was not measured."
+    yield from _cut_short(result)
 
 
 def _approximation(result: Result) -> Iterator[str]:
-    """How good the tree is, why it is not identical, and what may give one that is."""
+    """How far the tree can be trusted. Then, if an identical one was sought, why there is none."""
     share = result.tree.claim.agreement
-    measured = f"has {share_text(share, 'agreement')}" if share else "how often was not measured"
-    yield f"It may answer differently from the forest, and {measured}."
+    yield (
+        f"with {share_text(share, 'agreement')}." if share else "whose agreement was not measured."
+    )
+    yield from filter(None, [clear_text(result.tree)])
+    yield from _cut_short(result)
+    if result.attempts:
+        yield f"No identical tree was found: {_plain_cause(result.attempts[-1])}."
+        yield f"For an identical tree, {_try(remedies_for(result.attempts))}."
+
+
+def _cut_short(result: Result) -> Iterator[str]:
     if result.unfinished:
         cause = "Cancelling" if result.stopped == "cancelled" else "The time limit"
         yield f"{cause} cut the work on this tree short."
-    if result.attempts:
-        yield f"No identical tree was found: {_plain_cause(result.attempts[-1])}."
-    yield f"For an identical tree, {_try(remedies_for(result.attempts))}."
 
 
 def _plain_cause(attempt: Attempt) -> str:
