@@ -1,10 +1,10 @@
 """Streamlit's command line, with the slow imports begun before the first visitor comes."""
 
+import runpy
+
 from bornagain.ui.session.jobs.processes import APP_MODULES, import_quickly, worker_context
 
 if __name__ == "__main__":
     worker_context()
-    import_quickly(*APP_MODULES, "streamlit.web.cli")
-    from streamlit.web import cli
-
-    cli.main(prog_name="streamlit")
+    import_quickly(*APP_MODULES, "streamlit")
+    runpy.run_module("streamlit", run_name="__main__")

@@ -2,17 +2,14 @@
 
 import json
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.state.common import user_key_from_element_id
-from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
 
 from bornagain.ui.controls import EndOfPage
+from bornagain.ui.session import streamlit_internals
 from bornagain.ui.session.jobs.host import host
 from bornagain.ui.session.jobs.worker import tidy
 from bornagain.ui.session.store import Visit, WorkspaceStore, is_from_this_start
@@ -36,17 +33,16 @@ _ask_the_tab = st.components.v2.component(
 def current_visit(make: Callable[[], Any]) -> Visit:
     """This tab's visit. Its work is the one from before a reload, or else what `make` gives."""
     visit: Visit | None = st.session_state.get("visit")
+    present = streamlit_internals.connection_check()
     if visit is not None and _store().holds(visit):
+        visit.present = present
         return visit
-    context = get_script_run_ctx()
-    assert context is not None
-    present = partial(runtime.get_instance().is_active_session, context.session_id)
     if visit is None:
         former, token = _former_visit()
     else:  # the tab slept while its work expired
         former, token, st.session_state["lost work"] = None, None, _EXPIRED
     carried = former.controls() if former else {}
-    controls = partial(_controls, context.session_state._state, set(carried))
+    controls = streamlit_internals.controls_reader(set(carried))
     visit = Visit(former.work if former else make(), present, controls)
     visit.token = token or visit.token
     # Kept before anything that lets Streamlit interrupt this run, which would lose the work.
@@ -103,22 +99,10 @@ def _store() -> WorkspaceStore:
 
 
 def _tidy() -> None:
-    """Streamlit holds a session for two minutes after its tab has gone, and with it what its page
-    showed. Left to itself, it then lets go only when the next tab closes.
-    """
-    sessions = runtime.exists() and getattr(runtime.get_instance(), "_session_mgr", None)
-    if isinstance(sessions, WebsocketSessionManager):
-        with sessions._storage_lock:
-            sessions._session_storage._cache.expire()  # type: ignore[attr-defined]
+    if streamlit_internals.drop_expired_sessions():
         tidy()
 
 
 def _cookie() -> str:
     # Servers on one computer share their cookies.
     return f"bornagain-{st.get_option('server.port')}"
-
-
-def _controls(state: Any, carried: set[str]) -> dict[str, Any]:
-    """The values of the widgets that outlast a page change, and of those not yet shown again."""
-    keys = carried | set(map(user_key_from_element_id, list(state._persist_tracker._scopes)))
-    return {key: state[key] for key in keys if key is not None and key in state}

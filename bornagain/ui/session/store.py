@@ -9,7 +9,7 @@ from typing import Any
 
 _SWEEP_SECONDS = 1.0
 _SWEEPS_TO_TIDY = 20
-_PARTING_SECONDS = 1.0  # a new page may connect just before an old connection is seen to end
+_HANDOVER_SECONDS = 1.0  # a new page may connect just before an old connection is seen to end
 _THIS_START = secrets.token_hex(4)
 
 
@@ -41,7 +41,7 @@ class WorkspaceStore:
         self._lock = threading.Lock()
 
     def start_sweeping(self, tidy: Callable[[], None]) -> None:
-        """`tidy` is called now and then, to free what has been let go of."""
+        """Sweep on a thread from now on. `tidy` is called now and then, to free unused memory."""
 
         def serve() -> None:
             while True:
@@ -50,7 +50,7 @@ class WorkspaceStore:
                     self.sweep(time.monotonic())
                 tidy()
 
-        threading.Thread(target=serve, name="bornagain-keeper", daemon=True).start()
+        threading.Thread(target=serve, name="bornagain-store", daemon=True).start()
 
     def keep(self, visit: Visit) -> None:
         with self._lock:
@@ -64,7 +64,7 @@ class WorkspaceStore:
 
     def take(self, token: str, same_tab: bool = False) -> Visit | None:
         """Hand over a visit whose tab has gone. One that is in use is given to that tab alone."""
-        visit, deadline = self._visits.get(token), time.monotonic() + _PARTING_SECONDS
+        visit, deadline = self._visits.get(token), time.monotonic() + _HANDOVER_SECONDS
         while visit is not None and visit.present() and not same_tab:
             if time.monotonic() > deadline:
                 return None
