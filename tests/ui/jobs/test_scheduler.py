@@ -5,7 +5,8 @@ import pytest
 
 from bornagain.questions.conversion.attempts import Remedy
 from bornagain.runtime.budget import Progress
-from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.errors import BornAgainError, LimitError
+from bornagain.study.uploads import Upload
 from bornagain.ui.session.jobs import worker
 from bornagain.ui.session.jobs.host import Host, host
 from bornagain.ui.session.jobs.scheduler import Jobs, Scheduler
@@ -16,7 +17,9 @@ PATIENCE = 60
 
 @pytest.fixture(scope="module")
 def scheduler():
-    scheduler = Scheduler(Host(workers=1, time_limit=600, memory_limit=1e8, abandon_after=0.1))
+    scheduler = Scheduler(
+        Host(workers=1, time_limit=600, memory_limit=1e8, abandon_after=0.1, visitor_memory=1e7)
+    )
     yield scheduler
     scheduler.close()
 
@@ -190,3 +193,26 @@ def test_a_bad_setting_is_named(monkeypatch, value):
     monkeypatch.setenv("BORNAGAIN_WORKERS", value)
     with pytest.raises(BornAgainError, match="BORNAGAIN_WORKERS"):
         host.__wrapped__()
+
+
+def test_a_result_beyond_a_visitors_memory_is_refused_and_others_are_not_affected(scheduler, jobs):
+    assert len(ended(jobs.run("a", 1, work.table, 6 * 10**6)).value) == 750_000
+    refused = ended(jobs.run("b", 1, work.table, 6 * 10**6))
+    assert (refused.state, refused.value) == ("too large", None)
+    assert "more than the 10 MB that the server allows for one visitor" in refused.error
+    assert ended(Jobs(scheduler).run("b", 1, work.table, 6 * 10**6)).state == "done"
+
+
+def test_results_of_earlier_settings_make_room(jobs):
+    first = ended(jobs.run("a", 1, work.table, 6 * 10**6))
+    second = ended(jobs.run("a", 2, work.table, 6 * 10**6))
+    assert first.state == second.state == "done"
+    until(lambda: jobs.finished("a") == [second])
+
+
+def test_uploads_and_results_share_a_visitors_memory(jobs):
+    jobs.check_room(6 * 10**6)
+    jobs.uploads["table"] = Upload("table.csv", bytes(6 * 10**6))
+    with pytest.raises(LimitError, match="for one visitor"):
+        jobs.check_room(6 * 10**6)
+    assert ended(jobs.run("a", 1, work.table, 6 * 10**6)).state == "too large"

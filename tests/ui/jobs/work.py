@@ -84,3 +84,10 @@ def hoard(n_bytes):
 
 def allowance(memory_limit):
     return memory_limit
+
+
+def table(n_bytes):
+    import numpy as np
+    import pandas as pd
+
+    return pd.DataFrame({"x": np.zeros(n_bytes // 8)})

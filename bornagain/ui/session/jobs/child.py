@@ -18,6 +18,7 @@ from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError, LimitError
 from bornagain.ui.session.jobs.job import State
 from bornagain.ui.session.jobs.processes import LIBRARIES
+from bornagain.ui.session.jobs.sizes import size_of
 
 OUT_OF_MEMORY = (
     "This needs more memory than the server allows. Try fewer or shallower trees, or less data."
@@ -33,6 +34,7 @@ class JobOutcome(NamedTuple):
     error: str | None = None
     remedies: tuple[Remedy, ...] = ()
     refused: bool = False
+    n_bytes: int = 0
 
 
 class SharedState(ctypes.Structure):
@@ -82,12 +84,12 @@ class SharedState(ctypes.Structure):
         return Progress(self.phase.decode(errors="ignore"), self.elapsed, limit, lower, upper)
 
 
-_board: SharedState
+_shared: SharedState
 
 
-def start(board: SharedState) -> None:
-    global _board
-    _board, board.pid = board, os.getpid()
+def start(shared: SharedState) -> None:
+    global _shared
+    _shared, shared.pid = shared, os.getpid()
     end_with_server()
     importlib.import_module(LIBRARIES)
 
@@ -110,24 +112,28 @@ def _reporter() -> Callable[[Progress], None]:
 
     def report(progress: Progress) -> None:
         nonlocal last
-        _board.write(progress)
+        _shared.write(progress)
         if progress.interim is not None and progress.interim is not last:
-            _board.write_interim(last := progress.interim)
+            _shared.write_interim(last := progress.interim)
 
     return report
 
 
-def execute(call: Callable[..., Any], memory_limit: float) -> JobOutcome:
-    """How the call ended, and its value or else what went wrong, in words for the page."""
+def execute(call: Callable[..., Any], memory_limit: float, room: float) -> JobOutcome:
+    """How the call ended, and its value or else what went wrong, in words for the page.
+
+    A value of more than `room` bytes is not sent to the server. Only its size is.
+    """
     offered = {
         "progress": _reporter(),
-        "cancel": lambda: _board.cancel,
+        "cancel": lambda: _shared.cancel,
         "memory_limit": memory_limit,
     }
     wanted = inspect.signature(call).parameters
-    _board.write(Progress("working"))
+    _shared.write(Progress("working"))
     try:
         value = call(**{name: offered[name] for name in offered if name in wanted})
+        n_bytes = size_of(value)
     except NoTreeError as error:
         return JobOutcome("too large", error=str(error), remedies=error.remedies)
     except BornAgainError as error:
@@ -138,4 +144,4 @@ def execute(call: Callable[..., Any], memory_limit: float) -> JobOutcome:
     except Exception:
         logging.getLogger(__name__).exception("A background job failed")
         return JobOutcome("failed", error=_INTERNAL_ERROR)
-    return JobOutcome("done", value)
+    return JobOutcome("done", value if n_bytes <= room else None, n_bytes=n_bytes)

@@ -1,5 +1,6 @@
 """One piece of background work, as a page sees it."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -22,7 +23,8 @@ class Job(Generic[Value]):
     plain words, and perhaps `remedies`. A job that was "stopped" by a cancel or by the host's
     ceiling on time has the best value so far, if any. `interim` is a value to show while it runs.
     `compile_seconds` went into preparing kernels, and `ahead` counts the jobs before it in the
-    queue. If its input was `refused`, the same call would fail again.
+    queue. If its input was `refused`, the same call would fail again. Its value takes `n_bytes`,
+    and is refused if that is more than `room` gives.
     """
 
     call: Callable[..., Value] | None
@@ -39,6 +41,8 @@ class Job(Generic[Value]):
     ahead: int = 0
     cancelled_at: float | None = None
     forgotten: bool = False
+    n_bytes: int = 0
+    room: Callable[[], float] = lambda: math.inf
     _ended: threading.Event = field(default_factory=threading.Event)
 
     @property
@@ -66,5 +70,6 @@ class Job(Generic[Value]):
     def end(self, state: State, value: Value | None = None, error: str | None = None) -> None:
         if self.active:
             self.call, self.value, self.error, self.interim = None, value, error, None
+            self.room = lambda: 0  # it referred to all of the visitor's work
             self.state = state
             self._ended.set()

@@ -7,23 +7,31 @@ import time
 from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bornagain.ui.session.jobs.host import Host, host
+from bornagain.runtime.errors import LimitError
+from bornagain.ui.session.jobs.host import Host, host, over_visitor_memory
 from bornagain.ui.session.jobs.job import Job, Value
 from bornagain.ui.session.jobs.processes import worker_context
 from bornagain.ui.session.jobs.warm_up import warm_up
 from bornagain.ui.session.jobs.worker import CRASHED, Worker
+
+if TYPE_CHECKING:
+    from bornagain.study.uploads import Upload
 
 _POLL_SECONDS = 0.03
 _KEPT_RESULTS = 3  # under one name, so that going back to a recent setting costs nothing
 
 
 class Jobs:
-    """One visitor's jobs. `present` says whether that visitor's browser is still connected."""
+    """One visitor's jobs. `present` says whether that visitor's browser is still connected.
+
+    Their results and the visitor's `uploads` are kept within the host's `visitor_memory`.
+    """
 
     def __init__(self, scheduler: "Scheduler", present: Callable[[], bool] = lambda: True) -> None:
         self.present = present
+        self.uploads: dict[str, Upload] = {}
         self.last_seen = time.monotonic()
         self.last_served = -math.inf
         self._scheduler = scheduler
@@ -44,10 +52,30 @@ class Jobs:
             recent = [job for job in self._recent.get(name, []) if not job.forgotten]
             job = next((job for job in (*recent, *self.finished(name)) if job.key == key), None)
             if job is None:
-                job = Job(partial(function, *args, **kwargs), key)
+                job = Job(partial(function, *args, **kwargs), key, room=partial(self._room, name))
                 self._scheduler.submit(self, job)
             self._recent[name] = [job, *(j for j in recent if j is not job)][:_KEPT_RESULTS]
             return job
+
+    def check_room(self, n_bytes: int) -> None:
+        """Refuse an upload of this size if it does not fit, and otherwise make room for it."""
+        if n_bytes > self._room():
+            raise LimitError(over_visitor_memory(self._scheduler.host.visitor_memory))
+        self.trim(n_bytes)
+
+    def trim(self, spare: int = 0) -> None:
+        """Drop the results of earlier settings unless they fit, with `spare` bytes left over."""
+        with self._lock:
+            earlier = sum(job.n_bytes for jobs in list(self._recent.values()) for job in jobs[1:])
+            if earlier + spare > self._room():
+                for jobs in list(self._recent.values()):
+                    del jobs[1:]
+
+    def _room(self, for_name: str | None = None) -> float:
+        """The bytes that are left beside the uploads and the latest result under other names."""
+        latest = (jobs[0] for name, jobs in list(self._recent.items()) if name != for_name)
+        used = sum(len(upload.content) for upload in list(self.uploads.values()))
+        return self._scheduler.host.visitor_memory - used - sum(job.n_bytes for job in latest)
 
     def give(self, name: str, key: Hashable, value: Value) -> Job[Value]:
         """Take a result from elsewhere as the job for `key`. Newer ones do not push it out."""
@@ -93,7 +121,7 @@ class Scheduler:
     """Hands jobs to workers, from a thread of its own."""
 
     def __init__(self, host: Host) -> None:
-        self._host = host
+        self.host = host
         self._news = threading.Event()
         self._workers = [Worker(host, self._news.set) for _ in range(host.workers)]
         self._visitors: dict[Job[Any], Jobs] = {}  # of each unfinished job, oldest first
@@ -147,12 +175,13 @@ class Scheduler:
         for job, visitor in self._visitors.copy().items():
             if visitor.present():
                 visitor.last_seen = now
-            elif now > visitor.last_seen + self._host.abandon_after:
+            elif now > visitor.last_seen + self.host.abandon_after:
                 job.forget()
             if job.state == "queued" and job.cancelled_at is not None:
                 job.stop("cancelled", None)
             if not job.active:
                 del self._visitors[job]
+                visitor.trim()
 
     def _in_turn(self) -> list[Job[Any]]:
         """The waiting jobs: everyone's first before anyone's second, longest unserved first."""
@@ -174,6 +203,6 @@ def shared_scheduler() -> Scheduler:
         if not _shared:
             _shared.append(Scheduler(host()))
             # Starting a process waits for the libraries' imports.
-            rehearsal = worker_context().Process(target=warm_up, daemon=True)
-            threading.Thread(target=rehearsal.start, daemon=True).start()
+            compiling = worker_context().Process(target=warm_up, daemon=True)
+            threading.Thread(target=compiling.start, daemon=True).start()
         return _shared[0]

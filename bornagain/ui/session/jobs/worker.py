@@ -16,7 +16,7 @@ from pebble import ProcessPool
 
 from bornagain.runtime.budget import Progress
 from bornagain.ui.session.jobs import child
-from bornagain.ui.session.jobs.host import Host
+from bornagain.ui.session.jobs.host import Host, over_visitor_memory
 from bornagain.ui.session.jobs.job import Job
 from bornagain.ui.session.jobs.processes import worker_context
 
@@ -47,10 +47,10 @@ class Worker:
     def __init__(self, host: Host, wake: Callable[[], None]) -> None:
         self._host, self._wake = host, wake
         self._context = worker_context()
-        self._board: Any = self._context.RawValue(child.SharedState)
+        self._shared: Any = self._context.RawValue(child.SharedState)
         self._pool: ProcessPool | None = None
         self._future: Future[child.JobOutcome] | None = None
-        self._seconds = self._polled = self._cpu = 0.0
+        self._seconds = self._polled = self._cpu = self._room = 0.0
         self._untidy = False
         self._interim_seen = 0
         self.job: Job[Any] | None = None
@@ -67,7 +67,7 @@ class Worker:
             self._pool = ProcessPool(
                 1,
                 initializer=child.start,
-                initargs=(self._board,),
+                initargs=(self._shared,),
                 context=self._context,
             )
             _ = self._pool.active  # pebble starts its processes when it is first asked this
@@ -77,15 +77,17 @@ class Worker:
         if self._pool is not None:
             self._pool.stop()
             self._pool.join()
-        self._pool, self._board.pid = None, 0
+        self._pool, self._shared.pid = None, 0
 
     def take(self, job: Job[Any]) -> None:
-        self._board.cancel = False
-        self._board.interim_version = self._interim_seen = 0
-        self._board.write(Progress(STARTING))
-        self.job, job.progress, job.state = job, self._board.read(), "running"
+        self._shared.cancel = False
+        self._shared.interim_version = self._interim_seen = 0
+        self._shared.write(Progress(STARTING))
+        self.job, job.progress, job.state = job, self._shared.read(), "running"
         self._seconds, self._polled, self._untidy = 0.0, time.monotonic(), True
-        self._future = self._start().schedule(child.execute, (job.call, self._host.memory_limit))
+        self._room = job.room()
+        arguments = job.call, self._host.memory_limit, self._room
+        self._future = self._start().schedule(child.execute, arguments)
         self._future.add_done_callback(lambda _future: self._wake())
 
     def poll(self) -> None:
@@ -95,11 +97,11 @@ class Worker:
             if self._untidy and now > self._polled + _TIDY_AFTER:
                 self._tidy()
             return
-        job.progress = self._board.read()
-        if job.active and (news := self._board.read_interim(self._interim_seen)):
+        job.progress = self._shared.read()
+        if job.active and (news := self._shared.read_interim(self._interim_seen)):
             self._interim_seen, job.interim = news
         job.compile_seconds += now - self._polled if job.progress.phase == COMPILING else 0
-        self._board.cancel = job.cancelled_at is not None
+        self._shared.cancel = job.cancelled_at is not None
         warming_up = job.progress.phase in (COMPILING, STARTING)
         cpu, memory = self._usage()
         # A job is not to be killed because others had the cores.
@@ -133,7 +135,12 @@ class Worker:
             logging.getLogger(__name__).error("A worker failed", exc_info=future.exception())
             job.end("failed", error=CRASHED)
             return
-        state, value, error, job.remedies, job.refused = future.result()
+        state, value, error, job.remedies, job.refused, n_bytes = future.result()
+        if n_bytes and n_bytes > min(self._room, job.room()):  # other jobs may have ended meanwhile
+            job.refused = True
+            job.end("too large", error=over_visitor_memory(self._host.visitor_memory))
+            return
+        job.n_bytes = n_bytes
         if job.cancelled_at is not None:
             job.stop("cancelled", value)
         else:
@@ -141,9 +148,9 @@ class Worker:
 
     def _usage(self) -> tuple[float, int]:
         """The process's CPU seconds and bytes."""
-        if self._board.pid:
+        if self._shared.pid:
             with contextlib.suppress(psutil.Error):
-                process = psutil.Process(self._board.pid)
+                process = psutil.Process(self._shared.pid)
                 return sum(process.cpu_times()[:2]), process.memory_info().rss
         return self._cpu, 0
 
