@@ -111,8 +111,6 @@ class Feature:
         """Whether it is a category whose values have no order."""
         return self.kind == "categorical" and not self.ordered
 
-    by_equality = unordered  # its name in the first release
-
     @cached_property
     def values(self) -> tuple[Label, ...]:
         """A value for each code: the categories, then one that is none of them, if `other`."""
@@ -264,8 +262,6 @@ class Domain:
     @cached_property
     def unordered(self) -> np.ndarray:
         return np.array([feature.unordered for feature in self.features])
-
-    by_equality = property(lambda self: self.unordered)  # its name in the first release
 
     @cached_property
     def missing(self) -> np.ndarray:
