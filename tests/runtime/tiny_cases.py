@@ -121,6 +121,12 @@ short_runs = patch.object(compiler, "LONG_RUN", 2)
 few_rows = patch.object(approximate, "FULL", approximate.Effort(100, 60, 20, 1e5))
 
 CASES = {
+    "shap": lambda: (
+        bornagain.shap_values(mixed_forest(), TOWNS[:4], TOWNS[:9])
+        .table.round(9)
+        .to_numpy()
+        .tolist()
+    ),
     "predict": lambda: numeric_forest().predict(ROWS).tolist(),
     "predict categories": lambda: mixed_forest().decide(ROWS).tolist(),
     "depth": partial(converted, numeric_forest, "exact", "depth"),

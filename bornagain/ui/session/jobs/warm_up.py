@@ -16,12 +16,15 @@ def warm_up() -> None:
     else:
         os.nice(19)
     import bornagain  # slow, and not needed by the server
+    from bornagain.questions.shap.compute import overview
     from bornagain.study.sources import SampleSource
 
     study = SampleSource().build()
     forest, rows = study.forest, study.frame(study.train)
     assert rows is not None
-    for method in ("exact", "sampling", "approximate"):
+    bornagain.convert(forest, "exact", data=rows)
+    overview(forest, forest.encode(rows), forest.encode(rows))
+    for method in ("sampling", "approximate"):
         bornagain.convert(forest, method, data=rows, max_leaves=2)
     bornagain.find_rules(forest, rows, max_rules=1, time_limit=0.2)
     tree = bornagain.convert(forest, "exact", "depth-leaves").tree
