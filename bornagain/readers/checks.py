@@ -30,7 +30,7 @@ from bornagain.readers.live import (
     PredictError,
     as_fitted,
     asking,
-    own_predictions,
+    made_up_predictions,
     with_types,
 )
 from bornagain.readers.probes import empty_cells, made_up_table, probe_rows, with_gaps
@@ -176,7 +176,7 @@ class _Link:
             columns = with_types(forest.domain, decode(forest.domain, some))
             given = as_fitted(self.model, forest.domain, columns)
             try:
-                theirs = own_predictions(self.model, given)
+                theirs = made_up_predictions(self.model, forest.domain, given)
             except PredictError as error:
                 failure = str(error)
                 continue
@@ -288,7 +288,7 @@ class _Link:
         given = as_fitted(self.model, self._own_domain(forest), table)
 
         def answers(part: slice) -> np.ndarray:
-            return own_predictions(self.model, given.iloc[part])
+            return made_up_predictions(self.model, self._own_domain(forest), given.iloc[part])
 
         return self._check_live(forest, whole, table, answers, None, result, True)
 
@@ -371,7 +371,8 @@ class _Link:
         if self.probed is None:
             return False
         with suppress(PredictError):
-            return not np.array_equal(own_predictions(self.model, self.probed[0]), self.probed[1])
+            again = made_up_predictions(self.model, self.forest.domain, self.probed[0])
+            return not np.array_equal(again, self.probed[1])
         return True
 
 

@@ -4,6 +4,7 @@ import sys
 import textwrap
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,6 +59,26 @@ def own_predictions(model: Any, rows: Any) -> np.ndarray:
     predicted = np.asarray(predicted)
     # XGBClassifier gives a 0/1 column per class if it has multi:softprob and two classes.
     return predicted.argmax(axis=1) if predicted.shape[1:] == (2,) else predicted.reshape(-1)
+
+
+def made_up_predictions(model: Any, domain: Domain, table: pd.DataFrame) -> np.ndarray:
+    """As `own_predictions`, for a table of ours whose types the model may never have met.
+
+    An encoder that was fitted on numbered categories beside text takes them only as objects.
+    """
+    try:
+        return own_predictions(model, table)
+    except PredictError:
+        titles = domain.names if domain.named else range(len(domain))
+        numbered = [
+            title
+            for title, feature in zip(titles, domain.features, strict=True)
+            if feature.categories and feature.holds_numbers and not feature.held_as
+        ]
+        if numbered := [title for title in numbered if title in table]:
+            with suppress(PredictError):
+                return own_predictions(model, table.astype(dict.fromkeys(numbered, object)))
+        raise
 
 
 def asking(

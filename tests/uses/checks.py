@@ -90,6 +90,10 @@ class Trial:
             # Without options, users pass the model itself to each call.
             self.subject = self.forest if options else self.source
         if self.outcome.compared:
+            # An encoder can tell None from NaN even where these few trees then answer alike.
+            told = [each.name for each in self.forest.domain.features if each.missing_as]
+            blanks = (f"{what} in {name!r}" for name in told for what in ("NaN", "None"))
+            self.unclear_as_null.update(blanks)
             for check in (self.tree, self.rules, self.reasons, self.changes, self.versions):
                 with self.step(check.__name__):
                     check()

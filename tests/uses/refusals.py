@@ -64,7 +64,9 @@ REFUSALS = [
         "One version takes a column of integers as a number, and the other as categories.",
         r"is a (number|category) to the old model and a",
         lambda use: (
-            _is_native(use, "xgboost") and any(column.kind == "code" for column in use.columns)
+            use.encoder == "native"
+            and use.new_library not in ("", use.library)
+            and any(column.kind == "code" for column in use.columns)
         ),
     ),
     Refusal(
@@ -73,10 +75,10 @@ REFUSALS = [
         lambda use: use.names == "prefixes" and use.encoder.startswith("dummies"),
     ),
     Refusal(
-        "Without data, an encoder that was fitted on polars' gaps can fail on the rows made up for "
-        "the check. The label then says so, and the answers are compared here all the same.",
-        r"as read, since the model's predict failed with TypeError: ufunc 'isnan'",
-        lambda use: not use.data and use.rows == "polars" and _has_gaps(use),
+        "A LightGBM file lists the names of categories but not their columns. Only rows of the "
+        "category type settle that, and this test loads the model before it gives any.",
+        r"does not show which columns",
+        lambda use: _is_native(use, "lightgbm"),
     ),
 ]
 

@@ -57,3 +57,9 @@ def test_a_polars_column_without_a_type_is_refused_or_decided_as_by_the_model():
     rows = model.given(table.new).with_columns(age=polars.lit(None))
     with suppress(bornagain.BornAgainError):
         assert tree.predict(rows).tolist() == model.fitted.predict(rows).tolist()
+
+
+def test_an_encoder_fitted_on_numbered_categories_beside_text_is_still_checked():
+    columns = (Column("object"), Column("numbered category"), Column("counts"))
+    outcome = try_use(Use(columns, library="extra trees", rows="polars", seed=261))
+    assert not outcome.failures and not outcome.refusals and "tree" in outcome.compared
