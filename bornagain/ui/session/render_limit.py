@@ -10,27 +10,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class Turns:
-    """Lets `at_once` threads in. One that has taken `seconds` goes on, but holds nobody up."""
+class RenderLimit:
+    """Lets `at_once` threads run. One that has run for `seconds` no longer counts."""
 
     def __init__(self, at_once: int, seconds: float) -> None:
         self._at_once, self._seconds = at_once, seconds
         self._ends: dict[int, float] = {}  # by thread
-        self._line, self._left = threading.Lock(), threading.Condition()
+        self._queue, self._finished = threading.Lock(), threading.Condition()
 
     @contextmanager
     def take(self) -> Iterator[None]:
-        with self._line, self._left:
+        with self._queue, self._finished:
             while (wait := self._until_free()) > 0:
-                self._left.wait(wait)
+                self._finished.wait(wait)
             self._ends[threading.get_ident()] = time.monotonic() + self._seconds
         try:
             yield
         finally:
-            with self._left:
+            with self._finished:
                 del self._ends[threading.get_ident()]
-                self._left.notify()
+                self._finished.notify()
 
     def _until_free(self) -> float:
         ends = sorted(self._ends.values())
         return ends[-self._at_once] - time.monotonic() if len(ends) >= self._at_once else 0.0
+
+
+Turns = RenderLimit
