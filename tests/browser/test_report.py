@@ -1,37 +1,407 @@
-"""The report on paper."""
+"""The report in a browser: its first screen, its form, what can be explored, and on paper."""
 
+import re
+from dataclasses import replace
+from functools import cache
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from lightgbm import LGBMClassifier
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import (
+    AdaBoostClassifier,
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    VotingClassifier,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
+from xgboost import XGBClassifier
 
 import bornagain
+from bornagain.exports.subject import Subject
+from bornagain.model.rows import decode
+from bornagain.model.shares import RowKind
+from bornagain.questions.assessment.comparison import Rows
+from bornagain.questions.assessment.text import verdict_sentence
+from bornagain.questions.conversion.approximate import by_approximation
+from bornagain.questions.conversion.task import make_task
+from bornagain.runtime.budget import Budget
+from bornagain.study.data import StudyData
+from bornagain.study.report.packing import MOST_LEAVES
+from bornagain.study.report.page import report_html
+from bornagain.study.summary import ReportContents
+from bornagain.text.conditions import one_line
 from tests.browser.test_viewer import boxes
 from tests.exports import trees
 
 JOBS = [f"Married-civilian-spouse-of-kind-{number}" for number in range(17)]
 SCHOOLS = [f"Some-college-{number}" for number in range(9)]
+TOWNS = ["Ayr", "Bath", "Cork", "Derry", "Ely"]
+
+# Types each row into the form as a visitor would, and reads what the page then says.
+FILL_IN = """rows => rows.map(row => {
+  let control;
+  for (const [index, text] of row.entries()) {
+    const found = document.getElementById(`feature-${index}`);
+    if (!found) continue;
+    control = found;
+    const option = control.options && [...control.options].find(each => each.text === text);
+    control.value = option ? option.value : text;
+  }
+  control.dispatchEvent(new Event("input"));
+  const read = selector => document.querySelector(selector)?.textContent ?? null;
+  return {
+    path: [...document.querySelectorAll("#path li")].map(step => Number(step.dataset.node)),
+    tree: read("#tree-answer .chip"),
+    grade: read("#tree-answer .badge"),
+    tree_figure: read("#tree-answer .probability"),
+    model: read("#model-answer .chip"),
+    model_figure: read("#model-answer .probability"),
+  };
+})"""
 
 
-def printed(page, path):
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens a report offline. A script error, or a request for anything else, fails the test."""
+    path, faults = tmp_path / "report.html", []
+    page.context.set_offline(True)
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda sent: sent.url != path.as_uri() and faults.append(sent.url))
+
+    def show(contents):
+        contents = ReportContents(contents) if isinstance(contents, Subject) else contents
+        path.write_text(report_html(contents), encoding="utf-8")
+        page.goto(path.as_uri())
+        return path
+
+    yield show
+    assert faults == []
+
+
+def on_paper(page):
     page.set_viewport_size({"width": 672, "height": 1000})
     page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+
+
+@cache
+def table(n_classes=2, gaps=True):
+    generator = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "income": generator.normal(50, 15, 900).round(2),
+            "debt": generator.gamma(2, 5, 900),
+            "visits": generator.integers(0, 9, 900),
+            "town": generator.choice(TOWNS, 900),
+        }
+    )
+    score = X.income / 15 - X.debt / 7 + X.town.isin(TOWNS[::2]) + generator.normal(0, 0.7, 900)
+    if gaps:
+        X["debt"] = X.debt.mask(generator.random(900) < 0.15)
+    return X, pd.qcut(score, n_classes, labels=False).to_numpy()
+
+
+def encoded(estimator):
+    one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["town"]
+    return make_pipeline(make_column_transformer(one_hot, remainder="passthrough"), estimator)
+
+
+def small_forest(seed=0):
+    return RandomForestClassifier(4, max_depth=5, random_state=seed)
+
+
+@cache
+def full_contents():
+    X, y = table()
+    model = encoded(small_forest()).fit(X[:600], np.array(["decline", "approve"])[y[:600]])
+    forest, rows = bornagain.load_forest(model).with_data(X[:600])
+    train = Rows.of(RowKind.TRAINING, forest, rows, 1 - y[:600])
+    test = Rows.of(RowKind.TEST, forest, forest.encode(X[600:]), 1 - y[600:])
+    data = StudyData("loans", forest, train, test)
+    truth = np.array(["decline", "approve"])[y[600:]]
+    curve = bornagain.size_curve(forest, X[:600], X[600:], truth, max_leaves=8)
+    tree = curve.tree(8)
+    return ReportContents(
+        data.subject(tree),
+        title="Who gets a loan",
+        assessment=data.assess(tree),
+        curve=curve,
+        shap=bornagain.shap_values(forest, X[600:], data=X[:600]),
+    )
+
+
+def quick_tree(forest, X):
+    task = replace(make_task(forest, X, None), max_leaves=8)
+    return by_approximation(task, Budget(None), draft=True).tree
+
+
+def typed(domain, rows):
+    """Encoded rows as the texts that a visitor types or chooses."""
+
+    def text(feature, value):
+        if np.isnan(value):
+            return "(missing)" if feature.categories else ""
+        if feature.categories:
+            shown = feature.shown[int(value)]
+            return str(shown).lower() if isinstance(shown, bool) else shown
+        return repr(value)
+
+    return [list(map(text, domain.features, row)) for row in rows.tolist()]
+
+
+def assert_rounds_to(texts, values, scale=100):
+    """Each text is its value, to the last digit that it has."""
+    digits = texts.str.strip("<>%").str.replace(",", "")
+    step = 10.0 ** -digits.str.partition(".")[2].str.len()
+    bound = np.where(texts.str.contains("[<>]"), step, step / 2) + 1e-4
+    assert (np.abs(digits.astype(float) - scale * values) <= bound).all()
+
+
+MODELS = {
+    "forest with ties": (lambda: encoded(RandomForestClassifier(4, random_state=0)), 2, {}),
+    "cut-off": (lambda: encoded(small_forest()), 2, {"threshold": 0.25, "positive": 0}),
+    "bands of a probability": (lambda: encoded(small_forest()), 2, {"bands": [0.25, 0.75]}),
+    "LightGBM": (lambda: LGBMClassifier(n_estimators=15, verbose=-1, n_jobs=1), 2, {}),
+    "XGBoost": (lambda: encoded(XGBClassifier(n_estimators=6, max_depth=3, n_jobs=1)), 3, {}),
+    "AdaBoost": (lambda: encoded(AdaBoostClassifier(n_estimators=8, random_state=0)), 3, {}),
+    "voters": (
+        lambda: encoded(
+            VotingClassifier(
+                [("a", small_forest(1)), ("b", small_forest(2))], voting="soft", weights=[1, 2]
+            )
+        ),
+        2,
+        {},
+    ),
+    "calibrated": (
+        lambda: encoded(
+            CalibratedClassifierCV(small_forest(), method="isotonic", cv=2, ensemble=False)
+        ),
+        2,
+        {},
+    ),
+    "regressor": (
+        lambda: encoded(GradientBoostingRegressor(n_estimators=10, random_state=0)),
+        9,
+        {"bands": [3, 5]},
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_the_form_answers_as_the_tree_and_the_model_do(page, show, kind):
+    make, n_classes, options = MODELS[kind]
+    X, y = table(n_classes, gaps=kind not in ("AdaBoost", "regressor"))
+    X = X.astype({"town": "category"}) if kind == "LightGBM" else X
+    model = make().fit(X, y)
+    forest, rows = bornagain.load_forest(model, **options).with_data(X)
+    tree = quick_tree(forest, X)
+    show(ReportContents(Subject(tree, forest, rows), with_model=True))
+
+    probes = trees.probes(tree, forest, 2000)[:300]
+    probes[::7, 3] = forest.domain.features[3].other_code
+    probes = np.vstack([probes, trees.probes(tree, n_rows=100)])
+    said = pd.DataFrame(page.evaluate(FILL_IN, typed(forest.domain, probes)))
+    cases = decode(forest.domain, probes)
+    assert not cases.town.isin(TOWNS).all()
+
+    assert said.tree.tolist() == list(map(str, tree.predict(cases)))
+    assert said.path.tolist() == [tree.nodes.path(leaf)[:-1] for leaf in tree.apply(probes)]
+    assert ((said.grade != "close call") == tree.is_clear(cases)).all()
+    oracle = forest if options else model
+    assert said.model.tolist() == list(map(str, oracle.predict(cases)))
+    assert said.model.nunique() > 1
+    if kind == "regressor":
+        assert_rounds_to(said.tree_figure, tree.predict_mean(cases), 1)
+        assert_rounds_to(said.model_figure, model.predict(cases), 1)
+        return
+    for whose, source in (("tree", tree), ("model", model)):
+        column = 1 if "bands" in options else said[whose].astype(int)
+        expected = source.predict_proba(cases)[np.arange(len(cases)), column]
+        assert_rounds_to(said[f"{whose}_figure"], expected)
+
+
+@pytest.mark.parametrize("within", [None, {"length": (-1, 2), "island": ["Dream", None]}])
+@pytest.mark.parametrize("seed", range(2))
+def test_the_form_follows_every_kind_of_split_and_keeps_to_the_region(page, show, seed, within):
+    tree = trees.random_tree(seed, within)
+    show(Subject(tree))
+    probes = trees.probes(tree)
+    said = pd.DataFrame(page.evaluate(FILL_IN, typed(tree.domain, probes)))
+    inside = tree.region.contains(probes)
+    assert inside.any() and inside.all() == (within is None)
+    assert said.tree[~inside].isna().all()
+    assert said.tree[inside].tolist() == [tree.classes[at] for at in tree.decide(probes[inside])]
+    assert said.grade.isna().all() and said.tree_figure.isna().all()
+
+
+@pytest.mark.parametrize(
+    ("text", "refusal"),
+    [("1,000", "needs a number"), ("0x10", "needs a number"), ("1e999", "needs a number"),
+     (" ", "needs a value for x")],
+)  # fmt: skip
+def test_the_form_never_guesses_at_a_number(page, show, text, refusal):
+    show(Subject(trees.balanced(2)))
+    page.get_by_label("x", exact=True).fill(text)
+    assert refusal in page.inner_text("#tree-answer") and not page.locator("#path li").count()
+    page.click("#reset")
+    assert page.locator("#path li").count() == 2
+
+
+def test_the_first_screen_holds_the_whole_summary(page, show):
+    contents = full_contents()
+    show(contents)
+    summary = page.locator("#summary")
+    assert boxes(summary)[0]["bottom"] <= 720
+    assert page.title() == page.inner_text("h1") == "Who gets a loan"
+    assert verdict_sentence(contents.assessment) in summary.inner_text()
+    assert summary.locator(".end").count() == contents.subject.tree.n_leaves
+    names = summary.locator(".bars li > :first-child").all_inner_texts()
+    assert names == contents.shap.importance.index[: len(names)].tolist() != []
+    assert not page.locator("#model-answer").count()
+
+
+def test_the_slider_moves_through_the_curves_trees(page, show):
+    contents = full_contents()
+    page.emulate_media(reduced_motion="reduce")
+    show(contents)
+    page.focus("#size")
+    page.keyboard.press("Home")
+    pictures = set()
+    for result, line in zip(contents.curve.results, contents.curve.table.itertuples(), strict=True):
+        figures = page.locator(".figures:visible dd:not(.note)").all_inner_texts()
+        shares = [f"{line.agreement:.1%}", f"{line.accuracy:.1%}"]
+        assert figures == [str(line.leaves), *shares, f"{line.auc:.3f}"]
+        tree = result.tree
+        piles = page.locator("#flow .bin").evaluate_all("all => all.map(e => +e.dataset.rows)")
+        reached = tree.apply(contents.subject.rows)
+        assert piles == [(reached == leaf).sum() for leaf in np.flatnonzero(tree.nodes.is_leaf)]
+        assert page.locator('#flow circle[opacity="1"]').count() == 500  # at rest at once
+        pictures.add(page.inner_html("#slice .tree-areas"))
+        page.keyboard.press("ArrowRight")
+    assert len(pictures) > 2
+
+
+def test_the_dots_flow_where_motion_is_welcome(page, show, expect):
+    page.clock.install()
+    show(full_contents())
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+    page.locator("#replay").dispatch_event("click")
+    assert page.locator('#flow circle[opacity="1"]').count() < 50
+    page.clock.fast_forward(10_000)
+    expect(page.locator('#flow circle[opacity="1"]')).to_have_count(500)
+
+
+def test_each_slice_shows_what_the_model_and_the_tree_decide(page, show):
+    X = pd.DataFrame(np.random.default_rng(0).uniform(0, 10, (400, 3)), columns=list("abc"))
+    model = small_forest().fit(X, X.sum(axis=1) > 15)
+    forest, rows = bornagain.load_forest(model).with_data(X)
+    tree = quick_tree(forest, X)
+    show(Subject(tree, forest, rows))
+    options = page.locator("#pair option").all_inner_texts()
+    assert len(options) == 3
+    values = [1.03, 3.97, 6.11, 8.93]
+    for option in options:
+        page.select_option("#pair", label=option)
+        across, up = option.split(" and ")
+        name, value = re.search(r"(\w) is ([\d.]+)\.", page.text_content("#slice .pins")).groups()
+        cases = pd.DataFrame(
+            [{across: x, up: y, name: float(value)} for x in values for y in values]
+        )
+        # The axes' own labels say where a value lies.
+        ticks = (
+            page.locator("#slice svg")
+            .last.locator(".tick")
+            .evaluate_all(
+                "all => all.map(e => [+e.textContent, +e.getAttribute('x'), e.getAttribute('y') - 4])"
+            )
+        )
+        along_x, along_y = (np.array([t for t in ticks if (t[1] < 0) == left]) for left in (0, 1))
+        x = np.interp(cases[across], along_x[:, 0], along_x[:, 1])
+        y = np.interp(cases[up], along_y[:, 0], along_y[:, 2])
+        for whose, source in (("model", model), ("tree", tree)):
+            drawn = page.locator(f"#slice .{whose}-areas").evaluate(
+                """(areas, points) => points.map(([x, y]) => +[...areas.children]
+                     .find(area => area.isPointInFill(new DOMPoint(x, y))).dataset.label)""",
+                np.column_stack([x, y]).tolist(),
+            )
+            assert drawn == source.predict(cases[list(X)]).astype(int).tolist()
+        assert page.locator("#slice .differs").count()
+
+
+def test_a_tree_of_thousands_of_leaves_is_folded_and_opens_by_keyboard(page, show):
+    show(Subject(trees.balanced(12)))
+    ends = page.locator("#main-tree .end")
+    n_ends = ends.count()
+    assert n_ends <= 16 and boxes(page.locator("#summary"))[0]["bottom"] <= 720
+    page.locator(".unfold").first.focus()
+    page.keyboard.press("Enter")
+    assert ends.count() == n_ends + 1
+    page.keyboard.press("Enter")
+    assert ends.count() == n_ends
+    said = page.evaluate(FILL_IN, [["2731"], ["2732"]])
+    assert [(each["tree"], len(each["path"])) for each in said] == [("odd", 12), ("even", 12)]
+
+
+def test_a_tree_too_large_for_the_file_says_what_it_leaves_out(page, show):
+    tree = trees.balanced(16)
+    assert tree.n_leaves > MOST_LEAVES
+    assert show(Subject(tree)).stat().st_size < 3e6
+    assert "left out" in page.inner_text("#tree-answer")
+
+
+@pytest.mark.parametrize("depth", [0, 2500])
+def test_a_single_leaf_and_thousands_of_levels_are_drawn(page, show, depth):
+    show(Subject(trees.staircase(depth, zigzag=True)))
+    assert page.locator("#main-tree .end").count() and page.locator("#tree-answer .chip").count()
+
+
+def test_the_users_words_stay_text(page, show):
+    show(ReportContents(Subject(trees.hostile()), title=trees.HOSTILE[1]))
+    assert page.evaluate("window.hacked") is None and not page.locator("img").count()
+    assert page.inner_text("h1") == trees.HOSTILE[1]
+    names = set(map(one_line, trees.HOSTILE))
+    assert set(page.locator(".field label").all_text_contents()) == names
+    assert set(page.locator("#main-tree .chip").all_text_contents()) == names
+
+
+def test_the_page_itself_forbids_the_network(page, tmp_path):
+    trees.balanced(1).save(path := tmp_path / "report.html")
     page.goto(path.as_uri())
+    assert page.evaluate("fetch('data:,hello').then(() => 'allowed', () => 'refused')") == "refused"
 
 
-def test_the_slice_names_every_category_whole_and_apart(page, expect, tmp_path):
+def test_nothing_is_pushed_off_a_phones_screen(page, show):
+    page.set_viewport_size({"width": 360, "height": 740})
+    for contents in (replace(full_contents(), with_model=True), Subject(trees.hostile())):
+        show(contents)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_without_scripts_the_tree_can_still_be_read(browser, tmp_path):
+    trees.balanced(2).save(path := tmp_path / "report.html")
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(path.as_uri())
+        assert page.locator("#summary .class:visible").count() == 4
+        assert page.locator("#try").is_hidden()
+
+
+def test_the_slice_names_every_category_whole_and_apart(page, tmp_path):
     job, school = np.indices((len(JOBS), len(SCHOOLS))).reshape(2, -1)
     X = pd.DataFrame({"job": np.array(JOBS)[job], "school": np.array(SCHOOLS)[school]})
     encoder = make_column_transformer((OneHotEncoder(), list(X)))
     model = make_pipeline(encoder, RandomForestClassifier(1, bootstrap=False, random_state=0))
     model.fit(X, (job < 2) | (school == 3))
-    bornagain.convert(model).tree.save(tmp_path / "report.html", forest=model, data=X)
-    printed(page, tmp_path / "report.html")
+    bornagain.convert(model).tree.save(path := tmp_path / "report.html", forest=model, data=X)
+    page.goto(path.as_uri())
+    on_paper(page)
     picture = page.locator(".slices svg").last
     assert sorted(picture.locator(".tick").all_text_contents()) == sorted(JOBS + SCHOOLS)
     (frame,), texts = boxes(picture), boxes(picture.locator("text"))
@@ -42,13 +412,11 @@ def test_the_slice_names_every_category_whole_and_apart(page, expect, tmp_path):
         assert min(across, min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])) < 1
 
 
-@pytest.mark.parametrize("depth", [2, 5])
-def test_every_leaf_is_printed_at_nine_points_or_more(page, tmp_path, depth):
-    trees.balanced(depth).save(tmp_path / "report.html")
-    printed(page, tmp_path / "report.html")
-    paper = page.locator(".on-paper")
-    assert paper.locator('.branch .class, .node rect[rx="13"]').count() == 2**depth
-    sizes = paper.locator(".branch, text").evaluate_all(
-        "all => all.map(e => parseFloat(getComputedStyle(e).fontSize) * (e.getCTM?.().a ?? 1))"
-    )
-    assert min(sizes) >= 12  # pixels
+@pytest.mark.parametrize("depth", [2, 4, 5])
+def test_every_leaf_is_printed_at_nine_points_or_more(page, show, depth):
+    show(Subject(trees.balanced(depth)))
+    on_paper(page)
+    leaves = page.locator("#main-tree .chip:not(.mixed), .on-paper .class")
+    sizes = leaves.evaluate_all("all => all.map(e => parseFloat(getComputedStyle(e).fontSize))")
+    assert len(sizes) == 2**depth and min(sizes) >= 12  # pixels
+    assert page.evaluate("document.documentElement.scrollWidth") <= 672

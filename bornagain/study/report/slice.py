@@ -1,6 +1,7 @@
-"""The slice in the report: what the forest and the tree decide as two features vary."""
+"""The slices in the report: what the model and its trees decide as two features vary."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -12,7 +13,8 @@ from bornagain.figures.labels import shortened
 from bornagain.figures.tree_svg import text_width
 from bornagain.model.features import Feature
 from bornagain.model.forest import Forest
-from bornagain.model.outputs import by_influence
+from bornagain.model.guarantee import Status
+from bornagain.model.outputs import by_influence, tested_features
 from bornagain.model.tree import Tree
 from bornagain.questions.scales import Scale, bulk_scales, measure, typical_case
 from bornagain.questions.slices.decisions import Drawing, ForestSlice, Raster, tree_slice
@@ -20,18 +22,21 @@ from bornagain.questions.slices.plane import Axis, Plane
 from bornagain.questions.slices.rectangles import merged
 from bornagain.text.conditions import Wording, label_text, one_line
 from bornagain.text.decimals import number_text
-from bornagain.text.direction import isolated
 
 MOST_NAMES = 50  # of categories on an axis: more would not fit on a page
 
-_LEAST_SIZE = (250, 220)
+_LEAST_SIZE = (300, 240)
 _LINE = 15  # the room for a label, across its text
 _TITLE = 22
 _LONGEST = 48  # characters
 
 _MOST_POINTS = 400
 _FEWEST_ROWS = 10  # with fewer, the medians and the ends of the axes give the rows away
-_CANDIDATES = 5  # the features among which the most telling pair is looked for
+_MAIN_FEATURES = 4
+_MOST_RECTANGLES = 2000
+_SKIP = 4  # one pixel in so many is kept of a raster, along each side
+_COARSE = 40  # cells along each side, to judge a picture by
+_MOST_BYTES = 500_000
 
 
 @dataclass(frozen=True)
@@ -108,70 +113,101 @@ def _width(text: str) -> int:
 
 
 @dataclass(frozen=True)
-class SlicePaths:
-    """SVG paths: one per class index, and one for where the tree differs from the forest."""
+class Areas:
+    """An SVG path for each class index. Unless `exact`, they are pixels."""
 
-    title: str
-    areas: dict[int, str]
-    differs: str
-    raster: bool
+    paths: dict[int, str]
+    exact: bool
 
 
 @dataclass(frozen=True)
-class SlicePictures:
-    """Points are in the pictures' own units, from the top left."""
+class Slice:
+    """The pictures of one pair of features: the model's, if there is a model, and each tree's.
 
-    panels: list[SlicePaths]
-    names: list[str]
+    Unless the first tree `may_differ`, it is known to match the model in the whole picture.
+    Points are in the pictures' own units, from the top left.
+    """
+
     frame: SliceFrame
-    points: list[tuple[float, float, int]]
+    names: list[str]
     pins: list[str]
+    model: Areas | None
+    trees: list[Areas]
+    may_differ: bool
+    points: list[tuple[float, float, int]]
 
 
-def slice_pictures(subject: Subject) -> SlicePictures:
-    tree = subject.tree
-    # Without a forest, the rows may lack the features that the tree does not require.
-    shown = (subject.forest is None and tree.required) or list(range(len(tree.domain)))
-    plane = _telling_plane(subject, shown)
-    frame = SliceFrame(plane)
-    ours, panels, differs = tree_slice(tree, plane), [], ""
-    raster = isinstance(ours, Raster)
-    if subject.forest is not None:
-        theirs = ForestSlice(subject.forest, plane)
-        cells, differences = theirs.drawing(shaded=False), theirs.differences(tree)
-        panels.append(SlicePaths("The forest", _areas(cells, frame), "", isinstance(cells, Raster)))
-        differs = "".join(_areas(differences, frame).values())
-        raster |= isinstance(differences, Raster)
-    names, wording = tree.feature_names, Wording(tree.domain)
-    return SlicePictures(
-        [*panels, SlicePaths("The tree", _areas(ours, frame), differs, raster)],
-        [names[axis.index] for axis in plane.axes],
-        frame,
-        _points(subject, frame),
-        [
-            f"{isolated(names[index])} is {wording.value(index, plane.case[index])}"
-            for index in plane.pinned
-            if index in shown
-        ],
-    )
+@dataclass(frozen=True, eq=False)
+class Planes:
+    """Planes through one made-up typical `case`, the most telling first, and the axes' `scales`."""
+
+    planes: list[Plane]
+    scales: tuple[Scale, ...]
+
+    @property
+    def case(self) -> np.ndarray:
+        return self.planes[0].case
 
 
-def _telling_plane(subject: Subject, shown: list[int]) -> Plane:
-    """Through a typical case of the tree's region, the plane whose classes are most balanced."""
-    tree = subject.tree
+def main_planes(subject: Subject) -> Planes:
+    """One for each pair of the features that matter most in the tree."""
+    tree, shown = subject.tree, _shown(subject)
     forest = subject.forest or as_forest(tree)
     scales = bulk_scales(forest, measure(forest, subject.rows), subject.rows)
     if subject.rows is not None and not subject.with_rows:
         scales = tuple(map(_rounded, scales, tree.domain.features))
-    leading = [index for index in by_influence(as_forest(tree)) if index in shown][:_CANDIDATES]
-    plane = _best_plane(tree, forest, scales, leading)
-    pinned = [index for index in plane.pinned if index in shown]
-    if subject.rows is None or subject.with_rows or not _pins_a_row(plane, pinned, subject.rows):
-        return plane
-    return _best_plane(tree, forest, bulk_scales(forest, measure(forest), None), leading)
+    ranked = dict.fromkeys([*tested_features(as_forest(tree)), *by_influence(forest)])
+    leading = [index for index in ranked if index in shown][:_MAIN_FEATURES]
+    found = _planes(tree, forest, scales, leading)
+    if subject.rows is None or subject.with_rows:
+        return found
+    if not any(_pins_a_row(plane, shown, subject.rows) for plane in found.planes):
+        return found
+    return _planes(tree, forest, bulk_scales(forest, measure(forest), None), leading)
 
 
-def _best_plane(tree: Tree, forest: Forest, scales: tuple[Scale, ...], leading: list[int]) -> Plane:
+def slices(subject: Subject, planes: Planes, trees: Sequence[Tree]) -> list[Slice]:
+    """The slices of as many of the planes as the file has room for."""
+    found, size = [], 0
+    for plane in planes.planes:
+        found.append(each := _slice(subject, plane, trees))
+        pictures = filter(None, [each.model, *each.trees])
+        size += sum(len(path) for areas in pictures for path in areas.paths.values())
+        if size > _MOST_BYTES:
+            break
+    return found
+
+
+def _slice(subject: Subject, plane: Plane, trees: Sequence[Tree]) -> Slice:
+    frame, wording, shown = SliceFrame(plane), Wording(subject.tree.domain), _shown(subject)
+    model, differs = None, True
+    if subject.forest is not None:
+        theirs = ForestSlice(subject.forest, plane)
+        model = _areas(theirs.drawing(shaded=False, most=_MOST_RECTANGLES), frame)
+        differs = _may_differ(theirs, trees[0])
+    pins = [
+        f"{wording.names[index]} is {wording.value(index, plane.case[index])}"
+        for index in plane.pinned
+        if index in shown
+    ]
+    ours = [_areas(tree_slice(tree, plane, _MOST_RECTANGLES), frame) for tree in trees]
+    names = [subject.tree.feature_names[axis.index] for axis in plane.axes]
+    return Slice(frame, names, pins, model, ours, differs, _points(subject, frame))
+
+
+def _may_differ(theirs: ForestSlice, tree: Tree) -> bool:
+    if tree.claim.status is Status.IDENTICAL:
+        return False
+    differences = theirs.differences(tree)
+    return isinstance(differences, Raster) or len(differences) > 0  # pixels can miss a thin area
+
+
+def _shown(subject: Subject) -> list[int]:
+    """Without a forest, the rows may lack the features that the tree does not require."""
+    return (subject.forest is None and subject.tree.required) or [*range(len(subject.tree.domain))]
+
+
+def _planes(tree: Tree, forest: Forest, scales: tuple[Scale, ...], leading: list[int]) -> Planes:
     case = typical_case(scales)
     for index, span in enumerate(tree.region.spans):
         if not span.contains(case[index : index + 1])[0]:
@@ -180,7 +216,8 @@ def _best_plane(tree: Tree, forest: Forest, scales: tuple[Scale, ...], leading: 
     leading = sorted(leading, key=lambda index: len(tree.domain.features[index].categories))
     pairs = combinations(leading, min(2, len(leading)))
     planes = [Plane.through(forest, *pair, case=case, scales=scales) for pair in pairs]
-    return max(planes, key=lambda plane: _variety(tree_slice(tree, plane)) * _appeal(plane))
+    planes.sort(key=lambda plane: -_variety(tree_slice(tree, plane)) * _appeal(plane))
+    return Planes(planes, scales)
 
 
 def _rounded(scale: Scale, feature: Feature) -> Scale:
@@ -194,8 +231,9 @@ def _rounded(scale: Scale, feature: Feature) -> Scale:
     return replace(scale, low=low, high=high, typical=round(scale.typical, digits))
 
 
-def _pins_a_row(plane: Plane, pinned: list[int], rows: np.ndarray) -> bool:
+def _pins_a_row(plane: Plane, shown: list[int], rows: np.ndarray) -> bool:
     """Whether the values that pin a slice are all of one row, as a small table can make them."""
+    pinned = [index for index in plane.pinned if index in shown]
     alike = np.isclose(rows[:, pinned], plane.case[pinned], rtol=1e-6, atol=0).all(axis=1)
     # One round number is often some row's value, and tells nothing about that row.
     return len(rows) < _FEWEST_ROWS or (len(pinned) > 1 and bool(alike.any()))
@@ -208,17 +246,24 @@ def _appeal(plane: Plane) -> float:
 
 
 def _variety(drawing: Drawing) -> float:
+    """High if the classes share the picture evenly, and change along both of its axes."""
     corners, labels = _rectangles(drawing)
     widths, _, heights = np.diff(corners).T
-    return float(np.sqrt(np.bincount(labels, np.abs(widths * heights))).sum())
+    grid = np.full((_COARSE, _COARSE), -1)
+    cells = np.rint(corners * _COARSE).astype(int)
+    for (left, right, low, high), label in zip(cells, labels, strict=True):
+        grid[low:high, left:right] = label
+    n_axes = sum(bool(np.diff(grid, axis=axis).any()) for axis in (0, 1))
+    return float(np.sqrt(np.bincount(labels, np.abs(widths * heights))).sum()) * (1 + n_axes / 4)
 
 
 def _rectangles(drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
     """Left, right, bottom and top as shares of the picture, and the class of each."""
     if isinstance(drawing, Raster):
-        boxes = merged(drawing.label, drawing.label.size)
+        pixels = np.ascontiguousarray(drawing.label[_SKIP // 2 :: _SKIP, _SKIP // 2 :: _SKIP])
+        boxes = merged(pixels, pixels.size)
         assert boxes is not None
-        shares, labels = boxes / len(drawing.label), drawing.label[boxes[:, 2], boxes[:, 0]]
+        shares, labels = boxes / len(pixels), pixels[boxes[:, 2], boxes[:, 0]]
     else:
         x, y = np.hsplit(drawing.corners, 2)
         shares = np.hstack([share_of(drawing.plane.x, x), share_of(drawing.plane.y, y)])
@@ -226,14 +271,15 @@ def _rectangles(drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
     return shares, labels
 
 
-def _areas(drawing: Drawing, frame: SliceFrame) -> dict[int, str]:
+def _areas(drawing: Drawing, frame: SliceFrame) -> Areas:
     shares, labels = _rectangles(drawing)
     corners = np.hstack([frame.place(shares[:, :2], 0), frame.place(shares[:, 2:], 1)])
-    box = "M{0:.2f} {2:.2f}H{1:.2f}V{3:.2f}H{0:.2f}z"
-    return {
+    box = "M{0:.1f} {2:.1f}H{1:.1f}V{3:.1f}H{0:.1f}z"
+    paths = {
         label: "".join(box.format(*corner) for corner in corners[labels == label].tolist())
         for label in np.unique(labels).tolist()
     }
+    return Areas(paths, not isinstance(drawing, Raster))
 
 
 def _points(subject: Subject, frame: SliceFrame) -> list[tuple[float, float, int]]:

@@ -1,0 +1,85 @@
+// Explore: one slider chooses the tree that the flow, the drawing and the slice all show.
+
+function explore({ classes, sizes, start }, mainTree) {
+  const trees = sizes.map((size) => (size.tree ? new Tree(size.tree) : mainTree));
+  const flow = byId("flow") && flowPicture(byId("flow"), byId("flow-note"), classes);
+  const showDrawing = byId("chosen-tree") && treeDrawing(byId("chosen-tree"), classes, 64 * 33);
+  const [slider, pair] = [byId("size"), byId("pair")];
+  const chosen = () => (slider ? Number(slider.value) : start);
+
+  function showSize() {
+    flow?.show(trees[chosen()]);
+    showDrawing?.(trees[chosen()]);
+    showSlice();
+    if (!slider) return;
+    slider.setAttribute("aria-valuetext", sizes[chosen()].title);
+    for (const element of document.querySelectorAll("[data-size]")) {
+      element.classList.toggle("chosen", Number(element.dataset.size) === chosen());
+    }
+  }
+
+  function showSlice() {
+    const index = pair ? Number(pair.value) : 0;
+    const slice = byId(`slice-${index}`).content.cloneNode(true);
+    const [picture, difference] = [slice.querySelector(".tree-areas"), slice.querySelector(".difference")];
+    // The template holds the tree that the slider starts on.
+    const areas = sizes[chosen()].areas?.[index];
+    if (areas) {
+      const area = ([label, d]) => svg("path", { "data-label": label, d, fill: classes[label].colour });
+      picture.replaceChildren(...Object.entries(areas).map(area));
+      difference?.replaceChildren("Any hatching marks where the tree differs from the model.");
+    }
+    if (difference && (areas || !difference.hasAttribute("data-none"))) hatch(picture, slice);
+    byId("slice").replaceChildren(slice);
+  }
+
+  slider?.addEventListener("input", () => {
+    showSize();
+    flow?.play();
+  });
+  pair?.addEventListener("input", showSlice);
+  showSize();
+  if (!flow) return;
+  byId("replay").addEventListener("click", flow.play);
+  const watcher = new IntersectionObserver(
+    (entries) => {
+      if (!entries.some((entry) => entry.isIntersecting)) return;
+      watcher.disconnect();
+      flow.play();
+    },
+    { threshold: 0.4 },
+  );
+  watcher.observe(byId("flow"));
+}
+
+/** Inside the tree's area of each class, hatches the model's areas of the other classes. */
+function hatch(picture, slice) {
+  for (const area of picture.children) {
+    const { label } = area.dataset;
+    const others = slice.querySelectorAll(`.model-areas path:not([data-label="${label}"])`);
+    const d = [...others].map((path) => path.getAttribute("d")).join("");
+    const style = { fill: "url(#hatch)", "clip-path": `url(#area-${label})`, "shape-rendering": "crispEdges" };
+    picture.after(
+      svg("clipPath", { id: `area-${label}` }, svg("path", { d: area.getAttribute("d"), "shape-rendering": "crispEdges" })),
+      svg("path", { class: "differs", d, ...style }),
+    );
+  }
+}
+
+/** Brings the page to life. `data` is what page.py passes. */
+function startReport(data) {
+  const tree = new Tree(data.tree);
+  treeDrawing(byId("main-tree"), data.classes, 500)(tree);
+  data.other_trees.forEach((packed, index) => {
+    treeDrawing(byId(`tree-${index}`), data.classes, 540)(new Tree(packed));
+  });
+  caseForm(data, tree);
+  explore(data, tree);
+  // Paper cannot be clicked, so what is marked for it is opened for as long as the printing takes.
+  let closed = [];
+  addEventListener("beforeprint", () => {
+    closed = [...document.querySelectorAll("details.printed:not([open])")];
+    for (const details of closed) details.open = true;
+  });
+  addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)));
+}
