@@ -62,12 +62,11 @@ def test_all_four_fit_on_the_screen_and_any_one_enlarges(page, server, expect):
 
 
 @pytest.mark.slow
-def test_a_single_view_follows_the_search_and_downloads_what_was_chosen(page, server, expect):
+def test_a_single_view_follows_the_search_and_the_region(page, server, expect):
     page.goto(f"{server}/compare")
     expect(page.locator(".sketch")).to_have_count(4)
     view(page, "Forest")
     page.get_by_text("Tree 1 of 10").wait_for()
-    page.get_by_test_id("stRadio").get_by_text("Pruned tree").click()
     settled(page)
     before = table_row(page, "Exact tree").inner_text()
     choose(page, "Fewest leaves")
@@ -82,17 +81,9 @@ def test_a_single_view_follows_the_search_and_downloads_what_was_chosen(page, se
     expect(pruning.locator(".leaf.removed").filter(has_not_text="no rows")).to_have_count(0)
     expect(pruning.locator(".node.removed .mix")).to_have_count(0)
 
-    page.get_by_role("tab", name="Download").click()
-    expect(page.get_by_role("radio", name="Pruned tree")).to_be_checked()
-    settled(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="SQL").click()
-    assert download.value.suggested_filename == "palmer-penguins-pruned-tree.sql"
-
     page.get_by_role("combobox", name=re.compile("Features to limit")).click()
     page.get_by_role("option", name="island").click()
     page.keyboard.press("Escape")
     settled(page)
     choose(page, "Fix all others at a typical value")
     expect(table_row(page, "Pruned tree")).to_contain_text("No rows in the region")
-    expect(page.get_by_text("There is no pruned tree to download")).to_be_visible()

@@ -46,7 +46,8 @@ def test_two_uploads_at_once_both_arrive_and_go_with_their_model(page, server, e
         expect(page.get_by_text(f"{label} rows are from {label}.csv")).to_be_visible()
         settled(page)
     page.unroute_all()
-    expect(page.get_by_text("Test accuracy")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("Test accuracy", exact=True)).to_be_visible()
 
     page.locator(".st-key-remove-model").get_by_role("button").click()
     give(page, "A trained model", "second.pkl", model_of(X.iloc[:, :2].add_prefix("other ")))

@@ -135,5 +135,5 @@ def test_a_missing_tree_of_the_forest_is_set_apart_from_the_slices_own(visit):
     X, y = make_classification(300, n_features=12, random_state=0)
     forest = load_forest(RandomForestClassifier(30, random_state=0).fit(X, y))
     visitor = open_with(visit, "slices", forest, time_limit=1, heuristic="sampling")
-    assert "Trees of all the features" in [each.value for each in visitor.app.subheader]
-    assert "The tree above is for this slice alone" in visitor.text
+    assert "The other trees" in [each.value for each in visitor.app.subheader]
+    assert "tree of this slice.**" in visitor.text and "**Too large.**" in visitor.text

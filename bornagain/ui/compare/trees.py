@@ -1,9 +1,9 @@
 """The forest and its three trees: all four at once, or one enlarged."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment.comparison import (
@@ -25,6 +25,9 @@ from bornagain.ui.session.progress import show_panel_state
 from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import show_tree
+
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
 
 _VIEWS = {
     "all": "Side by side",
@@ -61,7 +64,7 @@ def choose_view(workspace: Workspace, panels: dict[Role, Panel]) -> str:
     return view
 
 
-def show_heading() -> DeltaGenerator:
+def show_heading() -> "DeltaGenerator":
     st.html(Path(__file__).with_name("page.css"))
     line = st.container(horizontal=True, vertical_alignment="center", key="compare-top")
     line.title("Compare the trees", anchor=False, width="stretch")
@@ -95,10 +98,15 @@ def _enlarged(workspace: Workspace, study: StudyData, panel: Panel) -> None:
     tree = show_panel_state(panel, key=panel.role, bounds_of=workspace.options.bounds_of)
     if tree is not None:
         show_tree(study, tree, key=f"tree-{panel.role}", height=_HEIGHT)
-        st.caption(_outcome(panel))
+        if panel.role != "main" or not _is_identical(panel):  # that one's is below the table
+            st.caption(_outcome(panel))
         if panel.role == "region":
             _show_region(tree)
         _next_steps(workspace, study, panel)
+
+
+def _is_identical(panel: Panel) -> bool:
+    return panel.result is not None and panel.result.faithful
 
 
 def _outcome(panel: Panel) -> str:
@@ -140,9 +148,12 @@ def show_table(workspace: Workspace, study: StudyData, panels: dict[Role, Panel]
     st.caption(f"**{escape(study.title or study.name)}.** {escape(notes[0])}")
     if region := region_text(comparison.region):
         st.caption(escape(f"Region: {region}."))
-    with st.expander("How each tree was made"):
+    main = panels["main"]
+    if _is_identical(main):
+        st.markdown(f"**{main.title}.** {_outcome(main)}")
+    with st.expander("How the trees were made"):
         for panel in panels.values():
-            if panel.tree is not None:
+            if panel.tree is not None and (panel is not main or not _is_identical(main)):
                 st.markdown(f"**{panel.title}.** {_outcome(panel)}")
                 if panel.role == "region" and (where := region_text(panel.tree.region)):
                     st.caption(escape(f"It decides only where {where}."))

@@ -16,6 +16,7 @@ from bornagain.study.sources import ModelSource
 from bornagain.study.work import Role
 from bornagain.text import guarantee
 from bornagain.ui.cut_short import offer_search_again
+from bornagain.ui.drivers import show_drivers
 from bornagain.ui.forest.figures import (
     show_accuracy,
     show_notes,
@@ -33,7 +34,7 @@ from bornagain.ui.sizes import show_curve, size_control
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import show_tree
 
-_HEIGHT = 400
+_HEIGHT = 420
 _NEXT = {
     "compare": ("Compare the trees", "account_tree"),
     "explain": ("Explain a decision", "lightbulb"),
@@ -84,6 +85,9 @@ def show_overview(workspace: Workspace, study: StudyData, panels: dict[Role, Pan
     has_rules = study.train is not None or workspace.carried.rules is not None
     if settled and small.approximate and has_rules:
         show_leading_rules(RuleState.current(workspace, study))
+    if settled and (study.train or study.test):
+        st.subheader("What drives the model", anchor=False)
+        show_drivers(workspace, study)
     with st.container(gap="xxsmall"):
         show_notes(study, of_tables=isinstance(workspace.source, ModelSource))
         watch([main] if panel is not main else [])
@@ -156,7 +160,7 @@ def _show_guarantee(workspace: Workspace, main: Panel, panel: Panel) -> None:
     title = "Why is it not identical?" if main.approximate else "What exactly is guaranteed?"
     with st.expander(title, type="compact"):
         st.markdown(f"**{escape(tree.guarantee)}.** {escape(guarantee.meaning(tree))}")
-        if main.result is not None and not main.interim:
+        if main.result is not None and main.final and not (main.result.optimal and panel is main):
             st.markdown(escape(main.result.summary))
         if main.approximate:
             offer_search_again(workspace, main, key="overview")

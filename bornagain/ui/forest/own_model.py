@@ -1,9 +1,8 @@
 """An uploaded model, and the rows that may be added to it."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.model.features import Label
 from bornagain.model.forest import Forest
@@ -19,6 +18,9 @@ from bornagain.ui.forest.uploads import chosen_reading, file_line, kept_upload, 
 from bornagain.ui.session.progress import show_job
 from bornagain.ui.session.workspace import READING, Workspace
 from bornagain.ui.text import escape
+
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
 
 _FORMATS = (
     "A scikit-learn model made of trees (.joblib, .pkl or .skops, also in a Pipeline), "
@@ -174,7 +176,7 @@ def _model_settings(
 
 
 def _model_rows(
-    workspace: Workspace, role: str, forest: Forest, column: DeltaGenerator
+    workspace: Workspace, role: str, forest: Forest, column: "DeltaGenerator"
 ) -> ModelRows | None:
     label, use = _ROLES[role]
     with column:

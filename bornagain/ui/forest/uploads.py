@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from bornagain.model.features import Domain
 from bornagain.readers.tables import ENDINGS
@@ -15,8 +13,12 @@ from bornagain.runtime.files import check_size
 from bornagain.runtime.phrases import counted
 from bornagain.study.uploads import CHOICES, Reading, Sheet, Upload, peek, read_sheet
 from bornagain.ui.session.progress import show_job
+from bornagain.ui.session.streamlit_internals import release_upload
 from bornagain.ui.session.workspace import READING, Workspace
 from bornagain.ui.text import escape
+
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
 
 _MARKS = {".": "Point, as in 1.5", ",": "Comma, as in 1,5"}
 _ENCODINGS = ("utf-8", "cp1250", "cp1251", "cp1252", "shift_jis", "gbk", "big5", "euc_kr")
@@ -24,7 +26,7 @@ _PREVIEW_ROWS = 50
 _PREVIEW_COLUMNS = 100
 
 
-def file_line() -> DeltaGenerator:
+def file_line() -> "DeltaGenerator":
     return st.container(horizontal=True, vertical_alignment="center")
 
 
@@ -34,7 +36,7 @@ def kept_upload(
     label: str,
     endings: tuple[str, ...] | None = ENDINGS,
     remove: Callable[[], None] | None = None,
-    line: DeltaGenerator | None = None,
+    line: "DeltaGenerator | None" = None,
 ) -> Upload | None:
     """An uploader or, once it has been given a file, that file's name and a way to remove it.
 
@@ -46,12 +48,10 @@ def kept_upload(
         if file is None:
             return None
         check_size(file.size, file.name)
+        workspace.jobs.check_room(file.size)
         workspace.uploads[slot] = Upload(file.name, file.getvalue())
         workspace.n_uploads[slot] += 1
-        # The uploader is gone from the next run on, and the server would keep its file for ever.
-        context = get_script_run_ctx()
-        assert context is not None
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+        release_upload(file)
         st.rerun()
     upload = workspace.uploads[slot]
     with line or file_line():
@@ -76,7 +76,7 @@ def read_upload(
     slot: str,
     upload: Upload,
     domain: Domain | None = None,
-    line: DeltaGenerator | None = None,
+    line: "DeltaGenerator | None" = None,
 ) -> Sheet | None:
     """The table, once it has been read, and a preview with the choices of how to read it.
 

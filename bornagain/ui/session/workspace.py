@@ -93,7 +93,7 @@ class Workspace:
         self._trees: Trees | None = None
         self._built_from: Source | SavedSource | None = None
         self._earlier: dict[str, _Settings] = {}  # by the origin of what is set aside
-        self.uploads: dict[str, Upload] = {}
+        self.uploads: dict[str, Upload] = jobs.uploads
         self.n_uploads = Counter[str]()  # by slot
         self._study: StudyData | None = None
         self.domain_key = ""  # changes when the features do, to give the region new controls
@@ -201,7 +201,7 @@ class Workspace:
         if isinstance(built, Work):
             work = built.limited(host().time_limit)
             self.opened = Opened(work)
-            work = replace(work, study=replace(work.study))  # a new object gets new desks
+            work = replace(work, study=replace(work.study))  # a new object resets each page
         else:
             options = self.options if same else replace(self.options, within=())
             work, self.opened = Work(built, options, limits=self.limits), None
