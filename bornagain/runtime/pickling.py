@@ -37,7 +37,7 @@ _HOMES = {
     "questions.assessment.curve": "SizeCurve",
     "questions.assessment.result": "Assessment",
     "questions.audit.claims": "Relation",
-    "questions.audit.result": "Affected Finding Findings Witness",
+    "questions.audit.result": "Affected ClaimSurvey Finding Findings Witness",
     "questions.changes.result": "Change Changes",
     "questions.conversion.attempts": "Attempt Obstacle Remedy Stage",
     "questions.conversion.estimator": "BornAgainClassifier",

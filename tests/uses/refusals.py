@@ -51,6 +51,11 @@ REFUSALS = [
         lambda use: not use.data and use.library == "lightgbm" and use.names == "spaces",
     ),
     Refusal(
+        "An imputer casts the gaps in numbered categories to the lowest integer, and fills none.",
+        r"the lowest integer among its categories",
+        lambda use: use.imputer and any(c.kind == "numbered category" for c in use.columns),
+    ),
+    Refusal(
         "XGBoost 3.1 to 3.3 save category names damaged unless they are ASCII.",
         r"unless they are ASCII",
         lambda use: _is_native(use, "xgboost") and _is_spelled(use, "accents"),

@@ -63,3 +63,9 @@ def test_an_encoder_fitted_on_numbered_categories_beside_text_is_still_checked()
     columns = (Column("object"), Column("numbered category"), Column("counts"))
     outcome = try_use(Use(columns, library="extra trees", rows="polars", seed=261))
     assert not outcome.failures and not outcome.refusals and "tree" in outcome.compared
+
+
+def test_a_file_whose_imputer_cast_its_gaps_to_integers_is_not_misread():
+    columns = (Column("code"), Column("numbered category", gaps="NaN"))
+    use = Use(columns, encoder="one-hot, strict", imputer=True, source="joblib", seed=765)
+    assert not try_use(use).failures

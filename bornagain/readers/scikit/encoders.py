@@ -70,7 +70,14 @@ class Encodings:
         categories = plain(encoder["categories_"][index])
         self.n_categories += within_limit(len(categories), "categories in one feature")
         within_limit(self.n_categories, "preprocessing steps over all columns")
-        return [as_key(category) for category in scalars(categories)]
+        keys = [as_key(category) for category in scalars(categories)]
+        if -(2**63) in keys:
+            raise BornAgainError(
+                "An encoder has the lowest integer among its categories, which is what an empty "
+                "cell becomes when it is cast to an integer. Make that column text or floats, and "
+                "fit the model again."
+            )
+        return keys
 
     def encode(
         self,
