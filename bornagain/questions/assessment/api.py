@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from bornagain.model.fingerprint import rows_fingerprint
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.outputs import classes_and_outputs
@@ -19,6 +20,7 @@ from bornagain.questions.assessment.metrics import Answers, paired
 from bornagain.questions.assessment.result import (
     Assessment,
     answers_by_leaf,
+    grades_against,
     tree_answers,
     unmentioned_features,
 )
@@ -50,7 +52,7 @@ def assess(forest: Any, tree: Tree, X: Any, y: Any = None) -> Assessment:
     if refusals.some:
         X, truth = refusals.kept(X), None if truth is None else truth[seen]
     forest, encoded = forest.with_data(X)
-    rows = Rows.of(RowKind.GIVEN, forest, encoded, truth)
+    rows = Rows.of(_kind_of(encoded, tree), forest, encoded, truth)
     if rows is None or not len(rows := rows.inside(tree.region)):
         raise BornAgainError(
             f"The tree decides none of the {len(seen):,} rows. They lie outside its region, or "
@@ -62,6 +64,13 @@ def assess(forest: Any, tree: Tree, X: Any, y: Any = None) -> Assessment:
         )
     report = assess_rows(forest, tree, rows, Wording(tree.domain, rows.X))
     return replace(report, left_out=len(seen) - len(rows))
+
+
+def _kind_of(rows: np.ndarray, tree: Tree) -> RowKind:
+    """The very rows that a tree was grown on are known by the fingerprint in its record."""
+    record, is_grown = tree.claim.record, tree.claim.status is not Status.IDENTICAL
+    is_same = is_grown and record is not None and record.data == rows_fingerprint(rows)
+    return RowKind.TRAINING if is_same else RowKind.GIVEN
 
 
 def forest_for(tree: Tree, model: Any) -> Forest:
@@ -83,7 +92,7 @@ def assess_rows(forest: Forest, tree: Tree, rows: Rows, wording: Wording) -> Ass
     leaves, answers = answers_by_leaf(tree, rows.X, rows.answers)
     wording = wording.exact_at(tree.region).for_nodes(tree.nodes)
     regions = (tree.nodes.region_of(leaf, tree.region) for leaf in leaves)
-    is_own = is_about(tree.claim, forest)
+    is_own = bool(is_about(tree.claim, forest))
     stated = tree.claim.agreement if is_own else None
     report = Assessment(
         scores.agreement,
@@ -97,7 +106,7 @@ def assess_rows(forest: Forest, tree: Tree, rows: Rows, wording: Wording) -> Ass
         scores.accuracy,
         rows.scores().accuracy,
         None if stated == scores.agreement else stated,
-        grades=tuple(map(str, tree.grades[leaves])),
+        grades=grades_against(tree, leaves, is_own),
         n_leaves=tree.n_leaves,
         identical=is_own and tree.claim.status is Status.IDENTICAL and scores.agreement.value == 1,
     )

@@ -94,7 +94,7 @@ class SizeCurve(Pickled):
         return curve_text.brief_text(self)
 
     def _repr_html_(self) -> str:
-        return curve_text.curve_html(self)
+        return str(curve_text.curve_html(self))
 
 
 def size_curve(

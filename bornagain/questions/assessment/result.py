@@ -15,6 +15,7 @@ from bornagain.model.tree import Grade, Tree
 from bornagain.questions.assessment import text
 from bornagain.questions.assessment.metrics import Answers, Gap, ratio, wilson_interval
 from bornagain.runtime.pickling import Pickled
+from bornagain.text.leaves import NOT_GRADED
 
 MOST_EMPTY_LEAVES = 1_000  # a tree with more leaves lists only those that a row reaches
 
@@ -128,12 +129,11 @@ class Assessment(Pickled):
 
     @property
     def _grades(self) -> np.ndarray:
-        """As in a tree, a leaf that was never graded is a close call."""
-        return np.array(self.grades or [Grade.CLOSE_CALL.value] * len(self.leaves), object)
+        return np.array(self.grades or [NOT_GRADED] * len(self.leaves), object)
 
     @property
     def _clear(self) -> np.ndarray:
-        return self._grades != Grade.CLOSE_CALL.value
+        return np.isin(self._grades, [Grade.PROVEN.value, Grade.CLEAR.value])
 
     @property
     def _hits(self) -> np.ndarray:
@@ -146,7 +146,7 @@ class Assessment(Pickled):
         return text.brief_text(self)
 
     def _repr_html_(self) -> str:
-        return text.assessment_html(self)
+        return str(text.assessment_html(self))
 
 
 def answers_by_leaf(tree: Tree, rows: np.ndarray, answers: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -157,6 +157,16 @@ def answers_by_leaf(tree: Tree, rows: np.ndarray, answers: np.ndarray) -> tuple[
     counts = np.zeros((len(leaves), len(tree.classes)), np.int64)
     np.add.at(counts, (np.searchsorted(leaves, reached), answers), 1)
     return leaves, counts
+
+
+def grades_against(tree: Tree, leaves: np.ndarray, is_own_forest: bool) -> tuple[str, ...]:
+    """A proof is about the tree's own forest, so against another a proven leaf is only clear."""
+    words = {grade: grade.value for grade in Grade}
+    if not tree.is_graded:
+        words[Grade.CLOSE_CALL] = NOT_GRADED
+    if not is_own_forest:
+        words[Grade.PROVEN] = Grade.CLEAR.value
+    return tuple(words[grade] for grade in tree.grades[leaves])
 
 
 def tree_answers(tree: Tree, rows: np.ndarray) -> Answers:

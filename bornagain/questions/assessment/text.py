@@ -16,6 +16,7 @@ from bornagain.questions.assessment.metrics import Paired
 from bornagain.runtime.phrases import counted, percent
 from bornagain.text.conditions import class_word, label_text, one_line
 from bornagain.text.guarantee import forest_text
+from bornagain.text.leaves import NOT_GRADED
 from bornagain.text.shares import rows_text, share_text
 
 if TYPE_CHECKING:
@@ -63,20 +64,32 @@ def verdict_sentence(report: Assessment) -> str:
         f"This tree{size} gives the model's answer on {percent(report.agreement, 1)} of "
         f"{_rows(report)}"
     )
-    if pair is None:
-        return f"{agrees}{_without_accuracy(report)}."
+    rest = _without_accuracy(report) if pair is None else _with_accuracy(report, pair)
+    return f"{agrees}{rest}{_missed_class(report)}."
+
+
+def _with_accuracy(report: Assessment, pair: Paired) -> str:
     outcome = gap_text.outcome(pair.accuracy_gap, pair.n_rows)
-    figures = gap_text.accuracies_text(pair)
+    figures, ranking = gap_text.accuracies_text(pair), gap_text.ranking_clause(pair)
     if pair.n_rows < report.n_rows:
         figures += f" on the {pair.n_rows:,} whose {_word(report)} is known"
-    ranking = gap_text.ranking_clause(pair)
     if outcome == "unknown":
-        too_few = "but there are too few rows to tell whether it is as accurate"
-        return f"{agrees}, {too_few} ({figures}){ranking}."
-    return f"{agrees} {_ACCURACY[outcome]} ({figures}){ranking}."
+        too_few = "there are too few rows to tell whether it is as accurate"
+        return f", but {too_few} ({figures}){ranking}"
+    return f" {_ACCURACY[outcome]} ({figures}){ranking}"
+
+
+def _missed_class(report: Assessment) -> str:
+    """A high agreement can hide a rare class that the tree hardly ever gives."""
+    highs = report.by_class["high"].fillna(1).to_numpy()
+    if highs.min() >= 0.5:
+        return ""
+    return f"; it misses most of the model's “{label_text(report.classes[highs.argmin()])}” answers"
 
 
 def _without_accuracy(report: Assessment) -> str:
+    if report.accuracy_gap is not None:
+        return ", but only test rows can show whether it is as accurate"
     low, high = report.interval
     if high - low > _WIDEST_INTERVAL or report.n_rows < gap_text.LEAST_ROWS:
         return ", but there are too few rows to tell how far it can be trusted"
@@ -143,7 +156,7 @@ def _auc_notes(report: Assessment) -> list[str]:
 
 
 def _clear_leaves(report: Assessment) -> list[str]:
-    if report.identical or not report.grades:
+    if report.identical or set(report.grades) <= {NOT_GRADED}:
         return []
     if report.clear_agreement is None or report.clear_interval is None:
         return ["None of these rows reaches a clear leaf."]

@@ -20,7 +20,7 @@ from bornagain.model.region import Region
 from bornagain.model.rows import as_frame, decode
 from bornagain.model.shares import RowKind
 from bornagain.proof.alignment import Alignment
-from bornagain.proof.pair_prover import PairProver, Parting, add_alike
+from bornagain.proof.pair_prover import Disagreement, PairProver, add_alike
 from bornagain.questions.audit.search import limit_reached
 from bornagain.questions.audit.survey import Auditor
 from bornagain.questions.audit.values import as_table, row_in
@@ -176,7 +176,7 @@ def _decided(
     )
 
 
-def _first_parting(both: Alignment, rows: np.ndarray) -> np.ndarray | None:
+def _first_disagreement(both: Alignment, rows: np.ndarray) -> np.ndarray | None:
     old, new = (np.array(f.classes, object)[f.decide(rows)] for f in (both.old, both.new))
     return rows[(old != new).argmax()] if (old != new).any() else None
 
@@ -192,19 +192,21 @@ def _prove(
         differs[: min(old.n_trees, new.n_trees)] = [not _same(*pair) for pair in pairs]
     if add_alike(old, new) and not differs.any():
         return True, None
-    row = _first_parting(both, Auditor(old, region, rows).random_rows(_RANDOM_ROWS))
+    row = _first_disagreement(both, Auditor(old, region, rows).random_rows(_RANDOM_ROWS))
     if row is not None:
         return False, row
     if budget.spent():
         return None, None
-    outcome = PairProver(old, new, region).find(_partings(old, new, region, differs), budget)
+    outcome = PairProver(old, new, region).find(_disagreements(old, new, region, differs), budget)
     return outcome.holds, None if outcome.cell is None else row_in(outcome.cell, rows)
 
 
-def _partings(old: Forest, new: Forest, region: Region, differs: np.ndarray) -> Iterator[Parting]:
+def _disagreements(
+    old: Forest, new: Forest, region: Region, differs: np.ndarray
+) -> Iterator[Disagreement]:
     for (one, before), (other, after) in product(enumerate(old.classes), enumerate(new.classes)):
         if before != after:
-            yield Parting(region, (one, other), differs)
+            yield Disagreement(region, (one, other), differs)
 
 
 def _same(one: Member, other: Member) -> bool:

@@ -69,8 +69,24 @@ def test_the_sentence_follows_the_intervals(model, tree):
     ]:
         sentence = verdict_sentence(replace(report, accuracy_gap=accuracy, auc_gap=auc))
         assert pd.Series([sentence]).str.contains(words).item(), sentence
-    training = replace(report, share=replace(report.share, rows=RowKind.TRAINING))
-    assert "accura" not in verdict_sentence(training)
+
+
+def test_the_rows_that_the_tree_was_grown_on_are_not_taken_for_test_rows(model, tree):
+    report = assess(model, tree, TRAIN, TWO[:400])
+    assert report.share.rows is RowKind.TRAINING and "Accuracy on 400 training rows" in str(report)
+    assert "only test rows can show whether it is as accurate" in verdict_sentence(report)
+
+
+def test_the_sentence_names_a_class_that_the_tree_mostly_misses(model, tree):
+    report = assess(model, small(model, 1), TEST)
+    assert verdict_sentence(report).endswith("it misses most of the model's “yes” answers.")
+    assert "misses" not in verdict_sentence(assess(model, tree, TEST))
+
+
+def test_a_tree_from_before_there_were_grades_has_no_close_calls(model, tree):
+    report = assess(model, replace(tree, clear=None, leaf_proofs=None, outputs=None), TEST)
+    assert set(report.by_leaf["grade"]) == {"not graded"} and "clear" not in str(report).lower()
+    assert (report.clear_share, report.clear_agreement) == (0, None)
 
 
 def test_the_sentence_on_real_rows(model, tree):
@@ -97,7 +113,7 @@ def test_only_a_proof_about_this_model_makes_the_gap_certain(model):
     alike = TEST[TEST.a > 2]
     other = assess(load_forest(model, n_trees=5), identical, alike, ["yes"] * len(alike))
     assert other.agreement == 1 and other.accuracy_gap[1] < 0
-    assert "proven" not in verdict_sentence(other)
+    assert "proven" not in verdict_sentence(other) and set(other.by_leaf["grade"]) == {"clear"}
 
 
 def test_several_classes_blank_labels_and_absent_classes():
