@@ -15,7 +15,7 @@ from bornagain.model.tree import Grade, Tree
 from bornagain.questions.assessment import text
 from bornagain.questions.assessment.metrics import Answers, Gap, ratio, wilson_interval
 from bornagain.runtime.pickling import Pickled
-from bornagain.text.leaves import NOT_GRADED
+from bornagain.text.leaves import NOT_GRADED, grade_names
 
 MOST_EMPTY_LEAVES = 1_000  # a tree with more leaves lists only those that a row reaches
 
@@ -161,12 +161,10 @@ def answers_by_leaf(tree: Tree, rows: np.ndarray, answers: np.ndarray) -> tuple[
 
 def grades_against(tree: Tree, leaves: np.ndarray, is_own_forest: bool) -> tuple[str, ...]:
     """A proof is about the tree's own forest, so against another a proven leaf is only clear."""
-    words = {grade: grade.value for grade in Grade}
-    if not tree.is_graded:
-        words[Grade.CLOSE_CALL] = NOT_GRADED
+    names = np.array(grade_names(tree), object)[leaves]
     if not is_own_forest:
-        words[Grade.PROVEN] = Grade.CLEAR.value
-    return tuple(words[grade] for grade in tree.grades[leaves])
+        names[names == Grade.PROVEN.value] = Grade.CLEAR.value
+    return tuple(names)
 
 
 def tree_answers(tree: Tree, rows: np.ndarray) -> Answers:
