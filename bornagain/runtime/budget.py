@@ -25,7 +25,7 @@ DEFAULT_MEMORY = 2_000_000_000
 LEAST_MEMORY = 1_000_000
 _POLL_SECONDS = 0.02
 _REPORT_SECONDS = 0.1
-_CANCEL_GRACE = 0.5  # seconds, as is the most that a time limit gets
+_CANCEL_GRACE = 0.5  # seconds to finish up after a cancel, and the most after a time limit
 _LEAST_GRACE = 0.1
 _STACK_LOCK = threading.Lock()
 
@@ -110,6 +110,11 @@ class Budget:
         self._cancel = getattr(cancel, "is_set", cancel)
 
     @property
+    def time_limit(self) -> float:
+        """The seconds that the whole call may take, of which this budget may be a part."""
+        return self._clock.latest.time_limit or math.inf
+
+    @property
     def elapsed(self) -> float:
         return time.monotonic() - self._clock.started
 
@@ -151,21 +156,24 @@ class Budget:
 
     def with_grace(self) -> "Budget":
         """A budget for finishing up, which lasts a twentieth of the call's time limit longer."""
-        extended, limit = copy.copy(self), self._clock.latest.time_limit or math.inf
-        extended._grace = min(_CANCEL_GRACE, max(_LEAST_GRACE, limit / 20))
+        extended = copy.copy(self)
+        extended._grace = min(_CANCEL_GRACE, max(_LEAST_GRACE, self.time_limit / 20))
         extended._cancel_grace = _CANCEL_GRACE
         return extended
 
     @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Have `checkpoint` end the code inside at the limits. Compiling is not counted."""
+    def reading(self, not_before: float = 0.0) -> Iterator[None]:
+        """Have `checkpoint` end the code inside at the limits. Compiling is not counted.
 
-        def stand_still(seconds: float) -> None:
+        It is not ended in the first `not_before` seconds of the call.
+        """
+
+        def pause_clock(seconds: float) -> None:
             self._clock.started += seconds
 
-        token = _READING.set(self)
+        token = _READING.set((self, not_before))
         try:
-            with event.install_timer("numba:compile", stand_still):
+            with event.install_timer("numba:compile", pause_clock):
                 yield
         except _Interrupted:
             if self.cancelled:
@@ -184,7 +192,7 @@ class Budget:
             self._progress(self._clock.latest)
 
     def prepare(self, kernel: Any, *arguments: Any) -> None:
-        """Compile a kernel, or load it from the cache. The clock stands still meanwhile."""
+        """Compile a kernel, or load it from the cache. The clock is paused meanwhile."""
         if getattr(kernel, "overloads", True):
             return
         with self._preparing():
@@ -208,7 +216,7 @@ class Budget:
         """Call a kernel on a thread with a deep stack, and ask it to stop at the limits.
 
         `watch` is called now and then while it runs. A `brief` call, which takes some milliseconds
-        and little stack, is spared the thread.
+        and little stack, runs on the calling thread instead.
         """
         if plain := stand_in(kernel, arguments):
             with self._preparing():
@@ -234,7 +242,7 @@ class Budget:
         return future.result()
 
 
-_READING: ContextVar[Budget | None] = ContextVar("reading", default=None)
+_READING: ContextVar[tuple[Budget, float] | None] = ContextVar("reading", default=None)
 
 
 class _Interrupted(BaseException):
@@ -243,8 +251,11 @@ class _Interrupted(BaseException):
 
 def checkpoint() -> None:
     """Readers take no budget. They call this now and then, and `Budget.reading` stops them."""
-    budget = _READING.get()
-    if budget is not None and budget.spent() and (budget.cancelled or budget.with_grace().spent()):
+    if (reading := _READING.get()) is None:
+        return
+    budget, not_before = reading
+    is_late = budget.spent() and (budget.cancelled or budget.with_grace().spent())
+    if is_late and budget.elapsed >= not_before:
         raise _Interrupted
 
 

@@ -21,6 +21,9 @@ from bornagain.search.sampling import TooSlowError, estimate_leaves, sample_tree
 _AT_ONCE_EFFORT = 8_000_000
 _QUICK_EFFORT = 30_000_000
 _HOPELESS_LEAVES = 10**9
+_SMALL_ESTIMATE = 1_000  # leaves; such a tree is worth a long search, however large its diagram
+_FEW_FEATURES = 3  # the same holds for a slice through so few features
+_SHRINKING = 2  # the search never makes its first tree smaller by more than about this factor
 _LARGE_GRID = 100_000  # nodes, from which an estimate costs less than setting out to compile
 
 
@@ -35,18 +38,38 @@ def quick_search(task: Task, budget: Budget) -> Search | None:
     return search
 
 
-def compile_search(task: Task, budget: Budget) -> Search:
-    """Compile the diagram. If that is not quick, first see whether its tree could be of any use."""
+def compile_search(task: Task, budget: Budget, most_effort: int | None = None) -> Search:
+    """Compile the diagram. If that is not quick, first see whether its tree could be of any use.
+
+    After `most_effort`, it gives up unless the tree is likely to be small.
+    """
     budget.report(phase="compiling the forest")
     grid = _grid(task, budget)
     large = len(grid.trees.cut) > _LARGE_GRID
-    search = None if large else _compiled(task, grid, budget, _QUICK_EFFORT)
+    first_effort = 0 if large else min(_QUICK_EFFORT, most_effort or _QUICK_EFFORT)
+    search = _compiled(task, grid, budget, first_effort) if first_effort else None
     if search is None and not budget.spent():
         _refuse_hopeless(task, grid, budget)
-        search = None if budget.spent() else _compiled(task, grid, budget)
+        effort = None if _looks_small(task, grid) else most_effort
+        if not budget.spent() and (effort is None or effort > first_effort):
+            search = _compiled(task, grid, budget, effort)
+        if search is None and effort is not None:
+            raise _no_tree(Stage.DIAGRAM, budget, Obstacle.GIVEN_UP)
     if search is None:
         raise _no_tree(Stage.DIAGRAM, budget, Obstacle.MEMORY)
     return search
+
+
+def _looks_small(task: Task, grid: Grid) -> bool:
+    return (task.estimate or 0) <= _SMALL_ESTIMATE or len(set(grid.feature)) <= _FEW_FEATURES
+
+
+def refuse_far_too_large(search: Search, budget: Budget) -> None:
+    """Give up on a diagram whose first tree is far over the limit on leaves."""
+    budget.report(phase="finding a first tree")
+    search.start(budget)
+    if search.fewest_leaves > _SHRINKING * leaf_limit(budget):
+        raise _no_tree(Stage.READOUT, budget, Obstacle.GIVEN_UP)
 
 
 def _grid(task: Task, budget: Budget) -> Grid:

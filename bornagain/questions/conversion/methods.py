@@ -1,5 +1,6 @@
 """Run the method that was asked for, or find the strongest that fits the limits."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from bornagain.questions.conversion.identical import (
     by_sampling,
     compile_search,
     quick_search,
+    refuse_far_too_large,
 )
 from bornagain.questions.conversion.leaves import labelled, with_outputs
 from bornagain.questions.conversion.pruned import by_growing
@@ -21,6 +23,9 @@ from bornagain.search.driver import Search
 
 _SMALL_FOREST = 100_000  # nodes
 _QUICKLY_VERIFIED = 50_000  # leaves
+# The effort after which "auto" gives up on the diagram, for each minute of its time limit and at
+# least once. It is about a second's work. No identical tree in the benchmarks needs over a third.
+_EFFORT_PER_MINUTE = 20_000_000
 
 
 def convert_task(method: str, task: Task, budget: Budget) -> Result:
@@ -72,10 +77,10 @@ def _strongest(task: Task, budget: Budget) -> Result:
     draft_seconds = budget.elapsed - began
     try:
         # Until there is a verified tree, time is kept back for a full approximate one.
-        result = _identical(task, search, budget, budget.part(0.7))
+        result = _identical(task, search, budget, budget.part(0.7), _most_effort(budget))
         if result.faithful or (budget.cancelled and draft is None):
             return result
-        obstacle = Obstacle.CANCELLED if budget.cancelled else Obstacle.TIME
+        obstacle = Obstacle(budget.stopped_by or "time")
         attempts = (*result.attempts, Attempt(Stage.VERIFYING, obstacle))
     except NoTreeError as error:
         attempts = error.attempts
@@ -83,6 +88,12 @@ def _strongest(task: Task, budget: Budget) -> Result:
     limits = (attempt.limit for attempt in reversed(attempts))
     stopped = "cancelled" if budget.cancelled else next(filter(None, limits), result.stopped)
     return replace(result, attempts=attempts, stopped=stopped)
+
+
+def _most_effort(budget: Budget) -> int | None:
+    """It is counted work, so that the outcome is the same on every machine."""
+    minutes = max(1.0, budget.time_limit / 60)
+    return None if minutes == math.inf else int(minutes * _EFFORT_PER_MINUTE)
 
 
 def _full_approximation(
@@ -99,14 +110,26 @@ def _full_approximation(
     return replace(draft, stopped="time", unfinished=True)
 
 
-def _identical(task: Task, search: Search | None, budget: Budget, first_by: Budget) -> Result:
-    """The exact search, or else sampling. Without a verified tree, both end with `first_by`."""
+def _identical(
+    task: Task,
+    search: Search | None,
+    budget: Budget,
+    first_by: Budget,
+    most_effort: int | None = None,
+) -> Result:
+    """The exact search, or else sampling. Without a verified tree, both end with `first_by`.
+
+    With `most_effort`, it gives up as soon as an identical tree looks out of reach.
+    """
     try:
-        search = search or compile_search(task, first_by.part(0.6))
+        search = search or compile_search(task, first_by.part(0.6), most_effort)
+        if most_effort is not None:
+            refuse_far_too_large(search, first_by.part(0.5))
         return by_diagram(task, "exact", search, budget, first_by)
     except NoTreeError as error:
         failed = error.attempts
         hopeless = failed[-1].stage in (Stage.GRID, Stage.ESTIMATE)
+        hopeless |= failed[-1].obstacle is Obstacle.GIVEN_UP
         if hopeless or task.max_depth is not None or budget.cancelled:
             raise
     try:

@@ -336,3 +336,27 @@ def test_two_free_features_of_a_default_forest_give_an_identical_tree(huge):
 def test_auto_never_approximates_its_way_round_max_depth():
     with pytest.raises(BornAgainError, match="No identical tree has depth 1"):
         convert(random_forest(1, numbers(5), 9, 3), data=np.eye(5), max_depth=1)
+
+
+def test_auto_gives_up_after_counted_work_and_a_longer_search_still_finds_the_tree(monkeypatch):
+    forest = random_forest(1, numbers(5), 9, 3)
+    rows = np.random.default_rng(0).uniform(0, 3, (100, 5))
+    monkeypatch.setattr(identical, "_AT_ONCE_EFFORT", 1)
+    monkeypatch.setattr(methods, "_EFFORT_PER_MINUTE", 10)
+    options = {"data": rows, "memory_limit": 1e7}
+    assert convert(forest, **options).optimal  # its tree looks small, so it is worth the search
+    monkeypatch.setattr(identical, "_SMALL_ESTIMATE", 0)
+    result = convert(forest, **options)
+    assert result.attempts == (Attempt(Stage.DIAGRAM, Obstacle.GIVEN_UP),)
+    assert (result.method, result.stopped) == ("approximate", None)
+    assert Remedy.LONGER_SEARCH in result.remedies and "given up early" in result.summary
+    for longer in ({"method": "exact"}, {"time_limit": 1e7}, {"time_limit": None}, {"data": None}):
+        assert convert(forest, **options | longer).optimal
+    assert convert(forest, within={0: 1.0, 1: 1.0}, **options).optimal  # three free features
+
+
+def test_auto_does_not_try_to_shrink_a_tree_that_is_far_too_large(monkeypatch):
+    monkeypatch.setattr(task, "MAX_TREE_LEAVES", 5)
+    rows = np.random.default_rng(0).uniform(0, 3, (100, 5))
+    result = convert(random_forest(1, numbers(5), 9, 3), data=rows, memory_limit=1e7)
+    assert result.attempts == (Attempt(Stage.READOUT, Obstacle.GIVEN_UP),)
