@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from bornagain.questions.rules.text import promise
-from bornagain.ui.rules.listing import show_cards, show_headline, show_reservations
+from bornagain.ui.rules.listing import show_cards, show_details, show_headline
 from bornagain.ui.rules.panes import show_pane
 from bornagain.ui.rules.sidebar import choose_limits, show_downloads
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.shell import start_page
-from bornagain.ui.text import escape
 
 workspace = start_page(__file__)
 st.title("Proven rules")
@@ -23,12 +21,10 @@ with cards:
 if listing is not None:
     with outcome:
         show_headline(listing)
-        st.caption(escape(" ".join(promise(listing.rules))))
+        show_details(state, listing)
     with cards, st.container(gap="xsmall"):
         show_cards(state, listing, state.choose)
 with pane, st.container(key="rules-pane"):
     show_pane(state, listing)
-    if listing is not None and state.pane == "Coverage":
-        show_reservations(state, listing)
 with st.sidebar:
     show_downloads(state, listing)

@@ -63,11 +63,15 @@ class Rule(Pickled):
 
 @dataclass(frozen=True)
 class Reach:
-    """How many rows of the data that rules were made for lie where. Only their region counts."""
+    """The counts of the rows that rules were chosen for. Only rows in their region are counted.
+
+    If there was no time for all those rows, the counts are of a sample of `sampled_from` rows.
+    """
 
     by_class: tuple[int, ...]  # all those rows, by the forest's class
     inside: tuple[int, ...]  # per rule
     added: tuple[int, ...]  # per rule: inside it, and inside no rule before it
+    sampled_from: int | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,7 +92,8 @@ class Rules(Pickled):
 
     def __repr__(self) -> str:
         added, n_rows = sum(self.reach.added), sum(self.reach.by_class)
-        return f"<Rules: {len(self)} proven, covering {added:,} of {n_rows:,} rows of the data>"
+        rows = "sampled rows" if self.reach.sampled_from else "rows of the data"
+        return f"<Rules: {len(self)} proven, covering {added:,} of {n_rows:,} {rows}>"
 
     def __str__(self) -> str:
         from bornagain.questions.rules.text import rules_str
@@ -204,7 +209,7 @@ def features_in(domain: Domain, data: Any) -> list[int]:
 
 @dataclass(frozen=True, repr=False)
 class Reason(Rule):
-    """A rule round one row: the forest is proven to give `prediction` on all of `region`.
+    """A rule around one row: the forest is proven to give `prediction` on all of `region`.
 
     It is short, but not proven shortest. `ranking` lists its features, first the one without whose
     condition the adversary turned the vote furthest. `rounded` is the part of `region` that is

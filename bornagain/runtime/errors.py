@@ -8,11 +8,11 @@ class BornAgainError(Pickled, ValueError):
 
 
 class LimitError(BornAgainError):
-    """A time, memory or size limit was reached before there was any tree to return."""
+    """A time, memory or size limit was reached before there was any result to return."""
 
 
 class CancelledError(BornAgainError):
-    """The call was cancelled before there was any tree to return."""
+    """The call was cancelled before there was any result to return."""
 
-    def __init__(self, message: str = "The conversion was cancelled before there was a tree."):
+    def __init__(self, message: str = "The work was cancelled before there was a result."):
         super().__init__(message)

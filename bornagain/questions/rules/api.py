@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from numpy import isscalar
+import numpy as np
 
 from bornagain.model.features import Label, list_some
+from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.record import Provenance
 from bornagain.model.refusals import taken_rows
@@ -22,10 +23,12 @@ from bornagain.questions.rules.finding import SearchLimits, prove_rules
 from bornagain.questions.rules.own_rule import RuleVerdict, check_own_rule
 from bornagain.readers.checks import checked_result, final_check
 from bornagain.readers.models import load_forest, read_model
-from bornagain.runtime.budget import Budget, Cancel, Progress
+from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.text.conditions import region_text
 from bornagain.text.guarantee import reading_text
+
+_READING_SECONDS = 1.0  # always allowed, so that a small model gets an answer under any limit
 
 
 def find_rules(
@@ -49,25 +52,25 @@ def find_rules(
         `within`. None is no limit.
     within: `{feature: value | (low, high) | [categories]}`, for rules inside that region only.
     time_limit: seconds for the whole call, apart from the one-off compiling of the kernels. The
-        search ends sooner once it has long found no better list.
+        search ends sooner once it stops finding better lists, or if it covers almost no rows. If
+        the forest cannot answer all rows in a fifth of the time, a sample of them is used.
     progress: called with a `Progress`, whose `interim` is the best list so far.
     cancel: an event, or a function that returns true to stop. The best list so far is returned.
     """
     budget = Budget(time_limit, progress=progress, cancel=cancel)
-    brevity = SearchLimits(
+    limits = SearchLimits(
         count_or_none("max_rules", max_rules, 1), count_or_none("max_features", max_features, 1)
     )
     seed = seed_of(random_state)
     if data is None:
         raise BornAgainError("Rules are chosen for the rows that they cover, so they need data.")
-    forest = load_forest(read_model(forest, data))
-    data = taken_rows(forest, data)
-    forest, rows = forest.with_data(data, budget.part(0.2))
+    forest, data, rows = _read(forest, data, budget)
+    assert rows is not None
     forest, region = forest.within(within)
     settings: dict[str, Any] = {"max_rules": max_rules, "max_features": max_features}
     settings |= {"within": region_text(region) or None, "time_limit": time_limit}
     record = Provenance.of(forest, rows, None, settings | {"random_state": seed})
-    rules = prove_rules(forest, rows, region, brevity, budget, seed)
+    rules = prove_rules(forest, rows, region, limits, budget, seed)
     rules = replace(rules, claim=replace(rules.claim, record=record))
     return checked_result(rules, forest, data, budget=budget)
 
@@ -79,6 +82,7 @@ def check_rule(
     data: Any = None,
     time_limit: float | None = 60,
     *,
+    memory_limit: float | None = DEFAULT_MEMORY,
     progress: Callable[[Progress], object] | None = None,
     cancel: Cancel | None = None,
 ) -> RuleVerdict:
@@ -88,13 +92,10 @@ def check_rule(
     adds names and missing values, and its rows are the first to be tried as counterexamples. The
     verdict's `row` is the counterexample in the user's own names and categories.
     """
-    budget = Budget(time_limit, progress=progress, cancel=cancel)
-    forest, rows = load_forest(read_model(forest, data)), None
-    if data is not None:
-        data = taken_rows(forest, data)
-        forest, rows = forest.with_data(data, budget.part(0.2))
+    budget = Budget(time_limit, memory_limit, progress, cancel)
+    forest, data, rows = _read(forest, data, budget)
     forest, region = forest.within(ranges)
-    label = class_indices([prediction], forest.classes)[0] if isscalar(prediction) else -1
+    label = class_indices([prediction], forest.classes)[0] if np.isscalar(prediction) else -1
     if label < 0:
         raise BornAgainError(
             f"The model has no class {prediction!r}. Give one of {list_some(forest.classes)}."
@@ -110,8 +111,27 @@ def check_rule(
             tree_class=forest.classes[label],
             row=row,
             confirmed=confirmed_as(forest, row, [check.answer]),
+            position=check.position,
+            notes=tuple(example_notes(check.outside, check.set_together)),
         )
     for note in example_notes(False, check.set_together):
         warnings.warn(note, stacklevel=2)
     about = Claim.about(final_check(forest, data, budget=budget))
     return replace(verdict, reading=reading_text(about))
+
+
+def _read(model: Any, data: Any, budget: Budget) -> tuple[Forest, Any, np.ndarray | None]:
+    """The forest, and the rows that it takes, both as they were given and encoded.
+
+    Only the first rows are compared with the model now. The final check compares more.
+    """
+    budget.report(phase="reading the model")
+    with budget.reading(_READING_SECONDS):
+        forest = load_forest(read_model(model, data))
+    if data is None:
+        return forest, None, None
+    budget.report(phase="reading the rows")
+    with budget.reading(_READING_SECONDS):
+        data = taken_rows(forest, data)
+        forest, rows = forest.with_data(data, budget.part(0))
+    return forest, data, rows

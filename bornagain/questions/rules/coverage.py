@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bornagain.model.rules import NO_RULE, Reach, Rule, Rules
+from bornagain.model.rules import NO_RULE, Rule, Rules
 from bornagain.model.shares import RowKind, Share
 
 
@@ -90,5 +90,13 @@ def labels_of(rules: Rules) -> np.ndarray:
 def extended(rules: Rules, more: tuple[Rule, ...], rows: np.ndarray) -> Rules:
     """With more proven rules at the end. `rows` are those that the list was chosen for."""
     rules = replace(rules, rules=(*rules, *more))
+    if rules.reach.sampled_from:
+        rows = rows[rules.region.contains(rows)]
+        rows = rows[sampling_order(len(rows))[: sum(rules.reach.by_class)]]
     coverage = Coverage.of(rules, RowKind.GIVEN, rows)
-    return replace(rules, reach=Reach(rules.reach.by_class, coverage.inside, coverage.added))
+    return replace(rules, reach=replace(rules.reach, inside=coverage.inside, added=coverage.added))
+
+
+def sampling_order(n_rows: int) -> np.ndarray:
+    """The order in which rows join a sample. It is fixed, so that a sample can be drawn again."""
+    return np.random.default_rng(0).permutation(n_rows)

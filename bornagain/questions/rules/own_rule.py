@@ -1,4 +1,4 @@
-"""A rule that someone wrote: a proof of it, or a counterexample as near the data as is easy."""
+"""Check a rule that the user wrote: prove it, or find a counterexample close to the data."""
 
 from dataclasses import dataclass, field
 
@@ -35,12 +35,15 @@ class RuleVerdict(Verdict):
     """What `check_rule` found. `row` is the counterexample as a table, ready for `predict`.
 
     It is `confirmed` if the model itself was asked. `reading` is empty, or says why the verdict is
-    only about the model "as read".
+    only about the model "as read". `position` is the counterexample's place among the rows of the
+    data, if it is one of them, and `notes` say why a made-up one may be no real case.
     """
 
     row: pd.DataFrame | None = field(default=None, compare=False)
     confirmed: bool = False
     reading: str = ""
+    position: int | None = None
+    notes: tuple[str, ...] = ()
 
 
 def check_own_rule(

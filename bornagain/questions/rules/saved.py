@@ -61,6 +61,7 @@ class _RulesDocument(msgspec.Struct, forbid_unknown_fields=True):
     named: bool
     features: list[Feature]
     intake: Intake
+    sampled_from: Count | None = None
 
 
 def to_json(rules: Rules) -> str:
@@ -82,12 +83,13 @@ def to_json(rules: Rules) -> str:
         domain.named,
         list(domain.features),
         domain.intake,
+        reach.sampled_from,
     )
     return msgspec.json.format(msgspec.json.encode(document)).decode() + "\n"
 
 
 def load_rules(path: str | os.PathLike[str]) -> Rules:
-    """Read what `Rules.save` wrote. That they are proven is the file's word: `verify` checks it."""
+    """Read what `Rules.save` wrote. The file's claim is not checked until `verify` is called."""
     return from_json(read_bytes(path), Path(path).name)
 
 
@@ -181,11 +183,13 @@ def _span(feature: Feature, condition: _Condition, what: str) -> Span:
 
 def _reach(document: _RulesDocument) -> Reach:
     saved, by_class = document.rules, tuple(document.rows_by_class)
-    reach = Reach(by_class, tuple(r.rows for r in saved), tuple(r.added for r in saved))
+    inside, added = tuple(r.rows for r in saved), tuple(r.added for r in saved)
+    reach = Reach(by_class, inside, added, document.sampled_from)
     if (
         len(by_class) != len(document.classes)
         or not all(rule.added <= rule.rows <= sum(by_class) for rule in saved)
         or sum(reach.added) > sum(by_class)
+        or (reach.sampled_from is not None and reach.sampled_from <= sum(by_class))
     ):
         raise BornAgainError("its counts of rows contradict each other")
     return reach

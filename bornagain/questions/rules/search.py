@@ -1,29 +1,50 @@
-"""The search for a list of rules: fill it greedily, then try again and again to better one rule.
+"""The search for a list of rules: fill it greedily, then try repeatedly to improve one rule.
 
 An attempt starts from the whole region, or from a rule with some features set free. It peels with
-a random taste in features, and is proven only if it then covers enough. A list that is a little
-worse is sometimes taken, which lets neighbouring rules trade rows; the best list is kept apart.
+random weights on the features, and the result is proven only if it covers enough rows. As in
+simulated annealing, a slightly worse list is sometimes accepted, which lets neighbouring rules
+exchange rows. The best list so far is kept separately.
 """
 
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from bornagain.model.forest import Forest
 from bornagain.questions.rules.shaping import Aim, Shaper
 
 _FILLING_PEELS = 3
 _TRIES_PER_CLASS = 60  # to give a class its first rule
-_POOL = 400  # proven regions that are kept, to be tried in other company
+_POOL = 400  # proven regions that are kept, to be tried again with later lists
 _PATIENCE = 1000  # attempts without a notably better list
 _NOTABLE = 0.0005  # of the rows
+_ALMOST_NOTHING = 0.03  # of the rows
+_SLOW_GAIN = 0.01  # of the rows, over the later half of the attempts
 _FRESH = 0.35  # the share of attempts that start from the whole region
 _MOST_ROWS = 20_000  # that steer one peeling
-_WEIGHT_SPREAD = 0.6  # the spread of the log of a feature's feature_weight
+_WEIGHT_SPREAD = 0.6  # the standard deviation of the log of a feature's weight
 _FEATURE_COSTS = (0.005, 0.8)
-_SETBACK = 0.0015  # the mean share of the covered rows that an exchange may lose
+_ALLOWED_LOSS = 0.0015  # the mean share of the covered rows that an exchange may lose
 _PROMISING = 0.85  # of the rows needed; widening may bring the rest
+
+
+class AnsweredRows(NamedTuple):
+    """Encoded rows, each with the forest's class and that class's lead over the next best."""
+
+    rows: np.ndarray
+    labels: np.ndarray
+    leads: np.ndarray
+
+    @classmethod
+    def of(cls, forest: Forest, rows: np.ndarray) -> "AnsweredRows":
+        labels, totals = forest.evaluate(rows)
+        return cls(rows, labels, np.ptp(np.sort(totals, axis=1)[:, -2:], axis=1))
+
+    def only(self, which: np.ndarray) -> "AnsweredRows":
+        return AnsweredRows(*(each[which] for each in self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +76,7 @@ class Cover:
         return int(_count(self._tally[0]))
 
     @property
-    def worth(self) -> tuple[int, int, int]:
+    def score(self) -> tuple[int, int, int]:
         """Greater is better: classes come first, then rows, then a shorter list."""
         return len(self.labels), self.n_covered, -len(self.chosen)
 
@@ -71,7 +92,7 @@ class Cover:
         return np.unpackbits(bits.view(np.uint8), count=self.n_rows).view(bool)
 
     def taking(self, candidate: Candidate, size: int) -> "Cover":
-        """With one more region, less those that then add nothing or, past `size`, the least."""
+        """Add a region, and drop those that then add nothing, or the weakest beyond `size`."""
         cover = Cover(self.n_rows, (*self.chosen, candidate))
         while len(cover.chosen) > 1:
             labels = [each.label for each in cover.chosen]
@@ -83,15 +104,15 @@ class Cover:
             cover = Cover(self.n_rows, cover.chosen[:leaving] + cover.chosen[leaving + 1 :])
         return cover if cover.own_rows[-1] else self
 
-    def bettered(self, pool: list[Candidate]) -> "Cover":
-        """After each region in turn has met the one of a pool that would do best in its place."""
+    def improved_from(self, pool: list[Candidate]) -> "Cover":
+        """Replace each region in turn by the pool's best for its place, where that is better."""
         cover, bits = self, np.array([each.bits for each in pool])
         for leaving in self.chosen:
             if leaving in cover.chosen:
                 others = Cover(self.n_rows, tuple(c for c in cover.chosen if c is not leaving))
                 entering = pool[_count(bits & ~others._tally[0]).argmax()]
                 exchanged = others.taking(entering, len(self.chosen))
-                cover = max(cover, exchanged, key=lambda each: each.worth)
+                cover = max(cover, exchanged, key=lambda each: each.score)
         return cover
 
     @cached_property
@@ -119,24 +140,23 @@ def _count(bits: np.ndarray) -> np.ndarray:
 class _Attempt:
     label: int
     start: np.ndarray
-    rival: Candidate | None = None  # the rule whose place it is after
+    replaces: Candidate | None = None  # the rule that it would replace
     seed: int | None = None  # a row that must stay inside
-    shunned: int | None = None  # a feature
+    avoided: int | None = None  # a feature that gets less weight
     peels: int = 1
 
 
 class RuleSearch:
-    """`rows` are encoded, and the first `n_real` are the user's. A rule covers one of those."""
+    """The first `n_real` rows of `table` are the user's. Every rule must cover one of those."""
 
     def __init__(
-        self, shaper: Shaper, rows: np.ndarray, n_real: int, max_rules: int, seed: int
+        self, shaper: Shaper, table: AnsweredRows, n_real: int, max_rules: int, seed: int
     ) -> None:
+        rows, self._labels, self._leads = table
         self.best = self._cover = Cover(len(rows))
         self._shaper, self._n_real, self._size = shaper, n_real, max_rules
         self._random = np.random.default_rng(seed)
         self._rows = np.asfortranarray(shaper.levels.of_rows(rows))
-        self._labels, totals = shaper.forest.evaluate(rows)
-        self._leads = np.ptp(np.sort(totals, axis=1)[:, -2:], axis=1)
         self._classes = [
             label for label, _ in Counter(self._labels[:n_real].tolist()).most_common()
         ]
@@ -144,43 +164,51 @@ class RuleSearch:
         self._pool: list[Candidate] = []
         self._n_failed = self._n_idle = 0
         self._milestone = (0, 0)
+        self._shares = [0.0]  # that the best list covered after each attempt
 
     @property
     def finished(self) -> bool:
-        """The fewer rows are left, the less there is to be patient for."""
+        """Whether the list has stopped improving. With few rows left, that is decided sooner."""
         left = 1 - self.best.n_covered / len(self._rows)
         return self._n_idle >= _PATIENCE * min(1, 0.03 + 15 * left)
+
+    @property
+    def covers_almost_nothing(self) -> bool:
+        """Whether the best list covers very few rows, and is growing too slowly to change that."""
+        now, halfway = self._shares[-1], self._shares[len(self._shares) // 2]
+        return now < _ALMOST_NOTHING and now - halfway < _SLOW_GAIN
 
     def step(self) -> None:
         attempt, cover = self._next_attempt(), self._cover
         needed = 1.0
-        setback = self._random.exponential(_SETBACK * cover.n_covered)
-        if attempt.rival is not None:
-            own = cover.own_rows[cover.chosen.index(attempt.rival)]
-            setback = min(setback, own / 2)
-            needed = max(needed, own - setback)
+        allowed_loss = self._random.exponential(_ALLOWED_LOSS * cover.n_covered)
+        if attempt.replaces is not None:
+            own = cover.own_rows[cover.chosen.index(attempt.replaces)]
+            allowed_loss = min(allowed_loss, own / 2)
+            needed = max(needed, own - allowed_loss)
         if (mask := self._make(attempt, needed)) is not None:
-            self._offer(attempt.label, mask, setback)
-        if attempt.rival is None:
+            self._offer(attempt.label, mask, allowed_loss)
+        if attempt.replaces is None:
             self._n_failed = 0 if self._cover.n_covered > cover.n_covered else self._n_failed + 1
         self._n_idle += 1
-        if self._cover.worth > self.best.worth:
+        if self._cover.score > self.best.score:
             self.best = self._cover
-        if self.best.worth[:2] > self._milestone:
+        self._shares.append(self.best.n_covered / len(self._rows))
+        if self.best.score[:2] > self._milestone:
             notably_more = self.best.n_covered + int(_NOTABLE * len(self._rows))
             self._milestone, self._n_idle = (len(self.best.labels), notably_more), 0
 
-    def _offer(self, label: int, mask: np.ndarray, setback: float) -> None:
+    def _offer(self, label: int, mask: np.ndarray, allowed_loss: float) -> None:
         covers, cover = self._shaper.covers(mask, self._rows), self._cover
         if not covers[: self._n_real].any():
             return
         candidate = Candidate.of(label, mask, covers)
         taken = cover.taking(candidate, self._size)
-        if taken.worth[:2] >= (len(cover.labels), cover.n_covered - setback):
+        if taken.score[:2] >= (len(cover.labels), cover.n_covered - allowed_loss):
             self._cover = taken
         self._pool = [*self._pool[-_POOL:], candidate]
-        if (mixed := taken.bettered(self._pool)).worth > self.best.worth:
-            self._cover = max(mixed, self._cover, key=lambda each: each.worth)
+        if (mixed := taken.improved_from(self._pool)).score > self.best.score:
+            self._cover = max(mixed, self._cover, key=lambda each: each.score)
 
     def _next_attempt(self) -> _Attempt:
         cover, random, whole = self._cover, self._random, self._shaper.whole
@@ -197,11 +225,11 @@ class RuleSearch:
             return _Attempt(self._label_of(cover.open_rows()), whole, peels=_FILLING_PEELS)
         if random.random() < _FRESH:
             weakest = random.random() < 0.5
-            rival = cover.chosen[
+            old = cover.chosen[
                 cover.own_rows.argmin() if weakest else random.integers(len(cover.chosen))
             ]
-            label = rival.label if random.random() < 0.7 else self._label_of(cover.open_rows(rival))
-            return _Attempt(label, whole, rival)
+            label = old.label if random.random() < 0.7 else self._label_of(cover.open_rows(old))
+            return _Attempt(label, whole, old)
         weights = np.sqrt(cover.own_rows)
         return self._variation(cover.chosen[random.choice(len(weights), p=weights / weights.sum())])
 
@@ -212,7 +240,7 @@ class RuleSearch:
         """Set some features of a rule free: any, or those that keep out a row nearby."""
         random, features = self._random, self._shaper.features(rule.mask)
         left_out = np.flatnonzero(self._cover.open_rows() & (self._labels == rule.label))
-        freed, seed, shunned = random.permutation(features), None, None
+        freed, seed, avoided = random.permutation(features), None, None
         if len(left_out) and random.random() < 0.5:
             some = random.choice(left_out, 20)
             outside = ~rule.mask[self._rows[some][:, features]]
@@ -221,15 +249,15 @@ class RuleSearch:
             seed = int(some[nearest])
         elif len(freed):
             freed = freed[: random.integers(max(2, len(features) // 2)) + 1]
-            shunned = int(freed[0]) if random.random() < 0.5 else None
+            avoided = int(freed[0]) if random.random() < 0.5 else None
         start = self._shaper.freed(rule.mask, *(self._shaper.levels.parts[i] for i in freed))
-        return _Attempt(rule.label, start, rule, seed, shunned)
+        return _Attempt(rule.label, start, rule, seed, avoided)
 
     def _make(self, attempt: _Attempt, needed: float) -> np.ndarray | None:
         """A proven region that is likely to add `needed` rows, if the attempt finds one."""
         shaper, random = self._shaper, self._random
         wanted = np.flatnonzero(
-            self._cover.open_rows(attempt.rival) & (self._labels == attempt.label)
+            self._cover.open_rows(attempt.replaces) & (self._labels == attempt.label)
         )
         if len(wanted) < needed:
             return None
@@ -268,8 +296,8 @@ class RuleSearch:
         if seed is not None:
             core[self._rows[seed]] = True
         feature_weight = np.exp(_WEIGHT_SPREAD * random.standard_normal(len(self._rows.T)))
-        if attempt.shunned is not None:
-            feature_weight[attempt.shunned] /= 5
+        if attempt.avoided is not None:
+            feature_weight[attempt.avoided] /= 5
         return replace(
             aim,
             core=core,

@@ -20,14 +20,14 @@ _CUT_COST = 0.004  # for any cut, as the log of a share of the rows
 _PROOF_STEPS = 20_000_000
 _TIDYING_STEPS = 150_000_000  # for all bounds of a rule; after that, each gets a few
 _REPAIRS = 24  # of one region
-_EASIER = 0.92  # of the rows of a region too hard to prove: the most that is tried next
+_EASIER = 0.92  # after a proof that is too hard, the next region has at most this share of its rows
 _WIDENING_PROOFS = 4
-_CAUTION = 0.02  # of the largest possible score: the first margin kept after a proof too hard
+_CAUTION = 0.02  # of the largest possible score: the first margin after a proof is too hard
 
 
 @dataclass(frozen=True, eq=False)
 class Aim:
-    """The class of a rule, the rows (as levels) that it should cover, and how to go about it."""
+    """The class of a rule, the rows (as levels) that it should cover, and the settings."""
 
     label: int
     rows: np.ndarray
@@ -79,7 +79,7 @@ class Shaper:
         return self._swarm.mask.copy() if done else None
 
     def proven(self, mask: np.ndarray, aim: Aim) -> np.ndarray | None:
-        """A proven part of a region. A counterexample, or a proof too hard, makes it smaller."""
+        """A proven part of a region. A counterexample, or a hard proof, makes it smaller."""
         too_many = math.inf  # rows: as many were too hard to prove
         for _ in range(_REPAIRS):
             if (peeled := self.peeled(mask, aim)) is None:
@@ -96,7 +96,8 @@ class Shaper:
     def widened(self, mask: np.ndarray, aim: Aim, prove: bool = False) -> np.ndarray:
         """Open each feature again, first those that alone keep most rows out.
 
-        The adversary says how far. To `prove` each step is dear, and only done to gain rows.
+        The adversary says how far. A proof of each step is slow, so with `prove` only steps that
+        gain rows are taken.
         """
         features = self.features(mask)
         outside = ~mask[aim.rows[:, features]]
@@ -138,7 +139,7 @@ class Shaper:
         return mask
 
     def _holds_whole(self, mask: np.ndarray, label: int, steps: int) -> bool:
-        """Whether a region is proven as it is. The adversary goes first, and objects to no tie."""
+        """Whether a region is proven as it is. The adversary tries first, and ignores ties."""
         no_rows = np.empty((0, len(self._given)), np.int32)
         lenient = -2 * (self.forest.scoring.tolerance + self._noise)
         unopposed = self.peeled(mask, Aim(label, no_rows, core=mask, caution=lenient)) is not None

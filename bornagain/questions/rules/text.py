@@ -35,6 +35,8 @@ def rule_text(rule: Rule, given: Region | None = None) -> str:
 def counted_on(rules: Rules, coverage: Coverage) -> str:
     """The rows behind a figure, such as "250 test rows in the region"."""
     where = " in the region" * bool(rules.region.narrowed)
+    if coverage.kind is None and (n_all := rules.reach.sampled_from):
+        return f"a sample of {coverage.n_rows:,} of the {n_all:,} rows of the data{where}"
     if coverage.kind is None:
         return f"the {counted(coverage.n_rows, 'row')} of the data{where}"
     return rows_text(coverage.n_rows, coverage.kind) + where
@@ -48,6 +50,18 @@ def headline(rules: Rules, *coverages: Coverage) -> str:
     listed = counted(len(rules), "proven rule")
     verb = "covers" if len(rules) == 1 else "cover"
     return f"{listed} {verb} {', and '.join(shares)}." if shares else f"{listed}."
+
+
+def plain_answer(rules: Rules, coverage: Coverage) -> str:
+    """The headline for a newcomer, with one figure and what it means."""
+    if not len(rules) or not coverage.n_rows:
+        return headline(rules)
+    share = f"{percent(coverage.share, 1)} of {counted_on(rules, coverage)}"
+    verb = "covers" if len(rules) == 1 else "cover"
+    return (
+        f"{counted(len(rules), 'proven rule')} {verb} {share}: wherever a rule applies, the forest "
+        "is certain to give that rule's answer."
+    )
 
 
 def promise(rules: Rules) -> list[str]:
@@ -77,10 +91,10 @@ def reservations(rules: Rules, coverage: Coverage) -> list[str]:
 def classes_without_rule(rules: Rules) -> list[str]:
     said = {rule.prediction for rule in rules}
     lacking = list(zip(rules.classes, rules.reach.by_class, strict=True))
-    lines = []
+    lines, rows = [], "sample" if rules.reach.sampled_from else "data"
     for given, why in (
         (True, "One may still exist."),
-        (False, "The forest gives that to no row of the data."),
+        (False, f"The forest gives that to no row of the {rows}."),
     ):
         names = [label_text(c) for c, n_rows in lacking if c not in said and bool(n_rows) == given]
         if names:
@@ -93,9 +107,7 @@ def advice(rules: Rules, coverage: Coverage) -> list[str]:
         return []
     more = "More rules may cover more."
     if rules.max_features is not None and rules.max_features < len(rules.domain):
-        more = (
-            "More rules or more features a rule may cover more; features help boosted models most."
-        )
+        more = "More rules or more features in each rule may cover more."
     return [f"Little of this forest was proven. {more} {_SIMPLER_MODELS}"]
 
 

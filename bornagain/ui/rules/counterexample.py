@@ -7,10 +7,9 @@ import pandas as pd
 import streamlit as st
 
 from bornagain.model.rules import Rule
-from bornagain.questions.answers import example_notes
 from bornagain.questions.changes.cheapest import find_alternatives
 from bornagain.questions.changes.terms import Terms, changed
-from bornagain.questions.rules.own_rule import RuleCheck
+from bornagain.questions.rules.own_rule import RuleVerdict
 from bornagain.text.conditions import Wording
 from bornagain.text.shares import rows_text
 from bornagain.ui.explain.case import Case
@@ -24,23 +23,23 @@ NEAREST = "own rule's nearest case"  # the job's name
 _SECONDS = 3
 
 
-def show_counterexample(state: RuleState, case: Case, rule: Rule, check: RuleCheck) -> None:
-    forest, row = case.forest, check.row
-    assert row is not None and check.answer is not None
-    label = forest.classes.index(rule.prediction)
+def show_counterexample(state: RuleState, case: Case, rule: Rule, verdict: RuleVerdict) -> None:
+    forest = case.forest
+    row = forest.encode(verdict.row)[0]
+    answer, label = map(forest.classes.index, (verdict.forest_class, rule.prediction))
     which = "a case that is not in the data"
-    if check.position is not None and case.data is not None:
-        which = f"row {case.data.numbers[check.position]:,} of the data"
+    if verdict.position is not None and case.data is not None:
+        which = f"row {case.data.numbers[verdict.position]:,} of the data"
     meets = ", which meets your conditions" * bool(rule.region.narrowed)
     st.error(
-        f"**Counterexample.** The forest says {class_text(forest, check.answer)}, and not "
+        f"**Counterexample.** The forest says {class_text(forest, answer)}, and not "
         f"{class_text(forest, label)}, for {which}{meets}.{_how_often(case, rule, label)}",
         icon=":material/cancel:",
     )
     wording = Wording(rule.region.domain, case=row).exact_at(rule.region)
     if rule.region.narrowed:
         show_conditions(row, rule.region, wording)
-    for note in example_notes(check.outside, check.set_together):
+    for note in verdict.notes:
         st.caption(escape(note))
     _show_overlooked(case, rule, row, wording)
     with st.container(horizontal=True, gap="xsmall"):

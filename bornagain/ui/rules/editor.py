@@ -7,10 +7,10 @@ import streamlit as st
 from bornagain.model.features import Feature
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.rules import Rule
-from bornagain.questions.rules.own_rule import RuleCheck
+from bornagain.questions.rules.api import check_rule
+from bornagain.questions.rules.own_rule import RuleVerdict
 from bornagain.questions.rules.text import conditions_of
 from bornagain.questions.scales import Scale
-from bornagain.study.rules import check_in_study
 from bornagain.text.conditions import label_text
 from bornagain.text.decimals import figure_text
 from bornagain.text.guarantee import inputs_text
@@ -36,11 +36,14 @@ def show_editor(state: RuleState) -> None:
         state.workspace.jobs.drop("own rule")
         state.workspace.jobs.drop(NEAREST)
         return
-    key = state.study.key, rule, state.limits.time_limit
-    job = state.workspace.jobs.run("own rule", key, check_in_study, state.study, *key[1:])
+    study, seconds = state.study, state.limits.time_limit
+    question = study.forest, dict(enumerate(rule.region.spans)), rule.prediction, state.data
+    job = state.workspace.jobs.run(
+        "own rule", (study.key, rule, seconds), check_rule, *question, seconds
+    )
     with outcome:
-        if (check := show_job(job, "Checking", key="own-rule")) is not None:
-            _show_outcome(state, case, rule, check)
+        if (verdict := show_job(job, "Checking", key="own-rule")) is not None:
+            _show_outcome(state, case, rule, verdict)
 
 
 def _edited(state: RuleState, case: Case) -> Rule | None:
@@ -133,16 +136,16 @@ def _kept(key: str, start: float | None = None) -> dict[str, Any]:
     return {"key": key, "persist_state": "session"}
 
 
-def _show_outcome(state: RuleState, case: Case, rule: Rule, check: RuleCheck) -> None:
-    if check.holds is None:
+def _show_outcome(state: RuleState, case: Case, rule: Rule, verdict: RuleVerdict) -> None:
+    if verdict.equivalent is None:
         st.warning(
             "**Undecided.** The check ended with neither a proof nor a counterexample. "
             "Narrow the rule, or allow more time."
         )
-    elif check.row is None or check.answer is None:
+    elif verdict.equivalent:
         _show_proof(state, rule)
     else:
-        show_counterexample(state, case, rule, check)
+        show_counterexample(state, case, rule, verdict)
 
 
 def _show_proof(state: RuleState, rule: Rule) -> None:

@@ -23,8 +23,8 @@ def rule_markdown(forest: Forest, rule: Rule, conditions: list[str]) -> str:
 
 
 def show_headline(listing: Listing) -> None:
-    """Green is only for what is proven."""
-    text = f"**{escape(listing.headline)}**"
+    """The answer in one sentence. It is green only if something is proven."""
+    text = escape(words.plain_answer(listing.rules, listing.coverage))
     if len(listing.rules):
         st.success(text, icon=":material/verified:")
     else:
@@ -46,6 +46,13 @@ def show_cards(
         with st.container(key=f"rule-card-{place}{lit}"):
             label = f"**{place + 1}\\.** {text}  \n:gray[:small[{facts}]]"
             st.button(label, key=f"rule-{place}", width="stretch", on_click=on_click, args=[rule])
+
+
+def show_details(state: RuleState, listing: Listing) -> None:
+    """The conditions of the proof and what the list lacks, behind a click."""
+    with st.expander("What is proven, and what is not", type="compact"):
+        st.caption(escape(" ".join([listing.headline, *words.promise(listing.rules)])))
+        show_reservations(state, listing)
 
 
 def show_reservations(state: RuleState, listing: Listing) -> None:

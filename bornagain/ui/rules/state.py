@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Literal
 
+import pandas as pd
 import streamlit as st
 
 from bornagain.model.region import Region
@@ -24,10 +25,10 @@ Pane = Literal["Coverage", "Rows", "Your own rule"]
 
 @dataclass(eq=False)
 class RuleState:
-    """It lasts until the forest changes.
+    """The state of the Rules page, which lasts until the forest changes.
 
-    The editor starts from `draft`, afresh for each `n_drafts`. `submitted` is the rule that was
-    last checked.
+    The editor starts from `draft`, and is reset whenever `n_drafts` rises. `submitted` is the
+    rule that was last checked.
     """
 
     workspace: Workspace
@@ -48,11 +49,11 @@ class RuleState:
             if work.rules is not None:
                 key = study.key, work.limits, work.options.within
                 state.job = workspace.jobs.give("rules", key, work.rules)
-            if (before := workspace.remembered("rule desk")) is not None:
+            if (before := workspace.remembered("rule state")) is not None:
                 state._go_on_from(before)
             return state
 
-        return workspace.memo("rule desk", study, opened)
+        return workspace.memo("rule state", study, opened)
 
     def _go_on_from(self, before: "RuleState") -> None:
         """Put the rule that was last checked into the editor, if this forest has its features."""
@@ -76,13 +77,21 @@ class RuleState:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """All that the search depends on."""
+        """Everything that the search depends on."""
         return self.study.key, self.limits, self.workspace.options.within
 
     @property
     def region(self) -> Region:
-        """That of the trees, which is set on the Compare page."""
+        """The region that is set on the Compare page, which the trees use too."""
         return self.study.forest.within(dict(self.workspace.options.within))[1]
+
+    @property
+    def data(self) -> pd.DataFrame | None:
+        """The training rows as a table, or else the test rows."""
+        study = self.study
+        return self.workspace.memo(
+            "rule data", study, lambda: study.frame(study.train or study.test)
+        )
 
     def search(self) -> Listing | None:
         """The rules so far, with their progress or what ended it. Starts the search if need be."""
@@ -97,10 +106,9 @@ class RuleState:
                 "Rules are chosen for the rows that they cover. Add training rows under Forest."
             )
             return None
-        data = self.workspace.memo("rule data", study, lambda: study.frame(study.train))
         options = asdict(self.limits) | {"within": dict(within)}
         self.job = self.workspace.jobs.run(
-            "rules", self.key, find_rules, study.forest, data, **options
+            "rules", self.key, find_rules, study.forest, self.data, **options
         )
         with st.container(key="rules-progress"):
             show_job(self.job, "Searching", key="rules")
@@ -128,7 +136,7 @@ class RuleState:
         self.chosen, self.pane = rule, "Rows"
 
     def open(self, rule: Rule) -> None:
-        """Choose it from another page."""
+        """Choose a rule from another page, and go to the Rules page."""
         self.choose(rule)
         self.next_page = "rules"
 
