@@ -77,12 +77,12 @@ class CellTable:
         pairs = zip(self.hyperplanes, point, strict=True)
         return tuple(int(np.searchsorted(levels, value)) for levels, value in pairs)
 
-    def odd_cell(self, region: Corners, label: int) -> Cell | None:
+    def cell_of_other_class(self, region: Corners, label: int) -> Cell | None:
         """A cell of the region whose class is not `label`, or None if there is none."""
         return next((cell for cell in region.cells() if self.classes[cell] != label), None)
 
     def homogeneous(self, region: Corners) -> bool:
-        return self.odd_cell(region, self.classes[region.low]) is None
+        return self.cell_of_other_class(region, self.classes[region.low]) is None
 
     def filtered(self) -> "CellTable":
         """This grid without the hyperplanes across which no two neighbouring cells differ."""
@@ -102,12 +102,12 @@ class Size(NamedTuple):
 
 
 def size_of(forest: Forest) -> Size:
-    """Counted without building the grid. A run of n cells has n (n + 1) / 2 stretches."""
+    """The grid's size, without building it. A row of n cells has n (n + 1) / 2 intervals."""
     runs = [len(levels) + 1 for levels in forest.hyperplanes()]
     return Size(sum(runs) - len(runs), math.prod(runs), math.prod(n * (n + 1) // 2 for n in runs))
 
 
-def ballots(forest: Forest, rows: np.ndarray) -> np.ndarray:
+def tree_votes(forest: Forest, rows: np.ndarray) -> np.ndarray:
     """The class index that each tree votes for, as (trees, rows)."""
     return np.array(
         [m.scores[m.nodes.apply(forest.domain, rows)].argmax(axis=1) for m in forest.members]
@@ -116,7 +116,7 @@ def ballots(forest: Forest, rows: np.ndarray) -> np.ndarray:
 
 def tally(forest: Forest, rows: np.ndarray) -> np.ndarray:
     """The votes for each class, as (rows, classes)."""
-    return np.eye(len(forest.classes), dtype=int)[ballots(forest, rows)].sum(axis=0)
+    return np.eye(len(forest.classes), dtype=int)[tree_votes(forest, rows)].sum(axis=0)
 
 
 def majority(forest: Forest, rows: np.ndarray) -> np.ndarray:

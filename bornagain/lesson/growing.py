@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.lesson.sketch import Fork, Sketch, forest_of
+from bornagain.lesson.sketch import Sketch, SketchSplit, forest_of
 from bornagain.model.forest import Forest
 
 EXTENT = 10  # every feature of the data runs from 0 to this
@@ -82,4 +82,4 @@ def _grow_tree(
         for side in (values <= threshold, values > threshold)
     )
     same_leaf = isinstance(left, int) and left == right
-    return left if same_leaf else Fork(feature, threshold, left, right)
+    return left if same_leaf else SketchSplit(feature, threshold, left, right)

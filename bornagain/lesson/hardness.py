@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bornagain.lesson.sketch import Fork, Sketch, forest_of
+from bornagain.lesson.sketch import Sketch, SketchSplit, forest_of
 from bornagain.model.forest import Forest
 
 Clause = tuple[int, int, int]  # n stands for the nth variable, counted from 1, and -n for "not" it
@@ -43,5 +43,5 @@ def _clause_tree(clause: Clause) -> Sketch:
     tree: Sketch = FALSE
     for literal in reversed(clause):
         if_false, if_true = (tree, TRUE) if literal > 0 else (TRUE, tree)
-        tree = Fork(abs(literal) - 1, 0, if_false, if_true)
+        tree = SketchSplit(abs(literal) - 1, 0, if_false, if_true)
     return tree

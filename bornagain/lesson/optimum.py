@@ -9,7 +9,7 @@ from bornagain.lesson.plan import Plan
 class Optimum:
     """The recursion for leaves, memoised on the region and on the depth that is still allowed.
 
-    Both objectives come out of it: the least depth is the least allowance that any tree fits.
+    It gives both objectives, since the least depth is the smallest limit that any tree fits.
     """
 
     def __init__(self, grid: CellTable) -> None:
@@ -30,11 +30,11 @@ class Optimum:
     def best_cut(self, region: Corners, allowed: float = math.inf) -> Cut | None:
         return self._best(region, allowed)[1]
 
-    def shallowest(self) -> Plan:
+    def with_least_depth(self) -> Plan:
         """The least depth, and then the fewest leaves."""
         return self.plan(self.least_depth(self.grid.whole))
 
-    def leanest(self) -> Plan:
+    def with_fewest_leaves(self) -> Plan:
         """The fewest leaves, and then the least depth."""
         whole = self.grid.whole
         return self.plan(self.least_depth(whole, self.fewest_leaves(whole)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bornagain.lesson.grid import CellTable, Corners, Cut
-from bornagain.lesson.sketch import Fork, Sketch, flatten
+from bornagain.lesson.sketch import Sketch, SketchSplit, flatten
 from bornagain.model.guarantee import Claim, Objective, Status
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
@@ -89,4 +89,4 @@ class Plan:
             return int(self.grid.classes[region.low])
         cut = self.cuts[region]
         left, right = (self._sketch(side, undecided) for side in region.split(cut))
-        return Fork(cut.feature, self.grid.threshold(cut), left, right)
+        return SketchSplit(cut.feature, self.grid.threshold(cut), left, right)

@@ -24,7 +24,7 @@ class Switches(NamedTuple):
     filtering: bool = True
 
 
-class Happening(Enum):
+class EventKind(Enum):
     BEGIN = auto()  # the grid is ready, and filtered if that is switched on
     CELL = auto()  # the region is one cell
     MEMO_HIT = auto()
@@ -39,10 +39,10 @@ class Happening(Enum):
     READ_LEAF = auto()
 
 
-class Moment(NamedTuple):
+class ProgramState(NamedTuple):
     """The state just after an event. The last of `stack` is the current region."""
 
-    event: Happening
+    event: EventKind
     stack: tuple[Corners, ...]
     calls: int
     memo_hits: int
@@ -68,35 +68,35 @@ class DynamicProgram:
         self.memo: dict[Corners, int] = {}
         self.best_cut: dict[Corners, Cut] = {}
 
-    def steps(self) -> Iterator[Moment]:
+    def steps(self) -> Iterator[ProgramState]:
         root = (self.grid.whole,)
-        yield self._step(Happening.BEGIN, root)
+        yield self._step(EventKind.BEGIN, root)
         yield from self.solve(root)
         yield from self.read_out(root)
 
-    def solve(self, stack: tuple[Corners, ...]) -> Generator[Moment, None, int]:
+    def solve(self, stack: tuple[Corners, ...]) -> Generator[ProgramState, None, int]:
         """The least depth of an identical tree for the last region of the stack."""
         region = stack[-1]
         self.calls += 1
         if region.low == region.high:
-            yield self._step(Happening.CELL, stack, depth=0)
+            yield self._step(EventKind.CELL, stack, depth=0)
             return 0
         if self.switches.memoisation and region in self.memo:
             self.memo_hits += 1
-            yield self._step(Happening.MEMO_HIT, stack, depth=self.memo[region])
+            yield self._step(EventKind.MEMO_HIT, stack, depth=self.memo[region])
             return self.memo[region]
         self.memo[region] = yield from self._try_cuts(stack)
         return self.memo[region]
 
-    def _try_cuts(self, stack: tuple[Corners, ...]) -> Generator[Moment, None, int]:
+    def _try_cuts(self, stack: tuple[Corners, ...]) -> Generator[ProgramState, None, int]:
         region, lower, upper = stack[-1], 0, math.inf
-        yield self._step(Happening.START, stack, None, lower, upper)
+        yield self._step(EventKind.START, stack, None, lower, upper)
         for feature in range(len(region.low)):
             levels = range(region.low[feature], region.high[feature])
             while levels:
                 at = len(levels) // 2 if self.switches.binary_search else 0
                 cut = Cut(feature, levels[at])
-                yield self._step(Happening.TRY, stack, cut, lower, upper)
+                yield self._step(EventKind.TRY, stack, cut, lower, upper)
                 left_region, right_region = region.split(cut)
                 left = yield from self.solve((*stack, left_region))
                 right = yield from self.solve((*stack, right_region))
@@ -107,15 +107,15 @@ class DynamicProgram:
                     depth = int(self.grid.classes[region.low] != self.grid.classes[region.high])
                     if depth:
                         self.best_cut[region] = cut
-                    yield self._step(Happening.FLAT, stack, cut, depth, depth, sides, depth=depth)
+                    yield self._step(EventKind.FLAT, stack, cut, depth, depth, sides, depth=depth)
                     return depth
 
                 if 1 + max(sides) < upper:
                     upper, self.best_cut[region] = 1 + max(sides), cut
                 lower = max(lower, *sides)  # a part never needs more depth than the whole
-                yield self._step(Happening.UPDATE, stack, cut, lower, upper, sides)
+                yield self._step(EventKind.UPDATE, stack, cut, lower, upper, sides)
                 if self.switches.bounds and lower >= upper:
-                    yield self._step(Happening.BOUNDS_MEET, stack, cut, lower, upper, depth=lower)
+                    yield self._step(EventKind.BOUNDS_MEET, stack, cut, lower, upper, depth=lower)
                     return lower
 
                 below, above = levels[:at], levels[at + 1 :]
@@ -125,26 +125,26 @@ class DynamicProgram:
                 # Moving the cut away from the deeper side cannot make that side shallower.
                 levels = below if left > right else above if left < right else range(0)
                 if dropped := tuple(Cut(feature, n) for n in (*below, *above) if n not in levels):
-                    yield self._step(Happening.NARROW, stack, cut, lower, upper, sides, dropped)
+                    yield self._step(EventKind.NARROW, stack, cut, lower, upper, sides, dropped)
         yield self._step(
-            Happening.RETURN, stack, self.best_cut[region], lower, upper, depth=int(upper)
+            EventKind.RETURN, stack, self.best_cut[region], lower, upper, depth=int(upper)
         )
         return int(upper)
 
-    def read_out(self, stack: tuple[Corners, ...]) -> Iterator[Moment]:
+    def read_out(self, stack: tuple[Corners, ...]) -> Iterator[ProgramState]:
         """Follow the best cuts down from the whole space."""
         region = stack[-1]
         if region not in self.best_cut:
-            yield self._step(Happening.READ_LEAF, stack, depth=0)
+            yield self._step(EventKind.READ_LEAF, stack, depth=0)
             return
-        yield self._step(Happening.READ_CUT, stack, self.best_cut[region], depth=self.memo[region])
+        yield self._step(EventKind.READ_CUT, stack, self.best_cut[region], depth=self.memo[region])
         for side in region.split(self.best_cut[region]):
             yield from self.read_out((*stack, side))
 
     def _step(
-        self, event: Happening, stack: tuple[Corners, ...], *state: Any, **named: Any
-    ) -> Moment:
-        return Moment(event, stack, self.calls, self.memo_hits, *state, **named)
+        self, event: EventKind, stack: tuple[Corners, ...], *state: Any, **named: Any
+    ) -> ProgramState:
+        return ProgramState(event, stack, self.calls, self.memo_hits, *state, **named)
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +152,7 @@ class Trace:
     """The steps of a run on `grid`, which is the filtered one if filtering was on."""
 
     grid: CellTable
-    steps: list[Moment] = field(repr=False)
+    steps: list[ProgramState] = field(repr=False)
     finished: bool  # false if the run was stopped at the limit on calls
 
     @property
@@ -162,7 +162,7 @@ class Trace:
     @property
     def read_out_start(self) -> int:
         """The position of the first step that reads the tree out, or the end if none does."""
-        reading = (Happening.READ_CUT, Happening.READ_LEAF)
+        reading = (EventKind.READ_CUT, EventKind.READ_LEAF)
         found = (at for at, step in enumerate(self.steps) if step.event in reading)
         return next(found, len(self.steps))
 
@@ -170,7 +170,7 @@ class Trace:
         """The part of the tree that has been read out by a step, or by the end."""
         steps = self.steps if position is None else self.steps[: position + 1]
         cuts = {
-            step.region: step.cut for step in steps if step.event is Happening.READ_CUT and step.cut
+            step.region: step.cut for step in steps if step.event is EventKind.READ_CUT and step.cut
         }
         return Plan(self.grid, cuts)
 
@@ -184,7 +184,7 @@ class Trace:
 def trace(grid: CellTable, switches: Switches, most_calls: int = MOST_CALLS) -> Trace:
     """Run the program and keep its steps, up to a number of calls."""
     program = DynamicProgram(grid, switches)
-    steps: list[Moment] = []
+    steps: list[ProgramState] = []
     for step in program.steps():
         if step.calls > most_calls:
             return Trace(program.grid, steps, finished=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bornagain.lesson.grid import CellTable, Corners, ballots
+from bornagain.lesson.grid import CellTable, Corners, tree_votes
 
 UNSURE = -1
 
@@ -28,7 +28,7 @@ class Piece:
 
 
 def choose_rules(grid: CellTable, rows: np.ndarray) -> list[GridRule]:
-    """Rules for all the rows. Each is the region that covers most of the rest, and the widest."""
+    """Rules for all the rows. Each is the widest region that covers most of the rows left."""
     uncovered = np.zeros(grid.classes.shape, int)
     for row in rows:
         uncovered[grid.cell_at(row)] += 1
@@ -45,7 +45,7 @@ def choose_rules(grid: CellTable, rows: np.ndarray) -> list[GridRule]:
 
 def prove(grid: CellTable, rule: GridRule) -> list[Piece]:
     """Cut a rule's region until its class wins in each piece, however the unsure trees vote."""
-    votes = ballots(grid.forest, grid.points()).reshape(-1, *grid.classes.shape)
+    votes = tree_votes(grid.forest, grid.points()).reshape(-1, *grid.classes.shape)
 
     def piece(region: Corners) -> Piece:
         cast = (np.unique(tree[_box(region)]) for tree in votes)
@@ -66,7 +66,7 @@ def prove(grid: CellTable, rule: GridRule) -> list[Piece]:
 
 
 def least_lead(piece: Piece, label: int, n_classes: int) -> int:
-    """The votes that a class can spare, even if all unsure trees back one rival.
+    """How many votes a class is ahead by if all unsure trees vote for one rival.
 
     A tie goes to the first class, so it takes one vote more to beat an earlier one.
     """

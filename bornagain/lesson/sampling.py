@@ -46,7 +46,7 @@ def sample_and_split(grid: CellTable, n_samples: int, seed: int) -> Iterator[Dra
         yield Draw(Move.SAMPLE, region, samples, plan, proven)
         known, odd = samples, None
         if len({grid.classes[cell] for cell in samples}) == 1:
-            odd = grid.odd_cell(region, grid.classes[samples[0]])
+            odd = grid.cell_of_other_class(region, grid.classes[samples[0]])
             if odd is None:
                 proven += (region,)
                 yield Draw(Move.PROOF, region, samples, plan, proven)

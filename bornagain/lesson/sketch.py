@@ -10,7 +10,7 @@ from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
 
 
-class Fork(NamedTuple):
+class SketchSplit(NamedTuple):
     """`left` if the feature is at most `threshold`, else `right`."""
 
     feature: int
@@ -19,7 +19,7 @@ class Fork(NamedTuple):
     right: "Sketch"
 
 
-Sketch = Fork | int  # a leaf is its class index
+Sketch = SketchSplit | int  # a leaf is its class index
 
 
 def flatten(sketch: Sketch) -> tuple[Nodes, np.ndarray]:
@@ -31,19 +31,19 @@ def flatten(sketch: Sketch) -> tuple[Nodes, np.ndarray]:
         at = len(preorder)
         preorder.append(node)
         right.append(LEAF)
-        if isinstance(node, Fork):
+        if isinstance(node, SketchSplit):
             visit(node.left)
             right[at] = len(preorder)
             visit(node.right)
 
     visit(sketch)
     nodes = Nodes(
-        np.array([n.feature if isinstance(n, Fork) else LEAF for n in preorder], np.int32),
-        np.array([n.threshold if isinstance(n, Fork) else 0 for n in preorder], np.float64),
+        np.array([n.feature if isinstance(n, SketchSplit) else LEAF for n in preorder], np.int32),
+        np.array([n.threshold if isinstance(n, SketchSplit) else 0 for n in preorder], np.float64),
         np.zeros(len(preorder), bool),
         np.array(right, np.int32),
     )
-    return nodes, np.array([-1 if isinstance(n, Fork) else n for n in preorder], np.int32)
+    return nodes, np.array([-1 if isinstance(n, SketchSplit) else n for n in preorder], np.int32)
 
 
 def forest_of(

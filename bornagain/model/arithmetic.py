@@ -1,8 +1,8 @@
 """How a model adds up its trees, and the arrays from which kernels bound and replay that.
 
-Bounds know one kind of decision: the class with the top sum. A cut-off or bands take that form
-too. With `s` the one summed score, class j scores `j * s` less the first j steps, so it overtakes
-class j - 1 exactly where `s` reaches step j:
+Bounds handle only one kind of decision, the class with the top sum, so a cut-off or bands are
+put into that form. With `s` the one summed score, class j scores `j * s` less the first j steps,
+so it overtakes class j - 1 exactly where `s` reaches step j:
 
     class 0: 0        class 1: s - step₁        class 2: 2s - step₁ - step₂
 """

@@ -58,7 +58,7 @@ def read_document(
 
 
 def brief(message: str) -> str:
-    """On one line, and without its middle if it is long. What it quotes of a file can be either."""
+    """A message on one line, without its middle if it is long, since it may quote a file."""
     if len(message) > 2 * _QUOTED:
         message = f"{message[:_QUOTED]} … {message[-_QUOTED:]}"
     return " ".join(message.splitlines())

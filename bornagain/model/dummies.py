@@ -46,7 +46,7 @@ def gathered(domain: Domain, frame: pd.DataFrame, only: list[int] | None = None)
             added[feature.name] = _categories(feature, group, columns)
         elif list(frame.columns).count(feature.name) == 1:
             _refuse_other_spelling(feature, frame[feature.name])
-            _refuse_strangers(domain, group, frame)
+            _refuse_false_dummies(domain, group, frame)
     return frame.assign(**added) if added else frame
 
 
@@ -178,7 +178,7 @@ def _refuse_other_spelling(feature: Feature, column: pd.Series) -> None:
             )
 
 
-def _refuse_strangers(domain: Domain, group: Dummies, frame: pd.DataFrame) -> None:
+def _refuse_false_dummies(domain: Domain, group: Dummies, frame: pd.DataFrame) -> None:
     """Refuse a table which shows that a column was taken for a dummy only because of its name."""
     feature, own = domain.features[group.feature], list(map(_spelling, group.columns))
     codes = {_spelling(name): code for code, name in enumerate(group.columns[: group.n_named])}

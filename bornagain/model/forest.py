@@ -62,7 +62,7 @@ class Member:
         usable = np.abs(self.scores) < 1e30
         return bool(usable.all() or usable[self.nodes.is_leaf].all())
 
-    def as_ballots(self) -> "Member":
+    def with_hard_votes(self) -> "Member":
         """This tree with one vote for each leaf's best class."""
         return Member(self.nodes, np.eye(self.scores.shape[1])[self.scores.argmax(axis=1)])
 
@@ -72,7 +72,7 @@ forward(__name__)
 Vote = Literal["soft", "hard", "boosted"]
 
 _LEAVES_AT_ONCE = 2**21
-_ROWS_FOR_MISFITS = 50_000  # at most, spread evenly: each check copies them
+_ROWS_FOR_COLUMN_CHECKS = 50_000  # at most, spread evenly: each check copies them
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -233,7 +233,7 @@ class Forest(Pickled):
             raise BornAgainError(
                 "This forest holds only each leaf's class, so it has no soft vote."
             )
-        members = tuple(member.as_ballots() for member in self.members)
+        members = tuple(member.with_hard_votes() for member in self.members)
         return replace(self, members=members, vote="hard", own_vote=False)
 
     def first(self, n_trees: int) -> "Forest":
@@ -304,7 +304,9 @@ class Forest(Pickled):
             refuse_doubtful(self.domain, data, self.flat.feature, self.flat.threshold)
             return self
         members = whole.members[: self.n_trees]
-        members = members if self.own_vote else tuple(member.as_ballots() for member in members)
+        members = (
+            members if self.own_vote else tuple(member.with_hard_votes() for member in members)
+        )
         domain = replace(self.domain, intake=whole.domain.intake)
         return replace(self, members=members, domain=domain, link=whole.link)
 
@@ -319,7 +321,7 @@ class Forest(Pickled):
         matching = match_columns(self.domain, columns)
         if matching.by == "name" or not has_names(columns):
             return
-        some = slice(None, None, 1 + len(as_frame(data)) // _ROWS_FOR_MISFITS)
+        some = slice(None, None, 1 + len(as_frame(data)) // _ROWS_FOR_COLUMN_CHECKS)
         titles, rows = matching.columns, self.encode(as_frame(data).iloc[some])
         numeric = [not feature.categories for feature in self.domain.features]
         cuts = [c if keep else c[:0] for c, keep in zip(self.hyperplanes(), numeric, strict=True)]

@@ -7,7 +7,7 @@ from bornagain.runtime.budget import Budget
 
 
 class Origin(StrEnum):
-    """The verifier proves a tree against the forest as it was read. This speaks for the reading."""
+    """How the reading of a model was checked. Proofs are only about the forest as it was read."""
 
     MODEL = "model"  # a fitted object, whose own `predict` agreed on and beside the thresholds
     TRAINING = "training"  # trained here, and checked in the same way
@@ -23,7 +23,7 @@ class Compared(NamedTuple):
 
 
 class ModelLink(Protocol):
-    """A forest's way back to the model that it was read from. It is never pickled."""
+    """A forest's link to the model that it was read from. It is never pickled."""
 
     def for_types(self, columns: Any) -> Any:
         """The whole forest for a DataFrame of the features, if their number types change it."""

@@ -1,4 +1,4 @@
-"""What a result was made from, with what, and when, so that someone can sign it."""
+"""A result's provenance: its model, rows, settings, library versions and date."""
 
 import datetime
 import platform

@@ -71,7 +71,7 @@ class Refusals(NamedTuple):
 
 
 def taken_rows(forest: Forest, data: Any) -> Any:
-    """Reference rows without those that the model refuses, of which a warning tells."""
+    """The reference rows without those that the model refuses. A warning names those."""
     if all(forest.routes_missing) and not any(each.categories for each in forest.domain.features):
         return data
     if (refusals := Refusals.by(forest, data)).some:

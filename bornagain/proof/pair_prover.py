@@ -44,9 +44,6 @@ class Disagreement:
     differs: np.ndarray
 
 
-Parting = Disagreement
-
-
 def add_alike(first: Forest, second: Forest) -> bool:
     """Whether two forests decide alike wherever their trees give the same scores."""
     return (first.classes, first.arithmetic) == (second.classes, second.arithmetic)

@@ -18,7 +18,7 @@ Answer = TypeVar("Answer")
 Solver = Callable[[np.ndarray, Budget], Answer]
 
 _MOST_ROWS = 256  # in a batch
-_BATCH_SECONDS = 2.0  # after this a worker hands in what it has, so that little can be lost
+_BATCH_SECONDS = 2.0  # after this a worker returns what it has, so that a crash loses little
 _SETUPS = 10  # a batch lasts at least this many times as long as it took to set up
 
 COLLECTING = "collecting the answers"  # the last phase: no further row is begun
@@ -78,7 +78,7 @@ class Run(Generic[Answer]):
             self._report(len(rows))
 
     def _on_workers(self, rows: np.ndarray, make: Callable[[], Solver[Answer]]) -> None:
-        import joblib  # not above, as it takes a while to import
+        import joblib  # imported here because that is slow
 
         # Kernels need arrays that they could write to, which memory maps are not.
         parallel = joblib.Parallel(
@@ -104,7 +104,7 @@ class Run(Generic[Answer]):
                     self._report(len(rows))
                     ending[0] = self.budget.cancelled
             finally:
-                with warnings.catch_warnings(action="ignore"):  # that batches were given up
+                with warnings.catch_warnings(action="ignore"):  # joblib warns of dropped batches
                     results.close()
 
     def _report(self, total: int) -> None:

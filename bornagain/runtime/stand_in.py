@@ -1,7 +1,6 @@
-"""Let plain Python stand in for kernels that this computer has not compiled yet.
+"""Run kernels as plain Python if this computer has not compiled them yet.
 
-It runs the same functions, some hundred times more slowly. For a small forest that is still much
-sooner than compiling them.
+That is a few hundred times slower, but for a small forest it is still much faster than compiling.
 """
 
 import time
@@ -26,14 +25,14 @@ class _Allowance:
 
 
 class _TooSlow(BaseException):
-    """Passes every handler on its way out of the call."""
+    """It is no `Exception`, so that no handler inside the call catches it."""
 
 
 _ALLOWANCE: ContextVar[_Allowance | None] = ContextVar("allowance", default=None)
 
 
 def without_compiling(call: Callable[[], Value], seconds: float) -> Value:
-    """Call with stand-ins. If they need more than `seconds` of CPU, call again and compile."""
+    """Call without compiling. If the kernels need over `seconds` of CPU, call again and compile."""
     token = _ALLOWANCE.set(_Allowance(seconds))
     try:
         return call()

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from bornagain.lesson.sketch import Fork, forest_of
+from bornagain.lesson.sketch import SketchSplit, forest_of
 
 
 def _sketches(n_features, n_thresholds, n_classes, depth):
@@ -11,7 +11,7 @@ def _sketches(n_features, n_thresholds, n_classes, depth):
         return leaves
     below = _sketches(n_features, n_thresholds, n_classes, depth - 1)
     tests = st.integers(0, n_features - 1), st.integers(1, n_thresholds)
-    splits = st.builds(Fork, *tests, below, below)
+    splits = st.builds(SketchSplit, *tests, below, below)
     return splits if depth > 1 else splits | leaves
 
 

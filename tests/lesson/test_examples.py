@@ -49,7 +49,7 @@ def test_the_search_finds_an_example_on_which_the_objectives_disagree(start):
 @pytest.mark.parametrize("name", PRESETS)
 def test_pruning_a_preset_changes_only_cells_without_rows(name):
     shown = example(name)
-    pruning = prune_plan(shown.optimum.shallowest(), shown.rows)
+    pruning = prune_plan(shown.optimum.with_least_depth(), shown.rows)
     assert pruning.after.guarantee == "Identical on the data"
     assert pruning.rows_changed == 0
     assert (pruning.after.predict(shown.rows) == shown.forest.predict(shown.rows)).all()

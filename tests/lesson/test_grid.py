@@ -4,11 +4,13 @@ from hypothesis import given
 
 from bornagain.lesson.grid import CellTable, Corners, Cut, size_of
 from bornagain.lesson.plan import Plan
-from bornagain.lesson.sketch import Fork, forest_of
+from bornagain.lesson.sketch import SketchSplit, forest_of
 from tests.lesson.forests import forests
 
 # B only where x > 2 and y > 3. The hyperplane x = 5 separates nothing.
-CORNER = forest_of([Fork(0, 2, 0, Fork(1, 3, Fork(0, 5, 0, 0), 1))], "xy", "AB")
+CORNER = forest_of(
+    [SketchSplit(0, 2, 0, SketchSplit(1, 3, SketchSplit(0, 5, 0, 0), 1))], "xy", "AB"
+)
 
 
 @given(forests())

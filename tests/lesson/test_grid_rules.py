@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bornagain.lesson.examples import PRESETS, example
-from bornagain.lesson.grid import ballots
+from bornagain.lesson.grid import tree_votes
 from bornagain.lesson.rules import UNSURE, GridRule, choose_rules, prove
 
 NAMES = [*PRESETS, *map(str, range(12))]
@@ -28,7 +28,7 @@ def test_rules_give_the_forests_class_and_count_each_row_once(name):
 def test_the_pieces_fill_the_rule_and_no_unsure_vote_can_overturn_one(name):
     shown = example(name)
     grid, classes = shown.grid, range(len(shown.forest.classes))
-    votes = ballots(shown.forest, grid.points()).T.reshape(*grid.classes.shape, -1)
+    votes = tree_votes(shown.forest, grid.points()).T.reshape(*grid.classes.shape, -1)
     for rule in choose_rules(grid, shown.rows):
         pieces = prove(grid, rule)
         cells = Counter(cell for piece in pieces for cell in piece.region.cells())

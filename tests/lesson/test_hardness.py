@@ -24,7 +24,7 @@ def test_the_forest_says_true_exactly_where_the_formula_holds(clauses):
 
 def test_only_the_last_clause_shrinks_the_tree_to_the_leaf_false():
     grids = [CellTable.of(formula_forest(FORMULA[:n])) for n in range(1, len(FORMULA) + 1)]
-    *before, last = [Optimum(grid).shallowest().tree() for grid in grids]
+    *before, last = [Optimum(grid).with_least_depth().tree() for grid in grids]
     assert all(tree.n_leaves > 1 for tree in before)
     assert (last.n_leaves, last.predict([[0, 0, 0, 0]])[0]) == (1, "false")
 

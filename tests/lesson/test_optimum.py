@@ -14,14 +14,14 @@ from tests.lesson.forests import forests
 @given(forests())
 def test_both_objectives_equal_the_fast_engine(forest):
     optimum = Optimum(CellTable.of(forest))
-    shallowest, leanest = optimum.shallowest(), optimum.leanest()
+    shallowest, fewest = optimum.with_least_depth(), optimum.with_fewest_leaves()
     by_depth = bornagain.convert(forest, "exact", "depth-leaves", time_limit=None).tree
     by_leaves = bornagain.convert(forest, "exact", "leaves", time_limit=None).tree
     assert (shallowest.depth, shallowest.n_leaves) == (by_depth.depth, by_depth.n_leaves)
-    assert leanest.n_leaves == by_leaves.n_leaves
-    assert leanest.depth <= by_leaves.depth
+    assert fewest.n_leaves == by_leaves.n_leaves
+    assert fewest.depth <= by_leaves.depth
     assert optimum.objectives_disagree() == (by_depth.n_leaves > by_leaves.n_leaves)
-    assert all(bornagain.verify(forest, plan.tree()).equivalent for plan in (shallowest, leanest))
+    assert all(bornagain.verify(forest, plan.tree()).equivalent for plan in (shallowest, fewest))
 
 
 @settings(max_examples=30)
@@ -46,7 +46,7 @@ def test_following_the_hints_gives_the_least_depth_and_then_the_fewest_leaves(fo
     game = Game.start(Optimum(CellTable.of(forest)))
     while game.moves:
         game = game.play(*game.hint())
-    best = game.optimum.shallowest()
+    best = game.optimum.with_least_depth()
     assert (game.plan.depth, game.plan.n_leaves) == (best.depth, best.n_leaves)
 
 

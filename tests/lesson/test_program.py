@@ -7,7 +7,7 @@ import bornagain
 from bornagain.lesson.examples import example
 from bornagain.lesson.grid import CellTable
 from bornagain.lesson.optimum import Optimum
-from bornagain.lesson.program import Happening, Switches, count_calls, trace
+from bornagain.lesson.program import EventKind, Switches, count_calls, trace
 from tests.lesson.forests import forests
 
 EVERY_COMBINATION = [Switches(*on) for on in itertools.product([True, False], repeat=4)]
@@ -55,9 +55,9 @@ def test_each_switch_saves_calls_on_the_first_example(name):
 @pytest.mark.parametrize(
     ("name", "event"),
     [
-        ("memoisation", Happening.MEMO_HIT),
-        ("bounds", Happening.BOUNDS_MEET),
-        ("binary_search", Happening.NARROW),
+        ("memoisation", EventKind.MEMO_HIT),
+        ("bounds", EventKind.BOUNDS_MEET),
+        ("binary_search", EventKind.NARROW),
     ],
 )
 def test_a_saving_shows_in_the_steps_only_while_it_is_on(name, event):
@@ -69,9 +69,9 @@ def test_the_counters_count_the_steps_that_begin_a_call():
     run = trace(FIRST, Switches())
     events = [step.event for step in run.steps]
     assert run.calls == sum(
-        map(events.count, [Happening.CELL, Happening.MEMO_HIT, Happening.START])
+        map(events.count, [EventKind.CELL, EventKind.MEMO_HIT, EventKind.START])
     )
-    assert run.steps[-1].memo_hits == events.count(Happening.MEMO_HIT)
+    assert run.steps[-1].memo_hits == events.count(EventKind.MEMO_HIT)
 
 
 def test_a_run_past_the_limit_is_reported_as_stopped_and_has_no_tree():
@@ -84,7 +84,7 @@ def test_a_run_past_the_limit_is_reported_as_stopped_and_has_no_tree():
 
 def test_skipping_from_a_cut_lands_on_its_outcome_in_the_same_region():
     run = trace(FIRST, Switches())
-    tried = [at for at, step in enumerate(run.steps) if step.event is Happening.TRY]
+    tried = [at for at, step in enumerate(run.steps) if step.event is EventKind.TRY]
     assert tried
     for at in tried:
         before, after = run.steps[at], run.steps[run.after_call(at)]

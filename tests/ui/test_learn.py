@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bornagain.lesson.examples import PRESETS, example
-from bornagain.lesson.program import Happening, Switches, trace
+from bornagain.lesson.program import EventKind, Switches, trace
 from bornagain.ui.learn.narration import narrate, pseudocode
 from bornagain.ui.learn.place import SLIDES
 
@@ -29,7 +29,7 @@ def metrics(visitor):
 
 
 def test_the_seed_used_for_one_class_has_one():
-    assert example(ONE_CLASS).optimum.shallowest().n_leaves == 1
+    assert example(ONE_CLASS).optimum.with_least_depth().n_leaves == 1
 
 
 @pytest.mark.slow
@@ -141,8 +141,8 @@ def test_step_3_says_when_it_stopped_without_an_answer(visit):
 def test_every_event_has_a_sentence_and_lights_the_pseudocode():
     run = trace(FIRST.grid, Switches())
     steps = {step.event: step for step in run.steps}
-    assert steps.keys() == set(Happening)
-    assert len({narrate(step, run.grid) for step in steps.values()}) == len(Happening)
+    assert steps.keys() == set(EventKind)
+    assert len({narrate(step, run.grid) for step in steps.values()}) == len(EventKind)
     for step in steps.values():
         assert "active" in {line.look for line in pseudocode(step, Switches())}
 

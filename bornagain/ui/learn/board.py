@@ -116,7 +116,7 @@ class GridBoard(Board):
         self.region(region, "region")
 
     def fade(self, cells: Iterable[Cell]) -> None:
-        for region in singly(cells):
+        for region in as_regions(cells):
             self.region(region, "veil")
 
     def label(self, region: Corners, text: str, look: str = "") -> None:
@@ -124,7 +124,7 @@ class GridBoard(Board):
 
     def letters(self, regions: Iterable[Corners] | None = None) -> None:
         """Name the class of each cell, or of each of some regions of one class."""
-        for region in singly(self.grid.whole.cells()) if regions is None else regions:
+        for region in as_regions(self.grid.whole.cells()) if regions is None else regions:
             self.label(region, str(self.grid.forest.classes[self._classes[region.low]]))
 
     def ring(self, cell: Cell, look: str = "sample") -> None:
@@ -137,7 +137,7 @@ class GridBoard(Board):
 
     def cell_buttons(self, action: Callable[[tuple[float, float]], object]) -> None:
         """A click on a cell calls `action` with the cell's centre."""
-        for region in singly(self.grid.whole.cells()):
+        for region in as_regions(self.grid.whole.cells()):
             self.region(region, "target")
             self.clickable(
                 f"Cell {describe(self.grid, region)}", partial(action, self.centre(region))
@@ -185,6 +185,6 @@ def _steps(region: Corners) -> list[int]:
     return [region.low[0], region.high[0] + 1, region.low[1], region.high[1] + 1]
 
 
-def singly(cells: Iterable[Cell]) -> list[Corners]:
+def as_regions(cells: Iterable[Cell]) -> list[Corners]:
     """Each cell as a region of its own."""
     return [Corners(cell, cell) for cell in cells]

@@ -1,4 +1,4 @@
-"""What stands around every slide: the steps, the example, the headline and the citation."""
+"""The frame around every slide: the steps, the example, the headline and the citation."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -8,7 +8,7 @@ import streamlit as st
 
 from bornagain.lesson.examples import PRESETS, example
 from bornagain.ui.learn.place import OUTLINE, Place, new_example
-from bornagain.ui.learn.slide import asset, controls, steered
+from bornagain.ui.learn.slide import asset, controlled, controls
 
 CITATION = (
     "After Thibaut Vidal and Maximilian Schiffer, *Born-Again Tree Ensembles*, ICML 2020 "
@@ -83,7 +83,7 @@ def _choice(
     menu: bool = False,
 ) -> None:
     """A widget that shows a part of the URL, and changes it."""
-    shared = steered(label, chosen, lambda choice: target(choice).go())
+    shared = controlled(label, chosen, lambda choice: target(choice).go())
     shared["format_func"] = options.get
     if menu:
         st.selectbox(label, list(options), width=170, **shared)

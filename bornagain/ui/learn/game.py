@@ -6,7 +6,7 @@ import streamlit as st
 
 from bornagain.lesson.game import Game
 from bornagain.runtime.phrases import counted
-from bornagain.ui.learn.board import GridBoard, describe, describe_cut, singly
+from bornagain.ui.learn.board import GridBoard, as_regions, describe, describe_cut
 from bornagain.ui.learn.slide import Slide, controls, lead, size
 from bornagain.ui.viewer import tree_viewer
 
@@ -35,7 +35,7 @@ def show_game(slide: Slide) -> None:
     for region, cut in game.moves:
         board.cut(region, cut, "offer")
     for region in plan.leaves:
-        board.letters([region] if grid.homogeneous(region) else singly(region.cells()))
+        board.letters([region] if grid.homogeneous(region) else as_regions(region.cells()))
     board.plan(plan)
     for region, cut in game.moves:
         board.cut(region, cut, "handle")

@@ -9,7 +9,7 @@ import streamlit as st
 
 from bornagain.figures.palette import class_colours
 from bornagain.lesson.effort import FORESTS_PER_SIZE, MOST_CALLS, Effort, measure_effort
-from bornagain.lesson.grid import CellTable, ballots, majority
+from bornagain.lesson.grid import CellTable, majority, tree_votes
 from bornagain.lesson.hardness import FORMULA, TRUE, VARIABLES, formula_forest, spell
 from bornagain.lesson.optimum import Optimum
 from bornagain.model.forest import Forest
@@ -39,7 +39,7 @@ def show_reduction(slide: Slide) -> None:
         n_clauses = number_choice("Clauses", list(range(1, len(FORMULA) + 1)), 3, "learn-clauses")
         st.caption("Each column is one choice of true (1) or false (0) for the four variables.")
     forest = formula_forest(FORMULA[:n_clauses])
-    smallest = Optimum(CellTable.of(forest)).shallowest()
+    smallest = Optimum(CellTable.of(forest)).with_least_depth()
     satisfying = int((majority(forest, _ASSIGNMENTS) == TRUE).sum())
     against = counted(n_clauses - 1, "more tree votes", "more trees vote")
     left, right = st.columns([5, 3], gap="large")
@@ -57,7 +57,7 @@ def show_reduction(slide: Slide) -> None:
 
 
 def _truth_table(forest: Forest, n_clauses: int) -> Board:
-    votes = ballots(forest, _ASSIGNMENTS)
+    votes = tree_votes(forest, _ASSIGNMENTS)
     rows = [(spell(clause), votes[n]) for n, clause in enumerate(FORMULA[:n_clauses])]
     rows += [(f"{counted(n_clauses - 1, 'tree')}: false", votes[-1])] * (n_clauses > 1)
     top = len(FORMULA) + 2.4

@@ -40,7 +40,8 @@ def _show_draw(slide: Slide, player: Player, draws: list[Draw], at: int) -> None
         optimum = slide.example.optimum
         lead(
             f"Every leaf is proven. **{tree.guarantee}**, with {size(tree)}. The least depth is "
-            f"{optimum.shallowest().depth}, and the fewest leaves are {optimum.leanest().n_leaves}."
+            f"{optimum.with_least_depth().depth}, and the fewest leaves are "
+            f"{optimum.with_fewest_leaves().n_leaves}."
         )
     misses = (n for n in range(at + 1, last) if draws[n].move is Move.COUNTEREXAMPLE)
     player.show_controls({"Next miss": next(misses, at), "Result": last})

@@ -4,28 +4,28 @@ import math
 from typing import NamedTuple
 
 from bornagain.lesson.grid import CellTable, size_of
-from bornagain.lesson.program import Happening, Moment, Switches
+from bornagain.lesson.program import EventKind, ProgramState, Switches
 from bornagain.runtime.phrases import counted
 from bornagain.ui.learn.board import describe, describe_cut
 
-# Each line, with the event that lights it and the switch that it needs.
+# Each line, with the event that highlights it and the switch that it needs.
 _PSEUDOCODE = (
-    ("drop hyperplanes that separate nothing", Happening.BEGIN, "filtering"),
+    ("drop hyperplanes that separate nothing", EventKind.BEGIN, "filtering"),
     ("depth(region):", None, None),
-    ("  if it is one cell: return 0", Happening.CELL, None),
-    ("  if it is in the memo: return that", Happening.MEMO_HIT, "memoisation"),
-    ("  lower, upper = 0, ∞", Happening.START, None),
+    ("  if it is one cell: return 0", EventKind.CELL, None),
+    ("  if it is in the memo: return that", EventKind.MEMO_HIT, "memoisation"),
+    ("  lower, upper = 0, ∞", EventKind.START, None),
     ("  for each cut that is left:", None, None),
-    ("    a, b = the depth of each side", Happening.TRY, None),
-    ("    if a = b = 0: return 0 or 1", Happening.FLAT, None),
-    ("    upper = min(upper, 1 + max(a, b))", Happening.UPDATE, None),
-    ("    lower = max(lower, a, b)", Happening.UPDATE, None),
-    ("    if lower = upper: return upper", Happening.BOUNDS_MEET, "bounds"),
-    ("    keep only cuts in the deeper side", Happening.NARROW, "binary_search"),
-    ("  return upper", Happening.RETURN, None),
+    ("    a, b = the depth of each side", EventKind.TRY, None),
+    ("    if a = b = 0: return 0 or 1", EventKind.FLAT, None),
+    ("    upper = min(upper, 1 + max(a, b))", EventKind.UPDATE, None),
+    ("    lower = max(lower, a, b)", EventKind.UPDATE, None),
+    ("    if lower = upper: return upper", EventKind.BOUNDS_MEET, "bounds"),
+    ("    keep only cuts in the deeper side", EventKind.NARROW, "binary_search"),
+    ("  return upper", EventKind.RETURN, None),
     ("read(region):", None, None),
-    ("  if its depth is 0: make a leaf", Happening.READ_LEAF, None),
-    ("  else: make its best cut, read both", Happening.READ_CUT, None),
+    ("  if its depth is 0: make a leaf", EventKind.READ_LEAF, None),
+    ("  else: make its best cut, read both", EventKind.READ_CUT, None),
 )
 
 
@@ -34,7 +34,7 @@ class Line(NamedTuple):
     look: str
 
 
-def pseudocode(step: Moment, switches: Switches) -> list[Line]:
+def pseudocode(step: ProgramState, switches: Switches) -> list[Line]:
     return [
         Line(
             text,
@@ -48,12 +48,12 @@ def bound(value: float | None) -> str:
     return "\N{EN DASH}" if value is None else "∞" if value == math.inf else f"{value:g}"
 
 
-def narrate(step: Moment, grid: CellTable) -> str:
+def narrate(step: ProgramState, grid: CellTable) -> str:
     """What has just happened on `grid`, the one that the program runs on."""
     cut = f"**{describe_cut(grid, step.cut)}**" if step.cut else ""
     sides = "Its sides need depth {} and {}".format(*step.sides) if step.sides else ""
     match step.event:
-        case Happening.BEGIN:
+        case EventKind.BEGIN:
             dropped = size_of(grid.forest).hyperplanes - len(grid.whole.cuts())
             rule = "A mixed region needs 1 + the depth of its deeper side, at the best cut."
             return (
@@ -61,34 +61,34 @@ def narrate(step: Moment, grid: CellTable) -> str:
                 + f" First, filtering drops {counted(dropped, 'dotted hyperplane')}."
                 * bool(dropped)
             )
-        case Happening.CELL:
+        case EventKind.CELL:
             return "One cell has one class, so it needs **depth 0**."
-        case Happening.MEMO_HIT:
+        case EventKind.MEMO_HIT:
             return f"**Memo hit.** This region was solved before: it needs depth {step.depth}."
-        case Happening.START:
+        case EventKind.START:
             return f"A new call: how deep must a tree be for **{describe(grid, step.region)}**?"
-        case Happening.TRY:
+        case EventKind.TRY:
             return f"Try the cut {cut}, and solve each of its sides."
-        case Happening.FLAT if step.depth:
+        case EventKind.FLAT if step.depth:
             return f"Each side of {cut} has one class, and the corners differ: **depth 1**."
-        case Happening.FLAT:
+        case EventKind.FLAT:
             return f"Each side of {cut} has one class, and the corners agree: **depth 0**."
-        case Happening.UPDATE:
+        case EventKind.UPDATE:
             return (
                 f"Back at the cut {cut}. {sides}, so the region needs "
                 f"**at least {step.lower}** and **at most {bound(step.upper)}**."
             )
-        case Happening.BOUNDS_MEET:
+        case EventKind.BOUNDS_MEET:
             return f"**The bounds meet** at depth {step.depth}. No other cut can do better."
-        case Happening.NARROW:
+        case EventKind.NARROW:
             even = step.sides is not None and step.sides[0] == step.sides[1]
             widened = "one of two equally deep sides" if even else "the deeper side"
             cuts = counted(len(step.ruled_out), "dashed cut")
             return f"**Binary search** rules out {cuts}: moving there would only widen {widened}."
-        case Happening.RETURN:
+        case EventKind.RETURN:
             return f"No cut is left. The best was {cut}, with **depth {step.depth}**."
-        case Happening.READ_CUT:
+        case EventKind.READ_CUT:
             return f"Read the tree out: this region needs depth {step.depth}, by the cut {cut}."
-        case Happening.READ_LEAF:
+        case EventKind.READ_LEAF:
             label = grid.forest.classes[grid.classes[step.region.low]]
             return f"Read the tree out: this region is all {label}, so it is a **leaf**."

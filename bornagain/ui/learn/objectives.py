@@ -12,17 +12,17 @@ from bornagain.ui.viewer import tree_viewer
 
 def show_objectives(slide: Slide) -> None:
     optimum = slide.example.optimum
-    shallowest, leanest = optimum.shallowest(), optimum.leanest()
+    shallowest, fewest = optimum.with_least_depth(), optimum.with_fewest_leaves()
     title = "Least depth"
     if optimum.objectives_disagree():
         lead(
             "Both trees are identical to the forest, and no tree wins on both counts: saving "
-            f"**{counted(leanest.depth - shallowest.depth, 'level')}** costs "
-            f"**{counted(shallowest.n_leaves - leanest.n_leaves, 'leaf', 'leaves')}**."
+            f"**{counted(fewest.depth - shallowest.depth, 'level')}** costs "
+            f"**{counted(shallowest.n_leaves - fewest.n_leaves, 'leaf', 'leaves')}**."
         )
         left, right = st.columns(2, gap="medium")
         with right:
-            _show_plan("Fewest leaves", leanest, slide.height)
+            _show_plan("Fewest leaves", fewest, slide.height)
     else:
         lead("On this example one tree has both the least depth and the fewest leaves.")
         left, right = st.columns(2, gap="medium")

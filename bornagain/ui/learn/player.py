@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from bornagain.ui.learn.slide import Slide, controls, steered
+from bornagain.ui.learn.slide import Slide, controlled, controls
 
 _SECONDS_PER_STEP = {"Slow": 2.5, "Fast": 0.6}
 _PLAYING = "learn-playing"
@@ -45,7 +45,7 @@ class Player:
     def play(self, show: Callable[[int], None]) -> None:
         """Call `show` with the position, and again on a timer while playing."""
         if not self.playing:
-            pause()  # or other steps that were left playing would go on when they come back
+            pause()  # otherwise steps that were left playing would go on when shown again
         timer = self._timer
         advance = False  # the run that starts the timer shows the step that it starts from
 
@@ -79,7 +79,7 @@ class Player:
             self._button("Forward", at + 1, shortcut="Right")
             for label, target in jumps.items():
                 self._button(label, target)
-            position = steered(f"{self.name}-position", at, self._jump)
+            position = controlled(f"{self.name}-position", at, self._jump)
             st.slider("Position", 0, last, disabled=self.playing, **position)
             st.segmented_control(
                 "Speed",

@@ -12,7 +12,7 @@ from bornagain.ui.viewer import tree_viewer
 
 
 def show_empty_leaves(slide: Slide) -> None:
-    example, plan = slide.example, slide.example.optimum.shallowest()
+    example, plan = slide.example, slide.example.optimum.with_least_depth()
     pruning = prune_plan(plan, example.rows)
     empty = counted(len(pruning.empty), "hatched leaf holds", "hatched leaves hold")
     lead(
@@ -36,7 +36,7 @@ def show_empty_leaves(slide: Slide) -> None:
 
 def show_loss(slide: Slide) -> None:
     example, grid = slide.example, slide.example.grid
-    pruning = prune_plan(example.optimum.shallowest(), example.rows)
+    pruning = prune_plan(example.optimum.with_least_depth(), example.rows)
     tree = pruning.after
     lead(
         f"**{pruning.rows_changed} of {len(example.rows)} rows** change class, and "

@@ -8,8 +8,8 @@ from jinja2 import Template
 from bornagain.lesson.grid import CellTable
 from bornagain.lesson.program import (
     MOST_CALLS,
-    Happening,
-    Moment,
+    EventKind,
+    ProgramState,
     Switches,
     Trace,
     count_calls,
@@ -71,9 +71,9 @@ def _board(run: Trace, at: int) -> GridBoard:
         board.letters(run.plan().leaves)
         return board
     board.hyperplanes()
-    if step.event is Happening.BEGIN:
+    if step.event is EventKind.BEGIN:
         board.dropped_hyperplanes()
-    if step.event is Happening.MEMO_HIT:
+    if step.event is EventKind.MEMO_HIT:
         board.region(step.region, "hatched")
     if not step.sides:
         board.letters()
@@ -89,7 +89,7 @@ def _board(run: Trace, at: int) -> GridBoard:
     return board
 
 
-def _show_state(step: Moment, grid: CellTable) -> None:
+def _show_state(step: ProgramState, grid: CellTable) -> None:
     known = step.depth if step.lower is None else None
     with st.container(horizontal=True, key="state"):
         st.metric("Lower bound", bound(step.lower if known is None else known))

@@ -75,7 +75,7 @@ def number_choice(label: str, options: list[int], default: int, key: str) -> int
     return default if chosen is None else chosen
 
 
-def steered(name: str, value: Value, on_choice: Callable[[Value], object]) -> dict[str, Any]:
+def controlled(name: str, value: Value, on_choice: Callable[[Value], object]) -> dict[str, Any]:
     """The arguments of a widget that has to show `value`, which other controls change as well.
 
     Such a change makes a new widget, and the old one is ignored. A browser that lags behind would

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from bornagain.figures.tree import member_tree
-from bornagain.lesson.grid import CellTable, Corners, ballots
+from bornagain.lesson.grid import CellTable, Corners, tree_votes
 from bornagain.lesson.plan import Plan
 from bornagain.ui.learn.board import GridBoard
 from bornagain.ui.learn.slide import Slide, controls, lead, number_choice
@@ -32,7 +32,7 @@ def show_trees(slide: Slide) -> None:
 
 def show_vote(slide: Slide) -> None:
     grid, forest = slide.example.grid, slide.example.forest
-    votes = ballots(forest, grid.points()).T.reshape(*grid.classes.shape, -1)
+    votes = tree_votes(forest, grid.points()).T.reshape(*grid.classes.shape, -1)
     spelled = {cell: [str(forest.classes[v]) for v in votes[cell]] for cell in grid.whole.cells()}
     most_divided = max(spelled, key=lambda cell: len(set(spelled[cell])))
     point = slide.recall("voter", None)
@@ -74,7 +74,7 @@ def show_vote(slide: Slide) -> None:
 def _member_board(
     grid: CellTable, index: int, heading: str | None = None
 ) -> tuple[GridBoard, Plan]:
-    board = GridBoard(grid, ballots(grid.forest, grid.points())[index], heading)
+    board = GridBoard(grid, tree_votes(grid.forest, grid.points())[index], heading)
     plan = Plan.of_nodes(grid, grid.forest.members[index].nodes)
     board.plan(plan)
     board.letters(plan.leaves)

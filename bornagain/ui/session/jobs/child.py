@@ -38,7 +38,7 @@ class JobOutcome(NamedTuple):
 
 
 class SharedState(ctypes.Structure):
-    """Memory that a worker shares with the server. It has no lock, so a kill cannot jam it."""
+    """Memory that a worker shares with the server. It has no lock, so a kill cannot block it."""
 
     interim_size: int
     interim_version: int

@@ -18,7 +18,7 @@ APP_MODULES = (
 
 
 def import_quickly(*names: str) -> None:
-    """Modules are never garbage, and looking through them for it would take a fifth of the time."""
+    """Import without garbage collection, which would take a fifth of the time and free nothing."""
     gc.disable()
     try:
         for name in names:
