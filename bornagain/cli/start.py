@@ -6,13 +6,12 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from bornagain.runtime.files import APP_SCRIPT, read_bytes
+from bornagain.runtime.files import read_bytes
+from bornagain.study.server_command import server_command
 
 
 def run(options: Namespace) -> int:
-    # Streamlit takes the address and turns telemetry off from .streamlit/ beside the script.
-    # -P keeps the user's own files in the current folder from being imported in place of ours.
-    command = [sys.executable, "-P", "-m", "bornagain.ui.server", "run", str(APP_SCRIPT)]
+    command = server_command()
     if options.open is not None:
         from bornagain.study.saved.file import open_study  # slow to import
 

@@ -1,6 +1,6 @@
 """Taking what a user has made from one study to the next.
 
-When the forest changes, the class names, the region, the user's own rules and the findings in the
+When the forest changes, the user's names, the region, the user's own rules and the findings in the
 report become a list of items. The new study takes those that fit it. A rule or a finding fits only
 once `recheck` has reached the same verdict on the new forest. The other items stay in the list.
 """
@@ -21,8 +21,8 @@ from bornagain.questions.rules.text import rule_text
 from bornagain.runtime.budget import Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.study.audits import audit_study
-from bornagain.study.data import StudyData
-from bornagain.study.naming import renamed_finding, renamed_rule, renamed_study
+from bornagain.study.data import FeatureLabel, StudyData
+from bornagain.study.naming import Renaming, checked_labels, original_study
 from bornagain.study.rules import check_in_study
 from bornagain.study.saved.results import plain_within
 from bornagain.study.work import WithinItems, Work
@@ -33,7 +33,7 @@ from bornagain.text.conditions import label_text, region_text
 class Item:
     """`text` describes it, and `origin` identifies the study that it is known to fit.
 
-    Items refer to features by name, and to classes by the model's own labels.
+    Items refer to features and classes by the model's own names.
     """
 
     text: str
@@ -50,10 +50,23 @@ class ClassName(Item):
 
 
 @dataclass(frozen=True, eq=False)
+class FeatureName(Item):
+    subject: Hashable
+    feature: str
+    label: FeatureLabel
+
+
+@dataclass(frozen=True, eq=False)
+class Title(Item):
+    subject: Hashable
+    title: str
+
+
+@dataclass(frozen=True, eq=False)
 class RegionLimit(Item):
     feature: str
     categorical: bool
-    limit: tuple[object, ...]
+    limit: tuple[object, ...] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,28 +86,37 @@ class ReportedFinding(Item):
     finding: Finding | None
 
 
+Words = ClassName | FeatureName | Title
+
+
 def origin_of(study: StudyData) -> str:
-    """The same for a study under any class names."""
+    """The same for a study under any names."""
     return study.key.partition(":")[0]
 
 
 def items_of(work: Work, subject: Hashable) -> list[Item]:
     study, origin = work.study, origin_of(work.study)
-    forest, own = study.forest, _own_classes(study)
+    forest, own = study.forest, study.own_forest
+    to_own = Renaming(study, original_study(study))
     items: list[Item] = [
         ClassName(f"The name {name} for {label_text(label)}", origin, subject, label, str(name))
-        for label, name in zip(own, forest.classes, strict=True)
+        for label, name in zip(own.classes, forest.classes, strict=True)
         if str(name) != str(label)
     ]
+    for name, label in zip(own.feature_names, study.feature_labels, strict=False):
+        if (shown := label.shown(name)) != name:
+            items.append(FeatureName(f"The label {shown} for {name}", origin, subject, name, label))
+    if study.title:
+        items.append(Title(f"The title {study.title}", origin, subject, study.title))
     for name, limit in plain_within(forest, work.options.within):
         text = f"The region's limit: {region_text(forest.within({name: limit})[1])}"
-        items.append(RegionLimit(text, origin, name, _is_categorical(forest.domain, name), limit))
+        categorical = _is_categorical(forest.domain, name)
+        items.append(RegionLimit(text, origin, to_own.name(name), categorical, limit))
     for rule in work.own_rules:
-        text = f"Your rule: {rule_text(rule)}"
-        items.append(OwnRule(text, origin, renamed_rule(rule, forest.classes, own)))
-    for (_, within), shown in work.findings.items():
-        text = f"The finding in the report. {audit.verdict_word(shown)}: {audit.title(shown)}"
-        found = renamed_finding(shown, own)
+        items.append(OwnRule(f"Your rule: {rule_text(rule)}", origin, to_own(rule)))
+    for (_, within), finding in work.findings.items():
+        text = f"The finding in the report. {audit.verdict_word(finding)}: {audit.title(finding)}"
+        found, within = to_own(finding), to_own.within(within)
         claim = found.feature, found.relation, found.toward
         items.append(ReportedFinding(text, origin, *claim, within, found.holds, found))
     return items
@@ -108,42 +130,55 @@ def unproven(item: Item) -> Item:
 
 def with_settings(work: Work, items: Sequence[Item], subject: Hashable) -> tuple[Work, list[Item]]:
     """The work with the names and the limits that fit it, and the items that are left."""
-    forest, own = work.study.forest, _own_classes(work.study)
+    words = [item for item in items if isinstance(item, Words) and item.subject == subject]
+    shown, taken = _with_words(work, words)
+    work = shown.original()
     within, left = dict(work.options.within), []
-    names = dict(zip(own, work.study.forest.classes, strict=True))
-    named = {
-        item.label: item.name
-        for item in reversed(items)
-        if isinstance(item, ClassName) and item.subject == subject and item.label in own
-    }
-    try:
-        work = work.renamed(checked_names(own, names | named)) if named else work
-    except BornAgainError:  # a new class is called as one of the names
-        named = {}
     for item in items:
-        if isinstance(item, ClassName) and item.subject == subject and item.label in named:
-            continue
-        if isinstance(item, RegionLimit) and _limit_fits(item, forest):
+        if isinstance(item, RegionLimit) and _limit_fits(item, work.study.forest):
             if work.record is None:  # a study file has its own region
                 within.setdefault(item.feature, item.limit)
             if within.get(item.feature) == item.limit:
                 continue
-        left.append(item)
-    return replace(work, options=replace(work.options, within=tuple(within.items()))), left
+        if item not in taken:
+            left.append(item)
+    within_shown = Renaming(work.study, shown.study).within(tuple(within.items()))
+    return replace(shown, options=replace(shown.options, within=within_shown)), left
+
+
+def _with_words(work: Work, items: Sequence[Item]) -> tuple[Work, list[Item]]:
+    """The work with the names that fit it, and the items that it took. The newest is first."""
+    study, own = work.study, work.study.own_forest
+    titles = [item for item in items if isinstance(item, Title)]
+    classes = [item for item in items if isinstance(item, ClassName) and item.label in own.classes]
+    features = [i for i in items if isinstance(i, FeatureName) and i.feature in own.feature_names]
+    work = work.titled(titles[0].title) if titles else work
+    taken: list[Item] = [*titles]
+    # Either is refused if a new class or feature is called as one of the user's names.
+    with suppress(BornAgainError):
+        names = dict(zip(own.classes, study.forest.classes, strict=True))
+        names |= {item.label: item.name for item in reversed(classes)}
+        work, taken = work.renamed(checked_names(own.classes, names)), [*taken, *classes]
+    with suppress(BornAgainError):
+        labels = dict(zip(own.feature_names, study.feature_labels, strict=False))
+        labels |= {item.feature: item.label for item in reversed(features)}
+        work = work.renamed(work.study.forest.classes, checked_labels(own.domain, labels))
+        taken += features
+    return work, taken
 
 
 def with_results(work: Work, items: Sequence[Item]) -> tuple[Work, list[Item]]:
     """The work with the rules and findings that are known to hold, and the items that are left."""
     study, origin = work.study, origin_of(work.study)
-    own, shown = _own_classes(study), study.forest.classes
+    to_shown = Renaming(original_study(study), study)
     rules, findings, left = list(work.own_rules), dict(work.findings), []
     for item in items:
         if isinstance(item, OwnRule) and item.origin == origin:
-            rules.append(renamed_rule(item.rule, own, shown))
+            rules.append(to_shown(item.rule))
         elif isinstance(item, ReportedFinding) and item.origin == origin:
             claim = _hypothesis(item, study)
             assert claim is not None and item.finding is not None
-            findings.setdefault((claim, item.within), renamed_finding(item.finding, shown))
+            findings.setdefault((claim, to_shown.within(item.within)), to_shown(item.finding))
         else:
             left.append(item)
     return replace(work, own_rules=tuple(dict.fromkeys(rules)), findings=findings), left
@@ -151,6 +186,7 @@ def with_results(work: Work, items: Sequence[Item]) -> tuple[Work, list[Item]]:
 
 def can_recheck(item: Item, study: StudyData) -> bool:
     """Whether it is a rule or a finding about features and classes that the study has."""
+    study = original_study(study)
     if isinstance(item, OwnRule):
         return moved_rule(item.rule, study) is not None
     return isinstance(item, ReportedFinding) and _hypothesis(item, study) is not None
@@ -168,7 +204,7 @@ def recheck(
 
     `time_limit` is for each item. A finding that was undecided takes whatever verdict it gets.
     """
-    study, origin = renamed_study(study, _own_classes(study)), origin_of(study)
+    study, origin = original_study(study), origin_of(study)
 
     def checked(item: Item) -> Item:
         if isinstance(item, OwnRule) and (rule := moved_rule(item.rule, study)) is not None:
@@ -191,7 +227,8 @@ def moved_rule(rule: Rule, study: StudyData) -> Rule | None:
     region = Region.whole(new)
     for index in rule.region.narrowed:
         before, span = old.features[index], rule.region.spans[index]
-        if (place := new.find(before.name)) is None:
+        place = study.own_forest.domain.find(before.name)
+        if place is None and (place := new.find(before.name)) is None:
             return None
         after, codes = new.features[place], None
         if bool(before.categories) != bool(after.categories):
@@ -227,7 +264,7 @@ def _limit_fits(item: RegionLimit, forest: Forest) -> bool:
 
 
 def _hypothesis(item: ReportedFinding, study: StudyData) -> Hypothesis | None:
-    domain, own = study.forest.domain, _own_classes(study)
+    domain, own = study.own_forest.domain, _own_classes(study)
     if (index := domain.find(item.feature)) is None:
         return None
     if item.relation is Relation.IGNORES:

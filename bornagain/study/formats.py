@@ -35,7 +35,7 @@ from bornagain.runtime.files import write_bytes
 from bornagain.study.data import StudyData
 from bornagain.study.naming import renamed_subject
 from bornagain.study.report.page import report_html
-from bornagain.study.summary import ReportContents
+from bornagain.study.reporting import tree_report
 from bornagain.text.guarantee import guarantee_lines
 
 _PNG_LEAVES = 150
@@ -75,13 +75,17 @@ FORMATS: dict[str, Format[Subject]] = {
         "Report",
         "One page for stakeholders. Opens offline and prints.",
         "text/html",
-        lambda subject: report_html(ReportContents(subject)),
+        lambda subject: report_html(tree_report(subject)),
     ),
     ".txt": Format(
         "Leaves", "Every leaf in plain words.", "text/plain", leaves_text, _check_leaves
     ),
     ".csv": Format(
-        "Leaves as CSV", "With rows and purity per leaf.", "text/csv", leaves_csv, _check_leaves
+        "Leaves as CSV",
+        "With rows, grade and probability per leaf.",
+        "text/csv",
+        leaves_csv,
+        _check_leaves,
     ),
     ".svg": Format("SVG", "A picture for slides and documents.", "image/svg+xml", _svg),
     ".png": Format("PNG", "The same picture, in pixels.", "image/png", _top, encode=png),
@@ -89,7 +93,7 @@ FORMATS: dict[str, Format[Subject]] = {
     ".dot": Format("DOT", "A picture to restyle with Graphviz.", "text/vnd.graphviz", _dot),
     ".py": Format(
         "Python",
-        "A function with exact thresholds that imports nothing.",
+        "Functions for the class, probabilities and grade. Imports nothing.",
         "text/x-python",
         lambda subject: python_module(subject.program),
         lambda subject: check_python(subject.program),
@@ -98,7 +102,7 @@ FORMATS: dict[str, Format[Subject]] = {
         "SQL",
         "A CASE expression with exact thresholds.",
         "application/sql",
-        lambda subject: sql_expression(subject.program),
+        lambda subject: sql_expression(subject.program, subject.with_details),
         lambda subject: check_sql(subject.program),
     ),
     ".json": Format(
@@ -123,6 +127,8 @@ FORMATS: dict[str, Format[Subject]] = {
     ),
 }
 ENDINGS = tuple(FORMATS)
+TO_READ = (".txt", ".csv", ".svg", ".png", ".pdf", ".dot")
+TO_RUN = (".py", ".sql", ".json", ".tree", ".forest")  # these keep the model's own names
 
 
 def check_ending(path: str | os.PathLike[str]) -> Format[Subject]:
@@ -146,6 +152,7 @@ def save(
     audit: Findings | None = None,
     class_names: Any = None,
     rows: bool = False,
+    details: bool = False,
 ) -> None:
     """The work of `Tree.save`, which describes the arguments."""
     check_ending(path)
@@ -170,7 +177,8 @@ def save(
     if forest is not None:
         counted = None if encoded is None else Rows.of(RowKind.GIVEN, forest, encoded, y)
         subject = StudyData("", forest, counted).subject(tree)
-    subject = replace(subject, listing=listing, findings=findings, with_rows=bool(rows))
+    subject = replace(subject, listing=listing, findings=findings)
+    subject = replace(subject, with_rows=bool(rows), with_details=bool(details))
     if class_names is not None:
         subject = renamed_subject(subject, checked_names(tree.classes, class_names))
     write(subject, path)

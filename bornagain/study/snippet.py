@@ -29,18 +29,23 @@ def snippet(
     options: Mapping[str, Any],
     pruned: bool = False,
     shown: Tree | None = None,
+    from_curve: bool = False,
 ) -> str:
-    """Code that ends with `tree`. `options` are `convert`'s, and `shown` is what they gave."""
+    """Code that ends with `tree`. `options` are `convert`'s, and `shown` is what they gave.
+
+    A tree `from_curve` is the size curve's with the `max_leaves` of the options.
+    """
     given = (_VARIABLES[rows.kind] for rows in (study.train, study.test) if rows)
     rows = {variable: _Code(variable) for variable in given}
-    lines = [
-        "import bornagain",
-        "",
-        *_opening(source, study),
-        _call("result = bornagain.convert", _Code("forest"), **rows, **options),
-        f"tree = {'bornagain.prune(result.tree, data)' if pruned else 'result.tree'}",
-        "print(tree)",
-    ]
+    lines = ["import bornagain", "", *_opening(source, study)]
+    if from_curve:
+        limits = {name: options[name] for name in ("within", "time_limit") if name in options}
+        lines.append(_call("curve = bornagain.size_curve", _Code("forest"), **rows, **limits))
+        lines.append(f"tree = curve.tree({options['max_leaves']})")
+    else:
+        lines.append(_call("result = bornagain.convert", _Code("forest"), **rows, **options))
+        lines.append(f"tree = {'bornagain.prune(result.tree, data)' if pruned else 'result.tree'}")
+    lines.append("print(tree)")
     if shown is not None:
         lines.append(f"# {size_text(shown)}. {shown.guarantee}.")
         lines.append("# A search that reaches its time limit may end at another tree.")

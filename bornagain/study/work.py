@@ -1,28 +1,34 @@
-"""The choices with which a study is converted."""
+"""All that a study holds: its forest and rows, the settings, and the results."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from bornagain.model.guarantee import Objective
-from bornagain.model.naming import renamed_rules
 from bornagain.model.record import Provenance
 from bornagain.model.rules import Rule, Rules
+from bornagain.model.shares import RowKind
+from bornagain.questions.assessment.comparison import Scores
+from bornagain.questions.assessment.curve import SizeCurve
+from bornagain.questions.assessment.result import Assessment
 from bornagain.questions.audit.claims import Hypothesis
 from bornagain.questions.audit.result import Finding
+from bornagain.questions.audit.survey import ClaimSurvey
 from bornagain.questions.conversion.result import Result
-from bornagain.study.data import StudyData
-from bornagain.study.naming import (
-    Classes,
-    renamed_finding,
-    renamed_result,
-    renamed_rule,
-    renamed_study,
-)
+from bornagain.questions.groups.result import GroupRates
+from bornagain.questions.rules.coverage import Coverage
+from bornagain.questions.shap.result import ShapValues
+from bornagain.questions.versions.result import ModelVerdict
+from bornagain.study.data import FeatureLabel, StudyData
+from bornagain.study.naming import Classes, Renaming, renamed_study
 from bornagain.study.rules import RuleLimits
+from bornagain.study.summary import Case
 
 Role = Literal["main", "pruned", "heuristic", "region", "small"]
 WithinItems = tuple[tuple[str, Any], ...]  # the items of `within`
+
+ADDED = "added"  # the slot of a tree that was added in Python
+SHOWN = "shown"  # of one that was derived for a report, such as a size of the curve
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class Request:
 
 
 class Converted(NamedTuple):
-    """`slot` says which of the app's trees it is."""
+    """`slot` says which of the app's trees it is. For ADDED and SHOWN, `request` means nothing."""
 
     slot: str
     request: Request
@@ -71,11 +77,28 @@ class Converted(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
-    """`rules` are those of `limits` in the region of `options`.
+class Figures:
+    """What the report counted on the rows, for a study that is saved without them.
 
-    `made_with` are the settings that gave the forest, and `record` is that of the file, if this
-    was opened from one. `own_rules` are the proven rules that the user wrote.
+    `forest` and `trees` are scores on rows of one `kind`, the latter by position among the study's
+    trees. The `assessment` is of the leading tree, and the `coverages` are of the rules.
+    """
+
+    kind: RowKind | None
+    forest: Scores
+    trees: dict[int, Scores]
+    assessment: Assessment | None
+    coverages: tuple[Coverage, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Work:
+    """The contents of a `Study`. They never change, so the app can hand them to a worker.
+
+    Every result has the same names for classes and features as `study`. `made_with` are the
+    settings that gave the forest, and `record` is that of the file, if this was opened from one.
+    `own_rules` are the proven rules that the user wrote. `lead` is the position of the tree that
+    the report leads with, if that is settled.
     """
 
     study: StudyData
@@ -87,18 +110,53 @@ class Work:
     made_with: Mapping[str, Any] = field(default_factory=dict)
     record: Provenance | None = None
     own_rules: tuple[Rule, ...] = ()
-    curve: Any = None
+    curve: SizeCurve | None = None
+    shap: ShapValues | None = None
+    groups: tuple[GroupRates, ...] = ()
+    survey: ClaimSurvey | None = None
+    versions: tuple[ModelVerdict, ...] = ()
+    cases: tuple[Case, ...] = ()
+    figures: Figures | None = None
+    lead: int | None = None
 
-    def renamed(self, classes: Classes) -> "Work":
-        before = self.study.forest.classes
+    def renamed(self, classes: Classes, labels: tuple[FeatureLabel, ...] | None = None) -> "Work":
+        """Without `labels`, the features keep those that they have."""
+        study = renamed_study(self.study, classes, labels)
+        if study is self.study:
+            return self
+        to = Renaming(self.study, study)
+
+        def limited(settings: Any) -> Any:
+            return replace(settings, within=to.within(settings.within))
+
+        figures = self.figures
         return replace(
             self,
-            study=renamed_study(self.study, classes),
-            trees=tuple(t._replace(result=renamed_result(t.result, classes)) for t in self.trees),
-            rules=None if self.rules is None else renamed_rules(self.rules, classes),
-            findings={key: renamed_finding(each, classes) for key, each in self.findings.items()},
-            own_rules=tuple(renamed_rule(rule, before, classes) for rule in self.own_rules),
+            study=study,
+            options=limited(self.options),
+            trees=tuple(Converted(t.slot, limited(t.request), to(t.result)) for t in self.trees),
+            rules=to(self.rules),
+            findings={(c, to.within(w)): to(each) for (c, w), each in self.findings.items()},
+            own_rules=to(self.own_rules),
+            curve=to(self.curve),
+            shap=to(self.shap),
+            groups=to(self.groups),
+            survey=to(self.survey),
+            versions=to(self.versions),
+            cases=to(self.cases),
+            figures=figures and replace(figures, assessment=to(figures.assessment)),
         )
+
+    def original(self) -> "Work":
+        """With the model's own names."""
+        return self.renamed(self.study.own_forest.classes, ())
+
+    def named_like(self, study: StudyData) -> "Work":
+        return self.renamed(study.forest.classes, study.feature_labels)
+
+    def titled(self, title: str) -> "Work":
+        same = title == self.study.title
+        return self if same else replace(self, study=replace(self.study, title=title))
 
     def limited(self, seconds: float) -> "Work":
         """With no time limit above `seconds`."""

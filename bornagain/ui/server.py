@@ -7,4 +7,7 @@ from bornagain.ui.session.jobs.processes import APP_MODULES, import_quickly, wor
 if __name__ == "__main__":
     worker_context()
     import_quickly(*APP_MODULES, "streamlit")
+    from bornagain.study.showing import follow_parent
+
+    follow_parent()
     runpy.run_module("streamlit", run_name="__main__")

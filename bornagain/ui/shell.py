@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
-from streamlit.delta_generator import DeltaGenerator
 
 from bornagain.runtime.errors import BornAgainError
 from bornagain.ui.controls import EndOfPage
 from bornagain.ui.session.jobs.scheduler import shared_scheduler
-from bornagain.ui.session.render_limit import Turns
-from bornagain.ui.session.state_lock import share_state_locks
+from bornagain.ui.session.render_limit import RenderLimit
+from bornagain.ui.session.streamlit_internals import share_state_locks
 from bornagain.ui.text import escape
 
 if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
+
     from bornagain.ui.session.workspace import Workspace
 
 PAGES = ("forest", "rules", "compare", "slices", "explain", "audit", "learn")
@@ -26,11 +27,11 @@ INTERNAL_ERROR = (
     "kept: change a setting or open another page. The details are in the server's log."
 )
 
-_TURNS = Turns(2, seconds=2.0)
+_RENDER_LIMIT = RenderLimit(2, seconds=2.0)
 _run = threading.local()
 
 
-@_TURNS.take()
+@_RENDER_LIMIT.take()
 def run_app(script: str) -> None:
     """Show the navigation and the chosen page of the app whose main script is given."""
     st.set_page_config(layout="wide", page_icon="\N{DECIDUOUS TREE}", initial_sidebar_state=290)
@@ -71,7 +72,7 @@ def start_page(script: str) -> "Workspace":
     return workspace
 
 
-def _surround(workspace: "Workspace | None", above: DeltaGenerator) -> None:
+def _surround(workspace: "Workspace | None", above: "DeltaGenerator") -> None:
     """What belongs to the study on the page, whichever page that is."""
     if workspace is None:
         return

@@ -4,7 +4,8 @@ import numpy as np
 import streamlit as st
 
 from bornagain.exports.subject import Subject
-from bornagain.ui.compare.downloads import export_button
+from bornagain.study.formats import FORMATS
+from bornagain.ui.downloads import export_button
 from bornagain.ui.viewer import tree_viewer
 from tests.exports import trees
 
@@ -24,4 +25,4 @@ st.text(f"Run {state.runs}, leaf {leaf}")
 offered = {"Parity": tree, "Awkward": trees.hostile()}
 name = st.radio("Tree to download", list(offered))
 for ending in (".sql", ".json", ".tree"):
-    export_button(Subject(offered[name]), ending, name.lower())
+    export_button(FORMATS[ending], Subject(offered[name]), name.lower() + ending)

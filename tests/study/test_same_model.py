@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 
 import bornagain
 from bornagain import BornAgainError
+from bornagain.migrations.fingerprints import short_hash
 from bornagain.model.fingerprint import fingerprint
-from bornagain.model.same_model import _short_hash
 
 X = pd.DataFrame({"a": np.arange(40.0)})
 y = X["a"] > 19
@@ -36,7 +36,7 @@ def test_a_report_refuses_the_results_of_another_model(tmp_path, other, with_for
 
 def test_results_of_earlier_releases_are_recognised(tmp_path):
     model, path = stumps(X), tmp_path / "report.html"
-    tree, short = bornagain.convert(model).tree, _short_hash(bornagain.load_forest(model))
+    tree, short = bornagain.convert(model).tree, short_hash(bornagain.load_forest(model))
     rules, others = (bornagain.find_rules(stumps(r), r, time_limit=1) for r in (X, X + 10))
     second = replace(tree, claim=replace(tree.claim, fingerprint=short))
     first = replace(tree, claim=replace(second.claim, record=None))

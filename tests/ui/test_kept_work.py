@@ -15,8 +15,8 @@ import bornagain
 from bornagain.model.rules import Rule
 from bornagain.study.saved.file import open_study, save_study
 from bornagain.ui.rules.state import RuleState
+from bornagain.ui.studies.files import study_file_name
 from bornagain.ui.studies.gathering import gather
-from bornagain.ui.studies.menu import file_name
 
 _DICE = np.random.default_rng(0)
 TABLE = pd.DataFrame({name: _DICE.integers(0, 10, 300) for name in ("a", "b", "c")})
@@ -141,7 +141,7 @@ def test_reset_keeps_the_target(visit):
 
 def test_each_study_has_a_file_name_of_its_own(visit):
     def name(with_rows=True):
-        return file_name(gather(visitor.workspace, visitor.study), with_rows)
+        return study_file_name(gather(visitor.workspace, visitor.study), with_rows)
 
     visitor = with_table(visit)
     names = [name(), name(False)]

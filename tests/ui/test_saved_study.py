@@ -50,4 +50,4 @@ def test_without_rows_every_page_shows_what_it_can(visit, work):
     assert gather(visitor.workspace, visitor.study).rules == work.rules
     visitor.widget("Show").set_value("Rows")
     assert "saved without its rows" in visitor.run().text
-    assert "For lack of the rows" in visitor.click("Check them again").text
+    assert "remain its word" in visitor.click("Check them again").text

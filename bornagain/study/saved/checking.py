@@ -1,5 +1,6 @@
 """Proving again what a study file says."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -7,14 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.model.guarantee import Status
-from bornagain.model.rules import Rules
+from bornagain.model.fingerprint import rows_fingerprint
+from bornagain.model.guarantee import Claim, Status
+from bornagain.model.rules import Rule, Rules
 from bornagain.model.same_model import is_about
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Prover
 from bornagain.proof.verifier import compare
 from bornagain.questions.assessment.api import rows_of_claim
+from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.audit.claims import Hypothesis
 from bornagain.questions.audit.result import Finding
 from bornagain.questions.audit.search import audit_claims
@@ -23,6 +26,7 @@ from bornagain.questions.audit.text import title
 from bornagain.questions.conversion.methods import convert_task
 from bornagain.questions.conversion.task import Task
 from bornagain.questions.rules.coverage import Coverage
+from bornagain.questions.rules.text import rule_text
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import LimitError
 from bornagain.study.data import StudyData
@@ -55,7 +59,8 @@ def check_work(
 
 def _tests(work: Work) -> Iterator[tuple[str, Test]]:
     study = work.study
-    for tree in (each.result.tree for each in work.trees):
+    trees = [each.result.tree for each in work.trees]
+    for tree in trees:
         name = f"The tree of depth {tree.depth} with {tree.n_leaves:,} leaves"
         if tree.claim.status is Status.IDENTICAL:
             yield f"{name} is identical", partial(_is_proven, study, tree)
@@ -68,10 +73,59 @@ def _tests(work: Work) -> Iterator[tuple[str, Test]]:
     if (rules := work.rules) is not None:
         yield "The rules are proven", partial(_is_proven, study, rules)
         yield "The rules cover the rows stated", partial(_rules_add_up, study, rules)
+    for rule in work.own_rules:
+        yield f"Your rule: {rule_text(rule)}", partial(_rule_holds, study, rule)
     for (claim, _), finding in work.findings.items():
         if finding.holds is not None:
             statement = f"The finding on this claim: {title(finding)}"
             yield statement, partial(_finding_holds, study, claim, finding)
+    if work.curve is not None:
+        yield "The size curve has the figures stated", partial(_curve_holds, study, work.curve)
+    # These depend on rows, or on another model, that the file need not hold.
+    unchecked = {
+        "The figures that were counted before the rows were left out": work.figures,
+        "The drivers": work.shap,
+        "The rates by group": work.groups,
+        "The survey of the features": work.survey,
+        "The comparison with another version": work.versions,
+        "The answers about single cases": work.cases,
+    }
+    for statement, result in unchecked.items():
+        if result is not None and result != ():
+            yield statement, lambda _: None
+
+
+def _rule_holds(study: StudyData, rule: Rule, budget: Budget) -> bool | None:
+    forest = replace(study.forest, domain=rule.region.domain)
+    label = forest.classes.index(rule.prediction)
+    return Prover(forest).check_region(rule.region, label, budget).holds
+
+
+def _curve_holds(study: StudyData, curve: SizeCurve, budget: Budget) -> bool | None:
+    trees, outcomes = [result.tree for result in curve.results], set()
+    for place, tree in enumerate(trees):
+        if tree.claim.status is Status.IDENTICAL:
+            outcomes.add(_is_proven(study, tree, budget))
+        outcomes |= {_leaves_hold(study, tree, budget), _tree_adds_up(study, tree, budget)}
+        if curve.accuracies:
+            found = study.assess(tree) if study.test and _counted_here(study, tree.claim) else None
+            if found is None or found.accuracy is None:
+                outcomes.add(None)
+                continue
+            stated = curve.accuracies[place], curve.forest_accuracy
+            stated_aucs = (curve.aucs[place], curve.forest_auc) if curve.aucs else ()
+            counted = found.accuracy, found.forest_accuracy, found.auc, found.forest_auc
+            pairs = zip((*stated, *stated_aucs), counted, strict=False)
+            outcomes.add(all(a == b or (a and b and math.isclose(a, b)) for a, b in pairs))
+    return False if False in outcomes else None if None in outcomes else True
+
+
+def _counted_here(study: StudyData, claim: Claim) -> bool:
+    """Whether a result was made with the study's rows. One that was added may have had others."""
+    if claim.record is None:
+        return True
+    recorded = (study.train, claim.record.data), (study.test, claim.record.test_data)
+    return all(not (rows and was) or rows_fingerprint(rows.X) == was for rows, was in recorded)
 
 
 def _is_proven(study: StudyData, claimed: Tree | Rules, budget: Budget) -> bool | None:
@@ -132,13 +186,14 @@ def _tree_adds_up(study: StudyData, tree: Tree, _: Budget) -> bool | None:
             return False
     if (stated := tree.claim.agreement) is None:
         return True
+    here = _counted_here(study, tree.claim)
     if rows_of_claim(study.forest, tree, study.train, study.test) is not None:
         return True
-    return False if stated.rows is RowKind.TEST and study.test else None
+    return False if stated.rows is RowKind.TEST and study.test and here else None
 
 
 def _rules_add_up(study: StudyData, rules: Rules, _: Budget) -> bool | None:
-    if study.train is None:
+    if study.train is None or not _counted_here(study, rules.claim):
         return None
     coverage = Coverage.of(rules, RowKind.TRAINING, study.train.X)
     return (coverage.inside, coverage.added) == (rules.reach.inside, rules.reach.added)

@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
+import pandas as pd
 
-from bornagain.model.documents import Count
+from bornagain.model.documents import Count, checked_region
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim, Status
-from bornagain.model.rules import Rules
+from bornagain.model.region import Region, Span
+from bornagain.model.rules import Rule, Rules
 from bornagain.model.same_model import is_about
 from bornagain.model.tree import Tree
 from bornagain.model.verdict import StopReason
@@ -25,7 +27,7 @@ from bornagain.questions.same_forest import check_alike
 from bornagain.runtime.errors import BornAgainError
 from bornagain.study.rules import RuleLimits
 from bornagain.study.saved.forests import check_rows
-from bornagain.study.work import Converted, Options, Request, WithinItems
+from bornagain.study.work import ADDED, SHOWN, Converted, Options, Request, WithinItems
 
 Settings = TypeVar("Settings", Options, Request)
 
@@ -66,6 +68,12 @@ class SavedFinding(msgspec.Struct, forbid_unknown_fields=True):
     affected: Affected | None
     stopped: StopReason | None
     made_up: SavedWitness | None = None
+    spans: tuple[Span, ...] | None = None  # the region, unless `within` gives exactly that
+
+
+class SavedRule(msgspec.Struct, forbid_unknown_fields=True):
+    label: Count
+    spans: tuple[Span, ...]
 
 
 def save_search(forest: Forest, converted: Converted) -> SavedSearch:
@@ -78,7 +86,7 @@ def open_search(forest: Forest, saved: SavedSearch, tree: Tree) -> Converted:
     """No sentence comes from the file, and no bound that a check would not cover."""
     facts = msgspec.structs.asdict(saved)
     slot, request = facts.pop("slot"), plain_settings(forest, facts.pop("request"))
-    check_about(forest, tree, request.within)
+    check_about(forest, tree, None if slot in (ADDED, SHOWN) else request.within)
     size = tree.n_leaves if request.objective == "leaves" else tree.depth
     bound = size if tree.claim.smallest else None
     result = Result(tree, objective=request.objective, lower_bound=bound, **facts)
@@ -86,8 +94,8 @@ def open_search(forest: Forest, saved: SavedSearch, tree: Tree) -> Converted:
     return Converted(slot, request, replace(result, summary=summarise(result)))
 
 
-def check_about(forest: Forest, result: Any, within: WithinItems) -> None:
-    """Refuse a tree or rules of another forest or region."""
+def check_about(forest: Forest, result: Any, within: WithinItems | None) -> None:
+    """Refuse a tree or rules of another forest, or of less than the region `within`."""
     check_alike(result, forest)
     ours = Claim.about(forest)
     theirs = replace(
@@ -96,7 +104,8 @@ def check_about(forest: Forest, result: Any, within: WithinItems) -> None:
         why_unchecked=ours.why_unchecked,
         fingerprint=ours.fingerprint if is_about(result.claim, forest) else None,
     )
-    asked, region = forest.within(dict(within))[1], result.region
+    region = result.region
+    asked = region if within is None else forest.within(dict(within))[1]
     if theirs != ours or any(asked.spans[at] != region.spans[at] for at in region.narrowed):
         what = "its rules were" if isinstance(result, Rules) else "a tree in it was"
         raise BornAgainError(f"{what} not made for its forest and region")
@@ -105,15 +114,33 @@ def check_about(forest: Forest, result: Any, within: WithinItems) -> None:
 def save_finding(
     forest: Forest, claim: Hypothesis, within: WithinItems, finding: Finding
 ) -> SavedFinding:
+    within, spans = plain_within(forest, within), finding.region.spans
     return SavedFinding(
         claim,
-        plain_within(forest, within),
+        within,
         finding.holds,
         _saved_witness(finding.witness),
         finding.affected,
         finding.stopped,
         _saved_witness(finding.made_up),
+        None if spans == forest.within(dict(within))[1].spans else spans,
     )
+
+
+def save_rule(forest: Forest, rule: Rule) -> SavedRule:
+    return SavedRule(forest.classes.index(rule.prediction), rule.region.spans)
+
+
+def open_rule(forest: Forest, saved: SavedRule) -> Rule:
+    if saved.label >= len(forest.classes):
+        raise BornAgainError("a rule of the user's own has a class that its forest lacks")
+    return Rule(forest.classes[saved.label], _region(forest, saved.spans))
+
+
+def _region(forest: Forest, spans: tuple[Span, ...]) -> Region:
+    """On the forest's domain, with whatever missing values the spans add to that."""
+    missing = [index for index, span in enumerate(spans[: len(forest.domain)]) if span.missing]
+    return checked_region(forest.with_missing(missing).domain, spans)
 
 
 def _saved_witness(witness: Witness | None) -> SavedWitness | None:
@@ -130,7 +157,7 @@ def open_finding(
     claim, within, affected = saved.claim, plain_within(forest, saved.within), saved.affected
     if (
         not (0 <= claim.feature < len(forest.domain) and 0 <= claim.toward < len(forest.classes))
-        or (saved.holds is False) != (saved.witness is not None)
+        or (saved.witness is not None and saved.holds is not False)
         or (affected and not 0 <= affected.own_value <= affected.any_values <= affected.n_rows)
     ):
         raise BornAgainError("the parts of a finding contradict each other")
@@ -140,7 +167,7 @@ def open_finding(
         claim.relation,
         None if claim.relation is Relation.IGNORES else forest.classes[claim.toward],
         saved.holds,
-        forest.within(dict(within))[1],
+        forest.within(dict(within))[1] if saved.spans is None else _region(forest, saved.spans),
         forest.classes,
         Claim.about(forest),
         None if witness is None else as_table(forest.domain, witness.rows),
@@ -174,12 +201,14 @@ def _witness(forest: Forest, claim: Hypothesis, saved: SavedWitness) -> Witness:
 
 
 def plain_within(forest: Forest, within: WithinItems) -> WithinItems:
-    """Each limit as a tuple: of categories, or of two bounds. One that cannot be is refused."""
+    """Each limit as a tuple: of categories, or of two bounds. None is the missing value alone."""
 
-    def plain(name: str, limit: Any) -> tuple[Any, ...]:
+    def plain(name: str, limit: Any) -> tuple[Any, ...] | None:
         several = isinstance(limit, list | tuple)
         if forest.domain.features[forest.domain.index(name)].categories:
             return tuple(limit) if several else (limit,)
+        if not several and pd.isna(limit):
+            return None
         return tuple(
             None if end is None else float(end) for end in (limit if several else [limit] * 2)
         )

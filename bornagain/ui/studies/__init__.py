@@ -1,1 +1,1 @@
-"""Saving a study, naming its classes, and checking one that was opened."""
+"""The menus for a study's names and its files, and the check of a study that was opened."""

@@ -3,36 +3,77 @@
 from dataclasses import asdict, fields, replace
 from typing import Any
 
+from bornagain.model.tree import Tree
+from bornagain.study.adding import as_converted, with_groups
 from bornagain.study.data import StudyData
-from bornagain.study.work import Converted, Work
+from bornagain.study.work import ADDED, SHOWN, Converted, Work
+from bornagain.ui.downloads import kept_results
 from bornagain.ui.rules.state import RuleState
-from bornagain.ui.session.panels import what_stopped
-from bornagain.ui.session.workspace import TREE_SLOTS, Workspace
+from bornagain.ui.session.workspace import Workspace
 
 
 def gather(workspace: Workspace, study: StudyData) -> Work:
-    """Searches that have not ended are left out."""
-    trees = tuple(
-        Converted(slot, job.key[1], replace(job.value, stopped=what_stopped(job, job.value)))
-        for slot in TREE_SLOTS
-        for job in workspace.jobs.finished(slot)
-        if job.key[0] == study.key and job.value is not None
-    )
+    """The settings and the results that the workspace goes on from. Running searches are not."""
     state, carried = RuleState.current(workspace, study), workspace.carried
-    listing = (
-        state.listing if state.job and state.job.key == state.key and not state.searching else None
+    ended = state.job is not None and state.job.key == state.key and not state.searching
+    listing = state.listing if ended else None
+    rules, figures = None if listing is None else listing.rules, carried.figures
+    if figures is None:
+        trees = _joined(workspace.finished_trees(), [t for t in carried.trees if t.slot == ADDED])
+    else:  # they refer to these trees by position, and cannot be counted again
+        trees = _joined(carried.trees, workspace.finished_trees())
+        figures = figures if rules is not None else replace(figures, coverages=())
+    return replace(
+        carried,
+        study=study,
+        options=workspace.options,
+        trees=trees,
+        limits=state.limits,
+        rules=rules,
+        findings=dict(workspace.findings),
+        made_with=carried.made_with or _settings(workspace.source),
+        own_rules=workspace.own_rules,
+        curve=workspace.curve,
+        figures=figures,
+        lead=None if figures is None else carried.lead,
     )
-    return Work(
-        study,
-        workspace.options,
-        trees,
-        state.limits,
-        None if listing is None else listing.rules,
-        dict(workspace.findings),
-        carried.made_with or _settings(workspace.source),
-        carried.record,
-        workspace.own_rules,
+
+
+def as_shown(workspace: Workspace, study: StudyData, lead: Tree | None = None) -> Work:
+    """With what the pages last showed too. `lead` is by default the first tree on screen."""
+    work, kept = gather(workspace, study), kept_results(workspace, study)
+    panels = workspace.shown_trees().values()
+    shown = [as_converted(SHOWN, panel.result or panel.tree) for panel in panels if panel.tree]
+    work = replace(work, trees=_joined(work.trees, shown))
+    if lead is None and shown and work.lead is None:
+        lead = shown[0].result.tree
+    if lead is not None and (place := _place_of(lead, work.trees)) != work.lead:
+        figures = work.figures and replace(work.figures, assessment=None)
+        work = replace(work, lead=place, figures=figures)
+    if (rates := kept.get("groups")) is not None:
+        work = with_groups(work, rates)
+    versions = () if kept.get("versions") is None else (kept["versions"],)
+    answers = (each for part in kept.get("case") or () for each in _listed(part))
+    return replace(
+        work,
+        shap=work.shap if kept.get("drivers") is None else kept["drivers"],
+        survey=work.survey if kept.get("survey") is None else kept["survey"],
+        versions=(*work.versions, *versions),
+        cases=(*work.cases, *answers),
     )
+
+
+def _listed(part: Any) -> list[Any]:
+    return [] if part is None else list(part) if isinstance(part, list | tuple) else [part]
+
+
+def _joined(first: tuple[Converted, ...], more: Any) -> tuple[Converted, ...]:
+    return (*first, *(each for each in more if _place_of(each.result.tree, first) is None))
+
+
+def _place_of(tree: Tree, trees: tuple[Converted, ...]) -> int | None:
+    same = (place for place, each in enumerate(trees) if each.result.tree.nodes is tree.nodes)
+    return next(same, None)
 
 
 def _settings(source: Any) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from bornagain.study.data import StudyData
 from bornagain.study.saved.checking import Recheck, check_work
+from bornagain.study.work import Work
 from bornagain.ui.session.jobs.host import host
 from bornagain.ui.session.progress import show_job
 from bornagain.ui.session.workspace import Workspace
@@ -32,10 +33,9 @@ def show_trust(workspace: Workspace, study: StudyData) -> None:
         text = f"**These results are the word of {name},** saved on {opened.work.record.date}."
         if checks is not None:
             n_held = sum(bool(each.holds) for each in checks)
-            lacking = "time" if study.train else "the rows or of time"
             text = (
-                f"**{n_held} of the {len(checks)} statements in {name} were checked here.** For "
-                f"lack of {lacking}, these remain its word: {_statements(checks, None)}."
+                f"**{n_held} of the {len(checks)} statements in {name} were checked here.** These "
+                f"need more time or other rows, and remain its word: {_statements(checks, None)}."
             )
         with st.container(horizontal=True, vertical_alignment="center", key="study-word"):
             st.markdown(text, width="stretch")
@@ -66,7 +66,8 @@ def _check(workspace: Workspace, study: StudyData) -> None:
     if False in outcomes:
         workspace.jobs.clear(*workspace.jobs.names() - {"study"})
         workspace.doubt_own_results()
-        workspace.take(replace(work, study=own, trees=(), rules=None, findings={}, own_rules=()))
+        settings = Work(own, work.options, limits=work.limits, made_with=work.made_with)
+        workspace.take(replace(settings, record=work.record))
     elif None not in outcomes:
         workspace.take(replace(work, study=own))
     st.rerun()
