@@ -42,6 +42,8 @@ JOBS = [f"Married-civilian-spouse-of-kind-{number}" for number in range(17)]
 SCHOOLS = [f"Some-college-{number}" for number in range(9)]
 TOWNS = ["Ayr", "Bath", "Cork", "Derry", "Ely"]
 
+TICKS = "all => all.map(e => [+e.textContent, +e.getAttribute('x'), e.getAttribute('y') - 4])"
+
 # Types each row into the form as a visitor would, and reads what the page then says.
 FILL_IN = """rows => rows.map(row => {
   let control;
@@ -254,6 +256,15 @@ def test_the_form_never_guesses_at_a_number(page, show, text, refusal):
     assert page.locator("#path li").count() == 2
 
 
+def test_the_path_gives_the_exact_threshold_where_the_rounded_one_would_mislead(page, show):
+    show(Subject(trees.build(trees.MIXED, (2, 3.5, False, 0, 1))))
+    for text, answer, misleads in (("3", "yes", False), ("3.2", "yes", True), ("4", "no", False)):
+        page.get_by_label("visits", exact=True).fill(text)
+        step = page.inner_text("#path")
+        assert "visits ≤ 3?" in step and step.endswith(answer)
+        assert ("exact limit is 3.5" in step) == misleads
+
+
 def test_the_first_screen_holds_the_whole_summary(page, show):
     contents = full_contents()
     show(contents)
@@ -306,7 +317,7 @@ def test_each_slice_shows_what_the_model_and_the_tree_decide(page, show):
     show(Subject(tree, forest, rows))
     options = page.locator("#pair option").all_inner_texts()
     assert len(options) == 3
-    values = [1.03, 3.97, 6.11, 8.93]
+    values, n_hatched = [1.03, 2.51, 3.97, 5.23, 6.11, 7.37, 8.93], 0
     for option in options:
         page.select_option("#pair", label=option)
         across, up = option.split(" and ")
@@ -315,13 +326,7 @@ def test_each_slice_shows_what_the_model_and_the_tree_decide(page, show):
             [{across: x, up: y, name: float(value)} for x in values for y in values]
         )
         # The axes' own labels say where a value lies.
-        ticks = (
-            page.locator("#slice svg")
-            .last.locator(".tick")
-            .evaluate_all(
-                "all => all.map(e => [+e.textContent, +e.getAttribute('x'), e.getAttribute('y') - 4])"
-            )
-        )
+        ticks = page.locator("#slice svg").last.locator(".tick").evaluate_all(TICKS)
         along_x, along_y = (np.array([t for t in ticks if (t[1] < 0) == left]) for left in (0, 1))
         x = np.interp(cases[across], along_x[:, 0], along_x[:, 1])
         y = np.interp(cases[up], along_y[:, 0], along_y[:, 2])
@@ -332,7 +337,13 @@ def test_each_slice_shows_what_the_model_and_the_tree_decide(page, show):
                 np.column_stack([x, y]).tolist(),
             )
             assert drawn == source.predict(cases[list(X)]).astype(int).tolist()
-        assert page.locator("#slice .differs").count()
+        hatched = page.locator("#slice .differs").evaluate(
+            "(area, points) => points.map(([x, y]) => area.isPointInFill(new DOMPoint(x, y)))",
+            np.column_stack([x, y]).tolist(),
+        )
+        assert hatched == (model.predict(cases[list(X)]) != tree.predict(cases)).tolist()
+        n_hatched += sum(hatched)
+    assert n_hatched
 
 
 def test_a_tree_of_thousands_of_leaves_is_folded_and_opens_by_keyboard(page, show):
@@ -416,7 +427,7 @@ def test_the_slice_names_every_category_whole_and_apart(page, tmp_path):
 def test_every_leaf_is_printed_at_nine_points_or_more(page, show, depth):
     show(Subject(trees.balanced(depth)))
     on_paper(page)
-    leaves = page.locator("#main-tree .chip:not(.mixed), .on-paper .class")
+    leaves = page.locator("#main-tree .chip, .on-paper .class")
     sizes = leaves.evaluate_all("all => all.map(e => parseFloat(getComputedStyle(e).fontSize))")
     assert len(sizes) == 2**depth and min(sizes) >= 12  # pixels
     assert page.evaluate("document.documentElement.scrollWidth") <= 672

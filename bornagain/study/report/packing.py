@@ -18,20 +18,21 @@ from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF, flatten
 from bornagain.model.outputs import is_lone_tree, is_regressor, tested_features
 from bornagain.model.region import Span
+from bornagain.model.shares import RowKind
 from bornagain.model.splits import Split
 from bornagain.model.tree import Tree
 from bornagain.questions.scales import Scale
 from bornagain.text.conditions import Wording, label_text, one_line
 from bornagain.text.decimals import number_text
 from bornagain.text.leaves import NOT_GRADED, figures, grade_names, leaf_values
-from bornagain.text.shares import counts_text
+from bornagain.text.shares import counts_text, rows_text
 
 Packed = dict[str, Any]
 
 MOST_LEAVES = 25_000  # about a megabyte. A larger tree loses its deepest levels.
 
 _LONGEST_TEST = 40
-_LONGEST_CATEGORY = 16
+_LONGEST_CATEGORY = 22
 
 
 class _Distinct:
@@ -65,13 +66,15 @@ def packed_tree(tree: Tree, wording: Wording, most_leaves: int = MOST_LEAVES) ->
     titles = {title for _, title in _outputs(tree, tree.output_classes)}
     title = titles.pop() if len(titles) == 1 else "Probability"
     n_rows = 0 if tree.counts is None else int(tree.counts[0].sum())
+    rows = rows_text(n_rows, tree.counting.rows if tree.counting else RowKind.GIVEN)
     return {
         "nodes": entries,
         "tests": [_test(*test) for test in tests.positions],
         "questions": [_question(*test, wording) for test in tests.positions],
         "leaves": [dict(leaf) for leaf in leaves.positions],
         "output_title": "" if tree.outputs is None else title,
-        "counts_text": counts_text(tree) or f"{n_rows:,} rows",
+        "rows_text": rows,
+        "counts_text": counts_text(tree) or rows,
     }
 
 

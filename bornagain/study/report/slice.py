@@ -109,7 +109,7 @@ def _labels(axis: Axis) -> tuple[np.ndarray, list[str]]:
 
 
 def _width(text: str) -> int:
-    return round(text_width(text) * 12 / 14)
+    return round(text_width(text) * 13 / 14)
 
 
 @dataclass(frozen=True)

@@ -120,8 +120,8 @@ def weakest_class(assessment: Assessment | None) -> str:
     label = int(table["agreement"].idxmin())
     rows, missed = (int(table[column][label]) for column in ("rows", "disagreements"))
     return (
-        f"Weakest on “{label_text(assessment.classes[label])}”: the tree misses {missed:,} of the "
-        f"{counted(rows, 'row')} to which the model gives it."
+        f"It is weakest where the model says “{label_text(assessment.classes[label])}”: there it "
+        f"differs on {missed:,} of {counted(rows, 'row')}."
     )
 
 
@@ -131,10 +131,13 @@ def main_drivers(shap: ShapValues | None) -> list[MainDriver]:
 
 
 def drivers_note(shap: ShapValues) -> str:
-    toward = f"toward “{label_text(shap.toward)}”" if shap.toward is not None else "upward"
-    trends = any(driver.trend for driver in main_drivers(shap))
-    arrows = f" Higher values mostly push {toward} (↑) or the other way (↓)." * trends
-    return f"How far each moves the model, on {tally(shap)}.{arrows}"
+    note = f"A longer bar moves the model more, on average over {tally(shap)}."
+    if not any(driver.trend for driver in main_drivers(shap)):
+        return note
+    if shap.toward is None:
+        return f"{note} A higher value mostly raises (↑) or lowers (↓) the prediction."
+    toward = label_text(shap.toward)
+    return f"{note} A higher value mostly makes “{toward}” more (↑) or less (↓) likely."
 
 
 def accuracy_text(assessment: Assessment) -> str:

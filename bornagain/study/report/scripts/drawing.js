@@ -3,7 +3,7 @@
 
 const NARROW = 560; // below this width, questions may run under the leaves' figures
 const FIGURES_WIDTH = { wide: 330, narrow: 160 };
-const QUESTION_WIDTH = 230; // kept free for the deepest question
+const LEAF_PITCH = 33; // the least distance between two leaves
 const CORNER = 12;
 const THICKEST = 10;
 const MOST_PRINTED_ENDS = 16;
@@ -12,7 +12,6 @@ const MOST_PRINTED_ENDS = 16;
 function treeDrawing(element, classes, height) {
   let tree, opened, width, onPaper;
   const isNarrow = () => width < NARROW;
-  const mostEnds = Math.floor(height / 33);
 
   function toggle(node) {
     if (!opened.delete(node)) opened.add(node);
@@ -24,10 +23,10 @@ function treeDrawing(element, classes, height) {
     if (!tree || !width) return;
     const shown = tree.layout(onPaper ? tree.opened(MOST_PRINTED_ENDS) : opened);
     const nEnds = (shown.length + 1) / 2;
-    const step = (isNarrow() ? 54 : clamp((onPaper ? 480 : height) / nEnds, 33, 64)) / 2;
+    const step = (isNarrow() ? 54 : clamp((onPaper ? 540 : height) / nEnds, LEAF_PITCH, 64)) / 2;
     const figuresWidth = FIGURES_WIDTH[isNarrow() ? "narrow" : "wide"] - (onPaper ? 30 : 0);
-    const room = width - figuresWidth - (isNarrow() ? 70 : Math.min(QUESTION_WIDTH, width / 3.5));
-    const indent = Math.min(room / Math.max(1, ...shown.map((item) => item.depth - 1)), 84);
+    const room = isNarrow() ? width : width - figuresWidth;
+    const indent = indentFor(shown, room, width - figuresWidth);
     for (const item of shown) [item.x, item.y] = [14 + item.depth * indent, (item.place + 1) * step];
 
     const caption = html("p", { class: "caption note", "aria-hidden": "true" }, hint(shown));
@@ -36,7 +35,7 @@ function treeDrawing(element, classes, height) {
     body.append(lines);
     for (const item of shown) {
       if (item.parent) lines.append((item.line = branch(item)));
-      const part = item.isEnd ? end(item) : question(item);
+      const part = item.isEnd ? end(item) : question(item, room - item.x);
       for (const event of ["pointerenter", "focusin"]) part.addEventListener(event, () => trace(item, true));
       for (const event of ["pointerleave", "focusout"]) part.addEventListener(event, () => trace(item, false));
       if (item.parent && (item.isEnd || indent >= 40)) body.append(answerTag(item));
@@ -52,11 +51,23 @@ function treeDrawing(element, classes, height) {
     }
   }
 
+  /** As wide as the questions leave room for, while the deepest branch stays left of the figures. */
+  function indentFor(shown, room, branchesWidth) {
+    const fitting = shown.filter((item) => !item.isEnd && item.depth).map((item) => {
+      const { name, briefTest } = tree.question(item.node);
+      return (room - textWidth(name + briefTest)) / item.depth;
+    });
+    const levels = Math.max(1, ...shown.map((item) => item.depth - 1));
+    return Math.min(Math.max(Math.min(...fitting), 16), (branchesWidth - 70) / levels, 84);
+  }
+
   function hint(shown) {
     if (tree.isLeaf(0)) return "The tree asks no question, and gives every case the same answer.";
     const folded = shown.some((item) => item.isEnd && !tree.isLeaf(item.node));
     const more = folded && !onPaper ? " Press + to open a folded branch." : "";
-    return `Start at the left. At each question, go up for yes and down for no.${more}`;
+    const output = tree.outputTitle && ` ${tree.outputTitle} is the model's average there.`;
+    const cases = tree.rows && !isNarrow() ? ` Cases are shares of ${tree.rowsText}.` : "";
+    return `Start at the left, and at each question go up for yes and down for no.${more}${output}${cases}`;
   }
 
   function inWords(item) {
@@ -76,7 +87,7 @@ function treeDrawing(element, classes, height) {
     const cells = [
       html("span", {}, "Decision"),
       tree.outputTitle && html("span", { class: "output", title: tree.outputTitle }, tree.outputTitle),
-      tree.rows > 0 && html("span", { class: "cases", title: `The share of ${tree.countsText}` }, "Cases"),
+      tree.rows > 0 && html("span", { class: "cases" }, "Cases"),
       html("span", { class: "grade" }),
     ];
     return html("div", { class: "headings", "aria-hidden": "true" }, cells);
@@ -97,28 +108,31 @@ function treeDrawing(element, classes, height) {
     return html("span", { class: "answer", "aria-hidden": "true", "--x": `${parent.x}px`, "--y": `${y}px` }, answer);
   }
 
-  function question(item) {
+  function question(item, room) {
     const { name, test, briefTest } = tree.question(item.node);
+    const shown = textWidth(name + test) <= room ? test : briefTest;
     const attributes = { class: "question", type: "button", title: `${name} ${test}?`, "aria-label": inWords(item) };
     const state = { "data-node": item.node, "aria-expanded": "true", onclick: () => toggle(item.node) };
-    return html("button", { ...attributes, ...state }, html("b", {}, name), html("span", {}, ` ${briefTest}?`));
+    return html("button", { ...attributes, ...state }, html("b", {}, name), html("span", {}, ` ${shown}?`));
   }
 
   function end(item) {
     const { label, grade, rows, size, least, most } = tree.below[item.node];
-    const decision = label === MIXED ? html("span", { class: "chip mixed" }, "depends") : classChip(classes, label);
+    const isFolded = !tree.isLeaf(item.node);
     const isRange = least && least.output !== most.output;
     const output = isRange ? `${least.output.replace(/%$/, "")}–${most.output}` : least?.output;
     const more = counted(size, "leaf", "leaves");
-    const unfold = { class: "unfold", type: "button", "data-node": item.node, "aria-expanded": "false" };
+    const unfold = { class: "unfold", type: "button", "aria-label": `Open ${more}`, "aria-expanded": "false" };
+    const button = html("button", { ...unfold, "data-node": item.node, onclick: () => toggle(item.node) });
+    button.textContent = label === MIXED ? `+ ${more}` : "+";
+    const leftOut = !isFolded && size > 1 && html("span", { class: "note" }, `${more} left out`);
     const cells = [
-      !tree.isLeaf(item.node) && html("button", { ...unfold, onclick: () => toggle(item.node) }, `+ ${more}`),
-      html("span", {}, decision),
-      tree.outputTitle && html("span", { class: "output" }, output),
+      html("span", {}, label !== MIXED && classChip(classes, label), isFolded && button, leftOut),
+      tree.outputTitle && label !== MIXED && html("span", { class: "output" }, output),
       tree.rows > 0 && html("span", { class: "cases" }, percent(rows / tree.rows)),
-      html("span", { class: "grade" }, grade ? gradeBadge(grade) : tree.isLeaf(item.node) && size > 1 && more),
+      html("span", { class: "grade" }, grade && gradeBadge(grade)),
     ];
-    const focus = tree.isLeaf(item.node) ? { tabindex: 0 } : {};
+    const focus = isFolded ? {} : { tabindex: 0 };
     return html("div", { class: "end", role: "group", "aria-label": inWords(item), ...focus }, cells);
   }
 
@@ -127,10 +141,15 @@ function treeDrawing(element, classes, height) {
     draw();
   });
   return (next) => {
-    [tree, opened] = [next, next.opened(mostEnds)];
+    // A tree that has to be folded anyway is folded a little further, which is easier on the eye.
+    const fitting = Math.floor(height / LEAF_PITCH);
+    [tree, opened] = [next, next.opened(next.below[0].size <= fitting ? fitting : fitting - 2)];
     draw();
   };
 }
+
+/** About how many pixels a question takes, with its frame. */
+const textWidth = (text) => 7.2 * text.length + 40;
 
 function gradeBadge(grade) {
   return html("span", { class: `badge ${grade.replace(" ", "-")}`, title: grade }, html("span", {}, grade));

@@ -3,7 +3,7 @@
 function explore({ classes, sizes, start }, mainTree) {
   const trees = sizes.map((size) => (size.tree ? new Tree(size.tree) : mainTree));
   const flow = byId("flow") && flowPicture(byId("flow"), byId("flow-note"), classes);
-  const showDrawing = byId("chosen-tree") && treeDrawing(byId("chosen-tree"), classes, 64 * 33);
+  const showDrawing = byId("chosen-tree") && treeDrawing(byId("chosen-tree"), classes, 64 * LEAF_PITCH);
   const [slider, pair] = [byId("size"), byId("pair")];
   const chosen = () => (slider ? Number(slider.value) : start);
 
@@ -52,24 +52,34 @@ function explore({ classes, sizes, start }, mainTree) {
   watcher.observe(byId("flow"));
 }
 
-/** Inside the tree's area of each class, hatches the model's areas of the other classes. */
+/** Hatches where a rectangle of the tree overlaps one of the model that has another class. */
 function hatch(picture, slice) {
-  for (const area of picture.children) {
-    const { label } = area.dataset;
-    const others = slice.querySelectorAll(`.model-areas path:not([data-label="${label}"])`);
-    const d = [...others].map((path) => path.getAttribute("d")).join("");
-    const style = { fill: "url(#hatch)", "clip-path": `url(#area-${label})`, "shape-rendering": "crispEdges" };
-    picture.after(
-      svg("clipPath", { id: `area-${label}` }, svg("path", { d: area.getAttribute("d"), "shape-rendering": "crispEdges" })),
-      svg("path", { class: "differs", d, ...style }),
-    );
+  const theirs = rectangles(slice.querySelector(".model-areas"));
+  let d = "";
+  for (const a of rectangles(picture)) {
+    for (const b of theirs) {
+      const [left, right] = [Math.max(a.left, b.left), Math.min(a.right, b.right)];
+      const [top, bottom] = [Math.max(a.top, b.top), Math.min(a.bottom, b.bottom)];
+      if (a.label !== b.label && left < right && top < bottom) d += `M${left} ${bottom}H${right}V${top}H${left}z`;
+    }
   }
+  picture.after(svg("path", { class: "differs", d, fill: "url(#hatch)" }));
+}
+
+/** The rectangles in a picture's paths, as slice.py writes them. */
+function rectangles(picture) {
+  return [...picture.children].flatMap((area) =>
+    [...area.getAttribute("d").matchAll(/M(\S+) (\S+?)H(\S+?)V(\S+?)H/g)].map((found) => {
+      const [left, bottom, right, top] = found.slice(1).map(Number);
+      return { label: area.dataset.label, left, right, top, bottom };
+    }),
+  );
 }
 
 /** Brings the page to life. `data` is what page.py passes. */
 function startReport(data) {
   const tree = new Tree(data.tree);
-  treeDrawing(byId("main-tree"), data.classes, 500)(tree);
+  treeDrawing(byId("main-tree"), data.classes, 495)(tree);
   data.other_trees.forEach((packed, index) => {
     treeDrawing(byId(`tree-${index}`), data.classes, 540)(new Tree(packed));
   });

@@ -83,7 +83,7 @@ function flowPicture(element, note, classes) {
   function bin(item, floor) {
     const { label, rows } = tree.below[item.node];
     const decision = classes[label]?.name ?? "depends";
-    const line = (text, y) => text.length * 7 < item.width && svg("text", { x: item.x, y }, text);
+    const line = (text, y) => text.length * 7 + 6 < item.width && svg("text", { x: item.x, y }, text);
     const bar = { x: item.x - item.width / 2 + 2, y: floor + 2, width: item.width - 4, height: 5, rx: 2 };
     return svg(
       "g",

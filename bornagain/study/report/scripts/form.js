@@ -57,6 +57,13 @@ function refusal(field, allowed, decider) {
   return inside ? "" : `The ${decider} does not decide where ${field.name} is ${field.text()}.`;
 }
 
+/** Whether a value lies between a question's rounded threshold and its exact one. */
+function readsOtherwise(test, value, yes) {
+  const [, sign, shown] = /^(≤|<|is) (-?\d[\d.e+-]*)/.exec(test) ?? [];
+  if (!sign || Number.isNaN(value)) return false;
+  return yes !== { "≤": value <= Number(shown), "<": value < Number(shown), is: value === Number(shown) }[sign];
+}
+
 function caseForm({ classes, fields: described, grades, model: packedModel }, tree) {
   const model = packedModel && new Model(packedModel);
   const fields = described.map((field) => formField(field, update));
@@ -105,7 +112,10 @@ function caseForm({ classes, fields: described, grades, model: packedModel }, tr
 
   function pathStep(node, yes) {
     const { name, test } = tree.question(node);
-    const value = html("span", { class: "note" }, ` It is ${byFeature.get(tree.test(node).feature).text()}.`);
+    const { feature, threshold, codes } = tree.test(node);
+    const field = byFeature.get(feature);
+    const exact = !codes && readsOtherwise(test, field.read(), yes) ? ` The exact limit is ${threshold}.` : "";
+    const value = html("span", { class: "note" }, ` It is ${field.text()}.${exact}`);
     const asked = html("span", {}, html("b", {}, name), ` ${test}?`, value);
     return html("li", { "data-node": node }, asked, html("span", { class: "taken" }, yes ? "yes" : "no"));
   }

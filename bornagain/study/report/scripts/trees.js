@@ -63,6 +63,7 @@ class Tree extends Nodes {
     super(packed);
     this.questions = packed.questions;
     this.outputTitle = packed.output_title;
+    this.rowsText = packed.rows_text;
     this.countsText = packed.counts_text;
     this.below = new Array(this.nodes.length);
     for (let node = this.nodes.length - 1; node >= 0; node--) {
