@@ -50,10 +50,6 @@ class LeafRow:
     figure: str
     node: int
 
-    @property
-    def verdict(self) -> str:
-        return self.grade
-
 
 def leaf_rows(subject: Subject, most: int | None = None) -> list[LeafRow]:
     """The leaves with most rows first or, without rows, those nearest the root.

@@ -2,16 +2,19 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Callable
-from typing import Any, NamedTuple
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import NamedTuple
 
 import pandas as pd
 
 from bornagain.runtime.errors import BornAgainError
 
 _FORMULA = re.compile(r"^(?!-[0-9.,]+$)(?=\s*[=+\-@]|[\t\r])")  # but not a negative number
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")  # which XML cannot hold
+_UNKNOWN = "\N{REPLACEMENT CHARACTER}"
+_DATE_FORMAT = "yyyy-mm-dd hh:mm:ss"
 
 _MOST_ROWS, _MOST_COLUMNS = 1_048_575, 16_384  # Excel's, under a header
 
@@ -46,37 +49,24 @@ def _csv(table: pd.DataFrame) -> bytes:
     return inert_table(table).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 
-class _Archive(ZipFile):
-    def write(self, sheet: Any, name: Any, *_: Any) -> None:  # type: ignore[override]
-        """openpyxl passes what it takes to be the sheet's temporary file."""
-        self.writestr(name, sheet.getbuffer())
-
-
 def _workbook(table: pd.DataFrame) -> bytes:
-    from openpyxl import Workbook  # slow to import
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
-    from openpyxl.worksheet._writer import WorksheetWriter
-    from openpyxl.writer.excel import ExcelWriter
+    from xlsxwriter import Workbook  # slow to import
 
     if len(table) > _MOST_ROWS or table.shape[1] > _MOST_COLUMNS:
         raise BornAgainError("The table is too large for Excel. Save it as CSV.")
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Answers")
-    # By itself openpyxl writes the rows to a temporary file: on a disk that may be full or shared.
-    writer = sheet._writer = WorksheetWriter(sheet, io.BytesIO())
-    writer.cleanup = lambda: None
-    writer.write_top()
-
-    def cell(value: Any) -> Any:
-        if not isinstance(value, str):
-            return None if pd.isna(value) else value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", value))
-        text.data_type = "s"  # or else "=..." would be a formula
-        return text
-
-    for row in (table.columns, *table.astype(object).itertuples(index=False)):
-        sheet.append([cell(value) for value in row])
-    ExcelWriter(book, _Archive(file := io.BytesIO(), "w", ZIP_DEFLATED)).save()
+    # By default the rows would go to a temporary file, on a disk that may be full or shared.
+    options = {"in_memory": True, "remove_timezone": True, "default_date_format": _DATE_FORMAT}
+    with Workbook(file := io.BytesIO(), options) as book:
+        sheet = book.add_worksheet("Answers")
+        for row, values in enumerate((table.columns, *table.astype(object).to_numpy())):
+            for column, value in enumerate(values):
+                if pd.isna(value):
+                    continue
+                if isinstance(value, str) or value in (-math.inf, math.inf):
+                    # `write` would turn some text into a formula or a link.
+                    sheet.write_string(row, column, _CONTROL.sub(_UNKNOWN, str(value)))
+                else:
+                    sheet.write(row, column, value.item() if hasattr(value, "item") else value)
     return file.getvalue()
 
 

@@ -230,6 +230,7 @@ class Tree(Pickled):
         audit: "Findings | None" = None,
         class_names: Any = None,
         rows: bool = False,
+        details: bool = False,
     ) -> None:
         """Write the tree in the format that the file's ending names; `load_tree` reads ".json".
 
@@ -240,7 +241,7 @@ class Tree(Pickled):
         as does its `audit`. `class_names`, a list or `{class: name}`, are used in the files that
         are for people to read. No file holds a row of the data, unless `rows` is true: the report
         then plots some and shows an audit's real examples, and the JSON file keeps every
-        counterexample.
+        counterexample. With `details`, SQL also returns the probabilities and the grade.
         """
         from bornagain.study.formats import save
 
@@ -254,6 +255,7 @@ class Tree(Pickled):
             audit=audit,
             class_names=class_names,
             rows=rows,
+            details=details,
         )
 
     def to_sklearn(self, exact: bool = True) -> Any:

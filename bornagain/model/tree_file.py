@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from bornagain.migrations.tree_files import upgraded
 from bornagain.model.documents import (
     Count,
     Schema,
@@ -21,7 +22,7 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.input_types import Intake
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region, Span
-from bornagain.model.shares import Counting, RowKind
+from bornagain.model.shares import Counting
 from bornagain.model.tree import LeafProof, Tree
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
@@ -120,16 +121,7 @@ def from_json(content: bytes | str, name: str) -> Tree:
 
 
 def from_document(raw: dict[str, Any]) -> Tree:
-    return _from_version_1(raw) if raw["version"] == 1 else _tree(msgspec.convert(raw, _Document))
-
-
-def _from_version_1(raw: dict[str, Any]) -> Tree:
-    """Its agreement was two numbers, counted on training rows that the tree was not grown on."""
-    claim = msgspec.convert(raw.get("claim"), dict[str, Any])
-    value, n_rows = claim.pop("agreement", None), claim.pop("held_out", None)
-    if (value, n_rows) != (None, None):
-        claim["agreement"] = {"value": value, "n_rows": n_rows, "rows": RowKind.HELD_BACK}
-    return _tree(msgspec.convert(raw | {"claim": claim}, _Document))
+    return _tree(msgspec.convert(upgraded(raw), _Document))
 
 
 def _tree(document: _Document) -> Tree:

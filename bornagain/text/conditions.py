@@ -297,6 +297,8 @@ def _categories(
         held[: len(known)] = [f"{held[0]} to {held[len(known) - 1]}"]
     # "Is not A" says "any other" without the words.
     listed = _LISTED if known == codes else 1
+    if len(others) == 1 and others[0].lower() in ("no", "none"):  # "is not no" is hard to read
+        listed = max(listed, 2)
     if len(held) <= max(listed, len(others) - (known != codes)):
         return f"is {either(held + ['missing'] * missing)}"
     if feature.other and known == codes:

@@ -19,13 +19,6 @@ _SMALLER = {
     "depth-leaves": "is shallower, or as shallow with fewer leaves",
 }
 
-# For each verdict, its mark in a picture and its meaning.
-VERDICTS = {
-    "proven": ("✓", "proven to match the forest"),
-    "disproven": ("≠", "differs from the forest somewhere"),
-    "undecided": ("?", "not proven either way"),
-}
-
 
 def label(tree: Tree, *, with_scope: bool = True) -> str:
     """Such as "Identical, proven smallest". Programs compare this with its released wording."""

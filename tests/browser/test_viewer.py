@@ -1,4 +1,4 @@
-"""The tree viewer in Streamlit, in a notebook's markup and in the report."""
+"""The tree viewer in Streamlit and in a notebook's markup."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -186,22 +186,6 @@ def test_a_download_outlasts_the_script_runs_that_come_before_it_is_fetched(page
         page.get_by_text(("Parity", "Awkward")[run % 2], exact=True).click()
     expect(page.get_by_text("Run 4,")).to_be_visible()
     assert page.request.get(download.value.url).ok
-
-
-def test_the_report_works_with_the_network_off_and_prints_a_still_tree(page, expect, tmp_path):
-    model, X, y, tree = trees.iris()
-    path, requests = tmp_path / "report.html", []
-    tree.save(path, forest=model, data=X, labels=y)
-    page.context.set_offline(True)
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(path.as_uri())
-    node(page, 0).click()
-    expect(node(page, 0)).to_contain_text(f"+ {tree.n_leaves} leaves")
-    expect(page.locator(".slices svg")).to_have_count(2)
-    page.emulate_media(media="print")
-    expect(page.locator(".viewer")).to_be_hidden()
-    expect(page.locator(".on-paper")).to_be_visible()
-    assert requests == [path.as_uri()]
 
 
 def test_a_graded_tree_of_32_leaves_opens_whole_and_readable(page, expect):

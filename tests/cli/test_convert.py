@@ -19,7 +19,7 @@ def test_json_is_one_object_and_standard_error_stays_empty(cli):
 def test_text_gives_the_guarantee_and_the_rules_in_the_datas_names(cli):
     outcome = cli("convert stumps.txt --data rows.csv")
     assert "Identical, proven smallest" in outcome.out
-    assert "1 if x ≥ 2 and y ≥ 3 (2 rows)" in outcome.out
+    assert "1 if x ≥ 2 and y ≥ 3 (probability 83%, 2 rows)" in outcome.out
     assert "'Class', was taken to be the class" in outcome.err
 
 

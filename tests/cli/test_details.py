@@ -1,6 +1,7 @@
 """The pruned method, and probabilities and grades, on the command line."""
 
 import io
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -26,7 +27,8 @@ def fitted(cli):
 def test_the_pruned_method_and_the_details_of_predict(cli, fitted):
     model, train, test = fitted
     line = "convert model.joblib --data train.csv --test-data test.csv --method pruned --json"
-    facts = cli(f"{line} -o tree.json").json
+    facts = cli(f"{line} -o tree.json -o tree.sql --details").json
+    assert Path("tree.sql").read_text().endswith('END AS "grade"\n')
     tree = bornagain.load_tree("tree.json")
     assert facts["guarantee"] == "Identical on the data" and not facts["faithful"]
     assert (tree.predict(train) == model.predict(train)).all()

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
+from unittest.mock import patch
 
 import lightgbm
 import numpy as np
@@ -13,6 +14,7 @@ import pytest
 
 import bornagain
 from bornagain.exports.sql import sql_expression
+from bornagain.questions.conversion import approximate
 
 KINDS = {
     "two": {},
@@ -37,7 +39,8 @@ def small_tree(kind):
         y = names[np.digitize(score, [1, 2][: len(names) - 1])]
         model = lightgbm.LGBMClassifier(**settings).fit(X, y)
     forest = bornagain.load_forest(model, **KINDS[kind])
-    return bornagain.convert(forest, "approximate", data=X[:150], max_leaves=10).tree, X
+    with patch.object(approximate, "FULL", approximate.Effort(150, 2000, 1000, 2e6)):
+        return bornagain.convert(forest, "approximate", data=X[:150], max_leaves=10).tree, X
 
 
 def outputs_of(tree, X):
@@ -51,9 +54,10 @@ def selected(sql, X):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_sql_returns_the_probabilities_and_the_grade(kind):
+def test_sql_returns_the_probabilities_and_the_grade(kind, tmp_path):
     tree, X = small_tree(kind)
-    found = selected(sql_expression(tree, details=True), X)
+    tree.save(tmp_path / "tree.sql", details=True)
+    found = selected((tmp_path / "tree.sql").read_text("utf-8"), X)
     assert list(found.prediction) == list(tree.predict(X))
     assert np.array_equal(found.iloc[:, 1:-1], outputs_of(tree, X))
     assert list(found.grade) == list(tree.grades[tree.leaves_of(X)])

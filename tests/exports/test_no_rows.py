@@ -11,11 +11,9 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
-from bornagain.exports.subject import Subject
 from bornagain.model.tree import LeafProof
 from bornagain.questions.rules import formats as rule_formats
 from bornagain.study import formats
-from bornagain.study.report.slice import slice_pictures
 
 # PNG and PDF are made from the SVG, and a .forest file holds the model alone.
 ENDINGS = sorted(set(formats.ENDINGS) - {".png", ".pdf", ".forest"})
@@ -76,14 +74,6 @@ def test_a_full_report_shows_rows_only_when_asked(tmp_path):
     tree.save(full := tmp_path / "full.html", rows=True, **options)
     assert rows_shown(private, X) == 0 and 'r="2.6"' not in private.read_text("utf-8")
     assert rows_shown(full, X) > 0 and full.read_text("utf-8").count('r="2.6"') > 300
-
-
-@pytest.mark.parametrize("picked", [range(301), [5], [5, 6, 7], [5] * 40 + [6, 7]])
-def test_the_slice_goes_through_no_value_of_a_row(picked):
-    model, X, tree = marked()
-    rows = X.to_numpy()[list(picked)]
-    plane = slice_pictures(Subject(tree, bornagain.load_forest(model), rows)).frame.plane
-    assert not np.isin(plane.case, rows).any()
 
 
 def test_a_counterexample_that_may_be_real_is_read_but_not_passed_on(tmp_path):

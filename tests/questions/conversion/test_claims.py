@@ -24,7 +24,6 @@ from bornagain import (
 from bornagain.cli import main
 from bornagain.model.features import Feature
 from bornagain.model.shares import Counting, RowKind, Share
-from bornagain.questions.conversion import task as inputs
 from bornagain.questions.conversion.text import summarise
 from bornagain.text.guarantee import domain_text, meaning
 from bornagain.text.shares import counts_text
@@ -77,7 +76,7 @@ def test_only_test_rows_in_the_region_count(model, test_data, low, kind, n_rows)
     result = convert(model, data=TRAIN, test_data=test_data, within={0: (low, None)}, **SMALL)
     share = result.tree.claim.agreement
     assert (share.rows, share.n_rows) == (kind, n_rows)
-    assert ("training rows" in result.summary) == (kind is not RowKind.TEST)
+    assert ("training rows" in result.summary.split(". ")[0]) == (kind is not RowKind.TEST)
     assert "held" not in result.summary
 
 
@@ -170,11 +169,10 @@ def test_python_and_the_command_line_verify_a_hard_vote_alike(model, tmp_path):
 
 
 @pytest.mark.parametrize("where", ["data", "test_data"])
-def test_a_misreading_in_the_last_row_is_found_before_identical_is_said(where, monkeypatch):
+def test_a_misreading_in_the_last_row_is_found_before_identical_is_said(where):
     rows = np.random.default_rng(0).random((3000, 2))
     model = RandomForestClassifier(3, max_depth=2, random_state=0).fit(rows, rows[:, 0] > 0.5)
     forest, predict = load_forest(model), model.predict
     model.predict = lambda some: predict(some) ^ (np.asarray(some)[:, 1] == rows[-1, 1])
-    monkeypatch.setattr(inputs, "_FIRST_CHECK_SECONDS", 0)
     with pytest.raises(BornAgainError, match="row 3000"):
         convert(forest, **{where: rows})

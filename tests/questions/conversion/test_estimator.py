@@ -27,6 +27,15 @@ def test_cross_validation_scores_equal_the_forests():
     assert scores.tolist() == cross_val_score(small_forest(), X, y).tolist()
 
 
+def test_probabilities_are_the_forests_mean_in_each_leaf():
+    X, y = load_iris(return_X_y=True)
+    model = BornAgainClassifier(small_forest()).fit(X, y)
+    leaves, ours = model.tree_.leaves_of(X), model.predict_proba(X)
+    for leaf in np.unique(leaves):
+        mean = model.estimator_.predict_proba(X[leaves == leaf]).mean(axis=0)
+        assert np.allclose(ours[leaves == leaf], mean)
+
+
 def test_pruning_keeps_the_training_decisions():
     X, y = load_iris(return_X_y=True)
     model = BornAgainClassifier(prune=True, random_state=0).fit(X, y)
