@@ -6,6 +6,7 @@ from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.editor import missing_picker, row_picker, value_inputs
 from bornagain.ui.session.progress import show_panel_state
 from bornagain.ui.shell import start_page
+from bornagain.ui.sizes import size_control
 from bornagain.ui.slices import trees
 from bornagain.ui.slices.chart import axis_pickers, drawing_options, show_chart
 from bornagain.ui.slices.selection import show_cell, show_region
@@ -30,6 +31,7 @@ with heading:
     if view.window is not None:
         st.button("Zoom out", icon=":material/zoom_out:", on_click=view.zoom_out)
     with st.popover("Show", icon=":material/tune:"):
+        size_control(workspace, panels.get("small", panels["main"]))
         drawing_options(view, {role: panel.title for role, panel in panels.items()})
 
 with st.sidebar:

@@ -14,10 +14,11 @@ import streamlit as st
 from bornagain.model.fingerprint import fingerprint
 from bornagain.questions.rules.api import find_rules
 from bornagain.runtime.errors import BornAgainError
+from bornagain.study.overview import curve_of_study
 from bornagain.ui import shell
 from bornagain.ui.session import returning, workspace
 from bornagain.ui.session.jobs.job import Job
-from bornagain.ui.session.panels import convert_around, convert_study, curve_of_study
+from bornagain.ui.session.panels import convert_around, convert_study
 from tests.ui.visitor import Visitor
 
 N_SEQUENCES = int(os.environ.get("BORNAGAIN_TEST_SEQUENCES", 4))

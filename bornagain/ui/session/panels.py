@@ -10,7 +10,7 @@ from bornagain.model.guarantee import Status
 from bornagain.model.rows import decode
 from bornagain.model.tree import Tree
 from bornagain.model.verdict import StopReason
-from bornagain.questions.assessment.curve import SizeCurve, size_curve
+from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.conversion.api import convert
 from bornagain.questions.conversion.result import READABLE_LEAVES, Result
 from bornagain.questions.slices.region import tree_around
@@ -127,31 +127,6 @@ def convert_study(
     if study.forest.vote == "boosted" or len(study.forest.flat.feature) > _STAND_IN_NODES:
         return counted(conversion())
     return counted(without_compiling(conversion, _STAND_IN_SECONDS))
-
-
-def curve_of_study(
-    study: StudyData,
-    within: WithinItems,
-    time_limit: float,
-    progress: Callable[[Progress], object],
-    cancel: Cancel,
-    memory_limit: float,
-) -> SizeCurve:
-    """Runs in a worker. Each tree counts the training rows by their true class."""
-    names = np.array([*study.forest.classes, None], object)  # -1 is an unknown class
-    curve = size_curve(
-        study.forest,
-        study.frame(study.train),
-        study.frame(study.test),
-        None if study.test is None or study.test.y is None else names[study.test.y],
-        within=dict(within),
-        time_limit=time_limit,
-        memory_limit=memory_limit,
-        progress=progress,
-        cancel=cancel,
-    )
-    results = (replace(result, tree=study.counted(result.tree)) for result in curve.results)
-    return replace(curve, results=tuple(results))
 
 
 def convert_around(

@@ -17,6 +17,7 @@ from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.text import summarise
 from bornagain.questions.slices.region import limits_of
 from bornagain.study.data import StudyData
+from bornagain.study.overview import curve_of_study
 from bornagain.study.work import Converted, Options, Request, Role, WithinItems
 from bornagain.ui.session.jobs.host import host
 from bornagain.ui.session.jobs.job import Job
@@ -27,7 +28,6 @@ from bornagain.ui.session.panels import (
     Panel,
     convert_around,
     convert_study,
-    curve_of_study,
     prune,
     what_stopped,
     why_no_pruning,
@@ -44,7 +44,7 @@ _REGION_SECONDS = 15
 class Trees:
     """The trees of one study. `memo` is the workspace's.
 
-    `saved` holds small trees from a file that has no size curve, by their region and chosen size.
+    `saved` holds small trees from a file that are not on its size curve, by their region and chosen size.
     `anchor` is the encoded row that the region was chosen round.
     """
 
@@ -65,7 +65,7 @@ class Trees:
                 "main",
                 options.max_leaves,
             )
-            if curve is None and result.method == "approximate" and chosen:
+            if chosen and result.method == "approximate" and not _is_on(curve, result):
                 self.saved[request.within, options.max_leaves] = each
         if curve is not None:
             self.jobs.give(CURVE, self._curve_key(options), curve)
@@ -219,6 +219,13 @@ def leading_role(panels: dict[Role, Panel]) -> Role:
 
 def _ample_seconds(options: Options) -> float:
     return min(max(_LEAST_SECONDS, options.time_limit), host().time_limit)
+
+
+def _is_on(curve: SizeCurve | None, result: Result) -> bool:
+    if curve is None:
+        return False
+    ours, theirs = result.tree.nodes, curve.tree(result.tree.n_leaves).nodes
+    return np.array_equal(ours.threshold, theirs.threshold, equal_nan=True)
 
 
 def _holds(result: Result, row: np.ndarray) -> bool:

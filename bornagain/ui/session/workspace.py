@@ -4,7 +4,6 @@ import uuid
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +15,6 @@ from bornagain.questions.assessment.comparison import Comparison, ScoredTree, Sc
 from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.audit.claims import Hypothesis
 from bornagain.questions.audit.result import Finding
-from bornagain.runtime.files import read_bytes
 from bornagain.study.carry_over import (
     ClassName,
     Item,
@@ -32,6 +30,7 @@ from bornagain.study.rules import RuleLimits
 from bornagain.study.saved.checking import Recheck
 from bornagain.study.saved.file import SavedSource
 from bornagain.study.saved.results import plain_within
+from bornagain.study.showing import starting_study
 from bornagain.study.sources import SampleSource, Source, subject_of
 from bornagain.study.uploads import Upload
 from bornagain.study.work import Converted, Options, Role, WithinItems, Work
@@ -47,7 +46,6 @@ from bornagain.ui.session.trees import Trees
 
 READING = "read "  # starts the name of each job that reads an upload
 STUDY_SLOT = "saved study"
-TREE_SLOTS = ("main", "heuristic", "pruned")
 
 
 @dataclass
@@ -103,7 +101,7 @@ class Workspace:
         self.opened: Opened | None = None
         self.shown: StudyData | None = None
         if path := host().study:
-            self.uploads[STUDY_SLOT] = Upload(Path(path).name, read_bytes(path))
+            self.uploads[STUDY_SLOT] = starting_study(path)
             self.source = SavedSource(self.uploads[STUDY_SLOT])
 
     @classmethod
