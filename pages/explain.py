@@ -5,7 +5,6 @@ import streamlit as st
 from bornagain.questions.shap.text import DIFFERENCE
 from bornagain.questions.slices.cells import ballots
 from bornagain.ui.downloads import keep_for_report
-from bornagain.ui.drivers import table_download
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.change import show_change
 from bornagain.ui.explain.editor import missing_picker, row_picker, value_inputs
@@ -62,8 +61,6 @@ with path:
     tree = show_panel_state(panel, key=panel.role)
     if tree is not None:
         show_path(case, panel.title, tree, cast.label, wording)
-
-table_download(workspace, study)
 
 if tree is not None:
     st.subheader(f"The path in the {panel.title.lower()}")

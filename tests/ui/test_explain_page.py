@@ -120,9 +120,6 @@ def test_a_pruned_tree_that_differs_says_so(visit):
     type_values(visitor, {"income": 50.0, "rooms": 1.0, "island": 1, "Tree": "pruned"})
     assert says(visitor) == "granted"
     assert "differs from the forest here" in visitor.text
-    tree = visitor.panels["pruned"].tree
-    leaf = tree.apply(case_of(visitor).row[None])[0]
-    assert f"(probability {tree.outputs[leaf, 0]:.0%}, " in visitor.text
 
 
 @pytest.mark.parametrize("rows", [None, random_rows(0)], ids=["no data", "data"])
@@ -140,7 +137,7 @@ def test_every_control_on_a_boosted_model_with_odd_names(visit, rows):
     assert says(visitor.click("Try it")) == CLASSES[target]
 
 
-def test_the_main_factors_are_those_of_the_public_call(visit):
+def test_the_main_factors_and_the_leafs_probability_are_those_of_the_library(visit):
     visitor = visit("explain")
     study, row = visitor.study, case_of(visitor).row
     shap = shap_values(
@@ -149,6 +146,12 @@ def test_the_main_factors_are_those_of_the_public_call(visit):
     *others, last = shap.main_factors().iloc[0].dropna()
     assert f"toward {says(visitor)} are {', '.join(others)} and {last}." in visitor.text
     assert "A proven reason guarantees" in visitor.text and "Proven on the forest" in visitor.text
+
+    type_values(visitor, {"Tree": "pruned"})
+    tree = visitor.panels["pruned"].tree
+    leaf = tree.apply(row[None])[0]
+    shown = re.search(rf"\(probability ([\d.]+)%, {tree.grades[leaf]}\)", visitor.text)
+    assert float(shown[1]) == pytest.approx(100 * tree.outputs[leaf, tree.labels[leaf]], abs=0.5)
 
 
 def test_the_whole_tables_file_adds_up_to_the_forests_probabilities(visit):
