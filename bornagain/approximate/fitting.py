@@ -96,9 +96,6 @@ class Fitter:
         score = self._score(sums)
         return Node(sums, score, score, rows)
 
-    def label(self, node: Node) -> int:
-        return int(node.sums[self._first_class :].argmax())
-
     def joined(self, test: BinTest, passed: Node, failed: Node) -> Node:
         sums, n_leaves = passed.sums + failed.sums, passed.n_leaves + failed.n_leaves
         score = passed.score + failed.score - _DEPTH_COST * self.weight * n_leaves

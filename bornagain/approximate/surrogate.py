@@ -21,6 +21,7 @@ MOST_SEARCHED = 128  # leaves: a larger tree is only grown and pruned
 _MAX_DEPTH = 200
 _CLASS_WEIGHT = 0.5  # of a row's class and of its probability, in the value that a leaf averages
 _OUTPUT_WEIGHT = 0.5
+_FULL_WEIGHT_FROM = 32  # leaves: a smaller tree has few to spare for probabilities
 _LEAST_OF_A_CLASS = 3  # real rows, for the class to be kept in the tree
 _DOUBLINGS = 8  # of the weight of a class that no leaf has
 _REAL_ONLY_WORK = 0.15  # as a share of the main candidate's
@@ -74,21 +75,21 @@ def fit_surrogates(
         return _Problem(binning, Labelled.joined(*parts), depth, cart)
 
     main = problem(real, made_up)
-    trees = _searched(main.fitter(), sizes, work, random, budget.part(0.75))
+    trees = _searched(main, sizes, work, random, budget.part(0.75))
     final = problem(real, made_up, held_back) if len(held_back.rows) else main
     chosen = [(final, tree) for tree in trees]
     if len(held_back.rows) and not budget.spent():
-        alone, cart = problem(real).fitter(), problem(real, cart=True).fitter()
+        alone, cart = problem(real), problem(real, cart=True)
         rivals = _searched(alone, sizes, _REAL_ONLY_WORK * work, random, budget.part(0.5))
         bins, all_real = binning.bins(held_back.rows), problem(real, held_back)
         for at, size in enumerate(sizes if not budget.spent() else ()):
-            candidates = (main.fitter(), trees[at]), (alone, rivals[at]), (cart, _cart(cart, size))
+            candidates = (main, trees[at]), (alone, rivals[at]), (cart, _cart(cart, size))
             best = _best([_decide(*each, bins) != held_back.labels for each in candidates])
             if best == 1:
                 chosen[at] = all_real, rivals[at]
             elif best == 2:
                 plain = problem(real, held_back, cart=True)
-                chosen[at] = plain, _cart(plain.fitter(), size)
+                chosen[at] = plain, _cart(plain, size)
     return [
         each.finished(tree, size, wanted, work / 10, random, budget)
         for (each, tree), size in zip(chosen, sizes, strict=True)
@@ -100,9 +101,8 @@ def fit_classes(
 ) -> Shape:
     """A quick tree for the classes of some rows, with no two sibling leaves of one class."""
     problem = _Problem(binning, Labelled(rows, labels, np.empty((len(rows), 0))), depth)
-    fitter = problem.fitter()
-    (tree,) = _searched(fitter, [size], 2e7, np.random.default_rng(0), budget)
-    nodes, said = _shape(binning, fitter, tree)
+    (tree,) = _searched(problem, [size], 2e7, np.random.default_rng(0), budget)
+    nodes, said = problem.shape(tree)
     nodes, kept = nodes.merged(said)
     return Shape(nodes, said[kept])
 
@@ -114,19 +114,21 @@ class _Problem:
         self.binning, self.max_depth, self.cart = binning, max_depth, cart
         self.bins = binning.bins(data.rows)
         self.classes = np.eye(max(2, binning.n_classes))[data.labels]
-        self.outputs = data.outputs[:, :0] if cart else data.outputs
-        self._plain: Fitter | None = None
+        self.ranking = [] if cart else [_spread(column) for column in data.outputs.T]
 
-    def fitter(self, class_weights: np.ndarray | None = None) -> Fitter:
-        if class_weights is None and self._plain is not None:
-            return self._plain
-        weights = 1.0 if class_weights is None else class_weights
-        values = _values(self.classes * np.sqrt(weights), self.outputs)
-        targets = np.column_stack([np.ones(len(values)), values, self.classes * weights])
-        fitter = Fitter(self.binning, self.bins, targets, values.shape[1], self.max_depth)
-        if class_weights is None:
-            self._plain = fitter
-        return fitter
+    def fitter(self, size: int, class_weights: np.ndarray | float = 1.0) -> Fitter:
+        """For trees of this size. Its nodes mean nothing to another until `_transferred`."""
+        weight = _OUTPUT_WEIGHT * min(1, size / _FULL_WEIGHT_FROM) ** (2 / 3)
+        ranking = [weight * column for column in self.ranking]
+        values = _values(self.classes * np.sqrt(class_weights), ranking)
+        targets = np.column_stack([np.ones(len(values)), values, self.classes * class_weights])
+        return Fitter(self.binning, self.bins, targets, values.shape[1], self.max_depth)
+
+    def label(self, node: Node) -> int:
+        return int(node.sums[-self.classes.shape[1] :].argmax())
+
+    def classes_in(self, tree: Node) -> set[int]:
+        return {self.label(node) for node, _ in tree.walk() if not node.children}
 
     def finished(
         self,
@@ -138,26 +140,49 @@ class _Problem:
         budget: Budget,
     ) -> Shape:
         """A tree refitted to these rows, and with a leaf for each `wanted` class if it can be."""
-        fitter = self.fitter()
         if not self.cart:
-            tree = _transferred(fitter, tree, *(() if budget.spent() else (0.0,)))
-        best, weights = (fitter, tree), np.ones(self.classes.shape[1])
-        lacking = fewest = wanted - _classes_in(*best)
+            tree = _transferred(self.fitter(size), tree, *(() if budget.spent() else (0.0,)))
+        best, weights = tree, np.ones(self.classes.shape[1])
+        lacking = fewest = wanted - self.classes_in(tree)
         for _ in range(_DOUBLINGS if size >= len(wanted) else 0):
             if not lacking or budget.spent():
                 break
             weights[list(lacking)] *= 2
-            fitter = self.fitter(weights)
+            fitter = self.fitter(size, weights)
             tree = resized(fitter, _transferred(fitter, tree), size, budget)
             tree = improved(fitter, tree, size, work, random, budget)
-            if len(lacking := wanted - _classes_in(fitter, tree)) < len(fewest):
-                best, fewest = (fitter, tree), lacking
-        return _shape(self.binning, *best)
+            if len(lacking := wanted - self.classes_in(tree)) < len(fewest):
+                best, fewest = tree, lacking
+        return self.shape(best)
+
+    def shape(self, root: Node) -> Shape:
+        columns: list[list[Any]] = []
+
+        def add(node: Node) -> None:
+            if not node.children:
+                columns.append([LEAF, 0.0, False, None, LEAF, self.label(node)])
+                return
+            bins = self.bins[node.all_rows(), node.test.feature]
+            test, swapped = self.binning.as_stored(node.test, np.bincount(bins, minlength=N_BINS))
+            left, right = node.children[::-1] if swapped else node.children
+            columns.append([node.test.feature, *test, len(columns) + 2 * left.n_leaves, LEAF])
+            add(left)
+            add(right)
+
+        add(root)
+        feature, threshold, missing_left, codes, right, labels = zip(*columns, strict=True)
+        nodes = Nodes(
+            np.array(feature, np.int32),
+            np.array(threshold),
+            np.array(missing_left),
+            np.array(right, np.int32),
+            np.array(codes, object) if any(codes) else None,
+        )
+        return Shape(nodes, np.array(labels, np.int32))
 
 
-def _values(classes: np.ndarray, outputs: np.ndarray) -> np.ndarray:
+def _values(classes: np.ndarray, ranking: list[np.ndarray]) -> np.ndarray:
     """What the leaves average. Of two classes the second says it all."""
-    ranking = [_OUTPUT_WEIGHT * _spread(column) for column in outputs.T]
     if classes.shape[1] == 2:
         ordering = _CLASS_WEIGHT * (classes[:, 1] - classes[:, 0]) / 2
         if ranking and np.dot(ordering - ordering.mean(), ranking[-1]) < 0:
@@ -183,25 +208,33 @@ def _spread(output: np.ndarray) -> np.ndarray:
 
 
 def _searched(
-    fitter: Fitter, sizes: Sequence[int], work: float, random: np.random.Generator, budget: Budget
+    problem: _Problem,
+    sizes: Sequence[int],
+    work: float,
+    random: np.random.Generator,
+    budget: Budget,
 ) -> list[Node]:
     """Each size starts from the next smaller tree, and is then tried from the next larger one."""
-    trees, tree = [], fitter.root()
+    trees: list[Node] = []
     for at, size in enumerate(sizes):
-        tree = resized(fitter, tree, size, budget)
+        fitter = problem.fitter(size)
+        start = _transferred(fitter, trees[-1]) if trees else fitter.root()
+        tree = resized(fitter, start, size, budget)
         if size <= MOST_SEARCHED:
             share = budget.part(1 / (len(sizes) - at))
             tree = improved(fitter, tree, size, work * min(1, size / 8), random, share)
         trees.append(tree)
     for at in reversed(range(len(sizes) - 1)):
         if not budget.spent():
-            smaller = resized(fitter, trees[at + 1], sizes[at], budget)
+            fitter = problem.fitter(sizes[at])
+            smaller = resized(fitter, _transferred(fitter, trees[at + 1]), sizes[at], budget)
             trees[at] = max(trees[at], smaller, key=lambda tree: tree.score)
     return trees
 
 
-def _cart(fitter: Fitter, size: int) -> Node:
+def _cart(problem: _Problem, size: int) -> Node:
     """Grown by the Gini index, the best split first, as scikit-learn does for `max_leaf_nodes`."""
+    fitter = problem.fitter(size)
     first_class, tree = 1 + fitter.table.n_values, fitter.root()
 
     def gini(node: Node) -> float:
@@ -231,45 +264,15 @@ def _best(errors: list[np.ndarray]) -> int:
     return int(np.argmax(leads))
 
 
-def _decide(fitter: Fitter, node: Node, bins: np.ndarray) -> np.ndarray:
-    labels = np.full(len(bins), fitter.label(node))
+def _decide(problem: _Problem, node: Node, bins: np.ndarray) -> np.ndarray:
+    labels = np.full(len(bins), problem.label(node))
     if node.children and len(bins):
         passes = np.frombuffer(node.test.passes, bool)[bins[:, node.test.feature]]
         for child, side in zip(node.children, (passes, ~passes), strict=True):
-            labels[side] = _decide(fitter, child, bins[side])
+            labels[side] = _decide(problem, child, bins[side])
     return labels
 
 
 def _transferred(fitter: Fitter, tree: Node, *prices: float) -> Node:
     """A tree that was fitted to other rows or targets, on those of this fitter."""
     return fitter.refitted(tree, fitter.root().all_rows(), KEEP_TESTS, *prices)
-
-
-def _classes_in(fitter: Fitter, tree: Node) -> set[int]:
-    return {fitter.label(node) for node, _ in tree.walk() if not node.children}
-
-
-def _shape(binning: Binning, fitter: Fitter, root: Node) -> Shape:
-    columns: list[list[Any]] = []
-
-    def add(node: Node) -> None:
-        if not node.children:
-            columns.append([LEAF, 0.0, False, None, LEAF, fitter.label(node)])
-            return
-        bins = fitter.table.bins[node.all_rows(), node.test.feature]
-        test, swapped = binning.as_stored(node.test, np.bincount(bins, minlength=N_BINS))
-        left, right = node.children[::-1] if swapped else node.children
-        columns.append([node.test.feature, *test, len(columns) + 2 * left.n_leaves, LEAF])
-        add(left)
-        add(right)
-
-    add(root)
-    feature, threshold, missing_left, codes, right, labels = zip(*columns, strict=True)
-    nodes = Nodes(
-        np.array(feature, np.int32),
-        np.array(threshold),
-        np.array(missing_left),
-        np.array(right, np.int32),
-        np.array(codes, object) if any(codes) else None,
-    )
-    return Shape(nodes, np.array(labels, np.int32))

@@ -78,7 +78,10 @@ def test_a_released_rules_file_answers_as_it_did_and_is_still_proven(name, tmp_p
 def test_a_released_study_opens_whole_and_passes_its_check(name):
     rows, recorded = expected(name)
     work = open_study(content(name), name)
-    assert study_answers(work, rows) == recorded[Path(name).stem]
+    now, then = study_answers(work, rows), recorded[Path(name).stem]
+    for result in (*now["trees"].values(), *then["trees"].values()):
+        assert result.pop("summary")  # it is worded anew when a study is opened
+    assert now == then
     verdicts = [each.holds for each in check_work(work, 600)]
     assert True in verdicts and False not in verdicts
 
