@@ -1,5 +1,6 @@
 """The paper's heuristic: split by information gain on sampled cells, and prove every leaf."""
 
+import math
 from array import array
 from typing import NamedTuple
 
@@ -119,9 +120,16 @@ def _settle(region: Pending, surveyor: Surveyor, solver: Solver) -> tuple[Pendin
 
 
 def estimate_leaves(
-    grid: Grid, enough: int, seed: int, budget: Budget, rows: np.ndarray | None = None
+    grid: Grid,
+    enough: int,
+    seed: int,
+    budget: Budget,
+    rows: np.ndarray | None = None,
+    large: float = math.inf,
 ) -> int:
     """The second largest of the descents' estimates. They stop once that is over `enough`.
+
+    They also stop after half their number if it is over `large`, and none has reached `enough`.
 
     A descent doubles its estimate at each split whose sides are both mixed (Knuth's estimator).
     That is unbiased, so it overshoots k-fold at most one time in k. It sees only the mixing that
@@ -136,13 +144,14 @@ def estimate_leaves(
         return [(region, cut) for region, (finding, _, cut) in looks if finding == MIXED]
 
     top, estimates = mixed(surveyor.whole), [1]
-    for _ in range(_PROBES):
+    for n_done in range(1, _PROBES + 1):
         estimate, choices = 1, top
         while choices and estimate <= enough:
             choices = mixed(*surveyor.sides(*choices[random.integers(len(choices))]))
             estimate *= max(1, len(choices))
         estimates = sorted([*estimates, estimate])
-        if estimates[-2] > enough:
+        is_between = large < estimates[-2] and estimates[-1] <= enough
+        if estimates[-2] > enough or (is_between and 2 * n_done >= _PROBES):
             break
     return estimates[-2]
 

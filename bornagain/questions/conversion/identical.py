@@ -1,5 +1,6 @@
 """The methods that build an identical tree: search, verify, and only then claim."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -49,7 +50,7 @@ def compile_search(task: Task, budget: Budget, most_effort: int | None = None) -
     first_effort = 0 if large else min(_QUICK_EFFORT, most_effort or _QUICK_EFFORT)
     search = _compiled(task, grid, budget, first_effort) if first_effort else None
     if search is None and not budget.spent():
-        _refuse_hopeless(task, grid, budget)
+        _refuse_hopeless(task, grid, budget, _SMALL_ESTIMATE if most_effort else math.inf)
         effort = None if _looks_small(task, grid) else most_effort
         if not budget.spent() and (effort is None or effort > first_effort):
             search = _compiled(task, grid, budget, effort)
@@ -89,10 +90,12 @@ def _compiled(task: Task, grid: Grid, budget: Budget, effort: int | None = None)
     return compiled and Search(*compiled, task.objective, task.max_depth, proves)
 
 
-def _refuse_hopeless(task: Task, grid: Grid, budget: Budget) -> None:
+def _refuse_hopeless(task: Task, grid: Grid, budget: Budget, large: float = math.inf) -> None:
     if task.estimate is None:
         probing = budget.part(0.7)
-        task.estimate = estimate_leaves(grid, _HOPELESS_LEAVES, task.seed, probing, task.rows)
+        task.estimate = estimate_leaves(
+            grid, _HOPELESS_LEAVES, task.seed, probing, task.rows, large
+        )
     if task.estimate > _HOPELESS_LEAVES:
         raise NoTreeError(Attempt(Stage.ESTIMATE, Obstacle.TOO_LARGE, _HOPELESS_LEAVES))
 

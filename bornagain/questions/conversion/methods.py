@@ -24,8 +24,8 @@ from bornagain.search.driver import Search
 _SMALL_FOREST = 100_000  # nodes
 _QUICKLY_VERIFIED = 50_000  # leaves
 # The effort after which "auto" gives up on the diagram, for each minute of its time limit and at
-# least once. It is about a second's work. No identical tree in the benchmarks needs over a third.
-_EFFORT_PER_MINUTE = 20_000_000
+# least once. It is under a second's work. No identical tree in the benchmarks needs half of it.
+_EFFORT_PER_MINUTE = 16_000_000
 
 
 def convert_task(method: str, task: Task, budget: Budget) -> Result:
