@@ -4,7 +4,7 @@ import streamlit as st
 
 from bornagain.ui.rules.listing import show_cards, show_details, show_headline
 from bornagain.ui.rules.panes import show_pane
-from bornagain.ui.rules.sidebar import choose_limits, show_downloads
+from bornagain.ui.rules.sidebar import choose_limits, offer_search_again
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.shell import start_page
 
@@ -27,4 +27,4 @@ if listing is not None:
 with pane, st.container(key="rules-pane"):
     show_pane(state, listing)
 with st.sidebar:
-    show_downloads(state, listing)
+    offer_search_again(state, listing)

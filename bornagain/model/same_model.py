@@ -5,8 +5,6 @@ from bornagain.model.fingerprint import fingerprint, hash_with
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 
-_short_hash = earlier.short_hash
-
 
 def is_about(claim: Claim, forest: Forest) -> bool | None:
     """Whether a claim was made for this forest. None if it names no forest."""

@@ -24,11 +24,14 @@ def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, exp
     page.locator(".st-key-rule-0 button").click()
     expect(page.get_by_role("heading", name="Proven rules")).to_be_visible()
 
-    page.get_by_role("button", name="JSON").wait_for()  # the list is final
+    settled(page)  # the list is final
     page.locator(".st-key-rule-1 button").click()
     expect(page.get_by_text("Rule 2 covers")).to_be_visible()
+    page.get_by_role("button", name="Download").click()
+    page.get_by_role("radio", name="Rules", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("button", name="JSON").click()
+    page.keyboard.press("Escape")
     n_rules = len(bornagain.load_rules(Path(download.value.path())))
     expect(page.locator("[class*=st-key-rule-card-]")).to_have_count(n_rules)
 

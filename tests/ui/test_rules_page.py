@@ -15,7 +15,7 @@ def test_a_rule_shows_its_rows_and_is_outlined_and_named_on_other_pages(visit):
     visitor = visit("rules")
     rules, test = state_of(visitor).listing.rules, visitor.study.test
     covered = np.any([rule.region.contains(test.X) for rule in rules], axis=0)
-    assert f"cover {covered.mean():.1%} of {len(test)} test rows" in visitor.text
+    assert f"cover {covered.mean():.1%} of {len(test)} test rows: wherever a rule" in visitor.text
     visitor.app.button(key="rule-1").click()
     inside = rules[1].region.contains(test.X)
     assert visitor.run().app.dataframe[0].value.index.tolist() == test.numbers[inside].tolist()

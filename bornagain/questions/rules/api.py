@@ -70,7 +70,9 @@ def find_rules(
     settings: dict[str, Any] = {"max_rules": max_rules, "max_features": max_features}
     settings |= {"within": region_text(region) or None, "time_limit": time_limit}
     record = Provenance.of(forest, rows, None, settings | {"random_state": seed})
-    rules = prove_rules(forest, rows, region, limits, budget, seed)
+    # The final check takes about half as long as the reading did.
+    searching = budget.part(keep=min(budget.elapsed, budget.remaining) / 2)
+    rules = prove_rules(forest, rows, region, limits, searching, seed)
     rules = replace(rules, claim=replace(rules.claim, record=record))
     return checked_result(rules, forest, data, budget=budget)
 

@@ -1,17 +1,13 @@
-"""The Rules page's sidebar: the limits of the search, and the downloads."""
+"""The Rules page's sidebar: the limits of the search."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import streamlit as st
 
-from bornagain.questions.rules.formats import FORMATS
 from bornagain.questions.rules.listing import Listing
 from bornagain.ui.controls import bound
-from bornagain.ui.downloads import file_stem, held
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.session.jobs.host import host
-from bornagain.ui.text import escape
 
 _ANY = "any"
 _RULES = (1, 2, 3, 5, 10, 15, 20, 30, 50)
@@ -32,27 +28,6 @@ def _slider(state: RuleState, name: str, label: str, options: Sequence[float | s
     st.select_slider(label, options if value in options else [value, *options], value, **binding)
 
 
-def show_downloads(state: RuleState, listing: Listing | None) -> None:
+def offer_search_again(state: RuleState, listing: Listing | None) -> None:
     if state.job is not None and listing and listing.rules.stopped == "cancelled":
         st.button("Search again", icon=":material/refresh:", on_click=state.job.forget)
-    if state.study.train is None:
-        return
-    st.subheader("Download")
-    if listing is None or state.searching:
-        st.caption("Files appear when the search ends. Cancel keeps the rules so far.")
-        return
-    stem = file_stem(state.study, "rules", listing.rules.region)
-    with st.container(horizontal=True, gap="xsmall"):
-        for ending, form in FORMATS.items():
-            refusal = form.refusal(listing)
-            st.download_button(
-                form.name,
-                partial(held, partial(form.text, listing), form.mime, stem + ending),
-                file_name=stem + ending,
-                mime=form.mime,
-                key=f"rules-as-{ending[1:]}",
-                help=escape(refusal or form.purpose),
-                on_click="ignore",
-                icon=":material/download:",
-                disabled=bool(refusal),
-            )

@@ -34,6 +34,3 @@ class RenderLimit:
     def _until_free(self) -> float:
         ends = sorted(self._ends.values())
         return ends[-self._at_once] - time.monotonic() if len(ends) >= self._at_once else 0.0
-
-
-Turns = RenderLimit
