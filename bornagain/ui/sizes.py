@@ -34,8 +34,14 @@ def size_control(workspace: Workspace, panel: Panel) -> None:
             **bound(f"size-{hash(tuple(sizes))}", size, partial(_choose, workspace)),
         )
     if any(result.unfinished for result in curve.results):
-        st.caption("The search for these sizes was cut short.")
-        st.button("Search again", key="again-sizes", on_click=job.forget)
+        st.button(
+            "Search again",
+            key="again-sizes",
+            help="The time limit or Cancel cut the search for these sizes short.",
+            icon=":material/timer_off:",
+            type="tertiary",
+            on_click=job.forget,
+        )
 
 
 def show_curve(workspace: Workspace, curve: SizeCurve, size: int) -> None:
@@ -47,7 +53,10 @@ def show_curve(workspace: Workspace, curve: SizeCurve, size: int) -> None:
             if isinstance(point.get("x"), int | float) and point["x"] >= 1:
                 _choose(workspace, round(point["x"]))
 
-    st.markdown(f"{escape(curve_text.suggestion(curve))} **Click a point to see that tree.**")
+    st.markdown(
+        f"**How large should the tree be?** {escape(curve_text.suggestion(curve))} "
+        "Click a point to see that tree."
+    )
     st.plotly_chart(
         curve.figure(size),
         key=key,

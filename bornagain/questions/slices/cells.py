@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.forest import Forest
-from bornagain.model.outputs import cut_values
+from bornagain.model.outputs import by_influence, cut_values
 from bornagain.model.region import Region, Span
 from bornagain.questions.scales import Scale, shortest_in, typical_case
 from bornagain.questions.slices.decisions import ForestSlice
 from bornagain.questions.slices.plane import Axis, Plane
 
 _ROWS_TRIED = 2000
+_ROWS_SHUFFLED, _FEATURES_SHUFFLED = 200, 60
 _CLOSE_CALLS = 0.1  # the share of rows that count as such
 
 
@@ -62,6 +63,24 @@ def telling_row(forest: Forest, rows: np.ndarray, scales: tuple[Scale, ...]) -> 
     categorical = [bool(feature.categories) for feature in forest.domain.features]
     oddness = np.nan_to_num(np.where(categorical, np.sign(offsets), offsets), nan=1.0)
     return int(close[oddness.sum(axis=1).argmin()])
+
+
+def telling_features(forest: Forest, rows: np.ndarray | None) -> list[int]:
+    """All features, those first whose shuffling among the encoded rows moves the scores most.
+
+    Without rows, and among the many features of a wide table, the trees' tests give the order.
+    """
+    ranked = by_influence(forest)
+    if rows is None:
+        return ranked
+    random = np.random.default_rng(0)
+    some = rows[random.permutation(len(rows))[:_ROWS_SHUFFLED]]
+    before, moves = forest.evaluate(some)[1], {}
+    for index in ranked[:_FEATURES_SHUFFLED]:
+        shuffled = some.copy()
+        shuffled[:, index] = np.roll(some[:, index], 1)
+        moves[index] = np.abs(forest.evaluate(shuffled)[1] - before).sum()
+    return sorted(ranked, key=lambda index: -moves.get(index, 0.0))
 
 
 def case_at(plane: Plane, scales: tuple[Scale, ...], x: float, y: float) -> np.ndarray:

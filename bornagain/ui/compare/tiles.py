@@ -1,6 +1,7 @@
 """The forest beside its three trees, all on one screen."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from html import escape as escape_html
 
@@ -73,7 +74,9 @@ def _tile(
         size = counted(tree.n_leaves, "leaf", "leaves") if role == "region" else size_text(tree)
         _heading(panel.title, size + note, enlarge)
         _facts(label(tree, with_scope=False), scores, *[freedom_text(tree)] * (role == "region"))
-        sketch = partial(draw, tree, study.wording, most_leaves=_MOST_ENDS)
+        # A region may hold no row but the case, which would leave nearly every leaf hollow.
+        drawn = replace(tree, counts=None, counting=None) if role == "region" else tree
+        sketch = partial(draw, drawn, study.wording, most_leaves=_MOST_ENDS)
         drawing = workspace.memo(f"sketch {role}", (study, tree), sketch)
         name = f"Enlarge the {panel.title.lower()}"
         show_sketches(

@@ -125,7 +125,7 @@ def ask_for_target(scope: str, frame: pd.DataFrame, guess: str | None) -> str | 
 def saved_study(workspace: Workspace) -> SavedSource | None:
     upload = kept_upload(workspace, STUDY_SLOT, "A saved study", (ENDING,))
     if upload is None:
-        st.caption("Save, at the top of a page, writes one. No code in the file is run.")
+        st.caption("Download, at the top of a page, saves one. No code in the file is run.")
         return None
     workspace.source = source = SavedSource(upload)
     workspace.study()

@@ -75,11 +75,11 @@ def show_overview(workspace: Workspace, study: StudyData, panels: dict[Role, Pan
             _show_sentence(panel, report)
         with picture:
             _show_guarantee(workspace, main, panel)
+        if panel is small and (curve := workspace.curve) is not None and panel.approximate:
+            # Directly below the tree, so that the effect of a click can be seen.
+            show_curve(workspace, curve, tree.n_leaves)
         if report is not None:
             _show_shipping(report)
-        if panel is small and (curve := workspace.curve) is not None and panel.approximate:
-            st.subheader("How large should the tree be?", anchor=False)
-            show_curve(workspace, curve, tree.n_leaves)
     # Other searches would take the processor from the trees, so they wait for them.
     settled = main.final and not (small.curve_job is not None and small.curve_job.active)
     has_rules = study.train is not None or workspace.carried.rules is not None

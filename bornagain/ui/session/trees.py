@@ -44,7 +44,7 @@ _REGION_SECONDS = 15
 class Trees:
     """The trees of one study. `memo` is the workspace's.
 
-    `saved` holds small trees from a file that are not on its size curve, by their region and chosen size.
+    `saved` holds a file's small trees that are not on its curve, by region and chosen size.
     `anchor` is the encoded row that the region was chosen round.
     """
 
@@ -61,10 +61,9 @@ class Trees:
             slot, request, result = each
             if slot in TREE_SLOTS:
                 self.jobs.give(slot, (self.study.key, request), result)
-            chosen = slot == SMALL_SLOT or (slot, request.max_leaves) == (
-                "main",
-                options.max_leaves,
-            )
+            # Earlier releases had no curve, and showed the main tree if it had the chosen size.
+            as_main = curve is None and (slot, request.max_leaves) == ("main", options.max_leaves)
+            chosen = slot == SMALL_SLOT or as_main
             if chosen and result.method == "approximate" and not _is_on(curve, result):
                 self.saved[request.within, options.max_leaves] = each
         if curve is not None:

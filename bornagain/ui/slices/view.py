@@ -7,7 +7,7 @@ import numpy as np
 
 from bornagain.model.rules import Rule
 from bornagain.questions.scales import Scale, bulk_scales
-from bornagain.questions.slices.cells import CellBlock, case_at
+from bornagain.questions.slices.cells import CellBlock, case_at, telling_features
 from bornagain.questions.slices.plane import Plane
 from bornagain.ui.explain.case import Case
 
@@ -33,10 +33,15 @@ class View:
     @classmethod
     def current(cls, case: Case) -> "View":
         """At first, the two most telling features, numeric ones before categories."""
-        features = case.forest.domain.features
-        ranked = sorted(case.ranking, key=lambda index: bool(features[index].categories))
-        x, y = sorted(ranked[:2]) if len(ranked) > 1 else (0, None)
-        return case.memo("view", case, lambda: cls(case, x, y))
+
+        def first() -> View:
+            features = case.forest.domain.features
+            telling = telling_features(case.forest, case.data.X if case.data else None)
+            ranked = sorted(telling, key=lambda index: bool(features[index].categories))
+            x, y = sorted(ranked[:2]) if len(ranked) > 1 else (0, None)
+            return cls(case, x, y)
+
+        return case.memo("view", case, first)
 
     @cached_property
     def _bulk(self) -> tuple[Scale, ...]:
