@@ -69,7 +69,11 @@ class SizeCurve(Pickled):
     @property
     def share(self) -> Share | None:
         """The suggested tree's agreement, which names the rows that every size was counted on."""
-        return self.tree().claim.agreement
+        claim = self.tree().claim
+        if claim.agreement and claim.record and claim.record.data == claim.record.test_data:
+            is_test = claim.agreement.rows is RowKind.TEST  # the training rows were given twice
+            return replace(claim.agreement, rows=RowKind.TRAINING) if is_test else claim.agreement
+        return claim.agreement
 
     def result(self, n_leaves: int | None = None) -> Result:
         """The result with the largest tree of at most so many leaves, by default `suggested`."""
@@ -198,7 +202,7 @@ def _first_rows(table: Any) -> Any:
 
 def _scored(curve: SizeCurve, task: Task, truth: np.ndarray) -> SizeCurve:
     """The curve with accuracy and AUC, on the test rows that its agreement was counted on."""
-    share, forest = curve.share, task.forest
+    share, forest = curve.tree().claim.agreement, task.forest
     if task.test_rows is None or share is None or share.rows is not RowKind.TEST:
         return curve
     counted_on = np.flatnonzero(task.region.contains(task.test_rows))[: share.n_rows]

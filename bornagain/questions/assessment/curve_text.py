@@ -79,6 +79,8 @@ def rows_note(curve: SizeCurve) -> str:
         return "There were too few rows to measure the trees on."
     rows, both = rows_text(share.n_rows, share.rows), "Accuracy and AUC"
     agreement, words = f"Agreement with the model is on {rows}.", class_word(cutoff, plural=True)
+    if share.rows is RowKind.TRAINING:
+        return f"The test rows are the same {rows}, so these figures do not hold for new rows."
     if share.rows is not RowKind.TEST:
         return f"{agreement} {both} need test rows and their true {words}."
     if not curve.n_labelled:

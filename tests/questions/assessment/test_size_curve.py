@@ -78,6 +78,12 @@ def test_without_test_rows_there_is_no_accuracy(model):
     assert "57 training rows that the tree was not grown on" in str(curve)
 
 
+def test_training_rows_that_are_given_as_test_rows_are_called_what_they_are(model):
+    curve = size_curve(model, TRAIN, TRAIN, y[::2], max_leaves=1)
+    assert curve.share.rows is RowKind.TRAINING and "do not hold for new rows" in str(curve)
+    assert "agreement on 285 training rows" in str(curve)
+
+
 def test_only_the_test_rows_in_the_region_count(model):
     inside, phases = TEST["mean radius"] >= 13, []
     within = {"mean radius": (13, None)}
