@@ -16,6 +16,7 @@ from bornagain.ui.rules.elsewhere import show_covering_rule
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.session.progress import show_panel_state
 from bornagain.ui.shell import start_page
+from bornagain.ui.sizes import size_control
 
 workspace = start_page(__file__)
 st.title("Explain one decision")
@@ -57,10 +58,13 @@ wording = case.wording() if nearest is None else case.wording(nearest)
 with path:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("##### What does a tree say?", anchors=False)
-        panel = tree_picker(workspace.panels(case.row))
+        panels = workspace.panels(case.row)
+        panel = tree_picker(panels)
     tree = show_panel_state(panel, key=panel.role)
     if tree is not None:
         show_path(case, panel.title, tree, cast.label, wording)
+    if panel is panels.get("small", panels["main"]):
+        size_control(workspace, panel)
 
 if tree is not None:
     st.subheader(f"The path in the {panel.title.lower()}")

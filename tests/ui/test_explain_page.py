@@ -150,7 +150,7 @@ def test_the_main_factors_and_the_leafs_probability_are_those_of_the_library(vis
     type_values(visitor, {"Tree": "pruned"})
     tree = visitor.panels["pruned"].tree
     leaf = tree.apply(row[None])[0]
-    shown = re.search(rf"\(probability ([\d.]+)%, {tree.grades[leaf]}\)", visitor.text)
+    shown = re.search(rf"\(mean probability ([\d.]+)%, {tree.grades[leaf]}\)", visitor.text)
     assert float(shown[1]) == pytest.approx(100 * tree.outputs[leaf, tree.labels[leaf]], abs=0.5)
 
 

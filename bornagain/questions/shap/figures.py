@@ -79,8 +79,8 @@ def effect_figure(shap: ShapValues, feature: int) -> go.Figure:
         [go.Scatter(x=given, y=values, **dots), means(shown, mode="lines+markers", **places)]
     )
     if effects and np.isnan(effects[-1].middle):
-        line = {"color": NEUTRAL, "dash": "dash"}
-        figure.add_hline(effects[-1].mean, line=line, annotation_text="where it is missing")
+        dashes = {"color": NEUTRAL, "dash": "dash"}
+        figure.add_hline(effects[-1].mean, line=dashes, annotation_text="where it is missing")
     figure.update_xaxes(title=_title(Wording(shap.domain).names[feature]))
     figure.update_yaxes(title=_title(title, 32), zerolinecolor=NEUTRAL)
     return _styled(figure, _BAR_HEIGHT * FEATURES_SHOWN)
@@ -95,7 +95,10 @@ def waterfall_figure(shap: ShapValues, place: int) -> go.Figure:
     shown, rest = ([at for at in by_size if (at in chosen) == wanted] for wanted in (True, False))
     facts = [(wording.names[at], wording.value(at, shap.rows[place, at])) for at in shown]
     names = shortened([name for name, _ in facts], _LONGEST - 4)
-    labels = [f"{a} = {shortened([b], 12)[0]}" for a, (_, b) in zip(names, facts, strict=True)]
+    labels = [
+        f"{name} = {shortened([value], _LONGEST + 8 - min(len(name), _LONGEST))[0]}"
+        for name, (_, value) in zip(names, facts, strict=True)
+    ]
     steps, others = values[shown].tolist(), [counted(len(rest), "other feature")] * bool(rest)
     steps += [float(values[rest].sum())] * bool(rest)
     ends = shap.base + np.cumsum([0.0, *steps])
@@ -123,8 +126,8 @@ def waterfall_figure(shap: ShapValues, place: int) -> go.Figure:
         hoverinfo="skip",
     )
     links = go.Scatter(
-        x=np.repeat(ends, 2),
-        y=np.repeat(np.arange(len(ends) + 1), 2)[1:-1],
+        x=[x for end in ends.tolist() for x in (end, end, None)],
+        y=[y for line in range(len(ends)) for y in (line, line + 1, None)],
         mode="lines",
         line={"color": NEUTRAL, "width": 1},
         hoverinfo="skip",

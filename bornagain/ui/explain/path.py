@@ -81,10 +81,10 @@ def show_path(case: Case, title: str, tree: Tree, label: int, wording: Wording) 
 
 
 def _how_sure(tree: Tree, leaf: int) -> str:
-    """Markdown such as " (probability 92%, clear)"."""
+    """Markdown such as " (mean probability 92%, clear)"."""
     parts = []
     if figure := figures(tree, [leaf]).get(leaf):
-        parts.append(f"{'mean' if tree.is_regression else 'probability'} {figure}")
+        parts.append(f"mean {'prediction' if tree.is_regression else 'probability'} {figure}")
     if shows_grades(tree):
         parts.append(grade_names(tree)[leaf])
     return f" ({escape(', '.join(parts))})" if parts else ""

@@ -38,20 +38,20 @@ def class_text(forest: Forest, label: int) -> str:
 
 def show_decision(forest: Forest, row: np.ndarray, cast: Ballots) -> None:
     """The decision on the encoded `row` in one line, with each tree's part behind a click."""
+    says = f"#### The forest says {class_text(forest, cast.label)}"
+    if cast.value is None and (shares := _probabilities(forest, row)) is not None:
+        share = dict(_leading(shares, False, int(forest.vote == "boosted"))).get(cast.label)
+        how = ", with {} of the votes" if forest.vote == "hard" else ", with a probability of {}"
+        says += how.format(share) if share else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        says = f"#### The forest says {class_text(forest, cast.label)}"
         st.markdown(says, anchors=False, width="content")
-        if cast.value is not None:
-            st.markdown(escape(value_text(forest, cast.value)), width="content")
-        elif (shares := _probabilities(forest, row)) is not None:
-            share = dict(_leading(shares, False, int(forest.vote == "boosted"))).get(cast.label)
-            how = "{} of the votes" if forest.vote == "hard" else "a probability of {}"
-            st.markdown(f"with {how.format(share)}" if share else "", width="content")
         with st.popover("Tree by tree", type="tertiary", icon=":material/info:"):
             if cast.value is None:
                 show_votes(forest, row, cast)
             else:
                 _show_scores(forest, cast)
+    if cast.value is not None:
+        st.markdown(escape(value_text(forest, cast.value)))
 
 
 def show_votes(forest: Forest, row: np.ndarray, cast: Ballots) -> None:
