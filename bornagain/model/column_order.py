@@ -24,6 +24,7 @@ _CLEAR_GAIN = 0.3
 _FAR = 3  # times as large
 _FEWEST_CUTS = 3  # to judge one feature alone
 _ROWS_FOR_SIZES = 2000
+_EXTREME = 100  # times as large, to judge by a few rows
 _SCALED = 10  # a scaler's output is seldom larger
 _OVERRIDE = (
     "If the columns are right as they are, name them 'feature 0', 'feature 1' and so on, "
@@ -144,12 +145,13 @@ def _other_scale(
 
     A feature is off if some threshold lies outside its column's range, which the training data
     never shows, and if its values and its thresholds differ in size. A few rows may simply be
-    small or large, so they also need a value that is far too large, or is negative where no
-    threshold is.
+    small or large, so they need two features that are off in the same direction, and a value that
+    is far too large, or is negative where every threshold is large.
     """
     some = rows[:: 1 + len(rows) // _ROWS_FOR_SIZES]
     low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
-    n_tested, off, scaled, extreme = 0, [], [], False
+    n_tested, off, scaled = 0, [], []
+    too_large, too_small = [], []  # for each feature that looks scaled, whether it is extreme
     for index, feature in enumerate(domain.features):
         own, sizes = cuts[index], np.abs(some[~np.isnan(some[:, index]), index])
         if feature.categories or not (len(own) and len(sizes)):
@@ -161,17 +163,18 @@ def _other_scale(
             continue
         if not counts and np.quantile(sizes, 0.75) > _FAR * reach:
             looks_scaled = reach <= _SCALED
-            extreme |= sizes.min() > _SCALED * max(1.0, reach)
+            too_large += [sizes.min() > _EXTREME * max(1.0, reach)] * bool(looks_scaled)
         elif np.median(np.abs(own)) > _FAR * largest > 0 and (sizes % 1).any():
             looks_scaled = largest <= _SCALED
-            extreme |= low[index] < 0 < own[0]
+            too_small += [low[index] < 0 and own[0] > _SCALED] * bool(looks_scaled)
         else:
             continue
         off.append(index)
         scaled += [index] * bool(looks_scaled)
     many_rows, most = len(rows) >= _FEWEST_ROWS, 2 * len(scaled) >= max(1, n_tested)
     often_cut = any(len(cuts[index]) >= _FEWEST_CUTS for index in off)
-    if not ((most and (many_rows or (extreme and len(scaled) > 1))) or (many_rows and often_cut)):
+    extreme = any(len(each) > 1 and any(each) for each in (too_large, too_small))
+    if not ((most and (many_rows or extreme)) or (many_rows and often_cut)):
         return None
     first = max(scaled or off, key=lambda index: len(cuts[index]))
     others = [domain.names[index] for index in off if index != first]

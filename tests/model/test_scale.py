@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from bornagain import BornAgainError, find_changes, load_forest
+from bornagain.model.column_order import scale_warning
 
 _random = np.random.default_rng(0)
 RAW = pd.DataFrame(
@@ -54,3 +55,11 @@ def test_any_part_of_the_training_data_is_taken():
             for size in (1, 25, 300):
                 load_forest(forest, data=RAW.nlargest(size, name))
                 load_forest(forest, data=RAW.nsmallest(size, name))
+
+
+@pytest.mark.parametrize("draw", ["normal", "lognormal"])
+def test_no_single_training_row_is_taken_for_another_scale(draw):
+    X = getattr(np.random.default_rng(0), draw)(0, 2, (150, 2))
+    model = RandomForestClassifier(3, max_depth=2, random_state=0).fit(X, X.sum(axis=1) > 2)
+    forest = load_forest(model)
+    assert not any(scale_warning(forest.domain, row[None], forest.hyperplanes()) for row in X)
