@@ -33,26 +33,29 @@ def run(options: Namespace) -> int:
         only_up,
         only_down,
         parse_within(options.within, forest.domain),
-        _costs(options.cost, forest.domain),
+        _numbers("--cost", options.cost, forest.domain),
         load.data,
         options.jobs,
         options.time_limit,
+        steps=_numbers("--step", options.step, forest.domain),
+        margin=options.margin,
     )
     return load.answer(find, headline, _facts)
 
 
-def _costs(given: list[str], domain: Domain) -> dict[int, float]:
-    costs = {}
+def _numbers(flag: str, given: list[str], domain: Domain) -> dict[int, float]:
+    """The values of a flag that takes FEATURE=NUMBER, by the features' positions."""
+    numbers = {}
     for text in given:
-        name, equals, number = text.rpartition("=")
+        name, equals, written = text.rpartition("=")
         try:
-            cost = float(number if equals else "")
+            number = float(written if equals else "")
         except ValueError:
-            raise BornAgainError(f"--cost takes FEATURE=NUMBER, not {text!r}.") from None
-        if (index := feature_index(name.strip(), domain)) in costs:
-            raise BornAgainError(f"--cost names {domain.names[index]!r} twice.")
-        costs[index] = cost
-    return costs
+            raise BornAgainError(f"{flag} takes FEATURE=NUMBER, not {text!r}.") from None
+        if (index := feature_index(name.strip(), domain)) in numbers:
+            raise BornAgainError(f"{flag} names {domain.names[index]!r} twice.")
+        numbers[index] = number
+    return numbers
 
 
 def _facts(change: Change) -> dict[str, Any]:

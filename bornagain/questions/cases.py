@@ -8,17 +8,19 @@ import pandas as pd
 
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim
 from bornagain.model.hashed_categories import UNNAMED
 from bornagain.model.refusals import taken_rows
 from bornagain.model.rows import feature_columns
 from bornagain.questions.scales import Scale, measure
+from bornagain.readers.checks import final_check
 from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget
 
-_CHECK_SECONDS = 0.5  # for comparing the reading with the model on `data`
+CHECK_SECONDS = 0.5  # for comparing the reading with the model on `data`
 
 
-class _Cases(NamedTuple):
+class Cases(NamedTuple):
     forest: Forest
     rows: np.ndarray
     scales: tuple[Scale, ...]
@@ -35,7 +37,7 @@ def _with_category_names(domain: Domain, seen: Domain) -> Domain:
     return domain
 
 
-def _read(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True) -> _Cases:
+def read_cases(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True) -> Cases:
     """The cases give names and types only, so that no row's answer depends on the other rows."""
     is_flat = isinstance(X, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, X))
     given = [list(X)] if is_flat and len(X) else X
@@ -58,4 +60,13 @@ def _read(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True
     narrow = np.any([[dtype == np.float32 for dtype in each.dtypes] for each in tables], axis=0)
     pairs = zip(measure(forest, known), narrow.tolist(), strict=True)
     scales = tuple(replace(scale, float32=is_narrow) for scale, is_narrow in pairs)
-    return _Cases(forest, rows, scales, table, (given if len(rows) else None, data))
+    return Cases(forest, rows, scales, table, (given if len(rows) else None, data))
+
+
+def checked_claim(forest: Forest, given: tuple[Any, Any]) -> Claim:
+    """The final check of a run, on all its cases and on as much of the data as is quick."""
+    cases, data = given
+    forest = final_check(forest, cases)
+    if data is not None:
+        forest = final_check(forest, data, budget=Budget(CHECK_SECONDS))
+    return Claim.about(forest)

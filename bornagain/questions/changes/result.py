@@ -10,6 +10,7 @@ import pandas as pd
 
 from bornagain.model.features import Feature, Label
 from bornagain.model.forest import Forest
+from bornagain.model.guarantee import Claim
 from bornagain.model.region import Region
 from bornagain.model.verdict import StopReason
 from bornagain.questions.answers import Answers
@@ -31,8 +32,11 @@ class Change(Pickled):
     `changed` has the old and the new value of each feature that changes, the dearest first.
 
     What was allowed: the row had to lie `within` a region, with some features `locked`, and some
-    going `only_up` or `only_down`. `set_together` names undeclared dummies of one category that
-    the changed row has both set.
+    going `only_up` or `only_down` or in `steps`. The decision had to pass its boundary by `margin`.
+    `set_together` names undeclared dummies of one category that the changed row has both set.
+
+    `alternatives` are further changes, each without the features of those before it. The last has
+    no row if there are no more. `about` says which forest is meant.
     """
 
     row: dict[str, Label] | None
@@ -49,6 +53,10 @@ class Change(Pickled):
     only_up: tuple[str, ...] = field(default=(), compare=False)
     only_down: tuple[str, ...] = field(default=(), compare=False)
     set_together: tuple[str, ...] = field(default=(), compare=False)
+    steps: dict[str, float] = field(default_factory=dict, compare=False)
+    margin: float = field(default=0.0, compare=False)
+    alternatives: tuple["Change", ...] = field(default=(), compare=False)
+    about: Claim | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         return text.change_repr(self)
@@ -137,17 +145,20 @@ def _unanswered(forest: Forest, terms: Terms) -> Change:
     def names(chosen: Any) -> tuple[str, ...]:
         return tuple(compress(forest.feature_names, chosen))
 
-    pairs = zip(forest.domain.features, terms.scales, strict=True)
+    features = zip(forest.domain.features, terms.scales, terms.step, strict=True)
+    free = [scale for feature, scale, step in features if not (feature.categories or step)]
     return Change(
         None,
         None,
         False,
         forest.classes[0],
-        rounded=any(scale.decimals is not None and not each.categories for each, scale in pairs),
+        rounded=any(scale.decimals is not None for scale in free),
         within=terms.within,
         locked=names(~terms.may_rise & ~terms.may_fall),
         only_up=names(terms.may_rise & ~terms.may_fall),
         only_down=names(~terms.may_rise & terms.may_fall),
+        steps=dict(zip(names(terms.step), terms.step[terms.step > 0].tolist(), strict=True)),
+        margin=terms.margin,
     )
 
 

@@ -10,12 +10,14 @@ import numpy as np
 
 from bornagain.model.features import Domain, list_some
 from bornagain.model.forest import Forest
+from bornagain.model.outputs import is_regressor
 from bornagain.model.region import Region, Within
 from bornagain.model.rows import class_indices
 from bornagain.questions.scales import Scale
 from bornagain.runtime.errors import BornAgainError
 
 _DEAREST = 1e100  # so that no sum of costs overflows
+_LEAST_MARGIN = 1e-4  # of a probability, which libraries round to about a hundredth of that
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,8 @@ class Terms:
 
     `to` are class indices, or None for any other class. The arrays have an entry per feature.
     Moving a number costs its `rate` times the distance. Another category, or a missing value filled
-    in, costs the `fee`.
+    in, costs the `fee`. A number whose `step` is not 0 moves by whole steps, whatever its scale's
+    decimals. The new decision must pass its boundary by `margin`.
     """
 
     scales: tuple[Scale, ...]
@@ -34,6 +37,8 @@ class Terms:
     may_fall: np.ndarray
     rate: np.ndarray
     fee: np.ndarray
+    step: np.ndarray
+    margin: float = 0.0
 
     @classmethod
     def parse(
@@ -46,6 +51,8 @@ class Terms:
         only_down: Any = (),
         within: Within | None = None,
         costs: Mapping[Any, float] | None = None,
+        steps: Mapping[Any, float] | None = None,
+        margin: float | None = 0.0,
     ) -> "Terms":
         domain = forest.domain
         fixed, rising, falling = (_named(domain, each) for each in (locked, only_up, only_down))
@@ -58,7 +65,9 @@ class Terms:
         for index, cost in _costs(domain, costs).items():
             rate[index] = fee[index] = cost
         region, targets = Region.parse(domain, within), _targets(forest, to)
-        return cls(scales, region, targets, ~(fixed | falling), ~(fixed | rising), rate, fee)
+        may_rise, may_fall = ~(fixed | falling), ~(fixed | rising)
+        step, least = _steps(domain, steps), _margin(forest, margin)
+        return cls(scales, region, targets, may_rise, may_fall, rate, fee, step, least)
 
     def wanted(self, label: int, n_classes: int) -> np.ndarray:
         """Per class, whether it is a goal for a case of the class `label`."""
@@ -118,3 +127,44 @@ def _costs(domain: Domain, costs: Any) -> dict[int, float]:
             )
         parsed[index] = float(cost)
     return parsed
+
+
+def _steps(domain: Domain, steps: Any) -> np.ndarray:
+    if steps is not None and not hasattr(steps, "items"):
+        raise BornAgainError("`steps` must map features to the size of a step, as {'months': 6}.")
+    sizes = np.zeros(len(domain))
+    for key, step in () if steps is None else steps.items():
+        index = domain.chosen(key)
+        name = domain.names[index]
+        if sizes[index]:
+            raise BornAgainError(f"The step of {name!r} is given twice.")
+        if domain.features[index].categories:
+            raise BornAgainError(
+                f"{name!r} holds categories, so it cannot move in steps. "
+                "List the categories that it may take in `within`."
+            )
+        if not (_is_number(step) and step > 0):
+            raise BornAgainError(f"The step of {name!r} must be a number above 0, not {step!r}.")
+        sizes[index] = step
+    return sizes
+
+
+def _margin(forest: Forest, margin: Any) -> float:
+    if margin is None or (_is_number(margin) and margin == 0):
+        return 0.0
+    if is_regressor(forest):
+        if not (_is_number(margin) and margin > 0):
+            raise BornAgainError(
+                f"The margin must be 0 or more, in the unit of the prediction, not {margin!r}."
+            )
+    elif not (_is_number(margin) and _LEAST_MARGIN <= margin < 1):
+        raise BornAgainError(
+            f"The margin is a probability, such as 0.05. It must be 0, or from {_LEAST_MARGIN} to "
+            f"below 1, not {margin!r}."
+        )
+    return float(margin)
+
+
+def _is_number(value: Any) -> bool:
+    is_real: bool = isinstance(value, Real) and not isinstance(value, bool)
+    return is_real and bool(abs(value) <= _DEAREST)

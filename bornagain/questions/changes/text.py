@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from bornagain.exports.tables import inert_table
 from bornagain.model.features import ANY_OTHER, Label
 from bornagain.questions.answers import (
     example_notes,
@@ -18,10 +17,9 @@ from bornagain.questions.answers import (
     row_index,
     table_html,
 )
-from bornagain.questions.changes.terms import Terms
 from bornagain.runtime.phrases import counted
 from bornagain.text.conditions import label_text, one_line, region_text
-from bornagain.text.decimals import figure_text
+from bornagain.text.decimals import figure_text, number_text
 from bornagain.text.direction import plain
 from bornagain.text.guarantee import forest_text
 
@@ -38,6 +36,10 @@ COSTS = (
     "A change costs the sum over its features. Unless you set a cost, moving a number costs 1 for "
     "each usual distance (its median distance from the median in the data), and another category "
     "or a missing value filled in costs 1."
+)
+MARGIN = (
+    "How far the probability, or the predicted number, must pass the cut-off. Among more than two "
+    "classes, it is how far the new class's probability must lead every other."
 )
 CAUTION = "A change describes the model, not the world: it may be a combination that no case has."
 
@@ -67,11 +69,7 @@ def scope_text(change: Change) -> str:
     if change.within is None:
         return ""
     domain = change.within.domain
-    limits = [f"{name} is locked" for name in change.locked]
-    limits += [f"{name} only goes up" for name in change.only_up]
-    limits += [f"{name} only goes down" for name in change.only_down]
-    limits += filter(None, [region_text(change.within)])
-    lines = [f"In force: {'; '.join(limits)}."] if limits else []
+    lines = list(filter(None, [limits_text(change)]))
     one_way = (domain.features[domain.index(name)] for name in change.only_up + change.only_down)
     lines += [order_text(feature) for feature in one_way if feature.categories]
     lines += orders_in([change.within])
@@ -97,14 +95,19 @@ def confirmation(change: Change, forest: str) -> str:
     return f"Confirmed by {'the fitted model' if change.confirmed else forest}."
 
 
-def limits_text(terms: Terms, costed: list[int]) -> str:
-    """The directions, the bounds, and the costs of some features. Empty if there are none."""
-    names, said = terms.within.domain.names, []
-    for name, rises, falls in zip(names, terms.may_rise, terms.may_fall, strict=True):
-        said += [f"{name} only goes {'up' if rises else 'down'}"] * bool(rises != falls)
-    said += [region_text(terms.within)] if terms.within.narrowed else []
-    said += [f"{names[index]} costs {figure_text(terms.fee[index], 6)}" for index in costed]
-    return f"In force: {'; '.join(said)}." if said else ""
+def limits_text(change: Change, costs: dict[str, float] | None = None) -> str:
+    """The locks, directions, steps, bounds and margin, and any `costs`. It may be empty."""
+    limits = [f"{name} is locked" for name in change.locked]
+    limits += [f"{name} only goes up" for name in change.only_up]
+    limits += [f"{name} only goes down" for name in change.only_down]
+    limits += [
+        f"{name} moves in steps of {number_text(size)}" for name, size in change.steps.items()
+    ]
+    limits += filter(None, [change.within and region_text(change.within)])
+    limits += [f"{name} costs {figure_text(cost, 6)}" for name, cost in (costs or {}).items()]
+    if change.margin:
+        limits.append(f"the new decision has a margin of {number_text(change.margin)}")
+    return f"In force: {'; '.join(limits)}." if limits else ""
 
 
 def option_title(options: list[Change], place: int) -> str:
@@ -133,7 +136,9 @@ def change_str(change: Change) -> str:
         return one_line(f"{was} already.")
     now = f"would say {label_text(change.prediction)} with {steps_text(change)}"
     said = f"{was}, and {now} (cost {figure_text(change.cost)})."
-    return one_line(f"{said} {standing(change)} {scope_text(change)}".rstrip())
+    lines = [f"{said} {standing(change)} {scope_text(change)}".rstrip()]
+    lines += [f"Or {_brief(other)}." for other in change.alternatives if other.row is not None]
+    return "\n".join(map(one_line, lines))
 
 
 def change_repr(change: Change) -> str:
@@ -209,6 +214,10 @@ def table_of(finished: list[Change], index: pd.Index) -> pd.DataFrame:
     }
     for name in dict.fromkeys(name for change in finished for name in change.changed):
         columns[f"new: {name}"] = [change.changed.get(name, (None, None))[1] for change in finished]
+    for number in range(max((len(change.alternatives) for change in finished), default=0)):
+        others = [change.alternatives[number : number + 1] for change in finished]
+        texts = [plain(_brief(other[0])) if other else None for other in others]
+        columns[f"alternative_{number + 1}"] = list(texts)
     table = pd.DataFrame(columns, index, dtype=object)
     return table.astype({"cost": float, "proven": bool})
 
@@ -222,11 +231,3 @@ def change_html(change: Change) -> str:
 def changes_html(changes: Changes) -> str:
     table = changes_table(changes).iloc[:, :5]
     return first_rows_html(headline(changes), table)
-
-
-def alternatives_csv(changes: list[Change]) -> bytes:
-    options = [change for change in changes if change.row is not None]
-    table = table_of(options, pd.RangeIndex(len(options)))
-    table.insert(0, "option", range(1, len(options) + 1))
-    table["note"] = [option_standing(changes, place) for place in table.index]
-    return inert_table(table).to_csv(index=False).encode("utf-8-sig")

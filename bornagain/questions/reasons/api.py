@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
 from bornagain.model.rules import Reason
-from bornagain.questions.cases import _CHECK_SECONDS, _read
+from bornagain.questions.cases import CHECK_SECONDS, checked_claim, read_cases
 from bornagain.questions.reasons.result import Reasons
 from bornagain.questions.reasons.search import RawReason, ReasonFinder
 from bornagain.readers.checks import final_check
@@ -24,7 +23,9 @@ def explain(forest: Any, row: Any, data: Any = None, time_limit: float | None = 
     precision to which bounds are printed.
     """
     budget = Budget(time_limit)
-    forest, rows, scales, _, given = _read(forest, row, data, budget.part(0.1), take_names=False)
+    forest, rows, scales, _, given = read_cases(
+        forest, row, data, budget.part(0.1), take_names=False
+    )
     if len(rows) != 1:
         raise BornAgainError(f"explain takes one row, not {len(rows)}. Use find_reasons for more.")
     raw = ReasonFinder(forest)(rows[0], budget.part(0.9))
@@ -51,22 +52,13 @@ def find_reasons(
         rows. The others are None.
     """
     run = Run[RawReason](n_jobs, time_limit, progress, cancel)
-    forest, rows, scales, table, given = _read(
-        forest, X, data, run.budget.part(most=_CHECK_SECONDS)
+    forest, rows, scales, table, given = read_cases(
+        forest, X, data, run.budget.part(most=CHECK_SECONDS)
     )
     complete = run.over(rows, partial(ReasonFinder, forest))
-    about = _checked(forest, given)
+    about = checked_claim(forest, given)
     reasons = (
         run.answers[place].reason(forest, row, scales, about) if place in run.answers else None
         for place, row in enumerate(rows)
     )
     return Reasons(tuple(reasons), tuple(table.index), about, complete)
-
-
-def _checked(forest: Forest, given: tuple[Any, Any]) -> Claim:
-    """The final check of a run, on all its cases and on as much of the data as is quick."""
-    cases, data = given
-    forest = final_check(forest, cases)
-    if data is not None:
-        forest = final_check(forest, data, budget=Budget(_CHECK_SECONDS))
-    return Claim.about(forest)

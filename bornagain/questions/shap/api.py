@@ -14,7 +14,7 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.outputs import is_regressor, mean_scores
 from bornagain.model.refusals import taken_rows
 from bornagain.questions.arguments import seed_of
-from bornagain.questions.cases import _read
+from bornagain.questions.cases import read_cases
 from bornagain.questions.shap.compute import BACKGROUND_ROWS, sample_of, values_of
 from bornagain.questions.shap.result import ShapValues
 from bornagain.readers.checks import final_check
@@ -60,7 +60,7 @@ def shap_values(
         lacks_bands = is_regressor(forest) and forest.cutoff is None
         if lacks_bands:
             forest = cut_at_median(forest, reference)
-        forest, rows, _, table, (X, data) = _read(forest, X, data, budget.part(0.0))
+        forest, rows, _, table, (X, data) = read_cases(forest, X, data, budget.part(0.0))
         known = rows if data is None else forest.encode(data)
     if not len(rows):
         raise BornAgainError("X has no rows.")
