@@ -1,7 +1,9 @@
 """Every example in the manual runs, top to bottom, in an empty folder."""
 
+import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -13,12 +15,13 @@ from bornagain.cli.parser import build_parser
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMAND_LINE = ROOT / "docs/command-line.md"
+REAL_TABLES = {"groups.md": "mortgages.csv.gz"}  # pages that read a table which is not shipped
 
 
 def examples(page):
     """Each block's language and code. Blank lines in front give errors the page's line numbers."""
     text = page.read_text(encoding="utf-8")
-    languages = "python|sh" if page == COMMAND_LINE else "python"
+    languages = "python|sh" if page == COMMAND_LINE or page.name in REAL_TABLES else "python"
     blocks = re.finditer(rf"^```({languages})\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
     return [(block[1], "\n" * text.count("\n", 0, block.start(2)) + block[2]) for block in blocks]
 
@@ -30,6 +33,10 @@ def commands(code):
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
+    if table := REAL_TABLES.get(page.name):
+        if "REAL_TABLES" not in os.environ:
+            pytest.skip(f"Set REAL_TABLES to the folder that holds {table}")
+        shutil.copy(Path(os.environ["REAL_TABLES"], table), tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])  # to import an exported function
     names = {"__name__": "__main__"}
@@ -53,6 +60,7 @@ def test_the_command_line_page_names_every_flag(capsys):
         ["explain"],
         ["changes"],
         ["audit"],
+        ["groups"],
     ):
         with pytest.raises(SystemExit):
             main([*command, "--help"])

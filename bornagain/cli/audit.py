@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bornagain.cli.outputs import check_writable
@@ -14,16 +15,11 @@ from bornagain.model.features import Domain
 from bornagain.model.forest import Forest
 from bornagain.model.record import Provenance
 from bornagain.model.refusals import Refusals
-from bornagain.model.shares import RowKind
-from bornagain.questions.arguments import class_index
 from bornagain.questions.audit import text as words
-from bornagain.questions.audit.api import hypotheses
+from bornagain.questions.audit.api import audit
 from bornagain.questions.audit.claims import Relation
 from bornagain.questions.audit.html import audit_html
-from bornagain.questions.audit.result import Finding
-from bornagain.questions.audit.search import audit_claims
-from bornagain.questions.audit.survey import Auditor, ClaimSurvey, survey
-from bornagain.runtime.budget import Budget
+from bornagain.questions.audit.result import ClaimSurvey, Finding
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.text.columns import matching_text
@@ -34,24 +30,31 @@ EXIT_STATUS = {True: 0, False: 1, None: 3}
 
 def run(options: Namespace) -> int:
     check_output(options.output, [options.model, options.data])
-    surveyor, data = _surveyor(options)
-    forest, findings, surveyed = surveyor.forest, list[Finding](), None
-    named = (_indices(getattr(options, relation), forest.domain) for relation in Relation)
-    claims = hypotheses(forest, next(named), next(named), next(named), options.toward)
-    if not claims and not options.data:
+    forest, data, rows = _model_and_rows(options)
+    within = parse_within(options.within, forest.domain)
+    ignores, rises, falls = (_indices(getattr(options, each), forest.domain) for each in Relation)
+    has_claims = bool(ignores or rises or falls)
+    if not has_claims and not options.data:
         raise BornAgainError(
             "Name a feature with --ignores, --rises-with or --falls-with, "
             "or give --data alone to survey them all."
         )
     with cancel_on_interrupt() as cancel, progress_bar(options.time_limit, "") as progress:
-        budget = Budget(options.time_limit, progress=progress, cancel=cancel)
-        if claims:
-            findings = list(audit_claims(surveyor, claims, budget, data))
-        else:
-            toward = None if options.toward is None else class_index(forest, options.toward)
-            surveyed = survey(surveyor, RowKind.GIVEN, toward, None, budget)
+        result = audit(
+            forest,
+            ignores,
+            rises,
+            falls,
+            options.toward,
+            data,
+            within,
+            options.time_limit,
+            survey=not has_claims,
+            progress=progress,
+            cancel=cancel,
+        )
+    findings, surveyed = list(result), result.survey
     if options.output:
-        rows = surveyor.rows if options.data else None
         records = {
             "the audit": Provenance.of(forest, rows, None, {"time_limit": options.time_limit})
         }
@@ -60,9 +63,14 @@ def run(options: Namespace) -> int:
         write_bytes(options.output, page.encode())
     if options.json:
         facts = {"findings": list(map(_facts, findings)), "survey": surveyed and _counts(surveyed)}
-        show_json(facts | {"region": region_text(surveyor.region) or None})
+        show_json(facts | {"region": region_text(forest.within(within)[1]) or None})
     elif surveyed:
-        show(words.survey_text(surveyed), "", *aligned(words.survey_cells(surveyed)))
+        show(
+            one_line(words.survey_headline(surveyed)),
+            words.survey_text(surveyed),
+            "",
+            *aligned(words.survey_cells(surveyed)),
+        )
         show("", words.PROXIES)
     else:
         show("\n\n".join(map(_describe, findings)))
@@ -94,8 +102,8 @@ def records(table: pd.DataFrame | None) -> list[dict[str, Any]] | None:
     )
 
 
-def _surveyor(options: Namespace) -> tuple[Auditor, Any]:
-    """With the rows that the model takes, as they were read."""
+def _model_and_rows(options: Namespace) -> tuple[Forest, Any, np.ndarray | None]:
+    """The model with the table's names, and the rows that it takes, as read and encoded."""
     forest, rows, data = load_model(options), None, None
     if options.data:
         features = load_features(options, forest)
@@ -103,8 +111,7 @@ def _surveyor(options: Namespace) -> tuple[Auditor, Any]:
         tell_notes([f"{Path(options.data).name}: {refusals.note}"] if refusals.some else [])
         data = refusals.kept(features)
         forest, rows = forest.with_data(data)
-    forest = forest.with_missing(_indices(options.missing, forest.domain))
-    return Auditor(*forest.within(parse_within(options.within, forest.domain)), rows), data
+    return forest.with_missing(_indices(options.missing, forest.domain)), data, rows
 
 
 def _indices(names: list[str], domain: Domain) -> list[int]:

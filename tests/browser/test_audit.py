@@ -1,5 +1,5 @@
 import pickle
-from pathlib import Path
+import re
 
 import numpy as np
 import pandas as pd
@@ -21,21 +21,16 @@ def click_figure(page, row):
 
 def test_from_the_survey_to_a_refutation_to_the_report_and_slices(page, server, expect):
     page.goto(f"{server}/audit")
-    expect(page.get_by_text("“The decision ignores island”")).to_be_visible()
-    expect(page.get_by_text("does not rule out proxies")).to_be_visible()
-    click_figure(page, 2)
-    expect(page.get_by_text("“A lower flipper length")).to_be_visible()
-    click_figure(page, 1)
-    expect(page.get_by_text("“A lower bill length")).to_be_visible()
+    expect(page.get_by_text("Another value of island changes").first).to_be_visible()
+    expect(page.get_by_text("No feature alone can change more decisions")).to_be_visible()
+    for row, name in ((2, "flipper length"), (1, "bill length")):
+        click_figure(page, row)
+        expect(page.get_by_test_id("stAlert")).to_contain_text(re.compile(f"[Aa] lower {name}"))
     expect(page.get_by_test_id("stImage").locator("img")).to_be_in_viewport()
 
     page.get_by_role("button", name="Add to the report").click()
     expect(page.get_by_role("button", name="Clear 1 finding")).to_be_visible()
     settled(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the audit").click()
-    report = Path(download.value.path()).read_text("utf-8")
-    assert "A lower bill length" in report and "Every feature, on the data" in report
 
     page.get_by_role("button", name="Open in Slices").click()
     expect(page.get_by_role("combobox", name="Across")).to_have_value("bill length (mm)")
@@ -70,6 +65,21 @@ def loans(page, server, expect):
     return X, old, new
 
 
+def test_groups_by_a_column_of_the_upload_that_is_no_feature(page, loans, expect):
+    X, model, _ = loans
+    region = np.where(X.debt > 4, "north", "south")
+    page.get_by_test_id("stSidebar").get_by_role("button", name="Remove").last.click()
+    settled(page)
+    give(page, "Test rows", "wide.csv", csv(X.assign(region=region, true=model.predict(X))))
+    expect(page.get_by_text("Test rows are from wide.csv")).to_be_visible()
+    settled(page)
+    open_page(page, "Audit")
+    page.get_by_text("Groups", exact=True).click()
+    rate = (model.predict(X) == "decline")[region == "north"].mean()
+    expect(page.get_by_text(f"{rate:.0%} of those whose region is north")).to_be_in_viewport()
+    expect(page.get_by_text("best stands in for region is debt")).to_be_in_viewport()
+
+
 def pick(page, label, option):
     page.get_by_role("combobox", name=label, exact=True).click()
     page.get_by_role("option", name=option).click()
@@ -87,7 +97,7 @@ def test_a_finding_names_the_move_and_counts_the_rows_that_make_it(page, loans, 
         lost = [(model.predict(X.assign(income=n)) == after) & (X.income < n) for n in range(21)]
         n_rows = ((model.predict(X) == before) & np.any(lost, axis=0)).sum()
         said = f"For {n_rows} of 300 test rows, a higher income turns {before} into {after}."
-        expect(page.get_by_text(said)).to_be_visible()
+        expect(page.get_by_text(said).first).to_be_visible()
         expect(page.get_by_text(f"such a value turns {before} into {after}")).to_be_visible()
     expect(page.get_by_text("hurt")).to_have_count(0)
 

@@ -10,11 +10,13 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
+from bornagain import load_sample
 from bornagain.study.assembly import ModelRows
 from bornagain.study.audits import Rival, compare_study, table_of
 from bornagain.study.sources import ModelSource
 from bornagain.study.uploads import Reading, Upload, read_sheet
 from bornagain.ui.audit.state import AuditState
+from bornagain.ui.downloads import kept_results
 
 
 def state_of(visitor):
@@ -36,6 +38,25 @@ def test_it_opens_with_a_survey_and_a_finding_that_leads_to_slices(visit):
     memos = visitor.workspace._memos
     assert np.array_equal(memos["case"][1].row, finding.witness.rows[0], equal_nan=True)
     assert memos["view"][1].x == finding.index
+
+
+def test_groups_are_compared_by_a_column_that_the_model_never_sees(visit):
+    visitor = visit("audit")
+    study = visitor.study
+    visitor.widget("What to audit").set_value("Groups")
+    visitor.run().widget("Group the rows by").set_value("sex")
+    assert "The model never sees sex" in visitor.run().text
+    sex = load_sample("penguins")["sex"].iloc[study.test.numbers - 1].fillna("(empty)")
+    expected = pd.Series(study.test.answers == 2).groupby(sex.to_numpy()).mean()
+    rates = kept_results(visitor.workspace, study)["groups"]
+    assert rates.table["rate"].to_dict() == expected.to_dict()
+    assert f"On {len(study.test)} test rows" in visitor.text
+
+    visitor.widget("Group the rows by").set_value("bill length (mm)")
+    visitor.run().widget("Cut it at").set_value("45")
+    assert "is 45 or more" in visitor.run().text
+    visitor.widget("Cut it at").set_value("500")
+    assert "only one group" in visitor.run().text
 
 
 def test_a_new_version_is_compared_and_can_be_removed_without_losing_the_forest(visit):

@@ -1,6 +1,7 @@
 """The public call `audit`."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -8,13 +9,15 @@ from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.refusals import taken_rows
 from bornagain.model.region import Within
-from bornagain.questions.arguments import class_index
+from bornagain.model.shares import RowKind
+from bornagain.questions.arguments import class_index, count_or_none
 from bornagain.questions.audit.claims import Hypothesis, Relation, has_order
 from bornagain.questions.audit.result import Findings
 from bornagain.questions.audit.search import audit_claims
 from bornagain.questions.audit.survey import Auditor
+from bornagain.questions.audit.survey import survey as survey_features
 from bornagain.readers.models import load_forest, read_model
-from bornagain.runtime.budget import Budget, Cancel, Progress
+from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 
 Features = str | int | Iterable[str | int] | None
@@ -30,6 +33,9 @@ def audit(
     within: Within | None = None,
     time_limit: float | None = 60,
     *,
+    survey: bool = False,
+    survey_rows: int | None = None,
+    memory_limit: float | None = DEFAULT_MEMORY,
     progress: Callable[[Progress], object] | None = None,
     cancel: Cancel | None = None,
 ) -> Findings:
@@ -42,18 +48,30 @@ def audit(
     data: rows to look for refutations in first, and to count the rows affected.
     within: `{feature: value | (low, high) | [categories]}`, to audit that region only.
     time_limit: seconds for the whole call, apart from the one-off compiling of the kernels.
-    progress, cancel: as in `convert`. A claim that a limit cuts short is undecided.
+    survey: also move every feature through its values in the rows of `data`, or in the first
+        `survey_rows`, and count the decisions that change. Then no claim is needed.
+    memory_limit, progress, cancel: as in `convert`. A claim that is cut short is undecided.
     """
-    budget, rows = Budget(time_limit, progress=progress, cancel=cancel), None
+    budget, rows = Budget(time_limit, memory_limit, progress, cancel), None
+    survey_rows = count_or_none("survey_rows", survey_rows, 1)
+    if survey and data is None:
+        raise BornAgainError("A survey counts rows, so it needs `data`.")
     forest = load_forest(read_model(forest, data))
     if data is not None:
         data = taken_rows(forest, data)
         forest, rows = forest.with_data(data, budget.part(0.1, most=0.15))
     forest, region = forest.within(within)
     claims = hypotheses(forest, ignores, rises_with, falls_with, toward)
-    if not claims:
-        raise BornAgainError("Name a feature to audit in ignores, rises_with or falls_with.")
-    return audit_claims(Auditor(forest, region, rows), claims, budget, data)
+    if not (claims or survey):
+        raise BornAgainError(
+            "Name a feature to audit in ignores, rises_with or falls_with, or give survey=True."
+        )
+    auditor, surveyed = Auditor(forest, region, rows), None
+    if survey:
+        label = None if toward is None else class_index(forest, toward)
+        part = budget.part(0.5 if claims else 1.0)
+        surveyed = survey_features(auditor, RowKind.GIVEN, label, survey_rows, part)
+    return replace(audit_claims(auditor, claims, budget, data), survey=surveyed)
 
 
 def hypotheses(

@@ -18,8 +18,7 @@ from bornagain.text.conditions import Wording, label_text, one_line
 from bornagain.text.decimals import figure_text
 
 if TYPE_CHECKING:
-    from bornagain.questions.audit.result import Finding, Witness
-    from bornagain.questions.audit.survey import ClaimSurvey
+    from bornagain.questions.audit.result import ClaimSurvey, Finding, Witness
 
 _WIDTH = 450  # that of half the Audit page, so that its text keeps its size there
 _LEFT, _RIGHT, _TOP, _BOTTOM = 62, _WIDTH - 12, 62, 172
@@ -79,7 +78,8 @@ def line_svg(finding: Finding) -> Markup:
     assert witness is not None
     categorical = bool(domain.features[index].categories)
     shown = _categories(witness) if categorical else _stretches(witness)
-    leads, colours = witness.leads[shown], class_colours(len(finding.classes))
+    leads = (witness.leads if witness.predictions is None else witness.predictions)[shown]
+    colours = class_colours(len(finding.classes))
     low, high = min(0.0, float(leads.min())), max(0.0, float(leads.max()))
     unit, width = (_BOTTOM - _TOP) / (high - low or 1.0), (_RIGHT - _LEFT) / len(shown)
     zero = _TOP + high * unit
@@ -111,12 +111,22 @@ def line_svg(finding: Finding) -> Markup:
             zero=zero,
             marks=[(bars[at].x + width / 2, texts[at]) for at in marked],
             ticks=[(bars[at].x + width / 2, fitted.lines[at]) for at in named],
-            scale=[(zero - lead * unit, figure_text(lead, 2)) for lead in _ends(low, high, unit)],
+            scale=[
+                (zero - lead * unit, figure_text(lead, 2 if witness.predictions is None else 3))
+                for lead in _ends(low, high, unit)
+            ],
             legend=_legend([(classes[k], colours[k]) for k in np.unique(witness.classes[shown])]),
             across=one_line(labels.shortened(domain.names, max(20, 60 - len(note)))[index]) + note,
-            up=f"lead of {classes[witness.lead_of]}",
+            up=_axis_title(finding, classes[witness.lead_of]),
         )
     )
+
+
+def _axis_title(finding: Finding, label: str) -> str:
+    if finding.witness is not None and finding.witness.predictions is not None:
+        return "prediction"
+    banded = finding.about.cutoff is not None and finding.about.cutoff.bands
+    return f"margin inside {label}" if banded else f"lead of {label}"
 
 
 def _categories(witness: Witness) -> np.ndarray:

@@ -13,7 +13,7 @@ from bornagain.model.region import Region
 from bornagain.model.shares import RowKind
 from bornagain.model.verdict import StopReason
 from bornagain.questions.audit import html, text
-from bornagain.questions.audit.claims import Relation
+from bornagain.questions.audit.claims import Hypothesis, Relation
 from bornagain.runtime.pickling import Pickled
 
 
@@ -69,6 +69,7 @@ class Witness:
     confirmed: bool = False
     outside: bool = False
     set_together: tuple[str, ...] = ()
+    predictions: np.ndarray | None = None  # per level, for a regressor
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,11 +130,54 @@ class Finding(Pickled):
         return html.in_notebook(html.audit_section([self]))
 
 
+@dataclass(frozen=True, repr=False)
+class ClaimSurvey(Pickled):
+    """Every feature on the same rows: how many of them refute each claim that can be made.
+
+    The claims on higher and lower values are about each class in `towards`, as positions among
+    `classes`. A feature that the region fixes has no claims.
+    """
+
+    region: Region
+    classes: tuple[Label, ...]
+    towards: tuple[int, ...]
+    n_rows: int  # inside the region
+    n_counted: int  # the first so many of those
+    kind: RowKind
+    affected: dict[Hypothesis, Affected]
+    stopped: bool = False  # by a limit, before all the rows that were asked for
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.region.domain.names
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The counts, with a row for each feature. The feature with the most comes first."""
+        return text.survey_table(self)
+
+    def __post_init__(self) -> None:
+        affected = {Hypothesis(*claim): counts for claim, counts in self.affected.items()}
+        object.__setattr__(self, "affected", affected)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Plain tuples as keys, so that a pickle names no private module.
+        affected = {tuple(claim): counts for claim, counts in self.affected.items()}
+        return vars(self) | {"affected": affected}
+
+    def __repr__(self) -> str:
+        return text.survey_headline(self)
+
+    def _repr_html_(self) -> str:
+        return html.in_notebook(html.audit_section((), self))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings(Pickled):
-    """What `audit` found: a `Finding` for each claim."""
+    """What `audit` found: a `Finding` for each claim, and the `survey` if one was asked for."""
 
     findings: tuple[Finding, ...]
+    survey: ClaimSurvey | None = None
 
     def __len__(self) -> int:
         return len(self.findings)
@@ -152,4 +196,4 @@ class Findings(Pickled):
         return text.findings_str(self)
 
     def _repr_html_(self) -> str:
-        return html.in_notebook(html.audit_section(self.findings))
+        return html.in_notebook(html.audit_section(self.findings, self.survey))

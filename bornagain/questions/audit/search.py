@@ -36,18 +36,18 @@ _STEPS_FOR_ONE_CLASS = 3_000_000
 
 
 def audit_claims(
-    surveyor: Auditor,
+    auditor: Auditor,
     claims: Sequence[Hypothesis],
     budget: Budget,
     data: Any = None,
     kind: RowKind = RowKind.GIVEN,
 ) -> Findings:
-    """`data` is the surveyor's rows as the user gave them, for the final check and the pairs."""
-    about, findings = Claim.about(surveyor.forest), []
+    """`data` is the auditor's rows as the user gave them, for the final check and the pairs."""
+    about, findings = Claim.about(auditor.forest), []
     for place, claim in enumerate(claims):
         budget.report(phase="looking through the rows")
         part = budget.part(0.8 / (len(claims) - place))
-        findings.append(_on_rows(surveyor, claim, about, kind, part))
+        findings.append(_on_rows(auditor, claim, about, kind, part))
     for share in (0.2, 1.0) if len(claims) > 1 else (1.0,):  # the easy ones leave their time
         waiting = [
             place
@@ -57,14 +57,14 @@ def audit_claims(
         for done, place in enumerate(waiting):
             budget.report(phase=f"proving a claim on {findings[place].feature}")
             part = budget.part(share / (len(waiting) - done))
-            findings[place] = _by_proof(surveyor, claims[place], findings[place], part)
+            findings[place] = _by_proof(auditor, claims[place], findings[place], part)
     refuted = [place for place, finding in enumerate(findings) if finding.holds is False]
-    examples = _Examples(surveyor)
+    examples = _Examples(auditor)
     for done, place in enumerate(refuted):
         part = budget.part(1 / (len(refuted) - done))
         findings[place] = examples.improved(claims[place], findings[place], part)
-    findings = [_confirmed(surveyor.forest, finding, data) for finding in findings]
-    about = Claim.about(final_check(surveyor.forest, data, budget=budget))
+    findings = [_confirmed(auditor.forest, finding, data) for finding in findings]
+    about = Claim.about(final_check(auditor.forest, data, budget=budget))
     return Findings(tuple(replace(finding, about=about) for finding in findings))
 
 
@@ -74,24 +74,22 @@ def limit_reached(budget: Budget) -> StopReason:
 
 
 def _on_rows(
-    surveyor: Auditor, claim: Hypothesis, about: Claim, kind: RowKind, budget: Budget
+    auditor: Auditor, claim: Hypothesis, about: Claim, kind: RowKind, budget: Budget
 ) -> Finding:
-    forest, affected, witness = surveyor.forest, None, None
-    testable = not is_fixed(surveyor.region, claim.feature, claim.relation)
-    if testable and len(surveyor.rows):
-        [tally] = surveyor.tally([claim], surveyor.inside, budget)
+    forest, affected, witness = auditor.forest, None, None
+    testable = not is_fixed(auditor.region, claim.feature, claim.relation)
+    if testable and len(auditor.rows):
+        [tally] = auditor.tally([claim], auditor.inside, budget)
         affected = as_affected(claim, tally.counts, tally.n_rows, kind)
-        witness = surveyor.best_witness(claim, tally) if affected.any_values else None
+        witness = auditor.best_witness(claim, tally) if affected.any_values else None
     if testable and witness is None:
-        witness = next(
-            _witnesses(surveyor, claim, surveyor.random_rows(_RANDOM_ROWS), budget), None
-        )
+        witness = next(_witnesses(auditor, claim, auditor.random_rows(_RANDOM_ROWS), budget), None)
     return Finding(
         forest.domain.names[claim.feature],
         claim.relation,
         None if claim.relation is Relation.IGNORES else forest.classes[claim.toward],
         None if witness is None else False,
-        surveyor.region,
+        auditor.region,
         forest.classes,
         about,
         witness=witness,
@@ -100,55 +98,101 @@ def _on_rows(
 
 
 def _witnesses(
-    surveyor: Auditor, claim: Hypothesis, rows: np.ndarray, budget: Budget
+    auditor: Auditor, claim: Hypothesis, rows: np.ndarray, budget: Budget
 ) -> Iterator[Witness]:
     """A refutation on the line of each of some encoded rows that has one."""
-    [tally] = surveyor.tally([claim], rows, budget)
-    return (surveyor.witness(claim, rows[at]) for at in tally.any_values)
+    [tally] = auditor.tally([claim], rows, budget)
+    return (auditor.witness(claim, rows[at]) for at in tally.any_values)
 
 
 class _Examples:
     """Makes the refutations of one audit believable, and notes where that was not possible."""
 
-    def __init__(self, surveyor: Auditor) -> None:
-        self._surveyor, self._forest = surveyor, surveyor.forest
+    def __init__(self, auditor: Auditor) -> None:
+        self._auditor, self._forest = auditor, auditor.forest
 
     def improved(self, claim: Hypothesis, finding: Finding, budget: Budget) -> Finding:
         witness = finding.witness
         assert witness is not None
         if not self._ranges.contains(witness.rows).all():
-            witness = self._within_ranges(claim, finding, budget) or witness
-        made_up = self._without_data(claim, budget) if len(self._surveyor.rows) else None
+            part = budget.part(0.5 if self._groups else 1.0)
+            witness = self._within(self._ranges, claim, finding, part) or witness
+        if self._noted(witness).set_together:
+            regions = [self._ranges] * (self._ranges != self._auditor.region) + [
+                self._auditor.region
+            ]
+            others = (self._with_one_dummy(each, claim, finding, budget) for each in regions)
+            witness = next(filter(None, others), witness)
+        made_up = self._without_data(claim, budget) if len(self._auditor.rows) else None
         return replace(finding, witness=self._noted(witness), made_up=made_up)
 
     @cached_property
     def _ranges(self) -> Region:
-        return data_ranges(self._surveyor.region, self._surveyor.rows)
+        return data_ranges(self._auditor.region, self._auditor.rows)
 
     @cached_property
     def _groups(self) -> Groups:
-        return dummy_groups(self._forest, self._surveyor.rows)
+        return dummy_groups(self._forest, self._auditor.rows)
 
-    def _within_ranges(self, claim: Hypothesis, finding: Finding, budget: Budget) -> Witness | None:
-        if is_fixed(self._ranges, claim.feature, claim.relation):
+    def _within(
+        self, region: Region, claim: Hypothesis, finding: Finding, budget: Budget
+    ) -> Witness | None:
+        """A refutation inside a part of the audited region, if one is found in time."""
+        if is_fixed(region, claim.feature, claim.relation):
             return None
-        narrow = Auditor(self._forest, self._ranges, self._surveyor.rows)
-        rows = np.vstack([narrow.inside[:_RANDOM_ROWS], narrow.random_rows(_RANDOM_ROWS)])
+        narrow = Auditor(self._forest, region, self._auditor.rows)
+        made_up = self._plausible_first(narrow.random_rows(_RANDOM_ROWS), region, claim)
+        rows = np.vstack([narrow.inside[:_RANDOM_ROWS], made_up])
         witness = next(_witnesses(narrow, claim, rows, budget), None)
         return witness or _by_proof(narrow, claim, replace(finding, witness=None), budget).witness
 
+    def _with_one_dummy(
+        self, region: Region, claim: Hypothesis, finding: Finding, budget: Budget
+    ) -> Witness | None:
+        """A refutation in which no group has two dummies set.
+
+        If the one that is found has two, each dummy of that group is tried as its only one.
+        """
+        witness = self._within(region, claim, finding, budget)
+        if witness is None:
+            return None
+        crowded = [g for g in self._groups if ((witness.rows[:, g] > 0).sum(axis=1) > 1).any()]
+        if not crowded:
+            return witness
+        for kept in [claim.feature] if claim.feature in crowded[0] else crowded[0]:
+            narrow = _at_zero(region, [index for index in crowded[0] if index != kept])
+            if narrow is not None and not budget.spent():
+                found = self._with_one_dummy(narrow, claim, finding, budget)
+                if found is not None:
+                    return found
+        return None
+
+    def _plausible_first(self, rows: np.ndarray, region: Region, claim: Hypothesis) -> np.ndarray:
+        """Random rows, led by copies with one dummy of each group, and by those in the ranges."""
+        single, random = rows.copy(), np.random.default_rng(0)
+        for group in self._groups:
+            is_audited = claim.feature in group
+            kept = (
+                np.full(len(rows), claim.feature) if is_audited else random.choice(group, len(rows))
+            )
+            for index in group:
+                single[kept != index, index] = 0.0
+        parts = [single[region.contains(single)], rows] if self._groups else [rows]
+        return np.vstack(
+            [part[np.argsort(~self._ranges.contains(part), kind="stable")] for part in parts]
+        )
+
     def _without_data(self, claim: Hypothesis, budget: Budget) -> Witness | None:
         """Its values come from the forest's thresholds, and neither row is one of the data."""
-        blind = Auditor(self._forest, self._surveyor.region, None)
-        rows = blind.random_rows(_RANDOM_ROWS)
-        rows = rows[np.argsort(~self._ranges.contains(rows), kind="stable")]
+        blind = Auditor(self._forest, self._auditor.region, None)
+        rows = self._plausible_first(blind.random_rows(_RANDOM_ROWS), blind.region, claim)
         found = islice(_witnesses(blind, claim, rows, budget), _MADE_UP_TRIED)
         usable = [
             self._noted(witness)
             for witness in found
-            if not any(is_among(row, self._surveyor.rows) for row in witness.rows)
+            if not any(is_among(row, self._auditor.rows) for row in witness.rows)
         ]
-        return min(usable, key=lambda each: (each.outside, len(each.set_together)), default=None)
+        return min(usable, key=lambda each: (len(each.set_together), each.outside), default=None)
 
     def _noted(self, witness: Witness) -> Witness:
         return replace(
@@ -158,20 +202,29 @@ class _Examples:
         )
 
 
-def _by_proof(surveyor: Auditor, claim: Hypothesis, finding: Finding, budget: Budget) -> Finding:
-    outcome = _prove(surveyor, claim, budget)
+def _at_zero(region: Region, features: list[int]) -> Region | None:
+    """The part of a region in which some features are 0, if it has such a part."""
+    for index in features:
+        if not region.spans[index].contains(np.zeros(1))[0]:
+            return None
+        region = region.with_span(index, Span(0.0, 0.0))
+    return region
+
+
+def _by_proof(auditor: Auditor, claim: Hypothesis, finding: Finding, budget: Budget) -> Finding:
+    outcome = _prove(auditor, claim, budget)
     if outcome.cell is None:
         stopped = None if outcome.holds else limit_reached(budget)
         return replace(finding, holds=outcome.holds, stopped=stopped)
-    cell = Region(surveyor.region.domain, outcome.cell.spans[:-1])
-    witness = surveyor.witness(claim, row_in(cell, surveyor.inside))
+    cell = Region(auditor.region.domain, outcome.cell.spans[:-1])
+    witness = auditor.witness(claim, row_in(cell, auditor.inside))
     return replace(finding, holds=False, witness=witness, stopped=None)
 
 
-def _prove(surveyor: Auditor, claim: Hypothesis, budget: Budget) -> Outcome:
+def _prove(auditor: Auditor, claim: Hypothesis, budget: Budget) -> Outcome:
     """Compare the forest with a copy that reads a twin of the feature, added as the last one."""
-    forest, region, index = surveyor.forest, surveyor.region, claim.feature
-    values = surveyor.stops(index, claim.relation).values
+    forest, region, index = auditor.forest, auditor.region, claim.feature
+    values = auditor.stops(index, claim.relation).values
     if len(forest.classes) == 1 or len(values) < 2 or index not in forest.flat.feature:
         return Outcome(Verdict.PROVEN)
     if budget.spent():

@@ -1,19 +1,19 @@
 """Rows moved along one feature at a time: how many refute a claim, and by which two values."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from bornagain.model.features import Label
 from bornagain.model.forest import Forest
+from bornagain.model.outputs import cut_values, is_regressor
 from bornagain.model.region import Region
 from bornagain.model.shares import RowKind
 from bornagain.proof.lines import Lines
 from bornagain.questions.audit.claims import Hypothesis, Relation, has_order
-from bornagain.questions.audit.result import Affected, Witness, is_fixed
+from bornagain.questions.audit.result import Affected, ClaimSurvey, Witness, is_fixed
 from bornagain.questions.audit.values import Stops
 from bornagain.runtime.budget import Budget
 
@@ -128,7 +128,10 @@ class Auditor:
         leads = totals[:, lead_of] - np.delete(totals, lead_of, axis=1).max(axis=1)
         pair, values = line[places], line[:, index].copy()
         n_real = sum(is_among(each, self.inside) for each in pair)
-        return Witness(pair, (low, high), n_real, values, tuple(places), classes, leads, lead_of)
+        found = Witness(pair, (low, high), n_real, values, tuple(places), classes, leads, lead_of)
+        if is_regressor(self.forest):
+            return replace(found, predictions=cut_values(self.forest, line))
+        return found
 
 
 def _with_own(claim: Hypothesis, classes: np.ndarray, own: np.ndarray) -> np.ndarray:
@@ -166,54 +169,32 @@ def is_among(row: np.ndarray, rows: np.ndarray) -> bool:
     return bool(((rows == row) | (np.isnan(rows) & np.isnan(row))).all(axis=1).any())
 
 
-@dataclass(frozen=True)
-class ClaimSurvey:
-    """Every feature on the same rows: how many of them refute each claim that can be made.
-
-    The claims on higher and lower values are about each class in `towards`, as positions among
-    `classes`. A feature that the region fixes has no claims.
-    """
-
-    region: Region
-    classes: tuple[Label, ...]
-    towards: tuple[int, ...]
-    n_rows: int  # inside the region
-    n_counted: int  # the first so many of those
-    kind: RowKind
-    affected: dict[Hypothesis, Affected]
-    stopped: bool = False  # by a limit, before all the rows that were asked for
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.region.domain.names
-
-
 def survey(
-    surveyor: Auditor, kind: RowKind, toward: int | None, most_rows: int | None, budget: Budget
+    auditor: Auditor, kind: RowKind, toward: int | None, most_rows: int | None, budget: Budget
 ) -> ClaimSurvey:
     """Rows are taken through all features a batch at a time, and an unfinished batch is dropped.
 
     Without `toward`, the moves out of both of two classes are counted, or else out of the last.
     """
-    classes, rows = surveyor.forest.classes, surveyor.inside[:most_rows]
+    classes, rows = auditor.forest.classes, auditor.inside[:most_rows]
     usual = (0, 1) if len(classes) == 2 else (len(classes) - 1,)
     towards = usual if toward is None else (toward,)
-    groups = [_claims_on(surveyor.region, index, towards) for index in range(rows.shape[1])]
+    groups = [_claims_on(auditor.region, index, towards) for index in range(rows.shape[1])]
     claims = [claim for group in groups for claim in group]
     totals, n_counted = np.zeros((len(claims), 3), int), 0
     while n_counted < len(rows):
         budget.report(phase=f"row {n_counted + 1:,} of {len(rows):,}")
         batch = rows[n_counted:][: np.clip(n_counted // 2, _LEAST_BATCH, _MOST_BATCH)]
-        if (counts := _batch_counts(surveyor, groups, batch, budget)) is None:
+        if (counts := _batch_counts(auditor, groups, batch, budget)) is None:
             break
         totals, n_counted = totals + counts, n_counted + len(batch)
     affected = {
         claim: as_affected(claim, total, n_counted, kind)
         for claim, total in zip(claims, totals.tolist(), strict=True)
     }
-    sizes = len(surveyor.inside), n_counted
+    sizes = len(auditor.inside), n_counted
     return ClaimSurvey(
-        surveyor.region, classes, towards, *sizes, kind, affected, n_counted < len(rows)
+        auditor.region, classes, towards, *sizes, kind, affected, n_counted < len(rows)
     )
 
 
@@ -226,14 +207,14 @@ def _claims_on(region: Region, index: int, towards: tuple[int, ...]) -> list[Hyp
 
 
 def _batch_counts(
-    surveyor: Auditor, groups: list[list[Hypothesis]], rows: np.ndarray, budget: Budget
+    auditor: Auditor, groups: list[list[Hypothesis]], rows: np.ndarray, budget: Budget
 ) -> np.ndarray | None:
     """Each claim's three counts, or None if a limit came first. A group is of one feature."""
     counts = []
     for claims in filter(None, groups):
         if budget.spent():
             return None
-        tallies = surveyor.tally(claims, rows, budget)
+        tallies = auditor.tally(claims, rows, budget)
         if tallies[0].n_rows < len(rows):
             return None
         counts += [tally.counts for tally in tallies]

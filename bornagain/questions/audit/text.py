@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,8 +17,7 @@ from bornagain.text.guarantee import forest_text, inputs_text
 from bornagain.text.shares import rows_text
 
 if TYPE_CHECKING:
-    from bornagain.questions.audit.result import Affected, Finding, Findings
-    from bornagain.questions.audit.survey import ClaimSurvey
+    from bornagain.questions.audit.result import Affected, ClaimSurvey, Finding, Findings
 
 VERDICTS = {True: "Proven", False: "Refuted", None: "Undecided"}
 PROXIES = (
@@ -55,11 +55,37 @@ def verdict_word(finding: Finding) -> str:
 
 def title(finding: Finding) -> str:
     """Such as “A higher income never turns approve into decline”, and the region if any."""
-    claim = f"The decision ignores {finding.feature}"
-    if finding.toward is not None:
-        before, after = ends_of_move(finding.toward, finding.classes)
-        claim = f"A {_WAYS[finding.relation]} {finding.feature} never turns {before} into {after}"
-    return f"“{claim}”" + (f" where {region}" if (region := region_text(finding.region)) else "")
+    region = region_text(finding.region)
+    return f"“{_claim_text(finding)}”" + (f" where {region}" if region else "")
+
+
+def _claim_text(finding: Finding) -> str:
+    if finding.toward is None:
+        return f"The decision ignores {finding.feature}"
+    before, after = ends_of_move(finding.toward, finding.classes)
+    return f"A {_WAYS[finding.relation]} {finding.feature} never turns {before} into {after}"
+
+
+def answer(finding: Finding) -> str:
+    """What is true of the model, in one plain sentence and without its conditions."""
+    name, affected = finding.feature, finding.affected
+    if finding.nothing_to_test:
+        return outcome(finding)
+    if finding.holds is None:
+        return (
+            f"{STOPS[finding.stopped or 'time'].capitalize()} before {title(finding)} was settled."
+        )
+    where = f" where {region}" if (region := region_text(finding.region)) else ""
+    if finding.holds:
+        return f"{_claim_text(finding)}{where}."
+    if finding.toward is None:
+        if affected is not None and affected.any_values:
+            return affected_text(affected, finding)
+        return f"Another value of {name} can change the decision{where}."
+    before, after = ends_of_move(finding.toward, finding.classes)
+    if affected is not None and affected.moved:
+        return affected_text(replace(affected, any_values=affected.moved), finding)
+    return f"A {_WAYS[finding.relation]} {name} can turn {before} into {after}{where}."
 
 
 def outcome(finding: Finding) -> str:
@@ -160,7 +186,22 @@ def finding_str(finding: Finding) -> str:
 
 
 def findings_str(findings: Findings) -> str:
-    return "\n".join(map(finding_str, findings))
+    survey = [] if findings.survey is None else [one_line(survey_headline(findings.survey))]
+    return "\n".join([*map(finding_str, findings), *survey])
+
+
+def survey_headline(survey: ClaimSurvey) -> str:
+    """The feature that can change the most decisions, in one sentence."""
+    if not survey.n_counted:
+        return survey_text(survey)
+    counts, rows = (
+        survey_table(survey).dropna(subset=ANY_CHANGE),
+        rows_text(survey.n_counted, survey.kind),
+    )
+    if not counts[ANY_CHANGE].any():
+        return f"No feature alone changes the decision for any of {rows}."
+    name, count = counts.iloc[0][["Feature", ANY_CHANGE]]
+    return f"No feature alone can change more decisions than {name}: {count:,} of {rows}."
 
 
 def survey_columns(survey: ClaimSurvey) -> dict[str, tuple[Relation, int]]:

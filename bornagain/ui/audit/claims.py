@@ -5,11 +5,11 @@ from functools import partial
 import streamlit as st
 
 from bornagain.figures.labels import shortened
+from bornagain.questions.answers import example_notes
 from bornagain.questions.audit import text as words
 from bornagain.questions.audit.claims import Relation
 from bornagain.questions.audit.html import line_svg
-from bornagain.questions.audit.result import Finding
-from bornagain.questions.audit.survey import ClaimSurvey
+from bornagain.questions.audit.result import ClaimSurvey, Finding
 from bornagain.study.audits import audit_study, survey_study
 from bornagain.study.data import StudyData
 from bornagain.study.work import WithinItems
@@ -23,7 +23,8 @@ from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape, option_texts
 
 BOXES = {True: st.success, False: st.error, None: st.warning}
-_LONGEST_NAME = 28  # so that the figures stay in sight
+_LONGEST_NAME = 30  # characters, and the pixels of a count, so that the figures stay in sight
+_COUNT_WIDTH = 76
 _CLAIMS = {
     Relation.IGNORES: "It is ignored",
     Relation.RISES: "A higher value never makes the move",
@@ -69,6 +70,7 @@ def show_survey(workspace: Workspace, state: AuditState, within: WithinItems) ->
     survey = show_job(job, "Surveying", key="survey")
     if survey is None:
         return None
+    st.markdown(f"**{escape(words.survey_headline(survey))}**")
     if survey.n_counted:
         table, name = words.survey_table(survey), f"survey-{hash(key)}-{state.claim}"
         columns = words.survey_columns(survey)
@@ -81,9 +83,9 @@ def show_survey(workspace: Workspace, state: AuditState, within: WithinItems) ->
                 state.relation = columns[column][0] if column in columns else Relation.IGNORES
 
         before, after = words.ends_of_move(survey.classes[state.toward], survey.classes)
-        st.markdown(
-            "**Higher** and **Lower** count the rows for which such a value "
-            f"**turns {escape(before)} into {escape(after)}**."
+        st.caption(
+            "**Higher** and **Lower** count the rows for which such a value turns "
+            f"{escape(before)} into {escape(after)}. **Click** a figure to try to prove that claim."
         )
         st.dataframe(
             table,
@@ -92,7 +94,10 @@ def show_survey(workspace: Workspace, state: AuditState, within: WithinItems) ->
             row_height=26,
             column_config={
                 heading: st.column_config.NumberColumn(
-                    heading.partition(":")[0], help=escape(heading), format="localized"
+                    heading.partition(":")[0].replace(words.ANY_CHANGE, "Any"),
+                    width=_COUNT_WIDTH,
+                    help=escape(heading),
+                    format="localized",
                 )
                 for heading in columns
             },
@@ -101,8 +106,8 @@ def show_survey(workspace: Workspace, state: AuditState, within: WithinItems) ->
             on_select=choose,
             selection_mode="single-cell",
         )
-    hint = "**Click** a figure to put that claim to the proof. " * bool(survey.n_counted)
-    st.caption(hint + escape(words.survey_text(survey)))
+        with st.expander("How this was counted"):
+            st.markdown(escape(f"{words.survey_text(survey)} {words.PROXIES}"))
     if survey.stopped:
         st.button("Survey again", icon=":material/refresh:", on_click=job.forget)
     return survey
@@ -118,11 +123,15 @@ def show_finding(
     if finding is None:
         return
     box = st.info if finding.nothing_to_test else BOXES[finding.holds]
-    box(f"**{words.verdict_word(finding)}:** {escape(words.title(finding))}.")
-    st.markdown(escape(words.outcome(finding)))
+    box(f"**{words.verdict_word(finding)}:** {escape(words.answer(finding))}")
     if finding.witness is not None:
+        st.markdown(escape(words.outcome(finding)))
         st.image(str(line_svg(finding)), width="stretch")
-    st.markdown(escape(" ".join(words.details(finding))))
+        # These say that the example may be no real case, so they stay in sight.
+        for note in example_notes(finding.witness.outside, finding.witness.set_together):
+            st.caption(escape(note))
+    elif finding.holds and finding.relation is Relation.IGNORES:
+        st.caption("Other features may stand in for it. **Groups** shows whether they do.")
     with st.container(horizontal=True):
         aim = partial(_aim_slices, workspace, state.study, finding)
         if finding.witness and st.button("Open in Slices", icon=":material/grid_on:", on_click=aim):
@@ -138,8 +147,13 @@ def show_finding(
             on_click=state.kept.__setitem__,
             args=((claim, within), finding),
         )
-    if shared := words.shared_text(finding):
-        st.caption(escape(shared))
+    if not finding.nothing_to_test:
+        with st.expander("The claim and its conditions"):
+            outcome = [] if finding.witness else [words.outcome(finding)]
+            st.markdown(
+                escape(" ".join([f"{words.title(finding)}.", *outcome, *words.details(finding)]))
+            )
+            st.caption(escape(words.shared_text(finding)))
 
 
 def _aim_slices(workspace: Workspace, study: StudyData, finding: Finding) -> None:

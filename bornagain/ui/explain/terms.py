@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from bornagain.questions.changes.terms import Terms
-from bornagain.questions.changes.text import COSTS, limits_text
+from bornagain.model.outputs import is_regressor
+from bornagain.questions.changes.text import COSTS, MARGIN
 from bornagain.text.conditions import label_text
 from bornagain.text.decimals import figure_text
 from bornagain.ui.controls import limit_input
@@ -16,8 +16,8 @@ from bornagain.ui.text import escape, option_texts
 _ANY = -1  # among the classes
 
 
-def terms_editor(case: Case, label: int) -> tuple[Terms, str]:
-    """The terms for a case of the class `label`, and a key that differs whenever they do."""
+def terms_editor(case: Case, label: int) -> dict[str, Any]:
+    """The arguments of `find_changes` for a case of the class `label`."""
     forest, everything = case.forest, range(len(case.forest.domain))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         asked: dict[str, Any] = {"locked": _pick(case, "Lock features", everything)}
@@ -28,11 +28,10 @@ def terms_editor(case: Case, label: int) -> tuple[Terms, str]:
             asked["only_up"] = _pick(case, "Can only go up", ordered)
             asked["only_down"] = _pick(case, "Can only go down", ordered)
             asked["within"] = _bounds(case)
+            asked["steps"] = _steps(case)
+            asked["margin"] = _margin(case)
             asked["costs"] = _costs(case)
-    terms = Terms.parse(forest, case.scales, **asked)
-    if said := limits_text(terms, list(asked["costs"])):  # they are out of sight otherwise
-        st.caption(escape(said))
-    return terms, repr(asked)
+    return asked
 
 
 def _pick(case: Case, title: str, features: Any, note: str | None = None) -> list[int]:
@@ -67,6 +66,42 @@ def _bounds(case: Case) -> dict[int, Any]:
         for index in _pick(case, "Keep within bounds", range(len(features)), note)
     }
     return {index: limit for index, limit in limits.items() if limit is not None}
+
+
+def _steps(case: Case) -> dict[int, float]:
+    features, steps = case.forest.domain.features, {}
+    numbers = [index for index, feature in enumerate(features) if not feature.categories]
+    note = "The feature moves only by whole steps from the case's value, such as six months."
+    for index in _pick(case, "Move in steps", numbers, note):
+        step = st.number_input(
+            f"{escape(features[index].name)}: one step",
+            0.0,
+            1e15,
+            None,
+            format="%g",
+            key=f"step-{index}-{case.study.key}",
+            persist_state="session",
+        )
+        if step:
+            steps[index] = step
+    return steps
+
+
+def _margin(case: Case) -> float:
+    is_probability = not is_regressor(case.forest)
+    margin = st.number_input(
+        "Pass the cut-off by",
+        0.0,
+        0.99 if is_probability else 1e15,
+        None,
+        0.01 if is_probability else 1.0,
+        format="%g",
+        placeholder="Such as 0.05" if is_probability else "0",
+        help=MARGIN,
+        key=f"margin-{case.study.key}",
+        persist_state="session",
+    )
+    return margin or 0.0
 
 
 def _costs(case: Case) -> dict[int, float]:

@@ -8,7 +8,11 @@ import pytest
 from lightgbm import LGBMClassifier
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
 from xgboost import XGBClassifier
@@ -131,3 +135,44 @@ def test_a_pair_with_native_categories_goes_straight_into_predict(model, table, 
     verdict = bornagain.verify(model, clone(model).fit(X[:400], table[1][:400]))
     assert model.predict(verdict.row) == verdict.old_class != verdict.new_class
     assert verdict.confirmed
+
+
+def test_a_survey_counts_the_decisions_that_each_feature_can_change():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.integers(0, 6, (80, 2)), columns=["a", "b"])
+    model = RandomForestClassifier(3, max_depth=3, random_state=0).fit(X, 2 * X.a + X.b > 8)
+    survey = pickle.loads(pickle.dumps(bornagain.audit(model, data=X, survey=True))).survey
+    for name, count in survey.table[["Feature", "Any change"]].to_numpy():
+        others = [model.predict(X.assign(**{name: value})) for value in range(6)]
+        assert count == (others != model.predict(X)).any(axis=0).sum()
+    assert "than a: " in repr(survey)
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("with_data", [True, False])
+def test_a_refutation_sets_two_dummies_only_if_every_refutation_does(seed, with_data):
+    random = np.random.default_rng(seed)
+    raw = pd.DataFrame({"age": random.integers(0, 5, 60), "job": random.choice(list("abcde"), 60)})
+    X = pd.get_dummies(raw, dtype=int)
+    model = RandomForestClassifier(3, max_depth=3, random_state=seed).fit(
+        X, random.random(60) < 0.4
+    )
+    valid = [[age, *jobs] for age in range(5) for jobs in np.eye(6, 5, dtype=int)]
+    valid = pd.DataFrame(valid, columns=X.columns)
+    classes = pd.Series(model.predict(valid))
+    for finding in bornagain.audit(model, list(X), data=X if with_data else None):
+        others = [valid[name] for name in X if name != finding.feature]
+        if (classes.groupby(others).nunique() > 1).any():
+            assert (finding.pair.iloc[:, 1:].sum(axis=1) <= 1).all()
+            assert not (finding.made_up and finding.made_up.set_together)
+        elif finding.holds is False:
+            assert finding.witness.set_together
+
+
+def test_a_regressors_refutation_draws_its_prediction():
+    X = pd.DataFrame({"size": np.arange(40)})
+    model = RandomForestRegressor(2, max_depth=2, random_state=0).fit(X, X["size"] * 10)
+    [finding] = bornagain.audit(bornagain.load_forest(model, bands=[200]), "size", data=X)
+    line = pd.DataFrame({"size": finding.witness.values})
+    assert finding.witness.predictions.tolist() == model.predict(line).tolist()
+    assert ">prediction<" in finding._repr_html_() and "lead of" not in finding._repr_html_()
