@@ -13,6 +13,9 @@ from bornagain.questions.examples import data_ranges, dummy_groups, set_together
 from bornagain.questions.scales import Moves, measure, shortest_in, typical_case
 from bornagain.runtime.budget import Budget
 
+_DESCENTS_AT_ONCE = 1_000_000  # of a row through a tree, between two looks at the clock
+_FOR_REAL_ROWS = 0.3  # of the time, at most, to look for a counterexample in the data
+
 
 @dataclass(frozen=True, eq=False)
 class RuleCheck:
@@ -52,10 +55,14 @@ def check_own_rule(
     budget.report(phase="checking the rule")
     known = np.empty((0, len(forest.domain))) if rows is None else rows
     inside = np.flatnonzero(region.contains(known))
-    answers = forest.decide(known[inside])
-    if len(against := np.flatnonzero(answers != label)):
-        position = int(inside[against[0]])
-        return RuleCheck(False, known[position], int(answers[against[0]]), position)
+    step, trying_rows = max(1000, _DESCENTS_AT_ONCE // forest.n_trees), budget.part(_FOR_REAL_ROWS)
+    for start in range(0, len(inside), step):
+        answers = forest.decide(known[inside[start : start + step]])
+        if len(against := np.flatnonzero(answers != label)):
+            position = int(inside[start + against[0]])
+            return RuleCheck(False, known[position], int(answers[against[0]]), position)
+        if trying_rows.spent():
+            break
     prover, ranges = Prover(forest), data_ranges(region, rows)
     outcome = prover.check_region(region, label, budget)
     if outcome.cell is None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from bornagain.model.forest import Forest
 from bornagain.model.region import Region
+from bornagain.model.verdict import Verdict
 from bornagain.proof.adversary import Swarm
 from bornagain.proof.levels import Levels
 from bornagain.proof.prover import Prover
@@ -85,10 +86,12 @@ class Shaper:
             if (peeled := self.peeled(mask, aim)) is None:
                 return None
             mask, n_rows = peeled, self.covers(peeled, aim.rows).sum()
-            holds = self._holds(mask, aim.label, _PROOF_STEPS) if n_rows < too_many else None
-            if holds:
+            verdict = Verdict.UNDECIDED
+            if n_rows < too_many:
+                verdict = self._check(mask, aim.label, _PROOF_STEPS)
+            if verdict is Verdict.PROVEN:
                 return mask
-            if holds is None:
+            if verdict is Verdict.UNDECIDED:
                 too_many = _EASIER * n_rows if n_rows < too_many else too_many
                 aim = replace(aim, caution=1.4 * aim.caution or _CAUTION * self.forest.magnitude)
         return None
@@ -123,8 +126,9 @@ class Shaper:
         for _ in range(_WIDENING_PROOFS):
             if wider is None or self.covers(wider, rows).sum() == before:
                 break
-            if (holds := self._holds(wider, keeping.label, _PROOF_STEPS // 4)) is not False:
-                return wider if holds else None
+            verdict = self._check(wider, keeping.label, _PROOF_STEPS // 4)
+            if verdict is not Verdict.REFUTED:
+                return wider if verdict is Verdict.PROVEN else None
             wider = self.peeled(wider, keeping)
         return None
 
@@ -143,7 +147,7 @@ class Shaper:
         no_rows = np.empty((0, len(self._given)), np.int32)
         lenient = -2 * (self.forest.scoring.tolerance + self._noise)
         unopposed = self.peeled(mask, Aim(label, no_rows, core=mask, caution=lenient)) is not None
-        return unopposed and bool(self._holds(mask, label, steps))
+        return unopposed and self._check(mask, label, steps) is Verdict.PROVEN
 
     def _without_a_bound(self, index: int, mask: np.ndarray) -> Iterator[np.ndarray]:
         part = self.levels.parts[index]
@@ -153,7 +157,7 @@ class Shaper:
             yield self.freed(mask, slice(part.start, held[0]))
             yield self.freed(mask, slice(held[-1], part.stop - 1))
 
-    def _holds(self, mask: np.ndarray, label: int, steps: int) -> bool | None:
+    def _check(self, mask: np.ndarray, label: int, steps: int) -> Verdict:
         """Ask the prover. A counterexample becomes one of the adversary's points."""
         outcome = self.prover.check_region(self.levels.region(mask), label, self.budget, steps)
         self._steps += outcome.steps
@@ -162,7 +166,7 @@ class Shaper:
             self._swarm.at[point] = self.levels.of_rows(row)[0]
             self._swarm.points["rival"][point] = self.forest.decide(row)[0]
             self._n_refuted += 1
-        return outcome.holds
+        return outcome.verdict
 
     def _peeling(self, mask: np.ndarray, aim: Aim) -> Peeling:
         scoring, noise = self.forest.scoring, self._noise

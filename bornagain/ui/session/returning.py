@@ -21,8 +21,8 @@ _EXPIRED = (
     "another tab took the work over."
 )
 _ADVICE = (
-    "To keep work, use **Save** at the top of a page. To open what you saved, choose **A study** "
-    "on the Forest page."
+    "To keep work, use **Download** at the top of a page and choose Study. To open what you saved, "
+    "choose **A study** on the Forest page."
 )
 
 _ask_the_tab = st.components.v2.component(

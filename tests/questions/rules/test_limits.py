@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from bornagain import find_rules, load_rules, verify
+from bornagain import check_rule, find_rules, load_rules, verify
 from bornagain.model.forest import Forest
-from bornagain.questions.rules import finding, search
+from bornagain.questions.rules import finding, own_rule, search
 from bornagain.questions.rules.coverage import extended, sampling_order
 from bornagain.runtime import budget
 from bornagain.runtime.errors import LimitError
@@ -96,3 +96,21 @@ def test_the_limit_covers_the_reading_of_the_rows(forest, clock):
 
     with pytest.raises(LimitError, match="while the input was being read"):
         find_rules(forest, np.zeros((400_000, 3)), time_limit=10, progress=progress)
+
+
+@pytest.mark.parametrize(("seconds_per_batch", "position"), [(0, 2500), (4, None)])
+def test_a_check_tries_the_rows_as_long_as_time_allows_and_then_asks_the_prover(
+    chessboard, clock, monkeypatch, seconds_per_batch, position
+):
+    decide, rows = Forest.decide, np.zeros((3000, 3))
+    rows[2500, 0] = 2
+
+    def slowly(self, rows):
+        clock.now += seconds_per_batch * (len(rows) == 1000)
+        return decide(self, rows)
+
+    monkeypatch.setattr(Forest, "decide", slowly)
+    monkeypatch.setattr(own_rule, "_DESCENTS_AT_ONCE", 1)
+    verdict = check_rule(chessboard, {}, 0, rows, time_limit=10)
+    assert (verdict.equivalent, verdict.position) == (False, position)
+    assert chessboard.predict(verdict.row).tolist() == [1]
