@@ -17,7 +17,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 
 import bornagain
-from bornagain.questions.assessment.metrics import Answers, paired, wilson_interval
+from bornagain.questions.assessment.metrics import Answers, exact_interval, paired, wilson_interval
 
 SIZES = (30, 100, 300, 1000, 3000)
 _TRAINING_ROWS = 3000
@@ -104,7 +104,7 @@ def _intervals(whole: Population, rows: np.ndarray) -> dict[str, tuple[float, fl
     pair = paired(ours, theirs, whole.truth[rows], (None, None))
     intervals = {"agreement": wilson_interval(same.sum(), len(same))}
     if clear.any():
-        intervals["clear agreement"] = wilson_interval(same[clear].sum(), clear.sum())
+        intervals["clear agreement"] = exact_interval(same[clear].sum(), clear.sum())
     intervals["accuracy gap"] = pair.accuracy_gap[1:]
     return intervals | ({"AUC gap": pair.auc_gap[1:]} if pair.auc_gap else {})
 

@@ -6,6 +6,7 @@ benchmarks/intervals.py measures how often the intervals cover the truth.
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from bornagain.model.arithmetic import Cutoff
 
@@ -116,10 +117,17 @@ def auc_gap(first: Ranking, second: Ranking) -> Gap:
 
 
 def wilson_interval(hits: np.ndarray, n_rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Wilson's 95% interval, which holds near 0 and 1 too. NaN where there are no rows."""
+    """Wilson's 95% interval. NaN where there are no rows."""
     middle = (hits + _Z**2 / 2) / (n_rows + _Z**2)
     half = _Z * np.sqrt(ratio(hits * (n_rows - hits), n_rows) + _Z**2 / 4) / (n_rows + _Z**2)
     return np.abs(middle - half) * (hits > 0), 1 - (1 - middle - half) * (hits < n_rows)
+
+
+def exact_interval(hits: int, n_rows: int) -> tuple[float, float]:
+    """Clopper and Pearson's 95% interval. Wilson's covers too seldom if only a row or two miss."""
+    low = special.betaincinv(hits, n_rows - hits + 1, 0.025) if hits else 0
+    high = special.betaincinv(hits + 1, n_rows - hits, 0.975) if hits < n_rows else 1
+    return float(low), float(high)
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:

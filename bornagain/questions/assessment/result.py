@@ -13,7 +13,13 @@ from bornagain.model.outputs import tested_features
 from bornagain.model.shares import Share
 from bornagain.model.tree import Grade, Tree
 from bornagain.questions.assessment import text
-from bornagain.questions.assessment.metrics import Answers, Gap, ratio, wilson_interval
+from bornagain.questions.assessment.metrics import (
+    Answers,
+    Gap,
+    exact_interval,
+    ratio,
+    wilson_interval,
+)
 from bornagain.runtime.pickling import Pickled
 from bornagain.text.leaves import NOT_GRADED, grade_names
 
@@ -99,10 +105,8 @@ class Assessment(Pickled):
     @property
     def clear_interval(self) -> tuple[float, float] | None:
         """The 95% interval of `clear_agreement`."""
-        if not (n_rows := self.answers[self._clear].sum()):
-            return None
-        low, high = wilson_interval(self._hits[self._clear].sum(), n_rows)
-        return float(low), float(high)
+        n_rows = self.answers[self._clear].sum()
+        return exact_interval(self._hits[self._clear].sum(), n_rows) if n_rows else None
 
     @property
     def by_class(self) -> pd.DataFrame:

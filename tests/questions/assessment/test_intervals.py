@@ -2,10 +2,17 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.intervals import Case, Population, coverage, population
-from bornagain.questions.assessment.metrics import Answers, accuracy_gap, auc_gap, ranking
+from bornagain.questions.assessment.metrics import (
+    Answers,
+    accuracy_gap,
+    auc_gap,
+    exact_interval,
+    ranking,
+)
 
 
 def of_two_classes(scores):
@@ -16,7 +23,7 @@ def of_two_classes(scores):
 def test_the_intervals_cover_the_truth_about_95_times_in_100(case):
     table = coverage(population(case, 20_000, n_trees=5), (40, 600), draws=400)
     assert (table >= 0.91).all(axis=None), table
-    assert (table.loc[600] <= 0.98).all(), table
+    assert (table.loc[600].drop("clear agreement") <= 0.98).all(), table
 
 
 def test_they_hold_if_the_few_rows_that_differ_are_seldom_drawn():
@@ -27,6 +34,11 @@ def test_they_hold_if_the_few_rows_that_differ_are_seldom_drawn():
     tree, model = (Answers((each > 2).astype(int), of_two_classes(each)) for each in (ours, theirs))
     table = coverage(Population(tree, model, truth, truth >= 0), (20, 100), draws=300)
     assert (table[["accuracy gap", "AUC gap"]] >= 0.93).all(axis=None), table
+
+
+@pytest.mark.parametrize(("hits", "n_rows"), [(0, 1), (30, 30), (29, 30), (900, 1000)])
+def test_the_interval_for_clear_leaves_is_the_exact_one(hits, n_rows):
+    assert exact_interval(hits, n_rows) == pytest.approx(binomtest(hits, n_rows).proportion_ci())
 
 
 def test_the_accuracy_interval_is_the_adjusted_wald_interval():
