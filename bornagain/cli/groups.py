@@ -11,6 +11,7 @@ from bornagain.cli.outputs import check_writable
 from bornagain.cli.tables import load_model, load_sheet, model_rows
 from bornagain.cli.terminal import aligned, show, show_json, tell_notes
 from bornagain.exports.tables import inert_table
+from bornagain.model.forest import Forest
 from bornagain.model.rows import require_columns
 from bornagain.questions.groups import text as words
 from bornagain.questions.groups.api import compare_groups
@@ -18,6 +19,7 @@ from bornagain.questions.groups.html import groups_page
 from bornagain.questions.groups.result import GroupRates
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
+from bornagain.study.assembly import ModelRows
 from bornagain.study.uploads import Sheet
 from bornagain.text.columns import matching_text
 from bornagain.text.conditions import one_line
@@ -44,12 +46,10 @@ def run(options: Namespace) -> int:
 def _compare(options: Namespace) -> GroupRates:
     forest = load_model(options)
     domain, sheet = forest.domain, load_sheet(options.table, options, forest.domain)
-    frame, by = sheet.table.frame, options.by
+    by = options.by
     if domain.find(by) is None:
-        require_columns(frame, [by])
-        # Features that are matched by position must not count the groups' column among them.
-        if by == options.target or frame.shape[1] - (options.target in frame) > len(domain):
-            by, sheet = frame[by], sheet if by == options.target else _without(sheet, by)
+        require_columns(sheet.table.frame, [by])
+        by, sheet = sheet.table.frame[by], _features_apart(sheet, by, options.target, forest)
     table = model_rows(sheet, options.target, domain, forest.classes)
     labels, notes = table.labels(forest.classes, forest.cutoff)
     tell_notes([f"{table.name}: {matching_text(table.matching(domain))}", *notes])
@@ -59,8 +59,18 @@ def _compare(options: Namespace) -> GroupRates:
     )
 
 
-def _without(sheet: Sheet, column: str) -> Sheet:
-    return replace(sheet, table=replace(sheet.table, frame=sheet.table.frame.drop(columns=column)))
+def _features_apart(sheet: Sheet, by: str, target: str | None, forest: Forest) -> Sheet:
+    """The table without the groups' column, if features matched by position leave it over."""
+    table, frame = ModelRows(sheet, target), sheet.table.frame
+    n_spare, last = table.n_spare(forest.domain), frame.columns[-1]
+    if by == target or n_spare < 1:
+        return sheet
+    if n_spare == 1 and target is None and last != by and table.holds_classes(last, forest.classes):
+        raise BornAgainError(
+            "The model's features are matched by position, and the table has one column more. "
+            f"If that is {last!r}, name it with --target. If it is {by!r}, make that the last."
+        )
+    return replace(sheet, table=replace(sheet.table, frame=frame.drop(columns=by)))
 
 
 def _file(rates: GroupRates, options: Namespace) -> str:

@@ -163,7 +163,8 @@ def _other_scale(
             continue
         if not counts and np.quantile(sizes, 0.75) > _FAR * reach:
             looks_scaled = reach <= _SCALED
-            too_large += [sizes.min() > _EXTREME * max(1.0, reach)] * bool(looks_scaled)
+            times = sizes.min() / max(1.0, reach)
+            too_large += [times > _EXTREME] * bool(looks_scaled and times > _SCALED)
         elif np.median(np.abs(own)) > _FAR * largest > 0 and (sizes % 1).any():
             looks_scaled = largest <= _SCALED
             too_small += [low[index] < 0 and own[0] > _SCALED] * bool(looks_scaled)

@@ -31,6 +31,7 @@ from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.study.assembly import ModelRows
 from bornagain.study.data import StudyData
+from bornagain.study.naming import Renaming, renamed_study
 from bornagain.study.sources import ModelSource, TableSource
 from bornagain.study.uploads import Upload, read_sheet
 
@@ -189,6 +190,8 @@ def compare_study(
     old, new = (other, ours) if rival.swapped else (ours, other)
     y = None if rows is None or uncounted else rows.true_labels(study.forest.classes)
     verdict = compare_versions(old, new, budget, _kind(study), y)
+    if rival.upload is not None and study.own_names:
+        verdict = Renaming(renamed_study(study, study.forest.classes, ()), study)(verdict)
     return Compared(verdict, Provenance.of(other.forest, None, None, {}), uncounted)
 
 

@@ -22,9 +22,8 @@ def test_a_model_without_names_is_grouped_by_a_column_between_its_features(cli):
 
 
 @pytest.mark.parametrize(("by", "groups"), [("x", [1, 2, 4]), ("Class", [0, 1])])
-@pytest.mark.parametrize("target", ["", "--target Class"])
-def test_a_feature_or_the_true_class_may_be_the_groups(cli, by, groups, target):
-    facts = cli(f"groups stumps.txt rows.csv --by {by} {target} --json").json
+def test_a_feature_or_the_true_class_may_be_the_groups(cli, by, groups):
+    facts = cli(f"groups stumps.txt rows.csv --by {by} --target Class --json").json
     assert [group["group"] for group in facts["groups"]] == groups
 
 
@@ -45,8 +44,9 @@ def test_edges_a_cut_off_and_a_page(cli):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
+        ("--by x", "name it with --target"),
         ("--by race", "no column 'race'"),
-        ("--by x --edges 99", "only one group"),
+        ("--by x --target Class --edges 99", "only one group"),
         ("--by x -o out.txt", "must end in .csv or .html"),
         ("--by x -o rows.csv", "is an input"),
     ],
