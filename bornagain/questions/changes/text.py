@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from bornagain.exports.tables import inert_table
 from bornagain.model.features import ANY_OTHER, Label
 from bornagain.questions.answers import (
     example_notes,
@@ -231,3 +232,11 @@ def change_html(change: Change) -> str:
 def changes_html(changes: Changes) -> str:
     table = changes_table(changes).iloc[:, :5]
     return first_rows_html(headline(changes), table)
+
+
+def alternatives_csv(changes: list[Change]) -> bytes:
+    options = [change for change in changes if change.row is not None]
+    table = table_of(options, pd.RangeIndex(len(options)))
+    table.insert(0, "option", range(1, len(options) + 1))
+    table["note"] = [option_standing(changes, place) for place in table.index]
+    return inert_table(table).to_csv(index=False).encode("utf-8-sig")
