@@ -96,7 +96,7 @@ class Card(msgspec.Struct, omit_defaults=True):
 
     def lines(self, has_children: bool) -> list[str]:
         """The card's text in a still picture."""
-        title = " · ".join(filter(None, (self.title, self.figure)))
+        title = f"{self.title} ({self.figure})" if self.figure else self.title
         below = "" if has_children or self.leaves == 1 else f"+ {self.leaves:,} leaves"
         below = self.continued or below
         lines = title, self.detail, _GRADE_LABELS.get(self.grade), below
@@ -130,7 +130,7 @@ class Drawing(msgspec.Struct):
     def remarks(self) -> list[str]:
         """What a still picture has to say besides its cards."""
         marks = [f"{label or name}: {words}" for name, (label, words) in self.grades.items()]
-        marks += [f"The figure in a leaf is {self.figure_meaning}."] * bool(self.figure_meaning)
+        marks += [f"The figure in brackets is {self.figure_meaning}."] * bool(self.figure_meaning)
         dashes = ["Dashed: removed by pruning."] * any(card.removed for card in self.cards)
         return [*map(one_line, self.notes + marks + dashes)]
 

@@ -102,7 +102,7 @@ function foldText(card) {
 /** A card's texts, with details of this `size`, and the width of its pill if it is folded. */
 function textsOf(card, sized, size = "14px") {
   const texts = [
-    { kind: "title", strong: card.isLeaf, text: joined(card.short_title ?? card.title, card.figure) },
+    { kind: "title", strong: card.isLeaf, text: (card.short_title ?? card.title) + (card.figure ? ` (${card.figure})` : "") },
     { kind: "detail", strong: !card.isLeaf, text: card.short_detail ?? card.detail },
     { kind: "grade", text: card.gradeLabel },
   ].filter(({ text }) => text);
@@ -371,7 +371,7 @@ function legendElements(drawing, cards) {
     ...Object.entries(FATES).map(
       ([fate, words]) => cards.some((card) => card.fate === fate) && hint(html("span", { class: `swatch ${fate}` }), words),
     ),
-    drawing.figure_meaning && hint(`figure: ${drawing.figure_meaning}`),
+    drawing.figure_meaning && hint(`in brackets: ${drawing.figure_meaning}`),
     ...Object.entries(drawing.grades).map(([name, [label, words]]) => hint(html("b", {}, label || name), `: ${words}`)),
     ...drawing.notes.map((note) => html("span", { class: "note" }, note)),
   ].filter(Boolean);
