@@ -12,5 +12,5 @@ def test_both_versions_are_scored_on_the_test_rows(visit):
     rows = study.test
     old, new = rows.answers == rows.y, study.forest.first(1).decide(rows.X) == rows.y
     text = visitor.run().text.replace("\\", "")
-    assert f"({new.mean():.1%} against {old.mean():.1%})" in text
+    assert f"({new.mean():.1%} against {old.mean():.1%}" in text
     assert f" {np.sum(new & ~old)} w" in text and "put right" in text

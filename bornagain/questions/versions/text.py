@@ -148,8 +148,8 @@ def scores_sentence(verdict: ModelVerdict) -> str:
     outcome = gap_text.outcome(pair.accuracy_gap, pair.n_rows)
     if outcome == "unknown":
         return (
-            f"With {rows}, there are too few to tell whether the new model is as accurate as the "
-            f"old one ({figures}){ranking}."
+            "There are too few rows to tell whether the new model is as accurate as the old one "
+            f"({figures} on {rows}){ranking}."
         )
     return f"On {rows}, the new model is {_ACCURACY[outcome]} the old one ({figures}){ranking}."
 
