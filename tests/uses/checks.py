@@ -247,6 +247,8 @@ class Trial:
         )
         require_same([change.was for change in changes], answers, "classes before a change")
         for change, old in zip(changes, cases.to_dict("records"), strict=True):
+            if not self.use.data and "unnamed category" in str(change.row):
+                continue  # a CatBoost file has only its hash, so the model cannot be asked
             if change.row is not None:
                 cells = {self.column_of(name): [value] for name, value in change.row.items()}
                 changed = self.table.typed(cells)

@@ -56,6 +56,11 @@ REFUSALS = [
         lambda use: use.imputer and any(c.kind == "numbered category" for c in use.columns),
     ),
     Refusal(
+        "loan_amount is cut only between 0 and 1, so it could be a dummy of loan.",
+        r"do not stand side by side",
+        lambda use: use.names == "prefixes" and use.encoder.startswith("dummies"),
+    ),
+    Refusal(
         "XGBoost 3.1 to 3.3 save category names damaged unless they are ASCII.",
         r"unless they are ASCII",
         lambda use: _is_native(use, "xgboost") and _is_spelled(use, "accents"),

@@ -14,7 +14,6 @@ from bornagain.model.guarantee import Status
 from bornagain.model.region import Region
 from bornagain.model.shares import RowKind, Share
 from bornagain.model.tree import Tree
-from bornagain.model.verdict import StopReason
 from bornagain.questions.conversion.leaves import labelled, with_grades, with_outputs, with_proofs
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.task import Task
@@ -97,7 +96,7 @@ def small_trees(
         trees.append(with_proofs(tree, task, known, steps, budget, examples=not draft))
     results = [Result(tree, "approximate", task.objective) for tree in trees]
     if late or budget.spent():
-        stop: StopReason = "cancelled" if budget.cancelled else "time"
+        stop = budget.stopped_by or "time"
         results = [replace(result, stopped=stop, unfinished=True) for result in results]
     return SmallTrees(results, _suggested(trees, fresh.joined(choosing)) if len(trees) > 1 else 0)
 
