@@ -62,9 +62,17 @@ def test_a_reload_keeps_the_work_and_a_copied_address_does_not(
     expect(page.get_by_text("rows.csv").first).to_be_attached()
 
 
+def open_downloads(page, part):
+    parts = page.get_by_role("radiogroup", name="What to download")
+    if not parts.is_visible():
+        page.get_by_role("button", name="Download", exact=True).click()
+    parts.get_by_text(part, exact=True).click()
+    settled(page)
+
+
 def download(page, label):
     with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
+        page.get_by_role("button", name=label).filter(visible=True).last.click()
     return started.value.path().read_bytes()
 
 
@@ -73,18 +81,19 @@ def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, ex
     page.goto(f"{server}/compare")
     page.get_by_text("none is shallower").wait_for()
     settled(page)
-    page.get_by_role("button", name="Class names").click()
+    page.get_by_role("button", name="Names", exact=True).click()
     page.get_by_role("textbox", name="Name of").first.fill("=Gentle one")
     page.get_by_role("button", name="Use these names").click()
     page.get_by_text("=Gentle one").first.wait_for()
     page.keyboard.press("Escape")
-    page.get_by_role("tab", name="Download").click()
-    settled(page)
-    report = download(page, "Report").decode()
+    open_downloads(page, "Report")
+    report = download(page, "Download the report").decode()
+    open_downloads(page, "Tree")
     assert download(page, "PNG").startswith(b"\x89PNG")
     assert download(page, "PDF").startswith(b"%PDF")
-    assert b'"\'=Gentle one"' in download(page, "Test rows as CSV")
-    page.get_by_role("button", name="Save").click()
+    open_downloads(page, "Tables")
+    assert b'"\'=Gentle one"' in download(page, "CSV")
+    open_downloads(page, "Study")
     saved = download(page, "With the rows")
 
     page.context.clear_cookies()
@@ -108,7 +117,7 @@ def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, ex
 
 def name_first_class(page, name):
     settled(page)
-    page.get_by_role("button", name="Class names").click()
+    page.get_by_role("button", name="Names", exact=True).click()
     page.get_by_role("textbox", name="Name of").first.fill(name)
     page.get_by_role("button", name="Use these names").click()
     page.get_by_text(name).first.wait_for(state="attached")
@@ -175,10 +184,10 @@ def test_after_a_restart_the_tab_says_that_its_work_is_gone(page, expect):
     notice = page.get_by_text("The server was restarted")
     with serve() as address:
         page.goto(f"{address}/forest")
-        page.get_by_role("button", name="Save").wait_for()
+        page.get_by_role("button", name="Download", exact=True).wait_for()
         expect(notice).to_have_count(0)
     with serve(port=int(address.rpartition(":")[2])):
-        expect(notice.locator("..")).to_contain_text("use Save")  # the tab reconnects by itself
+        expect(notice.locator("..")).to_contain_text("use Download")  # the tab reconnects by itself
         settled(page)
         page.get_by_role("button", name="Dismiss").click()
         expect(notice).to_have_count(0)
@@ -191,9 +200,9 @@ def test_save_is_in_view_in_a_narrow_window(page, server, expect, width):
     page.goto(f"{server}/compare")
     page.get_by_text("none is shallower").wait_for()
     settled(page)
-    save = page.get_by_role("button", name="Save")
+    save = page.get_by_role("button", name="Download", exact=True)
     assert save.bounding_box()["y"] < 120
-    save.click()
+    open_downloads(page, "Study")
     with page.expect_download() as started:
         page.get_by_role("button", name="With the rows").click()
     assert started.value.suggested_filename.startswith("palmer-penguins-10-trees-")

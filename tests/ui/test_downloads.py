@@ -1,27 +1,123 @@
-"""What the app's downloads hold: rows only when asked, and the cut-off that the answers follow."""
+"""The Download menu: its files have the app's figures, the user's words, and rows only if asked."""
+
+import re
+from dataclasses import replace
+from html import unescape
 
 import numpy as np
 import pandas as pd
+import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
 from bornagain.model.shares import RowKind
 from bornagain.questions.assessment.comparison import Rows
+from bornagain.questions.groups import text as groups_text
 from bornagain.study.answers import answers_table
 from bornagain.study.data import StudyData
-from bornagain.ui.compare import downloads
+from bornagain.study.saved.file import open_study
+from bornagain.text.direction import plain
+from bornagain.ui import downloads
+from bornagain.ui.studies import files
+from bornagain.ui.studies.gathering import gather
+from tests.study.test_study_api import WORDS, loans
+from tests.ui.test_kept_work import add_rule, open_menu
+from tests.ui.test_saved_study import opening
 
-BOX = "Include rows of the data in the report and the JSON file"
+
+@pytest.fixture
+def offered(monkeypatch):
+    """What each download button would give, by its label."""
+    makers = {}
+
+    def note(label, make, *_, waits=False, **__):
+        makers[label] = None if waits else make
+
+    monkeypatch.setattr(files, "file_button", note)
+    monkeypatch.setattr(downloads, "file_button", note)
+    return makers
 
 
-def test_files_show_rows_only_after_the_box_is_ticked(visit, monkeypatch):
-    offered = []
-    monkeypatch.setattr(downloads, "export_button", lambda subject, *_: offered.append(subject))
-    visitor = visit("compare")
-    assert offered and not any(subject.with_rows for subject in offered)
-    visitor.widget(BOX).set_value(True)
-    visitor.run()
-    assert offered[-1].with_rows
+@pytest.fixture
+def presenter(visit):
+    """A visitor who has opened a study that was made in Python."""
+    case = loans()
+    study = bornagain.Study(case.model, case.data, case.test, case.y, **WORDS)
+    return opening(visit, study._content(".bornagain", rows=True))
+
+
+def part(visitor, name):
+    open_menu(visitor, "download").widget("What to download").set_value(name)
+    return visitor.run()
+
+
+def as_text(page):
+    page = re.sub(r"(?s)<(script|style).*?</\1>", "", page.decode())
+    return plain(" ".join(unescape(re.sub("<[^>]*>", " ", page)).split()))
+
+
+def test_the_reports_figures_equal_the_apps(presenter, offered):
+    workspace = presenter.workspace
+    table = presenter.go("compare").table
+    presenter.go("audit").widget("What to audit").set_value("Groups")
+    presenter.run()
+    kept = downloads.kept_results(workspace, presenter.study)
+    sentence = plain(groups_text.headline(kept["groups"]))
+    assert sentence in plain(presenter.text)
+    presenter.go("compare")
+    part(presenter, "Report")
+    report = as_text(offered["Download the report"]())
+    assert sentence in report
+    figures = [name for name in table if name in ("Leaves", "Test accuracy", "F1", "Agreement")]
+    assert len(figures) > 2 and len(table) > 2
+    for line in table[figures].to_numpy():
+        assert re.search(r" (?:\S+ )*?".join(map(re.escape, line)), report), line
+
+    # The page's drivers are the ones that a report would find for itself.
+    shap = presenter.workspace.jobs.finished("report drivers")[0].value
+    case = loans()
+    expected = bornagain.shap_values(case.model, case.test, case.data).importance
+    assert shap.importance.tolist() == pytest.approx(expected.tolist())
+
+
+def test_the_presenter_chooses_sections_and_rows_are_left_out_until_ticked(presenter, offered):
+    presenter.go("audit").widget("What to audit").set_value("Groups")
+    presenter.run().go("explain")
+    part(presenter, "Report")
+
+    def made():
+        _, rows, model, sections = offered["Download the report"].args[1:]
+        return rows, model, sections
+
+    assert made() == (False, False, {"trees", "drivers", "groups"} | made()[2] & {"rules", "audit"})
+    assert "north" in as_text(offered["Download the report"]())
+    presenter.widget("Groups").uncheck()
+    presenter.widget("The case on Explain").check()
+    presenter.widget("Include rows").check()
+    presenter.run()
+    assert made()[:2] == (True, False) and "case" in made()[2]
+    assert "north" not in as_text(offered["Download the report"]())
+
+
+def test_pictures_have_the_users_words_and_code_has_the_models(presenter, offered):
+    part(presenter.go("compare"), "Tree")
+    assert "Yearly <u>income</u> (EUR)" in as_text(offered["SVG"]())
+    functions = {}
+    exec(offered["Python"](), functions)
+    rows = loans().test.to_dict("records")
+    assert [*map(functions["predict"], rows)] == loans().model.predict(loans().test).tolist()
+    assert b"inc_y" in offered["SQL"]() and b"Yearly" not in offered["SQL"]()
+
+
+def test_own_rules_are_saved_outside_the_region_and_during_a_search(presenter, offered):
+    workspace, age = presenter.workspace, {"age_y": (None, 30.0)}
+    add_rule(presenter, "Stays", age)
+    workspace.options = replace(workspace.options, within=(("age_y", (60.0, None)),))
+    assert gather(workspace, presenter.study).rules is None
+    part(presenter, "Study")
+    for label in ("With the rows", "Without the rows"):
+        opened = open_study(offered[label](), "talk.bornagain")
+        assert [(rule.prediction, rule.ranges) for rule in opened.own_rules] == [("Stays", age)]
 
 
 def test_the_answers_follow_the_cut_off_and_name_it():

@@ -38,7 +38,20 @@ def change(visitor, label, value):
     return visitor.run()
 
 
+def open_menu(visitor, name):
+    """AppTest forgets that a menu is open, so this opens it before each run from now on."""
+    run = type(visitor.app).run
+
+    def run_with_menu():
+        visitor.app.session_state[f"{name}-menu"] = True
+        return run(visitor.app)
+
+    visitor.app.run = run_with_menu
+    return visitor.run()
+
+
 def name_classes(visitor, *names):
+    open_menu(visitor, "names")
     fields = [field for field in visitor.app.text_input if field.label.startswith("Name of")]
     for field, name in zip(fields, names, strict=True):
         field.set_value(name)
@@ -192,3 +205,25 @@ def test_a_large_upload_is_never_written_to_disk(visit, monkeypatch):
 
     monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: pytest.fail("A file was opened"))
     assert asyncio.run(upload()) == content
+
+
+def test_labels_and_a_title_reach_every_page_and_outlast_a_setting(visit):
+    visitor = visit("compare")
+    visitor.widget("Features to limit").set_value(["island"])
+    visitor.run().widget("island").set_value([0, 1])
+    tree = visitor.run().panels["main"].tree
+    add_rule(visitor, "Gentoo", {"flipper length (mm)": (230, None), "bill length (mm)": (47, 50)})
+    open_menu(visitor, "names").widget("Title").set_value("Our penguins")
+    edits = {0: {"Label": "Home"}, 1: {"Label": "Beak", "Unit": "mm"}}
+    visitor.app.session_state[f"labels-{visitor.study.key}"] = {"edited_rows": edits}
+    visitor.click("Use these names")
+    assert visitor.panels["main"].tree.nodes is tree.nodes  # it was not searched for again
+    for page in ("compare", "slices", "explain", "audit", "rules", "forest"):
+        assert "bill length" not in visitor.go(page).text, page
+    assert "Our penguins" in visitor.text
+
+    change(visitor, "Vote", "hard")
+    assert visitor.study.forest.vote == "hard" and visitor.study.title == "Our penguins"
+    assert visitor.study.forest.feature_names[:2] == ("Home", "Beak (mm)")
+    assert dict(visitor.workspace.options.within) == {"Home": ("Biscoe", "Dream")}
+    assert "Beak (mm)" in own_rules(visitor)[0][1]
