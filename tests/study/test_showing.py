@@ -67,7 +67,8 @@ def test_the_app_listens_on_this_computer_only_and_ends_with_a_killed_script(tmp
     ) as script:
         try:
             port, pid = map(int, script.stdout.readline().split())
-            assert listening(server := psutil.Process(pid)) == [("127.0.0.1", port)]
+            server = psutil.Process(pid)
+            assert listening(server) == [("127.0.0.1", port)]
             assert files_in(tmp_path) == []
             with assert_ends(server):
                 script.kill()
@@ -88,7 +89,8 @@ def test_a_notebook_goes_on_while_the_app_runs(tmp_path):
         port, pid = map(int, shown["stream"]["text"].split())
         assert f'href="http://127.0.0.1:{port}"' in shown["execute_result"]["data"]["text/html"]
         manager.interrupt_kernel()
-        assert listening(server := psutil.Process(pid)) == [("127.0.0.1", port)]
+        server = psutil.Process(pid)
+        assert listening(server) == [("127.0.0.1", port)]
         with assert_ends(server):
             manager.shutdown_kernel()
     finally:
@@ -100,5 +102,6 @@ def test_a_notebook_goes_on_while_the_app_runs(tmp_path):
 
 def test_a_port_that_is_in_use_is_refused():
     with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
         with pytest.raises(BornAgainError, match="cannot use port"):
-            Study(loans().model).show(taken.getsockname()[1], browser=False)
+            Study(loans().model).show(port, browser=False)

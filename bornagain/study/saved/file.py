@@ -103,6 +103,11 @@ class SavedSource:
 
 def save_study(work: Work, with_rows: bool) -> bytes:
     """Without the rows, whatever may quote one is left out too."""
+    if len(work.trees) > MOST_TREES or len(work.findings) > MOST_FINDINGS:
+        raise BornAgainError(
+            f"A study file holds at most {MOST_TREES} trees and {MOST_FINDINGS:,} findings, and "
+            f"this study has {len(work.trees):,} and {len(work.findings):,}."
+        )
     shown, work = work.study, work.original()
     study, forest = work.study, work.study.forest
     parts: Parts = {}
