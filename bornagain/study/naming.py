@@ -20,8 +20,7 @@ from bornagain.model.tree import Tree
 from bornagain.questions.answers import Answers
 from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.assessment.result import Assessment
-from bornagain.questions.audit.result import Finding
-from bornagain.questions.audit.survey import ClaimSurvey
+from bornagain.questions.audit.result import ClaimSurvey, Finding
 from bornagain.questions.changes.result import Change
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.groups.result import GroupRates
@@ -226,6 +225,8 @@ def _change(change: Change, to: Renaming) -> Change:
         prediction=to.label(change.prediction),
         changed=keyed(change.changed),
         within=to(change.within),
+        steps=keyed(change.steps),
+        alternatives=to(change.alternatives),
         **named,
     )
 

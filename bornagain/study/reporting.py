@@ -9,7 +9,8 @@ from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
 from bornagain.questions.assessment.comparison import Comparison, Rows, ScoredTree, Scores
 from bornagain.questions.assessment.result import Assessment
-from bornagain.questions.audit.survey import Auditor, ClaimSurvey, survey
+from bornagain.questions.audit.result import ClaimSurvey
+from bornagain.questions.audit.survey import Auditor, survey
 from bornagain.questions.conversion.api import convert
 from bornagain.questions.rules.listing import Listing
 from bornagain.questions.shap.result import ShapValues

@@ -1,24 +1,19 @@
 """What a report draws. The report itself computes no figure, so it cannot differ from the app."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from bornagain.exports.subject import Subject
 from bornagain.model.rules import Reason
 from bornagain.model.tree import Tree
+from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.assessment.result import Assessment
-from bornagain.questions.audit.survey import ClaimSurvey
+from bornagain.questions.audit.result import ClaimSurvey
 from bornagain.questions.changes.result import Change, Changes
+from bornagain.questions.groups.result import GroupRates
 from bornagain.questions.reasons.result import Reasons
+from bornagain.questions.shap.result import ShapValues
 from bornagain.questions.versions.result import ModelVerdict
-
-if TYPE_CHECKING:
-    from bornagain.questions.assessment.curve import SizeCurve
-    from bornagain.questions.groups.result import GroupRates
-    from bornagain.questions.shap.result import ShapValues
 
 SECTIONS = ("trees", "rules", "drivers", "groups", "audit", "versions", "case")
 

@@ -12,8 +12,7 @@ from bornagain.questions.assessment.comparison import Scores
 from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.assessment.result import Assessment
 from bornagain.questions.audit.claims import Hypothesis
-from bornagain.questions.audit.result import Finding
-from bornagain.questions.audit.survey import ClaimSurvey
+from bornagain.questions.audit.result import ClaimSurvey, Finding
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.groups.result import GroupRates
 from bornagain.questions.rules.coverage import Coverage

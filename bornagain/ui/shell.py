@@ -82,6 +82,9 @@ def _surround(workspace: "Workspace | None", above: "DeltaGenerator") -> None:
     from bornagain.ui.studies.trust import show_trust
 
     with above:
+        if workspace.shown is not None and (title := workspace.shown.title):
+            st.set_page_config(page_title=title)
+            st.container(key="study-title").caption(f"**{escape(title)}**")
         show_lost_work()
         if workspace.shown is not None:
             show_trust(workspace, workspace.shown)

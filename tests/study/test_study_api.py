@@ -12,7 +12,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.metrics import accuracy_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
@@ -68,7 +72,7 @@ def results_of(model, other):
         "groups": bornagain.compare_groups(model, test, "branch", case.y),
         "shap": bornagain.shap_values(model, test, data),
         "reason": bornagain.explain(model, test[:1], data=data),
-        "changes": bornagain.find_changes(model, test[:2], data=data),
+        "changes": bornagain.find_changes(model, test[:2], data=data, alternatives=1),
         "versions": bornagain.verify(model, other, data=test),
     }
 
@@ -249,6 +253,15 @@ def test_a_regressor_on_arrays_takes_labels_by_position(tmp_path):
     right = (model.predict(X[120:]) >= 0) == (y[120:] >= 0)
     assert contents_of(opened).assessment.forest_accuracy == pytest.approx(right.mean())
     assert (opened.trees[0].predict(X) == study.trees[0].predict(X)).all()
+
+
+def test_a_model_that_tests_sets_of_categories_is_saved(tmp_path):
+    X = loans().test[["twn", "age_y"]].astype({"twn": "category"})
+    model = HistGradientBoostingClassifier(max_iter=3, max_depth=2).fit(X, X.twn == "Ely")
+    study = Study(model, X, feature_labels={"twn": "Town"})
+    opened = reopened(study, tmp_path, True)._work.study.own_forest
+    assert opened.members[0].nodes.codes is not None
+    assert (opened.predict(X) == model.predict(X)).all()
 
 
 def test_without_any_rows_the_report_shows_the_identical_tree(tmp_path):

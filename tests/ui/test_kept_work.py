@@ -179,7 +179,8 @@ def test_the_chosen_class_of_a_cut_off_reaches_the_forest_and_the_code(visit):
     change(visitor, "For the probability of", 0)
     expected = np.where(model.predict_proba(X)[:, 0] >= 0.45, 0, 1)
     assert (visitor.study.forest.predict(X) == expected).all()
-    assert "positive=0" in visitor.go("compare").app.code[0].value
+    open_menu(visitor, "download").widget("What to download").set_value("Tree")
+    assert "positive=0" in visitor.run().app.code[0].value
 
     change(
         change(visitor.go("forest"), "Start from", "A sample"), "Sample", "Picnic weather (2D toy)"
@@ -220,7 +221,7 @@ def test_labels_and_a_title_reach_every_page_and_outlast_a_setting(visit):
     assert visitor.panels["main"].tree.nodes is tree.nodes  # it was not searched for again
     for page in ("compare", "slices", "explain", "audit", "rules", "forest"):
         assert "bill length" not in visitor.go(page).text, page
-    assert "Our penguins" in visitor.text
+        assert "Our penguins" in visitor.text
 
     change(visitor, "Vote", "hard")
     assert visitor.study.forest.vote == "hard" and visitor.study.title == "Our penguins"

@@ -16,7 +16,7 @@ from bornagain.model.record import Provenance
 from bornagain.model.same_model import has_fingerprint
 from bornagain.model.shares import RowKind
 from bornagain.questions.assessment.curve import SizeCurve
-from bornagain.questions.audit.survey import ClaimSurvey
+from bornagain.questions.audit.result import ClaimSurvey
 from bornagain.questions.groups.result import GroupRates
 from bornagain.questions.rules import saved as rules_file
 from bornagain.questions.shap.result import ShapValues
@@ -138,7 +138,7 @@ def save_study(work: Work, with_rows: bool) -> bytes:
         [tuple(label) for label in shown.feature_labels],  # type: ignore[misc]
         work.lead,
     )
-    text = msgspec.json.encode(contents, enc_hook=np.generic.item, order="deterministic")
+    text = msgspec.json.encode(contents, enc_hook=np.generic.item)
     content = pack({_CONTENTS: text} | parts)
     check_size(len(content), "The study")
     return content
