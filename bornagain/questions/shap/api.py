@@ -71,7 +71,9 @@ def shap_values(
         )
     found = values_of(forest, rows, known, toward, budget, seed=seed, n_jobs=int(n_jobs))
     about = Claim.about(final_check(forest, X, budget=Budget(_CHECK_SECONDS)))
-    found = replace(found, about=about, labels=tuple(table.index))
+    found = replace(
+        found, about=about, labels=tuple(table.index), label_names=tuple(table.index.names)
+    )
     return found.without_bands() if lacks_bands else found
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bornagain.questions.shap.result import ShapValues
 
 _ENTITIES = str.maketrans({character: f"&#{ord(character)};" for character in "&<>$#%"})
+_MEAN_COLOUR = "#555B66"
 _BAR_HEIGHT = 25
 _MOST_POINTS = 2000
 _MOST_CATEGORIES = 14
@@ -54,9 +55,9 @@ def effect_figure(shap: ShapValues, feature: int) -> go.Figure:
 
     def means(shown: list[Any], **places: Any) -> go.Scatter:
         texts = [f"{e.where}: {signed(e.mean)} on {counted(e.n_rows, 'row')}" for e in shown]
-        marker = {"color": colour, "size": 10, "line": {"color": "white", "width": 1}}
+        marker = {"color": _MEAN_COLOUR, "size": 9, "line": {"color": "white", "width": 1}}
         hover = {"hovertext": list(map(_literal, texts)), "hoverinfo": "text"}
-        return go.Scatter(marker=marker, line_color=colour, **hover, **places)
+        return go.Scatter(marker=marker, line_color=_MEAN_COLOUR, **hover, **places)
 
     if shap.domain.features[feature].categories:
         shown = sorted(effects, key=lambda each: -each.n_rows)[:_MOST_CATEGORIES]

@@ -46,6 +46,7 @@ class ShapValues(Pickled):
     # By row. `values` are NaN in a row that a stopped run did not reach.
     rows: np.ndarray = field(default_factory=partial(np.empty, (0, 0)))  # encoded
     labels: tuple[Any, ...] = ()
+    label_names: tuple[Any, ...] = ()  # of the levels of the table's index
     decisions: np.ndarray = field(default_factory=partial(np.empty, 0, np.int32))
     values: np.ndarray = field(default_factory=partial(np.empty, (0, 0)))
     # What pushed a row toward its own decision is its sign times its `own_values`, which are those
@@ -158,7 +159,7 @@ class ShapValues(Pickled):
         """Only the summary: the importance, the trends, the base and the unit."""
         arrays = ("rows", "decisions", "values", "signs")
         emptied: dict[str, Any] = {name: getattr(self, name)[:0].copy() for name in arrays}
-        return replace(self, labels=(), own_values=None, **emptied)
+        return replace(self, labels=(), label_names=(), own_values=None, **emptied)
 
     def without_bands(self) -> "ShapValues":
         """A regressor's values, whose main factors moved each prediction away from the base."""
@@ -173,7 +174,10 @@ class ShapValues(Pickled):
 
     def _index(self) -> pd.Index:
         self._require_rows()
-        return pd.Index(list(self.labels))
+        index = pd.Index(list(self.labels))
+        return (
+            index.set_names(self.label_names) if index.nlevels == len(self.label_names) else index
+        )
 
     def _require_rows(self) -> None:
         if len(self.values) != self.n_rows:

@@ -85,8 +85,10 @@ def headline(shap: ShapValues, noun: str = "row") -> str:
     """The answer to "what drives this model?", in one sentence. `noun` may be "test row"."""
     if not (names := [driver.name for driver in drivers(shap)[:3]]):
         return f"On {tally(shap, noun)}, no feature moves the {unit_text(shap)}."
-    verb = "moves" if len(names) == 1 else "move"
-    return f"On {tally(shap, noun)}, {listed(names)} {verb} the {unit_text(shap)} most."
+    subject, verb = ("features that move", "are") if names[1:] else ("feature that moves", "is")
+    return (
+        f"On {tally(shap, noun)}, the {subject} the {unit_text(shap)} most {verb} {listed(names)}."
+    )
 
 
 def notes(shap: ShapValues) -> list[str]:

@@ -259,9 +259,10 @@ def test_a_tree_that_is_one_leaf_gives_zeros():
 
 
 def test_a_rows_values_depend_on_neither_the_other_rows_nor_the_threads(forest):
-    labelled = X.set_axis([f"case {number}" for number in range(300)])
+    labelled = X.set_axis([f"case {number}" for number in range(300)]).rename_axis("id")
     whole = shap_values(forest, labelled, X, n_jobs=3)
-    assert whole.n_background == 100 and whole.table.index.equals(labelled.index)
+    assert whole.n_background == 100
+    pd.testing.assert_index_equal(whole.table.index, labelled.index)
     some = shap_values(forest, labelled[::-7], X, n_jobs=1).table
     pd.testing.assert_frame_equal(some, whole.table[::-7], check_exact=True)
     assert shap_values(forest, X[:1], X, random_state=1).base != whole.base
@@ -349,7 +350,7 @@ def test_it_prints_draws_and_pickles_and_its_summary_holds_no_row():
     table = X.rename(columns={"income": "<b>income"})
     found = bornagain.shap_values(ensemble.RandomForestClassifier(**SMALL).fit(table, TWO), table)
     assert repr(found) == "<ShapValues: 300 rows, 4 features, probability of yes>"
-    assert str(found).startswith("On 300 rows, <b>income, ") and "mostly raise it" in str(found)
+    assert "most are <b>income, " in str(found) and "mostly raise it" in str(found)
     assert "&lt;b&gt;income" in found._repr_html_() and "<b>income" not in found._repr_html_()
     pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(found)).to_frame(), found.to_frame())
     summary = found.without_rows()
