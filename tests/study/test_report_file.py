@@ -48,6 +48,13 @@ def test_the_models_answers_need_the_model():
         report_html(ReportContents(Subject(trees.balanced(1)), with_model=True))
 
 
+def test_the_opening_says_when_the_model_is_not_the_users_own():
+    model, _, _, _ = trees.iris()
+    tree = bornagain.convert(bornagain.load_forest(model, "hard", 2)).tree
+    header = report_html(ReportContents(Subject(tree))).partition("</header>")[0]
+    assert "means the hard vote of the first 2 of the forest" in header
+
+
 def test_only_the_chosen_sections_are_written():
     model, X, tree = marked()
     forest = bornagain.load_forest(model)

@@ -12,6 +12,7 @@ from bornagain.runtime.phrases import counted, percent, percents
 from bornagain.study.summary import ReportContents
 from bornagain.text.conditions import class_word, label_text
 from bornagain.text.cutoffs import cutoff_text
+from bornagain.text.guarantee import forest_text, reading_text
 from bornagain.text.shares import rows_text, share_text
 
 _NAMED_CLASSES = 4
@@ -81,7 +82,15 @@ def what_is_decided(subject: Subject, assessment: Assessment | None) -> str:
             f" It says {names[told]} for {percent(rows[told] / assessment.n_rows)} of "
             f"{rows_text(assessment.n_rows, assessment.share.rows)}."
         )
+    if tree.claim.vote or tree.claim.first_trees:
+        text += f" In this report, “the model” means {forest_text(tree.claim, tree.classes)}."
     return text
+
+
+def proof_scope(tree: Tree) -> str:
+    """What follows the word "Proven", with any reservation that a reader must not miss."""
+    where = ", within a region" if tree.region.narrowed else ""
+    return f"to match the model {reading_text(tree.claim)}".rstrip() + where
 
 
 def tree_heading(subject: Subject) -> str:

@@ -38,7 +38,7 @@ function treeDrawing(element, classes, height) {
       const part = item.isEnd ? end(item) : question(item, room - item.x);
       for (const event of ["pointerenter", "focusin"]) part.addEventListener(event, () => trace(item, true));
       for (const event of ["pointerleave", "focusout"]) part.addEventListener(event, () => trace(item, false));
-      if (item.parent && (item.isEnd || indent >= 40)) body.append(answerTag(item));
+      if (item.parent && (item.isEnd || indent >= 48)) body.append(answerTag(item));
       body.append(fill(part, { "--x": `${item.x}px`, "--y": `${item.y}px` }, []));
     }
     element.classList.toggle("narrow", isNarrow());
@@ -111,9 +111,11 @@ function treeDrawing(element, classes, height) {
   function question(item, room) {
     const { name, test, briefTest } = tree.question(item.node);
     const shown = textWidth(name + test) <= room ? test : briefTest;
+    // Where there is too little room the name is cut short, since half a number would mislead.
+    const asked = html("span", { class: !tree.test(item.node).codes && "uncut" }, ` ${shown}?`);
     const attributes = { class: "question", type: "button", title: `${name} ${test}?`, "aria-label": inWords(item) };
     const state = { "data-node": item.node, "aria-expanded": "true", onclick: () => toggle(item.node) };
-    return html("button", { ...attributes, ...state }, html("b", {}, name), html("span", {}, ` ${shown}?`));
+    return html("button", { ...attributes, ...state }, html("b", {}, name), asked);
   }
 
   function end(item) {
@@ -127,13 +129,27 @@ function treeDrawing(element, classes, height) {
     button.textContent = label === MIXED ? `+ ${more}` : "+";
     const leftOut = !isFolded && size > 1 && html("span", { class: "note" }, `${more} left out`);
     const cells = [
-      html("span", {}, label !== MIXED && classChip(classes, label), isFolded && button, leftOut),
+      html("span", {}, label !== MIXED && classChip(classes, label), isFolded && button, isFolded && label === MIXED && mixBar(item.node), leftOut),
       tree.outputTitle && label !== MIXED && html("span", { class: "output" }, output),
       tree.rows > 0 && html("span", { class: "cases" }, percent(rows / tree.rows)),
       html("span", { class: "grade" }, grade && gradeBadge(grade)),
     ];
     const focus = isFolded ? {} : { tabindex: 0 };
     return html("div", { class: "end", role: "group", "aria-label": inWords(item), ...focus }, cells);
+  }
+
+  /** How a folded branch's cases, or without counts its leaves, divide among the decisions. */
+  function mixBar(node) {
+    const amounts = classes.map(() => 0);
+    for (let below = node; below < tree.end[node]; below++) {
+      const { label, rows } = tree.below[below];
+      if (tree.isLeaf(below) && label !== MIXED) amounts[label] += tree.below[node].rows ? rows : 1;
+    }
+    const parts = amounts.map((amount, label) => {
+      const title = `${classes[label].name}: ${percent(amount / sum(amounts))}`;
+      return amount > 0 && html("span", { title, "--colour": classes[label].colour, "--amount": amount });
+    });
+    return html("span", { class: "mix" }, parts);
   }
 
   onWidth(element, (...size) => {

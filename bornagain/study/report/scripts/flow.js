@@ -2,7 +2,7 @@
 // so no dot is a row of the data.
 
 const MOST_DOTS = 500;
-const MOST_FLOW_ENDS = 64;
+const MOST_FLOW_ENDS = { whole: 64, folded: 20 };
 const FLOW_HEIGHT = 290;
 const RELEASE_MS = 2600; // from the first dot's start to the last one's
 const FALL_MS = 1500;
@@ -12,9 +12,10 @@ function flowPicture(element, note, classes) {
   let tree, width, dots = [], frame = 0;
 
   function draw() {
-    if (!tree || !width) return;
+    if (!tree?.rows || !width) return element.replaceChildren();
     const size = width < NARROW ? 5 : 8;
-    const shown = tree.layout(tree.opened(Math.min(MOST_FLOW_ENDS, Math.floor(width / (size + 5)))));
+    const mostEnds = MOST_FLOW_ENDS[tree.below[0].size <= MOST_FLOW_ENDS.whole ? "whole" : "folded"];
+    const shown = tree.layout(tree.opened(Math.min(mostEnds, Math.floor(width / (size + 5)))));
     const ends = shown.filter((item) => item.isEnd);
     placeNodes(shown, ends);
     dots = dealDots(tree, ends, size);
@@ -34,7 +35,8 @@ function flowPicture(element, note, classes) {
     element.replaceChildren(picture);
     const each = tree.rows / dots.length;
     const worth = each === 1 ? "one row" : `about ${Number(each.toPrecision(2)).toLocaleString("en")} rows`;
-    note.textContent = `Counts of ${tree.countsText}. A dot stands for ${worth}. The bar under a pile has the colour of the tree's decision.`;
+    const grey = ends.some((item) => tree.below[item.node].label === MIXED) ? ", and is grey where more questions follow" : "";
+    note.textContent = `Counts of ${tree.countsText}. A dot stands for ${worth}. The bar under a pile has the colour of the tree's decision${grey}.`;
     settle();
   }
 

@@ -85,7 +85,7 @@ class Tree extends Nodes {
     const waiting = this.isLeaf(0) ? [] : [{ node: 0, depth: 0 }];
     const rank = ({ node, depth }) => {
       const { label, rows } = this.below[node];
-      return (label === MIXED ? 1 : 0.25) * (this.rows ? rows : 0.5 ** depth);
+      return (label === MIXED ? 1 : 0.05) * (this.rows ? rows : 0.5 ** depth);
     };
     while (waiting.length && opened.size + 1 < mostEnds) {
       const { node, depth } = waiting.sort((a, b) => rank(b) - rank(a)).shift();
