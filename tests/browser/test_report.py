@@ -360,6 +360,12 @@ def test_a_tree_of_thousands_of_leaves_is_folded_and_opens_by_keyboard(page, sho
     assert [(each["tree"], len(each["path"])) for each in said] == [("odd", 12), ("even", 12)]
 
 
+def test_sixteen_leaves_fit_the_first_screen_unfolded(page, show):
+    show(Subject(trees.balanced(4)))
+    assert page.locator("#main-tree .chip").count() == 16
+    assert boxes(page.locator("#summary"))[0]["bottom"] <= 720
+
+
 def test_a_tree_too_large_for_the_file_says_what_it_leaves_out(page, show):
     tree = trees.balanced(16)
     assert tree.n_leaves > MOST_LEAVES

@@ -3,7 +3,7 @@
 
 const NARROW = 560; // below this width, questions may run under the leaves' figures
 const FIGURES_WIDTH = { wide: 330, narrow: 160 };
-const LEAF_PITCH = 33; // the least distance between two leaves
+const LEAF_PITCH = 32; // the least distance between two leaves
 const CORNER = 12;
 const THICKEST = 10;
 const MOST_PRINTED_ENDS = 16;
@@ -23,7 +23,7 @@ function treeDrawing(element, classes, height) {
     if (!tree || !width) return;
     const shown = tree.layout(onPaper ? tree.opened(MOST_PRINTED_ENDS) : opened);
     const nEnds = (shown.length + 1) / 2;
-    const step = (isNarrow() ? 54 : clamp((onPaper ? 540 : height) / nEnds, LEAF_PITCH, 64)) / 2;
+    const step = (isNarrow() ? 54 : clamp((onPaper ? 500 : height) / nEnds, LEAF_PITCH, 64)) / 2;
     const figuresWidth = FIGURES_WIDTH[isNarrow() ? "narrow" : "wide"] - (onPaper ? 30 : 0);
     const room = isNarrow() ? width : width - figuresWidth;
     const indent = indentFor(shown, room, width - figuresWidth);
@@ -65,7 +65,8 @@ function treeDrawing(element, classes, height) {
     if (tree.isLeaf(0)) return "The tree asks no question, and gives every case the same answer.";
     const folded = shown.some((item) => item.isEnd && !tree.isLeaf(item.node));
     const more = folded && !onPaper ? " Press + to open a folded branch." : "";
-    const output = tree.outputTitle && ` ${tree.outputTitle} is the model's average there.`;
+    const where = tree.outputTitle === "Probability" ? "for that decision" : "in that leaf";
+    const output = tree.outputTitle && ` ${tree.outputTitle} is the model's average ${where}.`;
     const cases = tree.rows && !isNarrow() ? ` Cases are shares of ${tree.rowsText}.` : "";
     return `Start at the left, and at each question go up for yes and down for no.${more}${output}${cases}`;
   }
@@ -159,7 +160,7 @@ function treeDrawing(element, classes, height) {
   return (next) => {
     // A tree that has to be folded anyway is folded a little further, which is easier on the eye.
     const fitting = Math.floor(height / LEAF_PITCH);
-    [tree, opened] = [next, next.opened(next.below[0].size <= fitting ? fitting : fitting - 2)];
+    [tree, opened] = [next, next.opened(next.below[0].size <= fitting ? fitting : fitting - 3)];
     draw();
   };
 }

@@ -79,7 +79,7 @@ function rectangles(picture) {
 /** Brings the page to life. `data` is what page.py passes. */
 function startReport(data) {
   const tree = new Tree(data.tree);
-  treeDrawing(byId("main-tree"), data.classes, 495)(tree);
+  treeDrawing(byId("main-tree"), data.classes, 16 * LEAF_PITCH)(tree);
   data.other_trees.forEach((packed, index) => {
     treeDrawing(byId(`tree-${index}`), data.classes, 540)(new Tree(packed));
   });
