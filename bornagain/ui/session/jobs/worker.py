@@ -157,7 +157,7 @@ class Worker:
     def _tidy(self) -> None:
         """Have the process let go of the last job's input and result."""
         self._untidy = False
-        if self._pool is not None:
+        if self._pool is not None and self._pool.active:
             for _ in range(2):  # the pool holds a result until the next task has run
                 self._pool.schedule(tidy)
 
