@@ -25,7 +25,8 @@ _MOST_EXTRA_DIGITS = 4
 
 def grade_names(tree: Tree) -> list[str]:
     """For each node its grade, NOT_GRADED if nothing is known about the leaf, or "" at a split."""
-    names = {None: "", **{grade: grade.value for grade in Grade}}
+    names: dict[Grade | None, str] = {grade: grade.value for grade in Grade}
+    names[None] = ""
     if not tree.is_graded:
         names[Grade.CLOSE_CALL] = NOT_GRADED
     return [names[grade] for grade in tree.grades]

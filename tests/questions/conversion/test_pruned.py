@@ -102,3 +102,14 @@ def test_what_it_cannot_do_is_refused(fitted):
             progress=lambda latest: phases.append(latest.phase),
             cancel=lambda: "growing a tree on the data" in phases,
         )
+
+
+@pytest.mark.parametrize("edge", [0.0, 100.0])
+def test_a_regressor_whose_zeros_are_missing_values_gets_its_means(edge):
+    X = np.random.default_rng(0).integers(-3, 4, (300, 3)).astype(float)
+    settings = {"n_estimators": 10, "zero_as_missing": True, "n_jobs": 1, "verbose": -1}
+    model = lightgbm.LGBMRegressor(**settings).fit(X, X.sum(axis=1) + 5 * (X[:, 0] == 0))
+    tree = bornagain.convert(bornagain.load_forest(model, bands=[edge]), "pruned", data=X).tree
+    above = model.predict(X) >= edge
+    assert ((tree.predict(X) == tree.classes[1]) == above).all()
+    assert ((tree.predict_mean(X) >= edge) == above).all()
