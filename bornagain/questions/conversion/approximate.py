@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,7 @@ _BYTES_PER_ROW, _BYTES_PER_CLASS = 300, 150
 _CHUNK = 5_000
 _MOST_FEATURES_ONE_BY_ONE = 100
 _PROOF_STEPS = 100_000_000  # for all leaves together
+_MOST_SUGGESTED = 32  # leaves: more do not fit a screen
 _CLOSE_TO_BEST = 1.2, 0.0025  # a suggested size's disagreement: times the least, plus this
 _RANKING_LOST = 0.05  # and the share of the outputs' variance that it may explain less
 
@@ -124,6 +125,7 @@ def made_up_rows(
 
 def _suggested(trees: list[Tree], unseen: Labelled) -> int:
     """Judged on rows that the search did not use, by classes and by probabilities."""
+    trees = list(takewhile(lambda tree: tree.n_leaves <= _MOST_SUGGESTED, trees)) or trees[:1]
     wrong, unexplained = np.zeros((2, len(trees)))
     for at, tree in enumerate(trees):
         leaves = tree.apply(unseen.rows)
