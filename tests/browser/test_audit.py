@@ -22,7 +22,7 @@ def click_figure(page, row):
 def test_from_the_survey_to_a_refutation_to_the_report_and_slices(page, server, expect):
     page.goto(f"{server}/audit")
     expect(page.get_by_text("Another value of island changes").first).to_be_visible()
-    expect(page.get_by_text("No feature alone can change more decisions")).to_be_visible()
+    expect(page.get_by_text("can change the most decisions")).to_be_visible()
     for row, name in ((2, "flipper length"), (1, "bill length")):
         click_figure(page, row)
         expect(page.get_by_test_id("stAlert")).to_contain_text(re.compile(f"[Aa] lower {name}"))
@@ -46,6 +46,10 @@ def test_two_versions(page, server, expect):
     expect(page.get_by_text("% change").first).to_be_in_viewport()
 
 
+def region_of(X):
+    return np.where(X.debt > 4, "north", "south")
+
+
 @pytest.fixture
 def loans(page, server, expect):
     """Some rows and two versions of a model. The first is open in the app, with the rows."""
@@ -59,7 +63,7 @@ def loans(page, server, expect):
     give(page, "A trained model", "may.pkl", pickle.dumps(old))
     page.get_by_text("Add data").click()
     settled(page)
-    give(page, "Test rows", "rows.csv", csv(X))
+    give(page, "Test rows", "rows.csv", csv(X.assign(region=region_of(X), decision=y)))
     expect(page.get_by_text("Test rows are from rows.csv")).to_be_visible()
     settled(page)
     return X, old, new
@@ -67,16 +71,10 @@ def loans(page, server, expect):
 
 def test_groups_by_a_column_of_the_upload_that_is_no_feature(page, loans, expect):
     X, model, _ = loans
-    region = np.where(X.debt > 4, "north", "south")
-    page.get_by_test_id("stSidebar").get_by_role("button", name="Remove").last.click()
-    settled(page)
-    give(page, "Test rows", "wide.csv", csv(X.assign(region=region, true=model.predict(X))))
-    expect(page.get_by_text("Test rows are from wide.csv")).to_be_visible()
-    settled(page)
     open_page(page, "Audit")
     page.get_by_text("Groups", exact=True).click()
-    rate = (model.predict(X) == "decline")[region == "north"].mean()
-    expect(page.get_by_text(f"{rate:.0%} of those whose region is north")).to_be_in_viewport()
+    rate = (model.predict(X) == "decline")[region_of(X) == "north"].mean()
+    expect(page.get_by_text(f"{rate:.0%} of those whose region is “north”")).to_be_in_viewport()
     expect(page.get_by_text("best stands in for region is debt")).to_be_in_viewport()
 
 

@@ -17,7 +17,7 @@ def test_a_model_without_names_is_grouped_by_a_column_between_its_features(cli):
     figures = [(g["group"], g["rows"], g["rate"], g["true_positive_rate"]) for g in facts["groups"]]
     assert figures == [("=Ely", 3, 2 / 3, 0.5), ("Ayr", 2, 0.5, 1)]
     outcome = cli("groups stumps.txt towns.csv --by town --toward 0 -o out.csv")
-    assert "decides 0 for 50% of those whose town is Ayr" in outcome.out
+    assert "decides “0” for 50% of those whose town is “Ayr”" in outcome.out
     assert pd.read_csv("out.csv")["group"].tolist() == ["'=Ely", "Ayr"]
 
 

@@ -29,7 +29,7 @@ def test_it_opens_with_a_survey_and_a_finding_that_leads_to_slices(visit):
     visitor = visit("audit")
     study, survey = visitor.study, visitor.app.dataframe[0].value
     assert sorted(survey["Feature"]) == sorted(study.forest.feature_names)
-    assert "Refuted:" in visitor.text and "does not rule out proxies" in visitor.text
+    assert "The claim is refuted." in visitor.text and "does not rule out proxies" in visitor.text
     count = survey["Any change"][state_of(visitor).feature]
     assert f"for {count} of {len(study.test)} test rows" in visitor.text
 
@@ -54,7 +54,7 @@ def test_groups_are_compared_by_a_column_that_the_model_never_sees(visit):
 
     visitor.widget("Group the rows by").set_value("bill length (mm)")
     visitor.run().widget("Cut it at").set_value("45")
-    assert "is 45 or more" in visitor.run().text
+    assert "is “45 or more”" in visitor.run().text
     visitor.widget("Cut it at").set_value("500")
     assert "only one group" in visitor.run().text
 

@@ -201,7 +201,7 @@ def survey_headline(survey: ClaimSurvey) -> str:
     if not counts[ANY_CHANGE].any():
         return f"No feature alone changes the decision for any of {rows}."
     name, count = counts.iloc[0][["Feature", ANY_CHANGE]]
-    return f"No feature alone can change more decisions than {name}: {count:,} of {rows}."
+    return f"On its own, {name} can change the most decisions: {count:,} of {rows}."
 
 
 def survey_columns(survey: ClaimSurvey) -> dict[str, tuple[Relation, int]]:

@@ -65,6 +65,7 @@ def compare_groups(
         frame = as_frame(X)
         if not len(frame):
             raise BornAgainError("`X` has no rows.")
+        _check_order(X, by=by, y=y)
         forest = load_forest(read_model(forest, X))
         toward_index, column = class_index(forest, toward), _group_column(forest.domain, frame, by)
         truth = None if y is None else _true_classes(forest, frame, y)
@@ -137,14 +138,20 @@ def _per_row(given: Any, frame: pd.DataFrame, argument: str) -> pd.Series:
             f"`{argument}` has {len(values):,} values, but `X` has {len(frame):,} rows. "
             "Give one value for each row."
         )
-    ours, theirs = frame.index, values.index
-    is_unlabelled = ours.equals(pd.RangeIndex(len(frame))) or not isinstance(given, pd.Series)
-    if not is_unlabelled and not ours.equals(theirs) and ours.isin(theirs).all():
-        raise BornAgainError(
-            f"`{argument}` has the row labels of `X` in another order. To match them by label, "
-            f"give {argument}.loc[X.index]. To match by position, give {argument}.to_numpy()."
-        )
     return values
+
+
+def _check_order(X: Any, **arguments: Any) -> None:
+    """Values go by position, so a Series whose labels say otherwise is refused."""
+    for name, given in arguments.items():
+        if not (isinstance(X, pd.DataFrame) and isinstance(given, pd.Series | pd.DataFrame)):
+            continue
+        ours, theirs = X.index, given.index
+        if len(ours) == len(theirs) and not ours.equals(theirs) and theirs.isin(ours).all():
+            raise BornAgainError(
+                f"`{name}` has the row labels of `X` in another order. To match them by label, "
+                f"give {name}.loc[X.index]. To match by position, give {name}.to_numpy()."
+            )
 
 
 def _true_classes(forest: Forest, frame: pd.DataFrame, y: Any) -> np.ndarray:

@@ -17,9 +17,9 @@ from bornagain.text.conditions import label_text, one_line
 if TYPE_CHECKING:
     from bornagain.questions.groups.result import GroupRates
 
-_WIDTH, _ROW_HEIGHT, _TOP, _RIGHT_MARGIN = 640, 28, 30, 56
+_WIDTH, _ROW_HEIGHT, _TOP, _RIGHT_MARGIN = 560, 28, 30, 56
 _MOST_BARS = 16
-_LONGEST_NAME = 28
+_LONGEST_NAME, _LONGEST_IN_TITLE = 28, 18
 
 
 def groups_section(rates: GroupRates) -> Markup:
@@ -51,13 +51,13 @@ def rates_svg(rates: GroupRates) -> Markup:
     step = next(each for each in (0.01, 0.02, 0.05, 0.1, 0.2) if shown["high"].max() <= 5 * each)
     n_steps = math.ceil(shown["high"].max() / step)
     decision, by = (
-        labels.shortened([one_line(name)], _LONGEST_NAME)[0]
+        labels.shortened([one_line(name)], _LONGEST_IN_TITLE)[0]
         for name in (label_text(rates.toward), rates.by)
     )
-    title = f"Share decided {decision}, by {by}, with 95% intervals"
+    note = f"{len(shown)} largest groups" if len(shown) < len(table) else "95% intervals"
     return _render(
         "rates.svg",
-        title=title + f" (the {len(shown)} largest groups)" * (len(shown) < len(table)),
+        title=f"Share decided “{decision}”, by {by} ({note})",
         bars=list(shown.itertuples()),
         ticks=[(at * step, percent(at * step)) for at in range(n_steps + 1)],
         unit=(_WIDTH - left - _RIGHT_MARGIN) / (n_steps * step),

@@ -26,7 +26,7 @@ _NAMED_PROXIES = 3
 
 def headline(rates: GroupRates) -> str:
     """The highest and the lowest rate, among groups that are not small if there are two."""
-    table, decision = rates.table.reset_index(drop=True), label_text(rates.toward)
+    table, decision = rates.table.reset_index(drop=True), f"“{label_text(rates.toward)}”"
     large = table[~table["small"]]
     shares = (large if len(large) > 1 else table)["rate"]
     rows, by = rows_text(rates.n_rows, rates.rows), isolated(rates.by)
@@ -36,7 +36,7 @@ def headline(rates: GroupRates) -> str:
         return f"On {rows}, the model decides {decision} for {share} of {every} of {by}."
     decimals = int(percent(shares.max()) == percent(shares.min()))
     high, low = (
-        (percent(shares[at], decimals), label_text(rates.groups[at]), _few(table.loc[at]))
+        (percent(shares[at], decimals), f"“{label_text(rates.groups[at])}”", _few(table.loc[at]))
         for at in (shares.idxmax(), shares.idxmin())
     )
     return (
@@ -90,10 +90,10 @@ def decisions_table(rates: GroupRates) -> pd.DataFrame:
 
 def notes(rates: GroupRates) -> list[str]:
     """How to read the table, and what it was counted on."""
-    decision, forest = label_text(rates.toward), forest_text(rates.about, rates.classes)
+    decision, forest = f"“{label_text(rates.toward)}”", forest_text(rates.about, rates.classes)
     lines = [
         f"The rate is the share of a group's rows that are decided {decision}, and the ratio "
-        f"divides it by the rate of the group {label_text(rates.reference)}. "
+        f"divides it by the rate of the group “{label_text(rates.reference)}”. "
         "Brackets hold 95% intervals."
     ]
     if rates.outcomes is not None:

@@ -23,8 +23,9 @@ from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape, option_texts
 
 BOXES = {True: st.success, False: st.error, None: st.warning}
-_LONGEST_NAME = 30  # characters, and the pixels of a count, so that the figures stay in sight
-_COUNT_WIDTH = 76
+# These keep the figures in sight beside long names. The sidebar has the names in full.
+_LONGEST_NAME = 27
+_NAME_WIDTH, _COUNT_WIDTH = 204, 74  # pixels
 _CLAIMS = {
     Relation.IGNORES: "It is ignored",
     Relation.RISES: "A higher value never makes the move",
@@ -92,7 +93,8 @@ def show_survey(workspace: Workspace, state: AuditState, within: WithinItems) ->
             hide_index=True,
             height=min(len(table), 14) * 26 + 38,
             row_height=26,
-            column_config={
+            column_config={"Feature": st.column_config.TextColumn(width=_NAME_WIDTH)}
+            | {
                 heading: st.column_config.NumberColumn(
                     heading.partition(":")[0].replace(words.ANY_CHANGE, "Any"),
                     width=_COUNT_WIDTH,
@@ -123,7 +125,9 @@ def show_finding(
     if finding is None:
         return
     box = st.info if finding.nothing_to_test else BOXES[finding.holds]
-    box(f"**{words.verdict_word(finding)}:** {escape(words.answer(finding))}")
+    is_settled = finding.holds is not None
+    verdict = f"**The claim is {words.verdict_word(finding).lower()}.** " * is_settled
+    box(verdict + escape(words.answer(finding)))
     if finding.witness is not None:
         st.markdown(escape(words.outcome(finding)))
         st.image(str(line_svg(finding)), width="stretch")

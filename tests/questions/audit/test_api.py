@@ -145,7 +145,7 @@ def test_a_survey_counts_the_decisions_that_each_feature_can_change():
     for name, count in survey.table[["Feature", "Any change"]].to_numpy():
         others = [model.predict(X.assign(**{name: value})) for value in range(6)]
         assert count == (others != model.predict(X)).any(axis=0).sum()
-    assert "than a: " in repr(survey)
+    assert "a can change the most decisions" in repr(survey)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -201,6 +201,8 @@ def test_bad_input_names_its_cause(forest, people, arguments, cause):
 def test_values_in_another_order_than_the_rows_are_refused(forest, people):
     with pytest.raises(BornAgainError, match="another order"):
         compare_groups(forest, people[::-1], people["sex"])
+    with pytest.raises(BornAgainError, match="another order"):
+        compare_groups(forest, people, "sex", people["loan"][::-1])
 
 
 def test_a_call_can_be_cancelled(forest, people):
