@@ -34,7 +34,7 @@ from bornagain.ui.sizes import show_curve, size_control
 from bornagain.ui.text import escape
 from bornagain.ui.viewer import show_tree
 
-_HEIGHT = 420
+_HEIGHT = 400
 _NEXT = {
     "compare": ("Compare the trees", "account_tree"),
     "explain": ("Explain a decision", "lightbulb"),
