@@ -57,6 +57,7 @@ def open_model(page, server, model, rows):
     page.get_by_text("Add data").click()
     give(page, "Training rows", "rows.csv", csv(rows))
     page.get_by_text("Training rows are from").wait_for()
+    page.keyboard.press("Escape")
     settled(page)
 
 
@@ -185,6 +186,8 @@ def test_a_boosted_models_bars_are_as_long_as_its_probabilities(page, server):
     model = GradientBoostingClassifier(n_estimators=4, max_depth=2, random_state=0).fit(X, y)
     open_model(page, server, model, X.assign(decision=y))
     visit(page, "Explain")
+    page.get_by_role("button", name="Tree by tree").click()
+    page.locator(".ba-track").first.wait_for()
     filled = "all => all.map(track => track.firstChild.offsetWidth / track.offsetWidth)"
     expected = model.predict_proba(shown_case(page, X))[0]
     assert page.locator(".ba-track").evaluate_all(filled) == pytest.approx(expected, abs=0.01)

@@ -53,7 +53,9 @@ def test_from_a_sample_to_a_cell_to_its_explanation(page, server, expect):
     expect(page.locator(".st-key-slice-viewer .lit").first).to_be_attached()
 
     details.get_by_role("button", name="Explain this case").click()
-    expect(page.get_by_text(re.compile(r"The exact tree says ■\sstay in because"))).to_be_visible()
+    expect(
+        page.get_by_text(re.compile(r"The exact tree says ■\sstay in .*because"))
+    ).to_be_visible()
     expect(field).to_have_value(clicked)
     expect(page.get_by_text("no cheaper change exists").first).to_be_visible()
     expect(page.get_by_text(re.compile(r"always says ■\sstay in"))).to_be_visible()

@@ -167,6 +167,7 @@ def test_the_approximate_tree_is_shown_while_the_search_goes_on(compare, page):
 def test_a_result_that_was_cut_short_says_so_and_can_be_sought_again(compare, page, button):
     job = compare.panels["main"].job
     job.value = as_approximate(job.value, stopped="time")
+    compare.workspace.limits = replace(compare.workspace.limits, time_limit=1)
     assert "Cut short by the time limit" in compare.go(page).text
     main = compare.click(button).panels["main"]
     assert main.result.optimal and "Cut short" not in compare.text
