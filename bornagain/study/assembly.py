@@ -140,6 +140,8 @@ def model_study(
             matchings[kind] = table.matching(named.domain)
             unused = table.unused(named.domain, matchings[kind])
             named, rows[kind], said = _take_in(named, kind, table)
+            if table.target is not None and rows[kind].y is None:  # it holds none of the classes
+                unused = unused.join(table.sheet.table.frame[table.target])
             others[kind] = unused.loc[rows[kind].numbers - 1].set_axis(rows[kind].numbers)
         except BornAgainError as error:
             raise BornAgainError(f"{table.name}: {error}") from None

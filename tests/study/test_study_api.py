@@ -256,8 +256,8 @@ def test_a_regressor_on_arrays_takes_labels_by_position(tmp_path):
 
 
 def test_a_model_that_tests_sets_of_categories_is_saved(tmp_path):
-    X = loans().test[["twn", "age_y"]].astype({"twn": "category"})
-    model = HistGradientBoostingClassifier(max_iter=3, max_depth=2).fit(X, X.twn == "Ely")
+    X = pd.DataFrame({"twn": pd.Categorical(list("abcdef") * 40)})
+    model = HistGradientBoostingClassifier(max_iter=3, max_depth=2).fit(X, X.twn.isin(["b", "e"]))
     study = Study(model, X, feature_labels={"twn": "Town"})
     opened = reopened(study, tmp_path, True)._work.study.own_forest
     assert opened.members[0].nodes.codes is not None

@@ -15,6 +15,7 @@ from bornagain.questions.assessment.comparison import Rows
 from bornagain.questions.groups import text as groups_text
 from bornagain.study.answers import answers_table
 from bornagain.study.data import StudyData
+from bornagain.study.overview import drivers_of_study
 from bornagain.study.saved.file import open_study
 from bornagain.text.direction import plain
 from bornagain.ui import downloads
@@ -73,11 +74,9 @@ def test_the_reports_figures_equal_the_apps(presenter, offered):
     for line in table[figures].to_numpy():
         assert re.search(r" (?:\S+ )*?".join(map(re.escape, line)), report), line
 
-    # The page's drivers are the ones that a report would find for itself.
-    shap = presenter.workspace.jobs.finished("report drivers")[0].value
-    case = loans()
-    expected = bornagain.shap_values(case.model, case.test, case.data).importance
-    assert shap.importance.tolist() == pytest.approx(expected.tolist())
+    # The Forest page's drivers are the ones that a study in Python finds for its report.
+    expected = drivers_of_study(presenter.study, None).importance
+    assert kept["drivers"].importance.to_dict() == pytest.approx(expected.to_dict())
 
 
 def test_the_presenter_chooses_sections_and_rows_are_left_out_until_ticked(presenter, offered):
