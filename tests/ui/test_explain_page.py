@@ -10,6 +10,7 @@ from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 from bornagain.model.rows import decode
+from bornagain.text.leaves import grade_names
 from bornagain.ui.drivers import table_file
 from tests.questions.forests import random_forest, random_rows
 from tests.ui.cases import CLASSES, NAMES, case_of, oddly_named, open_with, type_values
@@ -150,7 +151,7 @@ def test_the_main_factors_and_the_leafs_probability_are_those_of_the_library(vis
     type_values(visitor, {"Tree": "pruned"})
     tree = visitor.panels["pruned"].tree
     leaf = tree.apply(row[None])[0]
-    shown = re.search(rf"\(mean probability ([\d.]+)%, {tree.grades[leaf]}\)", visitor.text)
+    shown = re.search(rf"\(mean probability ([\d.]+)%, {grade_names(tree)[leaf]}\)", visitor.text)
     assert float(shown[1]) == pytest.approx(100 * tree.outputs[leaf, tree.labels[leaf]], abs=0.5)
 
 
