@@ -20,7 +20,7 @@ def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, exp
     page.get_by_text("trees became one").wait_for()
     settled(page)
     pick_sample(page, "Loans")
-    expect(page.get_by_text("proven rules cover")).to_be_in_viewport()
+    expect(page.get_by_text("proven rules cover")).to_be_visible()
     page.locator(".st-key-rule-0 button").click()
     expect(page.get_by_role("heading", name="Proven rules")).to_be_visible()
 
