@@ -27,7 +27,7 @@ def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, exp
     settled(page)  # the list is final
     page.locator(".st-key-rule-1 button").click()
     expect(page.get_by_text("Rule 2 covers")).to_be_visible()
-    page.get_by_role("button", name="Download").click()
+    page.get_by_role("button", name="Download", exact=True).click()
     page.get_by_role("radio", name="Rules", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("button", name="JSON").click()
