@@ -10,10 +10,11 @@ from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 from bornagain.model.rows import decode
+from bornagain.questions.shap.compute import values_of
 from bornagain.text.leaves import grade_names
 from bornagain.ui.drivers import table_file
 from tests.questions.forests import random_forest, random_rows
-from tests.ui.cases import CLASSES, NAMES, case_of, oddly_named, open_with, type_values
+from tests.ui.cases import CLASSES, NAMES, GivenSource, case_of, oddly_named, open_with, type_values
 
 # Refused, unless 20 < income <= 80.25 and (rooms > 2, or the island is Dream).
 LOANS = Forest(
@@ -155,10 +156,9 @@ def test_the_main_factors_and_the_leafs_probability_are_those_of_the_library(vis
     assert float(shown[1]) == pytest.approx(100 * tree.outputs[leaf, tree.labels[leaf]], abs=0.5)
 
 
-def test_the_whole_tables_file_adds_up_to_the_forests_probabilities(visit):
-    visitor = open_with(visit, "explain", LOANS, ROWS).click("Find the main factors of all 6 rows")
-    [job] = visitor.workspace.jobs.finished("all drivers")
-    table = pd.read_csv(io.BytesIO(table_file(visitor.study, job.value)))
+def test_the_whole_tables_file_adds_up_to_the_forests_probabilities():
+    study = GivenSource(LOANS, ROWS).build()
+    table = pd.read_csv(io.BytesIO(table_file(study, values_of(LOANS, ROWS, ROWS))))
     assert table["row"].tolist() == [1, 2, 3, 4, 5, 6] and set(table["rows"]) == {"training"}
     sums = table.filter(like="shap_").sum(axis=1) + table["base"]
     assert sums.tolist() == pytest.approx([0, 0, 0, 0, 1, 1])
