@@ -34,8 +34,9 @@ from bornagain.study.data import StudyData
 from bornagain.study.report.packing import MOST_LEAVES
 from bornagain.study.report.page import report_html
 from bornagain.study.summary import ReportContents
-from bornagain.text.conditions import one_line
+from bornagain.text.conditions import label_text, one_line
 from tests.browser.test_viewer import boxes
+from tests.compatibility.recorded import content, files
 from tests.exports import trees
 
 JOBS = [f"Married-civilian-spouse-of-kind-{number}" for number in range(17)]
@@ -51,10 +52,10 @@ FILL_IN = """rows => rows.map(row => {
     const found = document.getElementById(`feature-${index}`);
     if (!found) continue;
     control = found;
-    const option = control.options && [...control.options].find(each => each.text === text);
+    const option = control.options && [...control.options].find(each => each.textContent === text);
     control.value = option ? option.value : text;
   }
-  control.dispatchEvent(new Event("input"));
+  control?.dispatchEvent(new Event("input"));
   const read = selector => document.querySelector(selector)?.textContent ?? null;
   return {
     path: [...document.querySelectorAll("#path li")].map(step => Number(step.dataset.node)),
@@ -150,8 +151,7 @@ def typed(domain, rows):
         if np.isnan(value):
             return "(missing)" if feature.categories else ""
         if feature.categories:
-            shown = feature.shown[int(value)]
-            return str(shown).lower() if isinstance(shown, bool) else shown
+            return label_text(feature.shown[int(value)])
         return repr(value)
 
     return [list(map(text, domain.features, row)) for row in rows.tolist()]
@@ -241,6 +241,19 @@ def test_the_form_follows_every_kind_of_split_and_keeps_to_the_region(page, show
     assert said.tree[~inside].isna().all()
     assert said.tree[inside].tolist() == [tree.classes[at] for at in tree.decide(probes[inside])]
     assert said.grade.isna().all() and said.tree_figure.isna().all()
+
+
+def test_the_trees_of_earlier_releases_answer_in_the_form(page, show, tmp_path):
+    names = [name for name in files(".json") if "/trees/" in name]
+    assert names
+    for name in names:
+        (path := tmp_path / "tree.json").write_bytes(content(name))
+        tree = bornagain.load_tree(path)
+        show(Subject(tree))
+        row = tree.region.example()[None]
+        (said,) = page.evaluate(FILL_IN, typed(tree.domain, row))
+        assert said["tree"] == label_text(tree.classes[tree.decide(row)[0]]), name
+        assert said["path"] == tree.nodes.path(tree.apply(row)[0])[:-1], name
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def packed_tree(tree: Tree, wording: Wording, most_leaves: int = MOST_LEAVES) ->
     return {
         "nodes": entries,
         "tests": [_test(*test) for test in tests.positions],
-        "questions": [_question(*test, wording) for test in tests.positions],
+        "questions": [_question(index, split, wording) for index, split in tests.positions],
         "leaves": [dict(leaf) for leaf in leaves.positions],
         "output_title": "" if tree.outputs is None else title,
         "rows_text": rows,
