@@ -33,6 +33,8 @@ def test_from_the_front_door_to_a_download(page, server, expect):
     choose(page, "Fewest leaves")
     expect(page.get_by_text("none has fewer leaves")).to_be_visible()
     settled(page)
+    page.get_by_role("button", name="Download").click()
+    page.get_by_role("radio", name="Tree", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Python").first.click()
     assert "def predict" in download.value.path().read_text(encoding="utf-8")
@@ -47,11 +49,11 @@ def test_cancel_keeps_the_best_tree_and_a_search_outlasts_a_page_change(page, se
     expect(page.get_by_text("best so far")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
     # On a very busy machine the worker may be killed before it has handed in its tree.
-    expect(page.get_by_text(re.compile("was cancelled"))).to_be_visible()
+    expect(page.get_by_text(re.compile("Cut short by Cancel|It was cancelled"))).to_be_visible()
     expect(page.get_by_text("Exact tree")).to_have_count(0)
     page.get_by_role("button", name=re.compile("(Search|Try) again")).click()
     page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text(re.compile("was cancelled"))).to_be_visible()
+    expect(page.get_by_text(re.compile("Cut short by Cancel|It was cancelled"))).to_be_visible()
 
 
 @pytest.mark.slow
