@@ -104,7 +104,7 @@ def limits_text(change: Change, costs: dict[str, float] | None = None) -> str:
     limits += [
         f"{name} moves in steps of {number_text(size)}" for name, size in change.steps.items()
     ]
-    limits += filter(None, [change.within and region_text(change.within)])
+    limits += filter(None, [] if change.within is None else [region_text(change.within)])
     limits += [f"{name} costs {figure_text(cost, 6)}" for name, cost in (costs or {}).items()]
     if change.margin:
         limits.append(f"the new decision has a margin of {number_text(change.margin)}")
