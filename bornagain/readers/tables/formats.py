@@ -8,6 +8,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -20,10 +21,13 @@ import pyarrow.parquet as pq
 
 from bornagain.model.features import list_some
 from bornagain.readers.tables.limits import check_shape, refuse_repeated, refusing_damage
+from bornagain.readers.tables.shape import check_sheet_shape, check_text_shape
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import MAX_FILE_BYTES, check_size
 
 PARQUET, ZIP, _GZIP, _OLD_EXCEL = b"PAR1", b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+
+_SHORT_SHEET = 100  # rows that are read before a sheet is measured, so that previews stay quick
 
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 # Given every code page to choose from, chardet misreads the odd accent in a Western file.
@@ -61,25 +65,37 @@ def _delimited(content: bytes, name: str, encoding: str | None) -> TextRows:
     if codec is None:
         raise BornAgainError(f"{name} is not text. Give a CSV, TSV, xlsx or Parquet file.")
     try:
+        separator = _separator(content[:160_000].decode(codec, "replace"))
+        _check_text_shape(content, codec, separator, name)
         text = content.decode(codec).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise BornAgainError(f"{name} cannot be read as {codec} text: {error}.") from None
     if "\0" in text:
         raise BornAgainError(f"{name} holds a NUL character: it is damaged, or is not {codec}.")
     note = f"The text was read as {codec}. If letters look wrong, name its encoding."
-    sample = "".join(io.StringIO(text[:40_000], newline="").readlines(20_000))
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(",;\t|"))
-    separator = (dialect and dialect.delimiter) or ","
-    if '"' not in text:  # then every separator opens a cell, and counting them is quick
-        check_shape(text.count(separator) + text.count("\n"), 1, name)
     notes = [] if encoding or codec.lower() in _UNICODE else [note]
     return TextRows(_csv_rows(text, separator, name), separator, notes)
 
 
+def _separator(head: str) -> str:
+    head = head.removeprefix("\ufeff").replace("\0", "")[:40_000]
+    sample = "".join(io.StringIO(head, newline="").readlines(20_000))
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(",;\t|"))
+    return (dialect and dialect.delimiter) or ","
+
+
+def _check_text_shape(content: bytes, codec: str, separator: str, name: str) -> None:
+    # What cannot be decoded in blocks is left to the reader, which checks the limits as well.
+    with suppress(UnicodeError):
+        check_text_shape(io.TextIOWrapper(io.BytesIO(content), codec, "replace"), separator, name)
+
+
 def _csv_rows(text: str, separator: str, name: str) -> Iterator[list[str]]:
-    """Not by pandas, which pads a row that was cut short, nor pyarrow, which misses open quotes."""
+    """We use `csv`, as pandas pads a row that was cut short and pyarrow misses open quotes."""
+    # A StringIO would hold the whole text again, in four bytes for each character.
+    stored = io.BytesIO(text.encode(errors="replace"))
     # The added line becomes an empty last row, unless an open quote swallows it.
-    lines = chain(io.StringIO(text, newline=""), ["\n"])
+    lines = chain(io.TextIOWrapper(stored, "utf-8", newline=""), ["\n"])
     # Spaces may be part of a category, so they are skipped only where they stand before a quote.
     padded = ' "' in text and re.search(f'(^|[\r\n{separator}]) +"', text) is not None
     reader, n_rows = csv.reader(lines, delimiter=separator, skipinitialspace=padded), 0
@@ -123,9 +139,12 @@ def _workbook(content: bytes, name: str, title: str | None) -> TextRows:
 
 
 def _sheet_rows(sheet: Any, name: str) -> Iterator[list[str]]:
-    """Not by pandas, which fills in the whole rectangle before its size can be checked."""
+    """We avoid pandas, which fills in the whole rectangle before its size can be checked."""
     with refusing_damage(name, "an xlsx workbook"), warnings.catch_warnings(action="ignore"):
-        for row in map(list, sheet.iter_rows(values_only=True)):
+        for number, row in enumerate(map(list, sheet.iter_rows(values_only=True))):
+            if number == _SHORT_SHEET:
+                with sheet._get_source() as xml:  # openpyxl has no public way to a sheet's XML
+                    check_sheet_shape(xml, name)
             while row and row[-1] is None:  # formatting alone may reach far to the right
                 row.pop()
             yield list(map(_cell_text, row))
