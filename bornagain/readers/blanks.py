@@ -20,7 +20,7 @@ from bornagain.readers.columns import Column, NoRuleError, Step
 def with_blanks(
     columns: Sequence[Column | int], domain: Domain, routes_missing: tuple[bool, ...]
 ) -> tuple[list[Column | int], Domain, tuple[bool, ...]]:
-    """The same three, with each feature's reading of None and NaN."""
+    """Return the arguments, updated with how each feature treats None and NaN."""
     changed, features, routes = list(columns), list(domain.features), list(routes_missing)
     places: dict[int, dict[int, Column]] = {}
     for at, column in enumerate(columns):
@@ -71,7 +71,7 @@ def _outputs(columns: list[Column], value: float | None) -> np.ndarray | None:
     """What each column becomes, or None if a step refuses the value."""
     try:
         return np.array([column.values(np.array([value], object))[0] for column in columns])
-    except (NoRuleError, TypeError):  # the second where None meets a step that needs a number
+    except (NoRuleError, TypeError):  # a step that needs a number fails on None
         return None
 
 

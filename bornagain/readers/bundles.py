@@ -102,7 +102,7 @@ def _is_model(value: Any) -> bool:
 
 
 def _is_step(value: Any) -> bool:
-    """A LabelEncoder is none: without it the model takes or gives codes, never other numbers."""
+    """Whether this is preprocessing. A LabelEncoder does not count, as it only gives codes."""
     module, name, state = _described(value)
     return bool(state and _PREPROCESSING.match(module)) and not name.startswith("Label")
 

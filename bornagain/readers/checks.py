@@ -1,7 +1,7 @@
 """Compare a forest, and last of all each result, with what the user's own model answers.
 
-The prover shows that a result agrees with the forest as it was read. These checks speak for the
-reading, and for the way from a user's rows to the result's answers.
+The prover shows that a result agrees with the forest as it was read. These checks cover the
+reading itself, and the path from a user's rows to the result's answers.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -19,10 +19,15 @@ from bornagain.model.guarantee import Claim, Status
 from bornagain.model.hashed_categories import is_unnamed
 from bornagain.model.matching import prediction_column
 from bornagain.model.origin import Compared, Origin
-from bornagain.model.outputs import is_regressor, output_of
+from bornagain.model.outputs import is_regressor
 from bornagain.model.rows import as_frame, class_indices, decode, feature_columns
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
+from bornagain.readers.check_errors import (
+    misread_error,
+    prediction_column_error,
+    wrong_result_error,
+)
 from bornagain.readers.cutoffs import with_cutoff
 from bornagain.readers.dummies import Categories, with_dummies
 from bornagain.readers.live import (
@@ -43,7 +48,6 @@ _Answers = Callable[[slice], np.ndarray]  # the model's classes for some of the 
 
 _FIRST_ROWS = 256
 _MOST_WORK = 1_000_000  # rows times (trees + features) between two looks at the clock
-_SHOWN = 30  # values of a row
 _REFITTED = "the model was fitted again after it was read"
 
 
@@ -100,7 +104,7 @@ def confirms(forest: Forest, table: Any) -> bool:
 def linked(
     forest: Forest, model: Any = None, reread: Callable[[Types], Forest] | None = None
 ) -> Forest:
-    """The forest with its way back to the model. A fitted object is compared with it at once."""
+    """Link a forest to the model it was read from. A fitted object is compared at once."""
     link = _Link(forest, model, reread if forest.domain.intake.scaled else None)
     if model is not None and not (is_regressor(forest) and forest.cutoff is None):
         failure = link.probe()
@@ -110,7 +114,7 @@ def linked(
 
 
 def cut_and_checked(forest: Forest, cutoff: Cutoff) -> Forest:
-    """The forest under a user's cut-off. A fitted object's own output, so cut, is compared."""
+    """Apply a user's cut-off, and compare with a fitted object's output at that cut-off."""
     cut, link = with_cutoff(forest, cutoff), forest.link
     if not isinstance(link, _Link):
         return cut
@@ -183,7 +187,7 @@ class _Link:
             self.probed = given, theirs
             if (at := _first_difference(forest, some, theirs)) is not None:
                 where = "a row built on its thresholds"
-                raise _misread(forest, columns.iloc[at : at + 1], some[at], theirs[at], where)
+                raise misread_error(forest, columns.iloc[at : at + 1], some[at], theirs[at], where)
             return None
         return failure
 
@@ -215,12 +219,12 @@ class _Link:
         if self.model is None and prediction_column(forest.domain, _titles(data)) is None:
             return Compared()
         columns = feature_columns(forest.domain, data)
-        if _has_stand_in(forest.domain, columns).any() or not len(columns):
+        if _has_unnamed_category(forest.domain, columns).any() or not len(columns):
             return Compared()
         if (whole := self._whole(forest, columns)) is None:
             return Compared()
         if self.model is None:
-            return self._check_listed(forest, whole, data, columns, budget, result)
+            return self._check_prediction_column(forest, whole, data, columns, budget, result)
         answers = asking(self.model, self._own_domain(forest), data, columns)
         return self._check_live(forest, whole, columns, answers, budget, result, made_up)
 
@@ -231,7 +235,7 @@ class _Link:
         domain, regions = forest.domain, [] if result is None else [result.region]
         regions += [rule.region for rule in result] if isinstance(result, Rules) else []
         table = made_up_table(forest, form if form is not None and len(form) else None, regions)
-        table = table[~_has_stand_in(domain, table)].reset_index(drop=True)
+        table = table[~_has_unnamed_category(domain, table)].reset_index(drop=True)
         if not len(table):
             return Compared()
         compared = self._check_table(forest, table, result)
@@ -240,12 +244,14 @@ class _Link:
         # A model may refuse one kind of empty cell, but must take some kind where it is claimed to.
         failures: dict[int, list[str | None]] = {}
         for empty, features in empty_cells(domain, table).items():
-            for index, failure in self._check_gaps(forest, table, features, empty, result).items():
+            for index, failure in self._check_empty_cells(
+                forest, table, features, empty, result
+            ).items():
                 failures.setdefault(index, []).append(failure)
         failure = next((each[0] for each in failures.values() if all(each)), None)
         return compared._replace(failure=failure or self._check_examples(forest, form, result))
 
-    def _check_gaps(
+    def _check_empty_cells(
         self,
         forest: Forest,
         table: pd.DataFrame,
@@ -259,8 +265,8 @@ class _Link:
         if compared.n_rows or len(features) == 1 or not has_categories:
             return dict.fromkeys(features, compared.failure)
         first, second = features[: len(features) // 2], features[len(features) // 2 :]
-        failures = self._check_gaps(forest, table, first, empty, result)
-        return failures | self._check_gaps(forest, table, second, empty, result)
+        failures = self._check_empty_cells(forest, table, first, empty, result)
+        return failures | self._check_empty_cells(forest, table, second, empty, result)
 
     def _check_examples(
         self, forest: Forest, form: pd.DataFrame | None, result: Tree | Rules | None
@@ -272,7 +278,7 @@ class _Link:
         table = with_types(forest.domain, decode(forest.domain, np.array(rows)))
         for index in forest.domain.intake.narrow if form is not None else ():
             table.isetitem(index, table.iloc[:, index].astype(np.float32))
-        table = table[~_has_stand_in(forest.domain, table)]
+        table = table[~_has_unnamed_category(forest.domain, table)]
         return self.check(forest, table, None, made_up=True).failure
 
     def _check_table(
@@ -314,13 +320,13 @@ class _Link:
                 if self.changed():
                     return Compared(0, _REFITTED)
                 where = "a made-up row" if made_up else f"row {part.start + at + 1}"
-                raise _misread(whole, some.iloc[at : at + 1], rows[at], theirs[at], where)
+                raise misread_error(whole, some.iloc[at : at + 1], rows[at], theirs[at], where)
             if result is not None and whole.domain.intake.narrow == forest.domain.intake.narrow:
                 _check_result(result, forest, some, theirs if _is_whole(forest) else None)
             checked += len(some)
         return Compared(checked)
 
-    def _check_listed(
+    def _check_prediction_column(
         self,
         forest: Forest,
         whole: Forest,
@@ -333,7 +339,7 @@ class _Link:
         readings = [whole] if self.cutoff is None else [with_cutoff(whole, self.cutoff), whole]
         error = None
         for reading in readings:
-            if (listed := _listed(forest.domain, reading.classes, data)) is None:
+            if (listed := _given_predictions(forest.domain, reading.classes, data)) is None:
                 continue
             checked = 0
             for part in _batches(reading, len(columns), budget):
@@ -341,7 +347,9 @@ class _Link:
                 rows = reading.encode(some)
                 if (at := _first_difference(reading, rows, theirs)) is not None:
                     index = part.start + at
-                    error = error or _not_as_listed(reading, data, index, rows[at], theirs[at])
+                    error = error or prediction_column_error(
+                        reading, data, index, rows[at], theirs[at]
+                    )
                     break
                 if result is not None:
                     _check_result(result, forest, some, None)
@@ -392,7 +400,7 @@ def _batches(forest: Forest, n_rows: int, budget: Budget | None) -> Iterator[sli
         start += size
 
 
-def _has_stand_in(domain: Domain, columns: pd.DataFrame) -> np.ndarray:
+def _has_unnamed_category(domain: Domain, columns: pd.DataFrame) -> np.ndarray:
     """Which rows hold our own name for a hashed category, which the model would not know."""
     found = np.zeros(len(columns), bool)
     for index, feature in enumerate(domain.features):
@@ -421,15 +429,11 @@ def _check_result(
     differs = (class_indices(ours, forest.classes) != wanted[proven]) & pd.notna(ours)
     if differs.any():
         at, what = int(differs.argmax()), "tree" if isinstance(result, Tree) else "rules"
-        raise BornAgainError(
-            f"The {what} failed the final check. The model gives "
-            f"{forest.classes[wanted[proven][at]]!r} and the {what} {_plain(ours[at])!r} for "
-            f"{_shown(forest.domain, columns[proven].iloc[at : at + 1])}. This is a fault in "
-            "bornagain, so please report it, with the model."
-        )
+        given, expected = columns[proven].iloc[at : at + 1], forest.classes[wanted[proven][at]]
+        raise wrong_result_error(what, forest.domain, given, ours[at], expected)
 
 
-def _listed(domain: Domain, classes: tuple[Label, ...], data: Any) -> np.ndarray | None:
+def _given_predictions(domain: Domain, classes: tuple[Label, ...], data: Any) -> np.ndarray | None:
     """The predictions that came with the rows, if there is such a column and it holds classes."""
     frame = as_frame(data)
     if (name := prediction_column(domain, frame.columns)) is None:
@@ -462,71 +466,3 @@ def _first_difference(forest: Forest, rows: np.ndarray, theirs: np.ndarray) -> i
         )
     differs = (class_indices(theirs, forest.classes) != forest.decide(rows)) & pd.notna(theirs)
     return int(differs.argmax()) if differs.any() else None
-
-
-def _misread(
-    forest: Forest, given: pd.DataFrame, row: np.ndarray, theirs: Any, where: str
-) -> BornAgainError:
-    """`given` holds the one row that is encoded as `row`."""
-    return BornAgainError(
-        f"This model cannot be read exactly. For {where}, its own predict gives "
-        f"{_plain(theirs)!r}, and its trees as they were read give {_decision(forest, row)!r}: "
-        f"{_shown(forest.domain, given)}. {_likely_cause(forest, given, row, theirs)}"
-    )
-
-
-def _likely_cause(forest: Forest, given: pd.DataFrame, row: np.ndarray, theirs: Any) -> str:
-    """Name a cell that the model may take for another value, which would explain its answer."""
-    wanted = class_indices([theirs], forest.classes)[0]
-    for index, feature in enumerate(forest.domain.features):
-        value = _plain(given.iloc[0, index])
-        if feature.categories:
-            others = [*range(min(feature.n_codes, _FIRST_ROWS))]
-        else:
-            others = [0] if np.isnan(row[index]) else []
-        is_usual = any(type(value) is type(each) and value == each for each in feature.categories)
-        if is_usual or not others:
-            continue
-        rows = np.repeat(row[None], len(others) + 1, axis=0)
-        rows[:, index] = [*others, np.nan]
-        if (forest.decide(rows) == wanted).any():
-            is_unseen = row[index] == feature.other_code
-            what = "empty cell" if pd.isna(value) else "unseen category" if is_unseen else "value"
-            return (
-                f"The model seems to take the {what} {value!r} in {feature.name!r} for something "
-                "else than it was read as. Give that column with the type, the spelling and the "
-                "empty cells that the model was fitted on. If it has them, please report this."
-            )
-    return (
-        "If it was changed after fitting, or loaded under another version of its library, fit it "
-        "again. Otherwise please report this, with the model."
-    )
-
-
-def _not_as_listed(
-    forest: Forest, data: Any, index: int, row: np.ndarray, theirs: Any
-) -> BornAgainError:
-    name = prediction_column(forest.domain, as_frame(data).columns)
-    has_cutoff = output_of(forest) is not None
-    return BornAgainError(
-        f"The column {name!r} was taken for the model's own predictions, but in row {index + 1} "
-        f"it says {_plain(theirs)!r}, and the model as read from the file says "
-        f"{_decision(forest, row)!r}: {_shown(forest.domain, decode(forest.domain, row[None]))}. "
-        + "If the column was made at a cut-off, give the model that same cut-off. "
-        * has_cutoff
-        + "If it is this model's own decision, the file is misread or lacks a setting, so give the "
-        "fitted object or its joblib file. If it is something else, rename the column."
-    )
-
-
-def _decision(forest: Forest, row: np.ndarray) -> Label:
-    return forest.classes[forest.decide(row[None])[0]]
-
-
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def _shown(domain: Domain, row: pd.DataFrame) -> str:
-    values = {name: _plain(row.iloc[0, at]) for at, name in enumerate(domain.names[:_SHOWN])}
-    return f"{values}" + (f" and {len(domain) - _SHOWN:,} more" if len(domain) > _SHOWN else "")

@@ -18,14 +18,14 @@ _FLOAT64 = np.dtype(np.float64)
 
 
 class NoRuleError(BornAgainError):
-    """The source model would refuse one of the values."""
+    """The user's model would refuse one of the values."""
 
 
 class Step(NamedTuple):
     """One piece of preprocessing, replayed on an array of numbers or of categories.
 
     On numbers it never decreases, except that it may jump just after each of `edges`.
-    A curve may also step back in its last bits: see `wobbles`. Then `suspects` is an array of the
+    A curve may also step back in its last bits: see rounding.py. Then `suspects` is an array of the
     type that it works in, with the numbers at which it changes its formula.
     """
 
@@ -58,7 +58,7 @@ class Column:
     binned: bool = False
     skips_absent: bool = False  # a step would leave alone what a sparse matrix leaves out
     floor: float | None = None  # behind a curve: it has no finite value up to this one
-    unused: bool = False  # a selector drops it, but the steps before that still have their say
+    unused: bool = False  # a selector drops it, but earlier steps may still refuse its value
 
     def then(self, step: Step, **changes: Any) -> "Column":
         within_limit(len(self.steps) + 1, "preprocessing steps on one column")

@@ -37,7 +37,7 @@ def as_mapping(declared: Declared) -> Categories:
 
 
 def declared_in(domain: Domain) -> Categories:
-    """What to declare so as to get this domain's dummies again."""
+    """The `dummies` argument that gives this domain's dummies again."""
     declared = {}
     for group in domain.intake.dummies:
         feature, columns = domain.features[group.feature], group.columns[: group.n_named]
@@ -50,7 +50,7 @@ def declared_in(domain: Domain) -> Categories:
 
 
 def likely_dummies(forest: Forest) -> list[str]:
-    """The beginnings that several neighbouring columns share, which are cut as 0/1 columns are."""
+    """The prefixes shared by neighbouring columns that the trees split like 0/1 columns."""
     starts: dict[str, list[int]] = {}
     for at in np.flatnonzero(_may_be_dummies(forest)).tolist():
         parts = forest.domain.names[at].split("_")
@@ -192,7 +192,7 @@ def _listed(domain: Domain, name: str, listed: tuple[Label, ...]) -> _Members:
 
 
 def _typed(endings: list[str]) -> list[Label | None]:
-    """Numbers or truth values, if all are written as Python writes those."""
+    """The texts as numbers or booleans, if all of them are spelled as in Python."""
     texts = [each for each in endings if each not in _BLANKS]
     typed: dict[str, Label] = {text: text for text in texts}
     for kind in (float, int, _TRUTHS.__getitem__):

@@ -158,7 +158,7 @@ class Ensemble:
 
 
 def _lowest_if_undefined(values: np.ndarray) -> np.ndarray:
-    """The model refuses such a row, so no test is spent on it."""
+    """The model refuses a row with an undefined value, so it needs no test of its own."""
     return np.where(np.isnan(values), -np.inf, values)
 
 

@@ -93,12 +93,12 @@ def _columns_of(
         [[at in declared and at in each for at in range(len(infos))] for each in places]
     )
     if (default := _only(usual)) is not None:
-        doubts = map(_is_doubtful, lists, fills, places, default)
+        ambiguous = map(_is_ambiguous, lists, fills, places, default)
         foreign = rows is not None and any(
             _share_named(rows.iloc[:, at], names) == 0
             for at, names in zip(default, lists, strict=True)
         )
-        if not (foreign or any(doubts)):
+        if not (foreign or any(ambiguous)):
             return default
     if rows is not None:
         holds = [
@@ -120,11 +120,13 @@ def _columns_of(
     )
 
 
-def _is_doubtful(names: list[Any], fills: list[bool | None], places: set[int], usual: int) -> bool:
+def _is_ambiguous(names: list[Any], fills: list[bool | None], places: set[int], usual: int) -> bool:
     """Whether another column has exactly the range of these names' codes, and that matters.
 
-    It does not if the names are their own codes. If they are text and their usual column shows
-    them all, the model is read for such rows, and rows with the text elsewhere are refused.
+    It does not matter if the names are their own codes. If they are text and the usual column uses
+    every code, we accept that column, since any 0/1 column beside two categories looks like this.
+    That is wrong for an ordered text column beside a declared column with as many codes. The
+    forest then refuses the user's rows, but exported SQL cannot, as docs/models.md explains.
     """
     if not any(fills[at] for at in places - {usual}) or names == list(range(len(names))):
         return False

@@ -39,7 +39,7 @@ def parse_json(text: str) -> Any:
 
 
 class Tally:
-    """A running count of a model's size, kept ahead of the work so that refusal comes first."""
+    """Counts a model's trees and nodes, so that it is refused before too many are built."""
 
     def __init__(self, n_classes: int) -> None:
         self.n_classes = within_limit(n_classes, "classes")

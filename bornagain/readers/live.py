@@ -46,7 +46,7 @@ class CutModel:
 
 def own_predictions(model: Any, rows: Any) -> np.ndarray:
     """The model's class for each row."""
-    import joblib  # not above, as reading a file imports none of a model's libraries
+    import joblib  # imported here, so that reading a file imports none of a model's libraries
 
     try:
         # On one thread, as more would add the trees up in an order that varies.

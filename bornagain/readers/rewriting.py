@@ -55,7 +55,7 @@ def on_features(
         part = slice(root, root + len(member.nodes))
         checkpoint()
         if (plan.length[part] == 1).all():
-            nodes, origin = _turned(member.nodes, tests, plan.start[part], sources)
+            nodes, origin = _with_sides_swapped(member.nodes, tests, plan.start[part], sources)
         else:
             chained = _Chained(member.nodes, tests, plan.start[part], plan.length[part])
             nodes, origin = chained.tree(sources, domain, MOST["nodes"] - n_nodes)
@@ -123,7 +123,7 @@ class _Plan:
         return start
 
 
-def _turned(
+def _with_sides_swapped(
     nodes: Nodes, tests: Tests, start: np.ndarray, sources: np.ndarray
 ) -> tuple[Nodes, np.ndarray]:
     """As `_Chained.tree` where each chain is one test, so that only children change sides."""

@@ -35,7 +35,7 @@ def tabulated(forest: Forest) -> Forest | None:
 
 
 def _grafted(forest: Forest) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-    """Each tree hung under every leaf of the one before, less the tests that are then decided.
+    """Put each tree under every leaf of the one before, and drop the redundant tests.
 
     In preorder: the forest's node that each node copies, and its right child. Then for each leaf,
     the leaf that it reaches in every tree.

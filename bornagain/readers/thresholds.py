@@ -1,4 +1,4 @@
-"""Other libraries' tests as `x <= u` on float64."""
+"""Convert other libraries' split tests to the form `x <= u` on float64."""
 
 from collections.abc import Callable
 
@@ -44,5 +44,5 @@ def last_passing(
 
 
 def _mirror(bits: np.ndarray) -> np.ndarray:
-    """From floats' bits to integers in the floats' order, and back."""
+    """Map the bits of floats to integers in the same order. The map is its own inverse."""
     return np.where(bits < 0, np.iinfo(np.int64).min - bits, bits)

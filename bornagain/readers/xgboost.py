@@ -28,7 +28,7 @@ from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.jit import kernel
 
 _LOGISTIC = ("binary:logistic", "reg:logistic")
-_BARS = {"binary:logitraw": 0.5, "binary:hinge": 0.0}  # XGBClassifier's bar for the raw score
+_BARS = {"binary:logitraw": 0.5, "binary:hinge": 0.0}  # XGBClassifier's raw-score thresholds
 _MULTICLASS = ("multi:softprob", "multi:softmax")
 _PLAIN = tuple(
     f"reg:{name}error" for name in ("squared", "squaredlog", "pseudohuber", "absolute", "quantile")
@@ -324,7 +324,7 @@ def read_codings(
             names, held_as = _names(stored[column], tuple(map(int, document["version"][:2])))
             codings[column] = Coding.of_names(names, None, held_as)
         else:
-            # Codes from 0 up are the rule, and then one that no set holds was seen all the same.
+            # Codes usually run from 0 up, so a code that is in no set still occurred in training.
             dense = range(max(codes, default=0) + 1) if max(codes, default=0) < 256 else codes
             codings[column] = Coding.of_numbers(dense, BY_POSITION)
     return codings

@@ -84,8 +84,8 @@ def binary_document(content: bytes) -> Document:
     if any(features[key] for key in features if not key.startswith(("float", "categorical"))):
         return document  # which is refused for those
     if len(model.array(_AT["steps"], "<u4")):
-        return document | {"trees": _uneven_trees(model, _splits(model))}
-    return document | {"oblivious_trees": _even_trees(model, _splits(model))}
+        return document | {"trees": _asymmetric_trees(model, _splits(model))}
+    return document | {"oblivious_trees": _symmetric_trees(model, _splits(model))}
 
 
 def _features(model: _FlatTable) -> Document:
@@ -128,29 +128,29 @@ def _splits(model: _FlatTable) -> list[Document]:
     return splits
 
 
-def _extents(model: _FlatTable) -> list[tuple[int, int]]:
+def _tree_spans(model: _FlatTable) -> list[tuple[int, int]]:
     starts, sizes = (model.array(_AT[key], "<u4") for key in ("starts", "sizes"))
     Tally(model.number(_AT["dimension"], "I", 0)).add(int(sizes.sum()), len(sizes))
     return list(zip(starts.tolist(), sizes.tolist(), strict=True))
 
 
-def _even_trees(model: _FlatTable, splits: list[Document]) -> list[Document]:
+def _symmetric_trees(model: _FlatTable, splits: list[Document]) -> list[Document]:
     numbers, values = model.array(_AT["splits"], "<u4"), model.array(_AT["values"], "<f8")
     trees, end = [], 0
-    for start, depth in _extents(model):
+    for start, depth in _tree_spans(model):
         first, end = end, end + (model.number(_AT["dimension"], "I", 0) << min(depth, 40))
         tests = [splits[number] for number in numbers[start : start + depth]]
         trees.append({"splits": tests, "leaf_values": values[first:end]})
     return trees
 
 
-def _uneven_trees(model: _FlatTable, splits: list[Document]) -> list[Document]:
+def _asymmetric_trees(model: _FlatTable, splits: list[Document]) -> list[Document]:
     """A node says how far on each child is. At a distance of 0, it is that leaf itself."""
     numbers, values = model.array(_AT["splits"], "<u4"), model.array(_AT["values"], "<f8")
     steps = model.array(_AT["steps"], "<u4").view("<u2").reshape(-1, 2)
     places, width = model.array(_AT["value_index"], "<u4"), model.number(_AT["dimension"], "I", 0)
     trees = []
-    for start, size in _extents(model):
+    for start, size in _tree_spans(model):
         built: dict[int, Document] = {}
         for at in reversed(range(start, start + size)):
             leaf = {"value": values[int(places[at]) :][:width]}

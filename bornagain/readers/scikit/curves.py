@@ -1,4 +1,4 @@
-"""Steps that bend a column but keep its order: NumPy's functions, and power and quantile maps."""
+"""Monotonic, nonlinear steps: NumPy's functions, and power and quantile maps."""
 
 import math
 from collections.abc import Callable
@@ -57,12 +57,12 @@ def apply_function(step: Record, columns: list[Column]) -> list[Column]:
         columns = [replace(column.refusing_missing(), dtype=common) for column in columns]
     for column in columns:
         dtype = np.result_type(column.dtype, np.float16)  # small integers become small floats
-        bent.append(_bent(column, function, dtype, floor, () if edge is None else (edge,)))
+        bent.append(_behind_curve(column, function, dtype, floor, () if edge is None else (edge,)))
     return bent
 
 
 def power_transform(step: Record, columns: list[Column]) -> list[Column]:
-    from scipy import special, stats  # not above, as it is slow to import
+    from scipy import special, stats  # imported here because it is slow to import
 
     refuse_narrow(columns, step.title)
     dtype, bent = float_type(columns), []
@@ -70,10 +70,10 @@ def power_transform(step: Record, columns: list[Column]) -> list[Column]:
         if not np.isfinite(power):
             raise BornAgainError(f"The Pipeline's {step.title} has no power. Fit it again.")
         if step.text("method") == "box-cox":
-            bent.append(_bent(column, partial(_box_cox, special.boxcox, power), dtype, 0.0))
+            bent.append(_behind_curve(column, partial(_box_cox, special.boxcox, power), dtype, 0.0))
         else:
             function = stats.yeojohnson if step.version >= (1, 9) else _yeo_johnson
-            bent.append(_bent(column, partial(function, lmbda=power), dtype))
+            bent.append(_behind_curve(column, partial(function, lmbda=power), dtype))
     return scale(step.part("_scaler"), bent) if step["standardize"] else bent
 
 
@@ -106,8 +106,10 @@ def quantile_transform(step: Record, columns: list[Column]) -> list[Column]:
         if quantiles.shape != ranks.shape:
             raise ValueError("a column lacks one quantile per rank")
         column = replace(column, skips_absent=True)
-        column = _bent(column, partial(_rank, quantiles, ranks, normal), dtype, knots=quantiles)
-        bent.append(_bent(column, _normal_score, dtype) if normal else column)
+        column = _behind_curve(
+            column, partial(_rank, quantiles, ranks, normal), dtype, knots=quantiles
+        )
+        bent.append(_behind_curve(column, _normal_score, dtype) if normal else column)
     return bent
 
 
@@ -130,7 +132,7 @@ def _normal_score(ranks: np.ndarray) -> np.ndarray:
     return np.clip(ndtri(ranks).astype(np.float64), ndtri(least), ndtri(1 - least))
 
 
-def _bent(
+def _behind_curve(
     column: Column,
     curve: _Curve,
     dtype: np.dtype,

@@ -79,7 +79,7 @@ def read_bagging(model: Record) -> Ensemble:
         scores[:, seen] = probabilities(tree, values)
         feature = np.where(nodes.is_leaf, LEAF, tested).astype(np.int32)
         members.append(Member(replace(nodes, feature=feature), scores))
-    # It asks the first n_estimators and divides by that number, even if it was set after fitting.
+    # Bagging averages its first n_estimators members, even if that was set after fitting.
     n_asked = model.count("n_estimators")
     routes = all(map(takes_missing, trees))
     forest = _averaged(domain, classes, members[:n_asked], routes, trees).forest

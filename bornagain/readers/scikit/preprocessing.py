@@ -59,7 +59,7 @@ def read_preprocessing(
 
     `types` are the number types of the features that do not come as float64.
     """
-    walk = _Walk(types)
+    walk = _ColumnTracer(types)
     columns = walk.through_all(steps, None)
     if columns is None or walk.encodings is None:
         return None
@@ -73,7 +73,7 @@ def read_preprocessing(
     return columns, Domain(tuple(domain.features[feature] for feature in used))
 
 
-class _Walk:
+class _ColumnTracer:
     """Columns are None until the first step that does something tells what the features are."""
 
     def __init__(self, types: Mapping[str, np.dtype]) -> None:

@@ -48,7 +48,7 @@ def kept_columns(selector: Record, n_columns: int) -> np.ndarray:
 
 
 def takes_missing(selector: Record) -> bool:
-    """One that wraps a model takes what that takes."""
+    """A selector that wraps a model takes missing values if that model does."""
     if selector.has("estimator"):
         name = selector.part("estimator").name
         return name.startswith(_MODELS_WITH_MISSING) or selector.part("estimator").has("steps")
@@ -70,13 +70,13 @@ def _by_test(selector: Record, mode: str, limit: Any) -> np.ndarray:
 
 
 def _best(scores: np.ndarray, count: int | str) -> np.ndarray:
-    """Of equal scores, the later are kept."""
+    """Among equal scores, the later columns are kept."""
     rank = np.argsort(np.argsort(scores, kind="stable"))
     return rank >= (0 if count == "all" else len(scores) - int(count))
 
 
 def _top_share(scores: np.ndarray, percent: float) -> np.ndarray:
-    """Of scores on the bar, the earlier are kept."""
+    """Among scores that equal the threshold, the earlier columns are kept."""
     if percent in (0, 100):
         return np.full(len(scores), percent == 100)
     bar = np.percentile(scores, 100 - percent)

@@ -20,10 +20,10 @@ _LITERALS = {
 
 
 def read_pickle(content: bytes) -> Any:
-    return _Machine(io.BytesIO(content)).run()
+    return _PickleDecoder(io.BytesIO(content)).run()
 
 
-class _Machine:
+class _PickleDecoder:
     def __init__(self, file: io.BytesIO, n_steps: int = 0) -> None:
         self.file = file
         self.n_steps = n_steps
@@ -140,7 +140,7 @@ class _Machine:
         """joblib writes an array straight into the stream, after the object that describes it."""
         dtype, shape = as_dtype(wrapper["dtype"]), checked_shape(wrapper["shape"])
         if dtype.hasobject:
-            inner = _Machine(self.file, self.n_steps)
+            inner = _PickleDecoder(self.file, self.n_steps)
             array = plain(inner.run())
             self.n_steps = inner.n_steps
             return array

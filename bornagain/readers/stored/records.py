@@ -120,7 +120,7 @@ def _describe(value: Any) -> Record:
     if _library(base) == "sklearn":
         state["_sklearn_version"] = sys.modules["sklearn"].__version__
     if base.__name__ == "SelectFromModel" and "estimator_" in state:
-        # It can ask models whose importances no file holds.
+        # A live selector can ask its model for importances that no file stores.
         state |= {"support_": value.get_support(), "n_features_in_": len(value.get_support())}
     return Record(base.__module__, base.__name__, (), state)
 

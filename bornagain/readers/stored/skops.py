@@ -63,7 +63,7 @@ class _Archive:
         return Record(str(node["__module__"]), str(node["__class__"]), None, state)
 
     def _array(self, node: dict[str, Any]) -> Any:
-        # Not np.load, which allocates whatever shape the header claims.
+        # We avoid np.load, which allocates whatever shape the header claims.
         content = self.files[node["file"]]
         file = io.BytesIO(content)
         formats = np.lib.format

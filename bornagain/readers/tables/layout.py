@@ -22,11 +22,11 @@ _ROWS_AT_ONCE = 500  # few enough to be gone before the garbage collector looks 
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 # How strongly a cell says that it is a name (above 0) or a value (below 0).
-WORD_OVER_NUMBERS, STRANGER, ODD_NUMBER, LOOKALIKE, REPEATED = 4, 3, 2, -1, -3
+WORD_OVER_NUMBERS, UNUSUAL_TEXT, UNUSUAL_NUMBER, SIMILAR, REPEATED = 4, 3, 2, -1, -3
 
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?[0-9][0-9., ]*([eE][-+]?[0-9]+)?")
 _NO_VALUE = re.compile(f"$|{MISSING}")
-_ENOUGH = 5  # cells, to tell what is usual in a column
+_FEWEST_CELLS = 5  # cells, to tell what is usual in a column
 
 
 def collect(rows: Iterator[list[str]], name: str) -> tuple[pd.DataFrame, pd.Series]:
@@ -82,7 +82,7 @@ class Layout:
         start = chosen or self._below_titles()
         top, *below = (head := self._head(start)).values()
         said = votes(top, below)
-        if chosen is None and WORD_OVER_NUMBERS not in said and sum(said) < STRANGER:
+        if chosen is None and WORD_OVER_NUMBERS not in said and sum(said) < UNUSUAL_TEXT:
             if sum(said) < 0:
                 self.notes.append(
                     f"Row {start} holds values, so the table was read without a header. "
@@ -94,7 +94,7 @@ class Layout:
                 "If so, choose header row 0."
             )
         self.names, last = top, start
-        complete = _opens_blank(top) and len(set(top) - {""}) == _count(top)
+        complete = _has_unnamed_index(top) and len(set(top) - {""}) == _count(top)
         if len(below) > 3 and self._is_second_header(second := list(head)[1], below):
             self.names, last = one_name_each(top, below[0]), second
         elif chosen is None and start - 1 in self._grid.index and not complete:
@@ -108,19 +108,21 @@ class Layout:
     def _below_titles(self) -> int:
         head = self._head(1)
         usual = np.median(list(map(_count, head.values())))
-        wide = [n for n, row in head.items() if _count(row) > usual / 2 or _opens_blank(row, 2)]
+        wide = [
+            n for n, row in head.items() if _count(row) > usual / 2 or _has_unnamed_index(row, 2)
+        ]
         for number, following in pairwise(wide):
             row, (under, *rest) = head[number], (head[n] for n in head if n >= following)
             remark = row[0].startswith("#") and self._lengths[number] != self._lengths[wide[-1]]
             # A title or a row of group names has a fuller row of names under it.
             title = _count(row) < _count(under) and sum(votes(under, rest)) >= 0
-            if not (remark or title) or _opens_blank(row, usual):
+            if not (remark or title) or _has_unnamed_index(row, usual):
                 return number
         return wide[-1]
 
     def _is_second_header(self, number: int, rows: list[list[str]]) -> bool:
         said = votes(rows[0], rows[1:]) or [0]
-        if min(said) >= 0 and WORD_OVER_NUMBERS not in said and sum(said) > STRANGER:
+        if min(said) >= 0 and WORD_OVER_NUMBERS not in said and sum(said) > UNUSUAL_TEXT:
             self.notes.append(
                 f"Row {number} was read as values, but it is unlike the others. "
                 "If it belongs to the header, remove it."
@@ -186,7 +188,7 @@ def _count(row: list[str]) -> int:
     return sum(map(bool, row))
 
 
-def _opens_blank(row: list[str], width: float | None = None) -> bool:
+def _has_unnamed_index(row: list[str], width: float | None = None) -> bool:
     """Whether a row names all of `width` columns but the first, as pandas and R write it."""
     n_names = _count(row)
     return not row[0] and all(row[1 : n_names + 1]) and width in (None, n_names + 1)
@@ -197,7 +199,7 @@ def _rows(numbers: list[int]) -> str:
 
 
 def votes(row: list[str], below: list[list[str]]) -> list[float]:
-    """What each cell of a row says, given the column under it."""
+    """Score each cell of a row against the column under it. Above 0, it looks like a name."""
     body = [each for each in below if each != row]
     usual = _numbering([cell for cell in row if _NUMBER.fullmatch(cell)])
     return [
@@ -227,28 +229,28 @@ def _vote(top: str, cells: list[str], usual: float) -> float:
         if not _NUMBER.fullmatch(top):
             return WORD_OVER_NUMBERS
         odd = all(abs(_whole_digits(top) - _whole_digits(cell)) > 1 for cell in cells)
-        return ODD_NUMBER if odd and len(cells) >= _ENOUGH else usual
+        return UNUSUAL_NUMBER if odd and len(cells) >= _FEWEST_CELLS else usual
     counts = Counter(cells)
     if top in counts:
         return REPEATED
     if re.search("[0-9]", top) and _shape(top) in map(_shape, cells):
-        return LOOKALIKE
+        return SIMILAR
     # The share of values that occur once estimates the chance of yet another new one.
     once = sum(counts[cell] == 1 for cell in cells[1:])
-    chance = once / len(cells) if len(cells) >= _ENOUGH else 1
+    chance = once / len(cells) if len(cells) >= _FEWEST_CELLS else 1
     numeric = sum(map(bool, map(_NUMBER.fullmatch, cells))) > len(cells) / 2
-    return STRANGER if numeric or chance < 0.03 else (1 - chance) * 0.75
+    return UNUSUAL_TEXT if numeric or chance < 0.03 else (1 - chance) * 0.75
 
 
 def _numbering(numbers: list[str]) -> float:
     """The vote of a number that fits its column. Columns are often named 0, 1, 2 or by years."""
     if len(numbers) < 2 or not all(re.fullmatch("[0-9]{1,9}", each) for each in numbers):
-        return LOOKALIKE
+        return SIMILAR
     steps = {int(right) - int(left) for left, right in pairwise(numbers)}
     years = all(re.fullmatch("(19|20)[0-9]{2}", each) for each in numbers)
     if (numbers[0] == "0" and steps == {1}) or (years and min(steps) > 0 and len(numbers) > 2):
-        return -LOOKALIKE
-    return LOOKALIKE / len(numbers) if len(steps) == 1 and 0 not in steps else LOOKALIKE
+        return -SIMILAR
+    return SIMILAR / len(numbers) if len(steps) == 1 and 0 not in steps else SIMILAR
 
 
 def _whole_digits(number: str) -> int:

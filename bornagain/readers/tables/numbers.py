@@ -1,4 +1,4 @@
-"""The ways in which people write numbers, and the lack of one, in a column of text."""
+"""The ways in which people write numbers and missing values in a column of text."""
 
 import re
 
@@ -14,14 +14,14 @@ ERROR = f"^({_ERRORS})$"
 MISSING = f"^({_ERRORS}|{'|'.join(map(re.escape, _SPELLINGS))}|--|[-?.\u2013\u2014])$"
 
 _PEEK = 200
-_GAPS = " \xa0\u202f'\u2019"  # between thousands
+_GROUP_MARKS = " \xa0\u202f'\u2019"  # between thousands
 _OTHER_MARK = {".": ",", ",": "."}
 _CURRENCIES = "$€£¥₹"
-_DRESSED = f"^[-+\u2212(]?[{_CURRENCIES}]?[-+0-9.,{_GAPS}]+[{_CURRENCIES}%]?[-)]?$"
-_UNDRESS = (  # a pattern and its replacement
-    (f"[{_GAPS}]*[{_CURRENCIES}][{_GAPS}]*", ""),
+_DRESSED = f"^[-+\u2212(]?[{_CURRENCIES}]?[-+0-9.,{_GROUP_MARKS}]+[{_CURRENCIES}%]?[-)]?$"
+_TO_PLAIN_NUMBER = (  # a pattern and its replacement
+    (f"[{_GROUP_MARKS}]*[{_CURRENCIES}][{_GROUP_MARKS}]*", ""),
     (r"^\((.*)\)$|^(.*)-$", r"-\1\2"),
-    (f"[{_GAPS}]*%$", "e-2"),
+    (f"[{_GROUP_MARKS}]*%$", "e-2"),
 )
 
 
@@ -42,7 +42,7 @@ def may_hold(cells: pa.Array, characters: str) -> bool:
 def number_pattern(mark: str, leading_zeros: bool) -> str:
     """A number with this decimal mark. Without `leading_zeros`, a code such as 007 is none."""
     whole = "[0-9]+" if leading_zeros else "0|[1-9][0-9]*"
-    grouped = f"[1-9][0-9]{{0,2}}(([{_OTHER_MARK[mark]}][0-9]{{3}})+|([{_GAPS}][0-9]{{3}})+)"
+    grouped = f"[1-9][0-9]{{0,2}}(([{_OTHER_MARK[mark]}][0-9]{{3}})+|([{_GROUP_MARKS}][0-9]{{3}})+)"
     digits = f"({whole}|{grouped})([{mark}][0-9]*)?|[{mark}][0-9]+"
     return f"^[-+\u2212]?(({digits})([eE][-+]?[0-9]+)?|(?i:inf|infinity))$"
 
@@ -56,15 +56,15 @@ def amounts(cells: pa.Array, leading_zeros: bool) -> tuple[pa.Array, str]:
     if (fitting := marks()) or not all_match(cells, _DRESSED):
         return cells, fitting
     if sum(not all_match(cells, f"^[^{sign}]*$") for sign in _CURRENCIES + "%") <= 1:  # one unit
-        for pattern, replacement in _UNDRESS:
+        for pattern, replacement in _TO_PLAIN_NUMBER:
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     return cells, marks()
 
 
 def parse(cells: pa.Array, mark: str, keep_digits: bool) -> pd.Series | None:
     """With `keep_digits`, None for whole numbers with more digits than their type would keep."""
-    if may_hold(cells, f"+\u2212{_OTHER_MARK[mark]}{_GAPS}"):
-        cells = pc.replace_substring_regex(cells, f"^[+]|[{_OTHER_MARK[mark]}{_GAPS}]", "")
+    if may_hold(cells, f"+\u2212{_OTHER_MARK[mark]}{_GROUP_MARKS}"):
+        cells = pc.replace_substring_regex(cells, f"^[+]|[{_OTHER_MARK[mark]}{_GROUP_MARKS}]", "")
         cells = pc.replace_substring(cells, "\u2212", "-")
     if not cells.null_count and all_match(cells, "^-?[0-9]{1,18}$"):
         return cells.cast(pa.int64()).to_pandas()

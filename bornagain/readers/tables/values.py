@@ -56,7 +56,7 @@ class TextColumn:
 
 
 class TypeInference:
-    """Types the columns of one file, whose plain columns settle the doubtful ones."""
+    """Infers the types of a file's columns. The clear columns settle the ambiguous ones."""
 
     def __init__(self, columns: list[TextColumn], name: str, decimal: str | None, sep: str | None):
         self._name, self._separator = name, sep
@@ -127,7 +127,7 @@ class TypeInference:
 
 
 def folded(text: str) -> str:
-    """The same for texts that differ only in spaces round them, or in how accents are encoded."""
+    """A key that ignores the spaces around a text, and how its accents are encoded."""
     return unicodedata.normalize("NFC", text.strip())
 
 
