@@ -5,6 +5,7 @@ It needs Playwright, and Chromium on PATH.
 """
 
 import argparse
+import re
 import shutil
 import tempfile
 import time
@@ -16,7 +17,9 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from tests.browser.server import serve
 from tests.browser.steps import choose, open_page, pick_sample, settled, start_long_search
 
-FIRST_RESULT = "became one, with identical decisions"
+FIRST_RESULT = "became one, with identical decisions"  # on the Forest page, for the first sample
+LAST_SKETCH = ".st-key-sketch-heuristic"  # on Compare
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 RUNNERS = ("bornagain.ui.server", "streamlit")
 
 
@@ -46,9 +49,9 @@ def _time_first_start(browser: Browser, runner: str) -> None:
         opened = time.monotonic()
         page.goto(server)
         page.get_by_text(FIRST_RESULT).wait_for()
-        report(f"First-ever start by {runner}, until the first result", opened, 10)
+        report(f"First-ever start by {runner}, until the first result", opened, 6)
         open_page(page, "Compare")
-        page.get_by_text("Heuristic tree.", exact=True).wait_for()
+        page.locator(LAST_SKETCH).wait_for()
         report("The same, until Compare has all three trees", opened)
 
 
@@ -75,11 +78,12 @@ def large_tree(browser: Browser) -> None:
         start_long_search(page, server)
         page.locator(".st-key-cancel-main button").click()
         settled(page)
-        leaves = page.get_by_role("row", name="Heuristic tree").locator("td").nth(3).inner_text()
+        caption = page.locator(".st-key-tile-heuristic").get_by_text(re.compile(r"\d leaves"))
+        size = caption.first.inner_text()
         clicked = time.monotonic()
         page.get_by_test_id("stMain").get_by_role("radio", name="Heuristic", exact=True).click()
         page.locator("[class*=st-key-tree-heuristic] svg text").first.wait_for()
-        report(f"Opening a tree of {leaves} leaves", clicked, 1)
+        report(f"Opening a large tree ({size})", clicked, 1)
 
 
 def cancel(browser: Browser) -> None:
@@ -131,11 +135,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     chosen = parser.parse_args().only
+    executable = next(filter(None, map(shutil.which, CHROMIUMS)), None)
+    if executable is None:
+        parser.error(f"Chromium is not on PATH under any of the names {', '.join(CHROMIUMS)}.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=executable)
         with serve() as server, tab(browser) as page:  # fills the cache of kernels
             page.goto(f"{server}/compare")
-            page.get_by_text(FIRST_RESULT.split(",")[0]).nth(1).wait_for()
+            page.locator(LAST_SKETCH).wait_for()
+            settled(page)
         for name in chosen:
             parts[name](browser)
 

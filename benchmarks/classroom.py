@@ -31,7 +31,11 @@ SETTINGS = {
     "STREAMLIT_SERVER_ENABLE_XSRF_PROTECTION": "false",  # these visitors keep no cookies
     "STREAMLIT_LOGGER_LEVEL": "error",
 }
-OUTCOME = r"became one|No identical tree was found|\*\*(Failed|Too large)\.\*\*.*|Something went.*"
+FAILURE = r"\*\*(Failed|Too large)\.\*\*.*|Something went.*"
+# The Forest page shows a sentence for any tree, and this heading once its searches have ended.
+ANY_TREE = rf"A first tree, while the search goes on|.*became one.*|This tree.*|{FAILURE}"
+FINISHED = rf"What drives the model|{FAILURE}"
+COMPARED = r"\*\*(Exact|Identical|Small) tree\.\*\*"
 
 
 @contextmanager
@@ -77,7 +81,7 @@ def together(_options: argparse.Namespace) -> None:
             first, whole = zip(*asyncio.run(everyone(server)), strict=True)
         print(
             f"{CLASS} visitors on Compare. First result: median {statistics.median(first):.1f} s "
-            f"(target 5), worst {max(first):.1f} s (target 10). All trees: {max(whole):.1f} s"
+            f"(target 4), worst {max(first):.1f} s (target 10). All trees: {max(whole):.1f} s"
         )
 
 
@@ -88,12 +92,13 @@ def two_forests(_options: argparse.Namespace) -> None:
     async def train(server: str) -> None:
         async with visit(server, "forest") as visitor:
             await _upload(visitor, content)
-            await visitor.sees(OUTCOME)
+            await visitor.sees(FINISHED)
             clicked = time.monotonic()
             await visitor.set("scikit-learn's defaults", trigger_value=True)
-            await visitor.sees(rf"An approximate tree, while|{OUTCOME}")
+            await visitor.sees(ANY_TREE)
             first = time.monotonic() - clicked
-            outcome = await visitor.sees(OUTCOME)
+            await visitor.sees(FINISHED)
+            outcome = await visitor.sees(ANY_TREE)
             print(
                 f"A default forest on Adult, beside another: a first tree after {first:.0f} s, "
                 f"and after {time.monotonic() - clicked:.0f} s: {outcome}"
@@ -120,9 +125,9 @@ def uploads(_options: argparse.Namespace) -> None:
         for _ in range(6):
             async with visit(server, "forest") as visitor:
                 await _upload(visitor, content)
-                await visitor.sees(OUTCOME)
+                await visitor.sees(FINISHED)
                 await visitor.go("compare")
-                await visitor.sees("Every file states")
+                await visitor.sees(COMPARED)
 
     with classroom(BORNAGAIN_KEEP_FOR="120") as server:
         for _ in range(2):
@@ -139,16 +144,16 @@ def uploads(_options: argparse.Namespace) -> None:
 def hour(options: argparse.Namespace) -> None:
     """A visitor comes every 10 s, picks a sample or uploads a table, and looks at some pages."""
     content, chance = _table(20_000), random.Random(0)
-    pages = {"compare": "Every file states", "slices": "cell", "explain": "because"}
+    pages = {"compare": COMPARED, "slices": "This cell", "explain": "because"}
 
     async def look_around(server: str) -> None:
         async with visit(server, "forest") as visitor:
-            await visitor.sees(OUTCOME)
+            await visitor.sees(FINISHED)
             if chance.random() < 0.5:
                 await _upload(visitor, content)
             else:
                 await visitor.set("Sample", string_value=chance.choice(SAMPLES[:3]).name)
-            await visitor.sees(OUTCOME)
+            await visitor.sees(FINISHED)
             for page in chance.sample(list(pages), 2):
                 await visitor.go(page)
                 await visitor.sees(pages[page])
