@@ -118,7 +118,7 @@ class _Problem:
 
     def fitter(self, size: int, class_weights: np.ndarray | float = 1.0) -> Fitter:
         """For trees of this size. Its nodes mean nothing to another until `_transferred`."""
-        weight = _OUTPUT_WEIGHT * min(1, size / _FULL_WEIGHT_FROM) ** (2 / 3)
+        weight = _OUTPUT_WEIGHT * min(1, size / _FULL_WEIGHT_FROM) ** 0.5
         ranking = [weight * column for column in self.ranking]
         values = _values(self.classes * np.sqrt(class_weights), ranking)
         targets = np.column_stack([np.ones(len(values)), values, self.classes * class_weights])
