@@ -30,16 +30,17 @@ def check_text_shape(text: IO[str], separator: str, name: str) -> None:
 
 def _cell_ends(text: IO[str], separator: str) -> Iterator[np.ndarray]:
     """For each block, the codes of the separators and line ends that are outside quotes."""
-    # The first group is a quoted cell. A quote anywhere else, as in `5" pipe`, is plain text.
-    quotes = re.compile(f'(?<![^{separator}\n])( *+"(?:[^"]++|"")*+"?)|"')
+    # The group is the rest of a quoted cell. Any other quote, as in `5" pipe`, is plain text.
+    quotes = re.compile(f'"((?<![^{separator}\n]")(?:[^"]++|"")*+"?)?')
+    padding = re.compile(f' (?<![^{separator}\n] ) *+"')  # the reader skips these spaces
     # `context` is a short text that leaves a parser in the state in which the last block ended.
     context, block = "", text.read(_BLOCK).removeprefix("\ufeff")
     while block:
-        block = (context + block).replace(f'{separator} "', f'{separator}"')  # spares the pattern
+        block = padding.sub('"', context + block)
         codes, is_end, in_quotes = _marked(block, separator)
         may_open = is_end | (codes == _QUOTE)
         if ((codes == _QUOTE) & in_quotes)[1:][~may_open[:-1]].any():
-            block = quotes.sub(lambda match: (match[1] or "x").lstrip(" "), block)
+            block = quotes.sub(lambda match: "x" if match[1] is None else match[0], block)
             codes, is_end, in_quotes = _marked(block, separator)
         yield np.compress(is_end & ~in_quotes, codes)
         if in_quotes[-1]:
