@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,7 @@ class Panel:
 
     role: Role
     request: Request
-    job: Job[Result]
+    job: Job[Any]  # gives a Result or, for the role "small", a SizeCurve
     tree: Tree | None = None
     result: Result | None = None
     why_not: str | None = None
