@@ -79,8 +79,9 @@ def _tell(study: Study, outputs: list[str], as_json: bool) -> None:
     figures = figures_of(work)
     assessment = figures and figures.assessment
     if not as_json:
-        verdict = verdict_sentence(assessment) if assessment else tree and f"{tree.guarantee}."
-        show(*filter(None, [verdict]), f"Written to {', '.join(outputs)}.")
+        if tree is not None:
+            show(verdict_sentence(assessment) if assessment else f"{tree.guarantee}.")
+        show(f"Written to {', '.join(outputs)}.")
         return
     names = ("agreement", "accuracy", "forest_accuracy", "auc", "forest_auc", "clear_share")
     facts = {

@@ -95,7 +95,7 @@ def _named_otherwise(ours: Domain, theirs: Domain) -> bool:
     return ours.named and theirs.named and [*map(theirs.find, ours.names)] != [*range(len(ours))]
 
 
-def check_alike(tree: Tree, forest: Forest) -> None:
+def check_alike(tree: Tree | Rules, forest: Forest) -> None:
     """Both must read encoded rows and class indices in the same way."""
     ours, theirs = tree.domain, forest.domain
     recoded = [f.categories for f in ours.features] != [f.categories for f in theirs.features]

@@ -113,7 +113,7 @@ class Renaming:
     new: StudyData
 
     def __call__(self, result: Named) -> Named:
-        return None if result is None else _renamed(result, self)  # type: ignore[return-value]
+        return None if result is None else _renamed(result, self)
 
     @property
     def classes(self) -> Classes:

@@ -91,7 +91,8 @@ def completed(
         made = replace(made, shap=_drivers(study, time_limit, progress, cancel))
     if with_survey and own.survey is None and (study.train or study.test):
         within, toward = dict(own.options.within), len(study.forest.classes) - 1
-        made = replace(made, survey=survey_study(study, within, toward, progress, cancel))
+        following = progress or (lambda _: None), cancel or (lambda: False)
+        made = replace(made, survey=survey_study(study, within, toward, *following))
     return work if made is own else made.named_like(work.study)
 
 

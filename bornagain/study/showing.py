@@ -38,6 +38,7 @@ class RunningApp:
         self.url = f"http://{_ADDRESS}:{self.port}"
         flags = [f"--server.address={_ADDRESS}", f"--server.port={self.port}"]
         flags += [f"--browser.serverAddress={_ADDRESS}", "--logger.hideWelcomeMessage=true"]
+        flags += ["--logger.level=error"]  # anything less would clutter a notebook
         self._process = subprocess.Popen(
             [*server_command(), *flags, *["--server.headless=true"] * (not browser)],
             stdin=subprocess.PIPE,

@@ -28,6 +28,7 @@ INTERNAL_ERROR = (
 )
 
 _RENDER_LIMIT = RenderLimit(2, seconds=2.0)
+_HAS_STUDY = "a study was shown"
 _run = threading.local()
 
 
@@ -90,7 +91,10 @@ def _surround(workspace: "Workspace | None", above: "DeltaGenerator") -> None:
             show_trust(workspace, workspace.shown)
         show_set_aside(workspace)
     if workspace.shown is not None:
+        workspace.memo(_HAS_STUDY, None, lambda: True)
         show_menu(workspace, workspace.shown)
+    elif workspace.page == "learn" and workspace.remembered(_HAS_STUDY):
+        show_menu(workspace, workspace.carried.study)  # the lessons have forests of their own
 
 
 def _navigate(root: Path) -> st.Page:

@@ -19,6 +19,7 @@ from bornagain.study.overview import drivers_of_study
 from bornagain.study.saved.file import open_study
 from bornagain.text.direction import plain
 from bornagain.ui import downloads
+from bornagain.ui.shell import PAGES
 from bornagain.ui.studies import files
 from bornagain.ui.studies.gathering import gather
 from tests.study.test_study_api import WORDS, loans
@@ -106,6 +107,12 @@ def test_pictures_have_the_users_words_and_code_has_the_models(presenter, offere
     rows = loans().test.to_dict("records")
     assert [*map(functions["predict"], rows)] == loans().model.predict(loans().test).tolist()
     assert b"inc_y" in offered["SQL"]() and b"Yearly" not in offered["SQL"]()
+
+
+def test_the_menu_is_on_every_page(presenter):
+    open_menu(presenter, "download")
+    for page in PAGES:
+        assert presenter.go(page, wait=False).widget("What to download"), page
 
 
 def test_own_rules_are_saved_outside_the_region_and_during_a_search(presenter, offered):

@@ -117,7 +117,7 @@ class ValueReader:
         if origin in (dict, Mapping):
             return dict(self.read(raw, list[tuple[arguments]]))  # type: ignore[valid-type]
         if _is_named_tuple(hint):
-            return hint(*self.read(raw, tuple[*_hints(hint).values()]))
+            return hint(*self.read(raw, tuple[*_hints(hint).values()]))  # type: ignore[misc]
         if dataclasses.is_dataclass(hint) or hint in (np.ndarray, pd.DataFrame):
             return self._object(msgspec.convert(raw, dict), hint)
         return msgspec.convert(raw, hint)

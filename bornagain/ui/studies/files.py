@@ -92,7 +92,7 @@ def show_files(workspace: Workspace, study: StudyData) -> None:
 def _report(workspace: Workspace, study: StudyData, choices: _Choices) -> None:
     st.markdown("One page for stakeholders. It opens offline, and lets them try a case.")
     panel = _chosen_tree(workspace, choices, "It leads with")
-    work = as_shown(workspace, study, panel and panel.tree)
+    work = as_shown(workspace, study, panel.tree if panel else None)
     if not (work.trees or work.curve or study.train):
         st.caption(_NO_TREE)
         return
@@ -144,15 +144,17 @@ def _completed(workspace: Workspace, work: Work, sections: frozenset[str]) -> Wo
             return None
         work = replace(work, curve=curve)
     if (study.train or study.test) and work.shap is None and "drivers" in sections:
-        job = jobs.run("report drivers", study.key, drivers_of_study, study, seconds)
-        if (shap := show_job(job, "Finding the drivers", key="report-drivers")) is None:
+        drivers = jobs.run("report drivers", study.key, drivers_of_study, study, seconds)
+        if (shap := show_job(drivers, "Finding the drivers", key="report-drivers")) is None:
             return None
         work = replace(work, shap=shap)
     return work
 
 
-def _content(work: Work, *arguments: Any) -> bytes:
-    return Study._of(work)._content(*arguments, makes_missing=False)
+def _content(
+    work: Work, ending: str, rows: bool, model: bool = False, sections: frozenset[str] | None = None
+) -> bytes:
+    return Study._of(work)._content(ending, rows, model, sections, makes_missing=False)
 
 
 def _study(workspace: Workspace, study: StudyData, choices: _Choices) -> None:

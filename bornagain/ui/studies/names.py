@@ -39,7 +39,9 @@ def show_names(workspace: Workspace, study: StudyData) -> None:
         state, texts = st.session_state, dict(zip(own.feature_names, labels, strict=True))
         for place, cells in state.get(labels_key, {}).get("edited_rows", {}).items():
             name, before = own.feature_names[int(place)], labels[int(place)]
-            texts[name] = cells.get("Label", before.text), cells.get("Unit", before.unit)
+            texts[name] = FeatureLabel(
+                cells.get("Label", before.text), cells.get("Unit", before.unit)
+            )
         return (
             checked_title(state.get(title_key, study.title)),
             checked_names(own.classes, [*map(state.get, class_keys, names)]),
