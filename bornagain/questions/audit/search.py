@@ -70,7 +70,7 @@ def audit_claims(
 
 def limit_reached(budget: Budget) -> StopReason:
     """What ended a search that has no answer."""
-    return "cancelled" if budget.cancelled else "memory" if budget.remaining else "time"
+    return budget.stopped_by or "memory"
 
 
 def _on_rows(

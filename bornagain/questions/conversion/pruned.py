@@ -71,7 +71,7 @@ def by_growing(task: Task, budget: Budget) -> Result:
     tree = _graded(replace(tree, claim=claim), task, real, random, budget)
     result = Result(tree, "pruned", task.objective)
     if late or budget.spent():
-        return replace(result, stopped="cancelled" if budget.cancelled else "time", unfinished=True)
+        return replace(result, stopped=budget.stopped_by or "time", unfinished=True)
     return result
 
 
