@@ -213,7 +213,8 @@ def test_labels_and_a_title_reach_every_page_and_outlast_a_setting(visit):
     visitor.widget("Features to limit").set_value(["island"])
     visitor.run().widget("island").set_value([0, 1])
     tree = visitor.run().panels["main"].tree
-    add_rule(visitor, "Gentoo", {"flipper length (mm)": (230, None), "bill length (mm)": (47, 50)})
+    gentoo = {"island": "Biscoe", "flipper length (mm)": (230, None), "bill length (mm)": (47, 50)}
+    add_rule(visitor, "Gentoo", gentoo)
     open_menu(visitor, "names").widget("Title").set_value("Our penguins")
     edits = {0: {"Label": "Home"}, 1: {"Label": "Beak", "Unit": "mm"}}
     visitor.app.session_state[f"labels-{visitor.study.key}"] = {"edited_rows": edits}
