@@ -113,7 +113,7 @@ class Renaming:
     new: StudyData
 
     def __call__(self, result: Named) -> Named:
-        return None if result is None else _renamed(result, self)
+        return result if result is None else _renamed(result, self)
 
     @property
     def classes(self) -> Classes:
@@ -140,7 +140,7 @@ def _renamed(result: Any, to: Renaming) -> Any:
 
 
 @_renamed.register
-def _several(results: tuple | list, to: Renaming) -> tuple[Any, ...]:  # type: ignore[type-arg]
+def _several(results: tuple | list, to: Renaming) -> tuple[Any, ...]:
     return tuple(map(to, results))
 
 

@@ -33,7 +33,7 @@ def test_from_the_front_door_to_a_download(page, server, expect):
     choose(page, "Fewest leaves")
     expect(page.get_by_text("none has fewer leaves")).to_be_visible()
     settled(page)
-    page.get_by_role("button", name="Download").click()
+    page.get_by_role("button", name="Download", exact=True).click()
     page.get_by_role("radio", name="Tree", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Python").first.click()

@@ -166,12 +166,13 @@ def test_every_public_class_and_error_has_a_form():
             importlib.import_module(module.name)
     public = [getattr(bornagain, name) for name in bornagain.__all__]
     classes = [each for each in public if isinstance(each, type)]
+    classes.remove(bornagain.Study)  # it is pickled as its file, which has a version of its own
     errors = [bornagain.BornAgainError]
     for error in errors:
         errors += [sub for sub in error.__subclasses__() if sub.__module__.startswith("bornagain")]
     lacking = [each for each in classes + errors if not pickling.is_listed(each)]
     lacking += [each for each in classes if not issubclass(each, Pickled)]
-    assert lacking == [], "derive it from Pickled, and list it in api/pickling.py"
+    assert lacking == [], "derive it from Pickled, and list it in runtime/pickling.py"
 
 
 @pytest.mark.parametrize(

@@ -69,3 +69,10 @@ def test_a_file_whose_imputer_cast_its_gaps_to_integers_is_not_misread():
     columns = (Column("code"), Column("numbered category", gaps="NaN"))
     use = Use(columns, encoder="one-hot, strict", imputer=True, source="joblib", seed=765)
     assert not try_use(use).failures
+
+
+def test_a_change_keeps_the_spaces_that_lightgbm_lost_from_an_unchanged_category():
+    columns = (Column("object", spelling="padded"), Column("ordered", gaps="NaN"))
+    use = Use(columns, library="lightgbm", encoder="dummies, drop", data=False, locked=True)
+    outcome = try_use(use)
+    assert not outcome.failures and "changes" in outcome.compared

@@ -167,7 +167,8 @@ def _spelled(
 ) -> list[Label]:
     values = list(map(_plain, features, case))
     for index, feature in enumerate(features):
-        if given is not None and case[index] == feature.other_code:
+        is_known = feature.spaces_lost and not math.isnan(case[index])
+        if given is not None and (is_known or case[index] == feature.other_code):
             values[index] = given.iloc[:, index].tolist()[0]
     return values
 

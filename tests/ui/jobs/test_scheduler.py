@@ -185,7 +185,8 @@ def test_the_memory_ceiling_ends_a_job(jobs, monkeypatch):
 def test_the_host_sets_the_limits(monkeypatch):
     for name, value in {"WORKERS": "5", "TIME_LIMIT": "20", "MEMORY_MB": "300"}.items():
         monkeypatch.setenv(f"BORNAGAIN_{name}", value)
-    assert host.__wrapped__() == Host(5, 20, 3e8, 20)
+    monkeypatch.setenv("BORNAGAIN_VISITOR_MB", "70")
+    assert host.__wrapped__() == Host(5, 20, 3e8, 20, visitor_memory=7e7)
 
 
 @pytest.mark.parametrize("value", ["many", "0", "-2", "nan", "inf"])
