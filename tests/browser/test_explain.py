@@ -14,7 +14,7 @@ def add(page, title, feature):
 
 
 def open_tables(page):
-    page.get_by_role("button", name="Download").filter(visible=True).first.click()
+    page.get_by_role("button", name="Download", exact=True).filter(visible=True).first.click()
     page.get_by_text("Tables", exact=True).click()
     settled(page)
 
