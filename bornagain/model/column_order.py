@@ -166,7 +166,8 @@ def _other_scale(
             times = sizes.min() / max(1.0, reach)
             too_large += [times > _EXTREME] * bool(looks_scaled and times > _SCALED)
         elif np.median(np.abs(own)) > _FAR * largest > 0 and (sizes % 1).any():
-            looks_scaled = largest <= _SCALED
+            # Scaled values are centred on 0, or end at 1. Others may be the smallest real rows.
+            looks_scaled = largest <= (_SCALED if low[index] < 0 else 1 + 1e-6)
             too_small += [low[index] < 0 and own[0] > _SCALED] * bool(looks_scaled)
         else:
             continue

@@ -60,7 +60,8 @@ def test_columns_in_another_order_are_refused(kind, load):
     for reordered in (backwards, rows.sample(frac=1, axis=1, random_state=0)):
         with pytest.raises(BornAgainError, match="in another order"):
             forest.with_data(reordered)
-    assert forest.with_data(backwards.to_numpy())[0].matching.by == "position"
+    forest.refuse_misfits(backwards.to_numpy())  # an array is taken to be in the right order
+    assert forest.with_data(rows.to_numpy())[0].matching.by == "position"
 
 
 @pytest.mark.parametrize("kind", ["forest", "xgboost", "lightgbm"])
