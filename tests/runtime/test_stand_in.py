@@ -19,9 +19,9 @@ SEARCHES = ("depth", "categories", "sets", "runs", "refuted")
 ON_A_NEW_COMPUTER = f"""
 import json
 from bornagain.runtime.stand_in import without_compiling
-from bornagain.study.options import Request
+from bornagain.study.work import Request
 from bornagain.study.sources import SampleSource
-from bornagain.ui import panels
+from bornagain.ui.session import panels
 from tests.runtime.tiny_cases import CASES
 
 panels._STAND_IN_SECONDS = 600

@@ -138,6 +138,7 @@ CASES = {
     "odd cell": odd_cell,
     "estimate": estimated,
     "approximate": few_rows(lambda: converted(numeric_forest, "approximate", data=ROWS)),
+    "approximate sets": few_rows(lambda: converted(mixed_forest, "approximate", data=TOWNS)),
     "logarithm": lambda: round(xgboost._c_logf(np.float32(2)), 5),
     "voters and bands": polled_in_bands,
     "refuted": refuted,

@@ -186,7 +186,8 @@ def test_the_chosen_class_of_a_cut_off_reaches_the_forest_and_the_code(visit):
         change(visitor.go("forest"), "Start from", "A sample"), "Sample", "Picnic weather (2D toy)"
     )
     change(change(visitor, "Decision", "Cut-off"), "For the probability of", 0)
-    exec(visitor.go("compare").app.code[0].value, names := {"bornagain": bornagain})
+    open_menu(visitor, "download").widget("What to download").set_value("Tree")
+    exec(visitor.run().app.code[0].value, names := {"bornagain": bornagain})
     for forest in (visitor.study.forest, names["forest"]):
         assert forest.cutoff.positive == forest.classes[0]
 
