@@ -43,7 +43,7 @@ def test_the_wheel_holds_every_file_and_the_command(installed):
 def test_the_installed_app_shows_its_first_page(installed, tmp_path):
     script = (
         "from streamlit.testing.v1 import AppTest\n"
-        "from bornagain.runtime.locations import APP_SCRIPT\n"
+        "from bornagain.runtime.files import APP_SCRIPT\n"
         "page = AppTest.from_file(APP_SCRIPT, default_timeout=120).run()\n"
         "print(APP_SCRIPT, bool(page.title or page.header), len(page.exception), len(page.error))"
     )
