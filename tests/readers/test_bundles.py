@@ -5,7 +5,6 @@ import pickle
 from collections import OrderedDict
 
 import cloudpickle
-import dill
 import lightgbm
 import numpy as np
 import pytest
@@ -154,6 +153,7 @@ def test_an_onnx_file_is_called_by_its_name(tmp_path):
 
 
 def test_a_dill_file_is_read_or_called_by_its_name():
+    dill = pytest.importorskip("dill")
     assert_decides_as(read_model_file(dill.dumps(PIPELINE), "model.pkl"), PIPELINE.predict(X))
     boosted = xgboost.XGBClassifier(n_estimators=2, n_jobs=1).fit(X, y)
     for content in (dill.dumps(boosted), WRITERS["joblib"](boosted)):

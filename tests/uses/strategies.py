@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
+from random import Random
 
 from hypothesis import strategies as st
 
@@ -114,10 +115,17 @@ def _installed(module):
     return find_spec(module) is not None
 
 
-@st.composite
-def uses(draw):
+def uses():
+    return st.randoms(use_true_random=False).map(random_use)
+
+
+def seeded_uses(count):
+    """The same uses on every run. Those of `uses` change with the constants in the source."""
+    return st.sampled_from(range(count)).map(lambda seed: random_use(Random(seed)))
+
+
+def random_use(random):
     """Mostly uses that the model's own library accepts. An option that is repeated is likelier."""
-    random = draw(st.randoms(use_true_random=False))
 
     def pick(*options):
         return random.choice(options)

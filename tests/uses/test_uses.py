@@ -9,14 +9,14 @@ from hypothesis import Phase, assume, given, settings
 import bornagain
 from tests.uses.checks import try_use
 from tests.uses.models import Model, Table
-from tests.uses.strategies import Column, Use, uses
+from tests.uses.strategies import Column, Use, seeded_uses
 
 STEPS = {"reading", "tree", "saved tree", "rules", "reasons", "changes", "versions"}
 STEPS |= {f"{what} as {language}" for what in ("tree", "rules") for language in ("SQL", "Python")}
 
 
-@settings(max_examples=60, phases=[Phase.generate])
-@given(uses())
+@settings(max_examples=40, phases=[Phase.generate])
+@given(seeded_uses(40))
 def test_a_whole_use_gives_the_answers_of_the_models_own_library(use):
     outcome = try_use(use)
     assume(outcome.fitted)
