@@ -78,6 +78,9 @@ def made_up_predictions(model: Any, domain: Domain, table: pd.DataFrame) -> np.n
         if numbered := [title for title in numbered if title in table]:
             with suppress(PredictError):
                 return own_predictions(model, table.astype(dict.fromkeys(numbered, object)))
+        if not domain.named and table.dtypes.nunique() == 1:  # it was fitted on an array
+            with suppress(PredictError):
+                return own_predictions(model, table.to_numpy(copy=True))
         raise
 
 
