@@ -85,7 +85,7 @@ def test_names_appear_literally_and_fetch_nothing(page, server, expect):
     page.locator("input[type=file]").set_input_files(
         {"name": "![f](y).csv", "mimeType": "text/csv", "buffer": content}
     )
-    expect(page.get_by_text("became one")).to_be_visible()
+    expect(page.get_by_text("became one").first).to_be_visible()
     for text in ("![f](y).csv", "'![id](y)' looks like an ID", NAMES[2], *CLASSES.values()):
         expect(page.get_by_text(text).filter(visible=True).first).to_be_visible()
 

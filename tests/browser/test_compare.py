@@ -43,22 +43,23 @@ def test_all_four_fit_on_the_screen_and_any_one_enlarges(page, server, expect):
     expect(page.locator(".tile-legend")).to_be_in_viewport(ratio=1)
     assert smallest_text(page, ".sketch") >= 11
 
+    viewer = page.locator(".viewer").first  # a tab below has another
     page.get_by_role("button", name="Tree 7").click()
     expect(page.get_by_text("Tree 7 of 10")).to_be_visible()
-    assert smallest_text(page, ".stage") >= 11
+    assert smallest_text(viewer, ".stage") >= 11
     view(page, "Side by side")
     page.get_by_label("Enlarge the exact tree").click()
-    expect(page.locator(".size")).to_have_text(f"{n_leaves} leaves")
+    expect(viewer.locator(".size")).to_have_text(f"{n_leaves} leaves")
     settled(page)
-    expect(page.locator(".viewer")).to_be_in_viewport(ratio=1)
-    assert page.locator(".leaf").count() >= 5 and smallest_text(page, ".stage") >= 11
+    expect(viewer).to_be_in_viewport(ratio=1)
+    assert viewer.locator(".leaf").count() >= 5 and smallest_text(viewer, ".stage") >= 11
 
-    page.get_by_label("Zoom out").click(click_count=2)
+    viewer.get_by_label("Zoom out").click(click_count=2)
     for _ in ("into full screen", "and out of it"):
-        page.get_by_label("Full screen").click()
-        scene = page.locator(".scene").element_handle()
+        viewer.get_by_label("Full screen").click()
+        scene = viewer.locator(".scene").element_handle()
         page.wait_for_function(f"scene => ({_SHARE_OF_STAGE})(scene) > 0.8", arg=scene)
-        page.get_by_label("Zoom in").click(click_count=2)
+        viewer.get_by_label("Zoom in").click(click_count=2)
 
 
 @pytest.mark.slow

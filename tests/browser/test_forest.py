@@ -51,7 +51,7 @@ def test_two_uploads_at_once_both_arrive_and_go_with_their_model(page, server, e
 
     page.locator(".st-key-remove-model").get_by_role("button").click()
     give(page, "A trained model", "second.pkl", model_of(X.iloc[:, :2].add_prefix("other ")))
-    expect(page.get_by_text("3 trees became one")).to_be_visible()
+    expect(page.get_by_text("3 trees became one").first).to_be_visible()
     expect(page.get_by_text("Training.csv")).to_have_count(0)
 
 
@@ -61,7 +61,7 @@ def test_the_target_is_in_plain_view_and_a_bad_one_is_not_tried_again(page, serv
     choose(page, "Your table")
     table = IRIS.assign(postcode=[f"N{row % 6} 1AA" for row in IRIS.index], country="UK")
     give(page, "A table", "flowers.csv", csv(table))
-    expect(page.get_by_text("became one")).to_be_visible()
+    expect(page.get_by_text("became one").first).to_be_visible()
     target = page.get_by_test_id("stMain").get_by_role("combobox", name="Target")
     expect(target).to_be_in_viewport()
     expect(page.get_by_text("This is a guess: check it.").locator("..")).to_contain_text("setosa")

@@ -17,7 +17,7 @@ def server(browser):
 @pytest.mark.slow
 def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, expect):
     page.goto(f"{server}/forest")
-    page.get_by_text("trees became one").wait_for()
+    page.get_by_text("trees became one").first.wait_for()
     settled(page)
     pick_sample(page, "Loans")
     expect(page.get_by_text("proven rules cover")).to_be_visible()

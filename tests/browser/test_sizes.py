@@ -14,7 +14,7 @@ def leaves_shown(page):
 @pytest.mark.slow
 def test_the_tree_leads_and_its_size_is_chosen_by_mouse_or_keyboard(page, server, expect):
     page.goto(f"{server}/forest")
-    page.get_by_text("10 trees became one").wait_for()
+    page.get_by_text("10 trees became one").first.wait_for()
     settled(page)
     pick_sample(page, "Loans")
     page.get_by_text("Click a point to see that tree").wait_for()
@@ -51,7 +51,7 @@ def test_the_tree_leads_and_its_size_is_chosen_by_mouse_or_keyboard(page, server
 @pytest.mark.slow
 def test_a_setting_holds_on_a_page_that_is_opened_at_once(page, server, expect):
     page.goto(f"{server}/forest")
-    page.get_by_text("10 trees became one").wait_for()
+    page.get_by_text("10 trees became one").first.wait_for()
     settled(page)
     page.evaluate(_CLICK_BOTH)
     expect(page.locator(".st-key-tile-forest").first).to_contain_text("The hard vote of 10 trees")

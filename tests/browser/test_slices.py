@@ -98,7 +98,7 @@ def test_names_are_literal_in_plotly_and_on_both_pages(page, server, expect):
     page.locator("input[type=file]").set_input_files(
         {"name": "odd.csv", "mimeType": "text/csv", "buffer": content}
     )
-    expect(page.get_by_text("became one")).to_be_visible()
+    expect(page.get_by_text("became one").first).to_be_visible()
     open_page(page, "Slices")
     expect(page.locator(".nsewdrag")).to_have_count(4)
     chart = page.get_by_test_id("stPlotlyChart")
@@ -137,7 +137,7 @@ def test_every_category_has_its_own_label_and_zooming_narrows_them(page, server,
     page.locator("input[type=file]").set_input_files(
         {"name": "w.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
     )
-    expect(page.get_by_text("became one")).to_be_visible()
+    expect(page.get_by_text("became one").first).to_be_visible()
     open_page(page, "Slices")
     expect(page.locator(".nsewdrag")).to_have_count(4)
     settled(page)
