@@ -114,7 +114,7 @@ def test_two_versions_are_named_share_the_cutoff_and_can_be_swapped(page, loans,
     expect(page.get_by_text(f"Old model: may.pkl, {rule}")).to_be_visible()
     expect(page.get_by_text(f"New model: june.pkl, {rule}")).to_be_visible()
     expect(page.get_by_text(f"changes for {(before != after).sum()} of 300")).to_be_visible()
-    moves = page.get_by_test_id("stTable").first
+    moves = page.get_by_test_id("stTable").filter(has_text="approve").first
     expect(moves).to_contain_text(f"approvedecline{(~before & after).sum()}")
 
     choose(page, "Swap old and new")
