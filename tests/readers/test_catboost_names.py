@@ -10,7 +10,10 @@ from sklearn.preprocessing import OrdinalEncoder
 
 import bornagain
 from bornagain import BornAgainError
-from tests.readers.test_catboost import catboost, classifier, read
+
+catboost = pytest.importorskip("catboost")
+
+from tests.readers.test_catboost import classifier, read  # noqa: E402
 
 # The categories, of which the first decides the class, and further values to ask about.
 KINDS = [

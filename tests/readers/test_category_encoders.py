@@ -1,6 +1,5 @@
 """Pipelines with the encoders of category_encoders decide as they do themselves."""
 
-import category_encoders as ce
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +12,7 @@ import bornagain
 from bornagain import BornAgainError
 from tests.readers.sources import birds, loaded
 
+ce = pytest.importorskip("category_encoders")
 pytestmark = pytest.mark.filterwarnings("ignore")
 COLUMNS = ["island", "clutch"]
 NAMES = """

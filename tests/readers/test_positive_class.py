@@ -3,7 +3,6 @@
 import joblib
 import numpy as np
 import pytest
-from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import (
@@ -35,7 +34,9 @@ MODELS = {
     "calibrated": lambda: CalibratedClassifierCV(small_forest(), cv=2, ensemble=False),
     "xgboost": lambda: XGBClassifier(n_estimators=8, n_jobs=1),
     "lightgbm": lambda: LGBMClassifier(n_estimators=8, verbose=-1, n_jobs=1),
-    "catboost": lambda: CatBoostClassifier(8, verbose=0, allow_writing_files=False, thread_count=1),
+    "catboost": lambda: pytest.importorskip("catboost").CatBoostClassifier(
+        8, verbose=0, allow_writing_files=False, thread_count=1
+    ),
 }
 
 
