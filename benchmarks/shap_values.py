@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from measure import Measured, measure
-from real import fit
 
 import bornagain
+from benchmarks.measure import Measured, measure
+from benchmarks.real import fit
 
 Explainer = Callable[[Any, pd.DataFrame, pd.DataFrame], np.ndarray]
 
