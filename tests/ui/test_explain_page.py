@@ -90,6 +90,14 @@ def test_directions_bounds_and_costs_steer_the_change(loans):
     assert "In force: rooms only goes down; income ≥ 85; rooms costs 0.1." in loans.text
 
 
+def test_a_step_and_a_margin_reach_the_change(loans):
+    type_values(loans, {"Move in steps": [1]})
+    type_values(loans, {"rooms: one step": 3.0})
+    assert "rooms: 1 → **4**" in loans.text and "rooms: 1 → **3**" not in loans.text
+    type_values(loans, {"Pass the cut-off by": 0.1})
+    assert "margin needs probabilities" in loans.text  # this forest is one tree of classes
+
+
 def test_the_reason_holds_as_printed(loans):
     type_values(loans, {"income": 90.0, "rooms": 4.0})
     reason = loans.text.split("always says")[1].split("Proven on the forest")[0]
