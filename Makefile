@@ -13,7 +13,7 @@ run: $(VENV)/app-installed
 test: $(VENV)/dev-installed
 	$(BIN)/python -m pytest --numprocesses=2 --dist=worksteal $(ARGS)
 
-# About two minutes, for use while working: the library without its readers and its slowest tests.
+# Two to three minutes, for use while working: the library without its readers and its slowest tests.
 test-quick: $(VENV)/dev-installed
 	$(BIN)/python -m pytest --numprocesses=2 --dist=worksteal -m 'not slow' \
 	  $(addprefix tests/,approximate compatibility figures model proof questions text)
