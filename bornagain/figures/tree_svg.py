@@ -83,14 +83,6 @@ def tree_svg(drawing: Drawing, heading: Sequence[str] = ()) -> Markup:
     return TreePicture(drawing, heading).svg()
 
 
-def picture_width(drawing: Drawing) -> float:
-    """Of the tree in `tree_svg`, whose text has a size of 12 to 14."""
-    boxes = _boxes(drawing)
-    _place(boxes)
-    right = max(box.x + box.width / 2 for box in boxes)
-    return right - min(box.x - box.width / 2 for box in boxes) + 2 * _MARGIN
-
-
 def _boxes(drawing: Drawing) -> list[_Box]:
     boxes: list[_Box] = []
     for card, children in zip(drawing.cards, drawing.children(), strict=True):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -118,7 +118,7 @@ def made_up_rows(
             rows = rows_by_feature(real.rows, outputs, task.forest.domain, size, random)
             rows = project(rows, task.region)
         else:
-            (rows,) = islice(nearby, 1)
+            rows = next(nearby)
         parts.append(labelled(task.forest, rows, budget))
     return Labelled.joined(*parts)
 
