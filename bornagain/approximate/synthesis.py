@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from itertools import repeat
 
 import numpy as np
-from sklearn.tree import DecisionTreeRegressor
 
 from bornagain.model.features import Domain
 from bornagain.model.region import Region
@@ -96,6 +95,9 @@ def rows_by_feature(
     microdata", 2005). The model's `outputs` for the rows are drawn first, so that the features keep
     the relations that matter to it.
     """
+    # scikit-learn takes a second to import, and an identical tree does not need it.
+    from sklearn.tree import DecisionTreeRegressor
+
     donors = random.permutation(len(rows))[:_MOST_DONORS]
     rows, outputs = rows[donors], outputs[donors]
     n_outputs, features = outputs.shape[1], domain.features

@@ -10,8 +10,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier
 
 from bornagain.approximate.surrogate import Labelled
 from bornagain.model.features import Domain, Feature
@@ -234,6 +232,10 @@ class _Grower:
 
     def _fitted(self, rows: np.ndarray, **settings: Any) -> tuple[Nodes, bool]:
         """A tree for some rows, and whether all its leaves are pure."""
+        # scikit-learn takes a second to import, and an identical tree does not need it.
+        from sklearn import config_context
+        from sklearn.tree import DecisionTreeClassifier
+
         model = DecisionTreeClassifier(criterion="entropy", random_state=self.seeds, **settings)
         with config_context(skip_parameter_validation=True):
             tree = model.fit(self.table[rows], self.data.labels[rows], check_input=False).tree_
