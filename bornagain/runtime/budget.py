@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from numbers import Real
 from typing import Any, Literal, Protocol, TypeVar
 
@@ -27,6 +28,7 @@ _POLL_SECONDS = 0.02
 _REPORT_SECONDS = 0.1
 _CANCEL_GRACE = 0.5  # seconds to finish up after a cancel, and the most after a time limit
 _LEAST_GRACE = 0.1
+_PREPARING = "preparing the engine"
 _STACK_LOCK = threading.Lock()
 
 Value = TypeVar("Value")
@@ -67,12 +69,17 @@ class Progress(Pickled):
 
 @dataclass
 class _Clock:
-    """The state that a budget shares with its parts."""
+    """The state that a budget shares with its parts, and with its tasks on other threads."""
 
     started: float
     latest: Progress
     reported: float = -math.inf
     cancelled_at: float = math.inf
+    paused_at: float | None = None
+    n_pauses: int = 0
+    phase_before_pause: str = ""
+    running: "set[Budget]" = field(default_factory=set)  # the tasks' budgets with a kernel at work
+    lock: threading.RLock = field(default_factory=threading.RLock)
 
 
 class Budget:
@@ -108,6 +115,7 @@ class Budget:
         self._clock = _Clock(time.monotonic(), Progress(time_limit=time_limit))
         self._progress = progress
         self._cancel = getattr(cancel, "is_set", cancel)
+        self._dropped: tuple[Event, ...] = ()  # one for this task, and for each task around it
 
     @property
     def time_limit(self) -> float:
@@ -116,7 +124,13 @@ class Budget:
 
     @property
     def elapsed(self) -> float:
-        return time.monotonic() - self._clock.started
+        with self._clock.lock:
+            paused_at = self._clock.paused_at
+            return (time.monotonic() if paused_at is None else paused_at) - self._clock.started
+
+    @property
+    def is_for_task(self) -> bool:
+        return bool(self._dropped)
 
     @property
     def remaining(self) -> float:
@@ -126,12 +140,16 @@ class Budget:
     def cancelled(self) -> bool:
         if self._clock.cancelled_at == math.inf and callable(self._cancel) and self._cancel():
             self._clock.cancelled_at = self.elapsed
-        return self._clock.cancelled_at + self._cancel_grace <= self.elapsed
+        return self._is_dropped or self._clock.cancelled_at + self._cancel_grace <= self.elapsed
+
+    @property
+    def _is_dropped(self) -> bool:
+        return any(each.is_set() for each in self._dropped)
 
     @property
     def was_cancelled(self) -> bool:
         """Whether the work so far has met a request to stop. This does not ask again."""
-        return self._clock.cancelled_at < math.inf
+        return self._is_dropped or self._clock.cancelled_at < math.inf
 
     @property
     def stopped_by(self) -> StopReason | None:
@@ -143,9 +161,29 @@ class Budget:
 
     def spent(self) -> bool:
         """Whether work must stop now. Python loops call this, which also keeps progress alive."""
+        if self.is_for_task:
+            return self.stopped_by is not None
         if self.elapsed - self._clock.reported >= _REPORT_SECONDS:
             self.report()
-        return self.stopped_by is not None
+        has_ended = self.stopped_by is not None
+        self.stop_kernels()
+        return has_ended
+
+    def stop_kernels(self) -> None:
+        """Ask each kernel that a task runs to stop, if its budget has ended."""
+        with self._clock.lock:
+            for budget in self._clock.running:
+                budget.stop[0] = budget.stopped_by is not None
+
+    def for_task(self, dropped: Event, memory: int) -> "Budget":
+        """A copy for a task on a thread with a deep stack. It counts as cancelled once `dropped`.
+
+        It never calls the user's functions. The thread that waits for the task does that.
+        """
+        own = copy.copy(self)
+        own.stop, own.memory = np.zeros(1, np.int64), min(memory, self.memory)
+        own._dropped, own._progress, own._cancel = (*self._dropped, dropped), None, None
+        return own
 
     def part(self, share: float = 1.0, *, keep: float = 0.0, most: float = math.inf) -> "Budget":
         """A budget for `share` of the time left after keeping `keep` seconds, up to `most`."""
@@ -186,10 +224,13 @@ class Budget:
 
     def report(self, **changes: Any) -> None:
         """Change fields of the current `Progress` and pass it to the caller."""
-        self._clock.reported = self.elapsed
-        self._clock.latest = replace(self._clock.latest, elapsed=self.elapsed, **changes)
+        with self._clock.lock:
+            latest = replace(self._clock.latest, elapsed=self.elapsed, **changes)
+            self._clock.latest = latest
+            # What a task reports is passed on when the waiting thread next looks at the clock.
+            self._clock.reported = -math.inf if self.is_for_task else latest.elapsed
         if self._progress is not None:
-            self._progress(self._clock.latest)
+            self._progress(latest)
 
     def prepare(self, kernel: Any, *arguments: Any) -> None:
         """Compile a kernel, or load it from the cache. The clock is paused meanwhile."""
@@ -200,11 +241,24 @@ class Budget:
 
     @contextmanager
     def _preparing(self) -> Iterator[None]:
-        phase, began = self._clock.latest.phase, time.monotonic()
-        self.report(phase="preparing the engine")
-        yield
-        self._clock.started += time.monotonic() - began
-        self.report(phase=phase)
+        """Pause the clock for as long as any thread is inside."""
+        clock = self._clock
+        with clock.lock:
+            if clock.paused_at is None:
+                clock.paused_at, clock.phase_before_pause = time.monotonic(), clock.latest.phase
+            clock.n_pauses += 1
+        try:
+            self.report(phase=_PREPARING)
+            yield
+        finally:
+            with clock.lock:
+                clock.n_pauses -= 1
+                if not clock.n_pauses and clock.paused_at is not None:
+                    clock.started += time.monotonic() - clock.paused_at
+                    clock.paused_at = None
+                    if clock.latest.phase == _PREPARING:
+                        clock.latest = replace(clock.latest, phase=clock.phase_before_pause)
+        self.report()
 
     def run(
         self,
@@ -216,29 +270,59 @@ class Budget:
         """Call a kernel on a thread with a deep stack, and ask it to stop at the limits.
 
         `watch` is called now and then while it runs. A `brief` call, which takes some milliseconds
-        and little stack, runs on the calling thread instead.
+        and little stack, runs on the calling thread instead. So does every call from a task, whose
+        thread has a deep stack already; `watch` is then not called.
         """
         if plain := stand_in(kernel, arguments):
             with self._preparing():
-                return _start(plain, arguments).result()
+                return start_thread(partial(plain, *arguments)).result()
         self.prepare(kernel, *arguments)
         self.stop[0] = self.spent()
-        if brief:
-            try:
-                return kernel(*arguments)
-            finally:
-                self.stop[0] = 0
-        future = _start(kernel, arguments)
         try:
-            while not wait([future], _POLL_SECONDS).done:
+            if self.is_for_task:
+                with self._watched():
+                    return kernel(*arguments)
+            if brief:
+                return kernel(*arguments)
+
+            def poll() -> None:
                 if watch is not None and self.elapsed - self._clock.reported >= _REPORT_SECONDS:
                     watch()
                 self.stop[0] = self.spent()
+
+            future = start_thread(partial(kernel, *arguments))
+            return self.wait_for(future, partial(self.stop.fill, 1), poll)
         finally:
-            # Also reached by Ctrl-C, or by an error in the caller's callback.
-            self.stop[0] = 1
-            wait([future])
             self.stop[0] = 0
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        with self._clock.lock:
+            self._clock.running.add(self)
+            self.stop_kernels()
+        try:
+            yield
+        finally:
+            with self._clock.lock:
+                self._clock.running.remove(self)
+
+    def wait_for(
+        self,
+        future: "Future[Value]",
+        end: Callable[[], object],
+        poll: Callable[[], object] | None = None,
+    ) -> Value:
+        """Wait for another thread. At Ctrl-C or an error in a callback, `end` must make it stop."""
+        try:
+            while not future.cancelled() and not wait([future], _POLL_SECONDS).done:
+                (poll or self.spent)()
+            if poll is None:
+                self.spent()
+        except BaseException:
+            end()
+            if not future.cancelled():
+                wait([future])
+            raise
         return future.result()
 
 
@@ -259,19 +343,28 @@ def checkpoint() -> None:
         raise _Interrupted
 
 
-def _start(kernel: Callable[..., Value], arguments: tuple[Any, ...]) -> "Future[Value]":
+def start_thread(call: Callable[[], Value]) -> "Future[Value]":
+    """Make a call on a new thread with a deep stack."""
     future: Future[Value] = Future()
+    future.set_running_or_notify_cancel()
 
-    def call() -> None:
+    def run() -> None:
         try:
-            future.set_result(kernel(*arguments))
+            future.set_result(call())
         except BaseException as error:
             future.set_exception(error)
 
+    with deep_stacks():
+        threading.Thread(target=run, daemon=True).start()
+    return future
+
+
+@contextmanager
+def deep_stacks() -> Iterator[None]:
+    """Threads that are started inside have room for the kernels' recursion."""
     with _STACK_LOCK:
         previous = threading.stack_size(STACK_BYTES)
         try:
-            threading.Thread(target=call, daemon=True).start()
+            yield
         finally:
             threading.stack_size(previous)
-    return future

@@ -18,9 +18,10 @@ _LEAST_FOR_HUGE_PAGES = 8 * _HUGE_PAGE
 _ON_SMALL_PAGES = 2**18  # an array's first bytes: a small search would not fill a huge page
 
 
-def most_memory() -> float:
+def most_memory(n_threads: int = 1) -> float:
     """The largest memory limit that this machine, and `ulimit -v` or `-d`, leave room for."""
-    return min(0.9 * _installed(), (_free_addresses() - _SPARE_ADDRESSES) / _ADDRESSES_PER_BYTE)
+    addresses = _free_addresses() - n_threads * _SPARE_ADDRESSES
+    return min(0.9 * _installed(), addresses / _ADDRESSES_PER_BYTE)
 
 
 @cache
