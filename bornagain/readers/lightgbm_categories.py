@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
+from itertools import repeat
 from operator import contains
 from typing import Any
 
@@ -93,7 +94,8 @@ def _columns_of(
         [[at in declared and at in each for at in range(len(infos))] for each in places]
     )
     if (default := _only(usual)) is not None:
-        ambiguous = map(_is_ambiguous, lists, fills, places, default)
+        has_rows = repeat(rows is not None or _ROWS.get()() is not None)
+        ambiguous = map(_is_ambiguous, lists, fills, places, default, has_rows)
         foreign = rows is not None and any(
             _share_named(rows.iloc[:, at], names) == 0
             for at, names in zip(default, lists, strict=True)
@@ -120,17 +122,17 @@ def _columns_of(
     )
 
 
-def _is_ambiguous(names: list[Any], fills: list[bool | None], places: set[int], usual: int) -> bool:
+def _is_ambiguous(
+    names: list[Any], fills: list[bool | None], places: set[int], usual: int, has_rows: bool
+) -> bool:
     """Whether another column has exactly the range of these names' codes, and that matters.
 
-    It does not matter if the names are their own codes. If they are text and the usual column uses
-    every code, we accept that column, since any 0/1 column beside two categories looks like this.
-    That is wrong for an ordered text column beside a declared column with as many codes. The
-    forest then refuses the user's rows, but exported SQL cannot, as docs/models.md explains.
+    It does not matter if the names are their own codes. Rows settle it for names that are text,
+    since a forest refuses text in a column that it takes for numbers.
     """
     if not any(fills[at] for at in places - {usual}) or names == list(range(len(names))):
         return False
-    return not (fills[usual] and all(isinstance(name, str) for name in names))
+    return not (has_rows and fills[usual] and all(isinstance(name, str) for name in names))
 
 
 def _possible(fits: list[list[bool]]) -> list[set[int]]:

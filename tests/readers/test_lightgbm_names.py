@@ -22,7 +22,7 @@ def graded(grades, n_regions=4):
 
 @pytest.mark.parametrize("form", ["object", "file"])
 @pytest.mark.parametrize(
-    "grades", [[1, 2, 3, 4, 5], [10, 20, 30, 40], [3, 2, 1, 0], [*"ABCDE"]], ids=str
+    "grades", [[1, 2, 3, 4, 5], [10, 20, 30, 40], [3, 2, 1, 0], [*"ABCDE"], [*"ABCD"]], ids=str
 )
 def test_rows_settle_which_column_has_the_names(grades, form, tmp_path):
     X, model = graded(grades)
@@ -54,7 +54,7 @@ def test_values_that_fit_both_columns_settle_nothing():
         bornagain.load_forest(model, data=X.astype(int))
 
 
-@pytest.mark.parametrize("names", [["f", "m"], [0, 1], [False, True], [1, 2, 3]], ids=str)
+@pytest.mark.parametrize("names", [["f", "m", "x"], [0, 1], [False, True], [1, 2, 3]], ids=str)
 def test_a_flag_beside_an_ordinary_category_column_is_no_obstacle(names):
     random = np.random.default_rng(0)
     X = pd.DataFrame({"flag": random.integers(0, 2, 300)})
@@ -62,3 +62,19 @@ def test_a_flag_beside_an_ordinary_category_column_is_no_obstacle(names):
     model = lightgbm.LGBMClassifier(n_estimators=8, verbose=-1, n_jobs=1)
     model.fit(X, (X.flag == 1) & (X.kind == names[0]))
     np.testing.assert_array_equal(bornagain.load_forest(model).predict(X), model.predict(X))
+
+
+def test_a_flag_beside_two_named_categories_needs_rows():
+    """The file is the same as if the flag were an ordered category, and `kind` a declared one."""
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"flag": random.integers(0, 2, 300)})
+    X["kind"] = pd.Categorical(random.choice(["f", "m"], 300))
+    model = lightgbm.LGBMClassifier(n_estimators=8, verbose=-1, n_jobs=1)
+    model.fit(X, (X.flag == 1) & (X.kind == "f"))
+    with pytest.raises(BornAgainError, match=r"among 'flag', 'kind'.*data=X"):
+        bornagain.load_forest(model)
+    for rows in X, X.astype({"kind": str}):
+        tree = bornagain.convert(model, data=rows).tree
+        np.testing.assert_array_equal(tree.predict(rows), model.predict(X))
+    assert bornagain.explain(model, X.iloc[:1]).prediction == model.predict(X.iloc[:1])[0]
+    assert bornagain.verify(model, tree)
