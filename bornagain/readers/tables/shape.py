@@ -40,7 +40,11 @@ def _cell_ends(text: IO[str], separator: str) -> Iterator[np.ndarray]:
         codes, is_end, in_quotes = _marked(block, separator)
         may_open = is_end | (codes == _QUOTE)
         if ((codes == _QUOTE) & in_quotes)[1:][~may_open[:-1]].any():
-            block = quotes.sub(lambda match: "x" if match[1] is None else match[0], block)
+            # Each quoted cell and stray quote becomes a letter, but for a cell that may go on.
+            pieces = quotes.split(block)
+            block = "x".join(pieces[::2])
+            if pieces[-2] is not None and not pieces[-1]:
+                block = f'{block[:-1]}"{pieces[-2]}'
             codes, is_end, in_quotes = _marked(block, separator)
         yield np.compress(is_end & ~in_quotes, codes)
         if in_quotes[-1]:
