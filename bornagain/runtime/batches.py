@@ -25,7 +25,10 @@ COLLECTING = "collecting the answers"  # the last phase: no further row is begun
 
 
 class Run(Generic[Answer]):
-    """`answers` has an entry for each row that is finished. `time_limit` is per row."""
+    """`answers` has an entry for each row that is finished. `time_limit` is per row.
+
+    `interrupted` holds what was found so far for the row that a cancel cut short.
+    """
 
     def __init__(
         self,
@@ -40,6 +43,7 @@ class Run(Generic[Answer]):
             )
         Budget(time_limit)  # refuses a bad limit before any work
         self.answers: dict[int, Answer] = {}
+        self.interrupted: dict[int, Answer] = {}
         self.budget = Budget(progress=progress, cancel=cancel)
         self._n_jobs, self._time_limit = n_jobs, time_limit
 
@@ -73,6 +77,7 @@ class Run(Generic[Answer]):
             budget = Budget(self._time_limit, cancel=whole.spent)
             answer = solve(row, budget)
             if budget.was_cancelled:
+                self.interrupted[place] = answer
                 return
             self.answers[place] = answer
             self._report(len(rows))
