@@ -1,79 +1,149 @@
-"""Every example in the manual runs, top to bottom, in an empty folder."""
+"""The manual is true: its examples run and print what it shows, and its links lead somewhere.
 
-import os
+Each page runs from top to bottom in an empty folder. Of a `sh` block, the `bornagain` commands are
+run. A `text` block directly below a block of code is that code's output, in which `...` stands for
+any text and lines may be wrapped.
+"""
+
+import argparse
 import re
 import shlex
-import shutil
 import sys
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
+import bornagain
 from bornagain.cli import main
-from bornagain.cli.parser import build_parser
+from bornagain.cli.parser import build_parser, with_study_flag
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMAND_LINE = ROOT / "docs/command-line.md"
-REAL_TABLES = {"groups.md": "mortgages.csv.gz"}  # pages that read a table which is not shipped
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+LINKING_PAGES = [*PAGES, ROOT / "CHANGELOG.md"]
+
+EXAMPLE = re.compile(
+    r"^```(?P<language>python|sh)\n(?P<code>.*?)^```\n(?:\n```text\n(?P<output>.*?)^```)?",
+    re.DOTALL | re.MULTILINE,
+)
+# These end by themselves. A slow machine must not cut them short, which would change their output.
+CALLS_WITH_SHOWN_OUTPUT = ("size_curve", "audit", "explain", "find_changes")
+
+
+class Example(NamedTuple):
+    language: str
+    code: str
+    output: str | None
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
 
 
 def examples(page):
-    """Each block's language and code. Blank lines in front give errors the page's line numbers."""
-    text = page.read_text(encoding="utf-8")
-    languages = "python|sh" if page == COMMAND_LINE or page.name in REAL_TABLES else "python"
-    blocks = re.finditer(rf"^```({languages})\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-    return [(block[1], "\n" * text.count("\n", 0, block.start(2)) + block[2]) for block in blocks]
+    """Blank lines in front of the code give its errors the page's line numbers."""
+    text = read(page)
+    return [
+        Example(
+            block["language"],
+            "\n" * text.count("\n", 0, block.start("code")) + block["code"],
+            block["output"],
+        )
+        for block in EXAMPLE.finditer(text)
+    ]
 
 
-def commands(code):
-    lines = (shlex.split(line, comments=True) for line in code.replace("\\\n", " ").splitlines())
-    return [words[1:] for words in lines if words[:1] == ["bornagain"]]
+def run_commands(code):
+    for line in code.replace("\\\n", " ").splitlines():
+        program, *arguments = shlex.split(line, comments=True) or [None]
+        # Without a command, the app would start.
+        if program == "bornagain" and build_parser().parse_args(with_study_flag(arguments)).command:
+            assert main(arguments) == 0, line
+
+
+def matches(shown, printed):
+    parts = (re.escape(" ".join(part.split())) for part in shown.split("..."))
+    return re.fullmatch(".*".join(parts), " ".join(printed.split())) is not None
+
+
+def links(page):
+    """The file and the anchor of each link or picture that stays within the project."""
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", read(page), flags=re.DOTALL)
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
+        yield (page.parent / name).resolve() if name else page, anchor
+
+
+def anchors(page):
+    prose = re.sub(r"```.*?```", "", read(page), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def commands_and_flags(parser):
+    for action in parser._actions:
+        yield from (flag for flag in action.option_strings if flag.startswith("--"))
+        if isinstance(action, argparse._SubParsersAction):
+            for name, command in action.choices.items():
+                yield name
+                yield from commands_and_flags(command)
+
+
+def words_in_code(page):
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`", read(page), re.DOTALL))
+    return set(re.findall(r"[\w-]+", code))
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch):
-    if table := REAL_TABLES.get(page.name):
-        if "REAL_TABLES" not in os.environ:
-            pytest.skip(f"Set REAL_TABLES to the folder that holds {table}")
-        shutil.copy(Path(os.environ["REAL_TABLES"], table), tmp_path)
+def test_the_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])  # to import an exported function
+    for name in CALLS_WITH_SHOWN_OUTPUT:
+        monkeypatch.setattr(bornagain, name, partial(getattr(bornagain, name), time_limit=600))
     names = {"__name__": "__main__"}
-    for language, code in examples(page):
+    for language, code, shown in examples(page):
         if language == "python":
             exec(compile(code, str(page), "exec"), names)
-            continue
-        for arguments in commands(code):
-            if build_parser().parse_args(arguments).command:  # without one, the app would start
-                assert main(arguments) == 0, arguments
+        else:
+            run_commands(code)
+        printed = capsys.readouterr().out
+        assert shown is None or matches(shown, printed), f"Shown:\n{shown}\nPrinted:\n{printed}"
 
 
-def test_the_command_line_page_names_every_flag(capsys):
-    for command in (
-        [],
-        ["convert"],
-        ["fit"],
-        ["rules"],
-        ["predict"],
-        ["verify"],
-        ["explain"],
-        ["changes"],
-        ["audit"],
-        ["groups"],
-    ):
-        with pytest.raises(SystemExit):
-            main([*command, "--help"])
-    flags = set(re.findall(r"--[a-z-]+", capsys.readouterr().out))
-    assert flags <= set(re.findall(r"--[a-z-]+", COMMAND_LINE.read_text(encoding="utf-8")))
+@pytest.mark.parametrize(
+    ("shown", "expected"),
+    [
+        ("8 leaves,\n96.4% agreement.", True),
+        ("8 leaves, ...", True),
+        ("8 leaves,", False),
+        ("8 leaves, 96.5% ...", False),
+        ("... 96.4% ... leaves", False),
+    ],
+)
+def test_shown_output_may_only_be_wrapped_or_shortened(shown, expected):
+    assert matches(shown, "8 leaves, 96.4% agreement.\n") is expected
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", LINKING_PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
-        target = page.parent / name if name else page
-        assert target.is_file(), name
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+    broken = [
+        f"{target.name}#{anchor}"
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert not broken
+
+
+def test_the_reference_has_every_public_name():
+    assert not set(bornagain.__all__) - words_in_code(DOCS / "reference.md")
+
+
+def test_the_reference_has_every_command_and_flag():
+    assert not set(commands_and_flags(build_parser())) - words_in_code(DOCS / "reference.md")
+
+
+def test_the_hosting_guide_has_every_setting_of_the_server():
+    source = read(ROOT / "bornagain/ui/session/jobs/host.py")
+    setting = r"BORNAGAIN_[A-Z_]+"
+    assert set(re.findall(setting, source)) == set(re.findall(setting, read(DOCS / "hosting.md")))
