@@ -50,13 +50,13 @@ class Wording:
     @cached_property
     def names(self) -> list[str]:
         """The features' names as they are shown."""
-        return [isolated(name) for name in _told_apart(self.domain.names)]
+        return [isolated(name) for name in _distinguishable(self.domain.names)]
 
     def categories(self, feature: int) -> list[str]:
         """A feature's categories as they are shown, by their codes."""
         if feature not in self._category_names:
             shown = self.domain.features[feature].shown
-            self._category_names[feature] = _told_apart([label_text(each) for each in shown])
+            self._category_names[feature] = _distinguishable([label_text(each) for each in shown])
         return self._category_names[feature]
 
     def with_case(self, row: np.ndarray) -> "Wording":
@@ -266,7 +266,7 @@ def _real_range(lower: PrintedCut | None, upper: PrintedCut | None) -> tuple[str
     return f"{number_text(lower.number)} {'<' if lower.inclusive else '≤'} ", after
 
 
-def _told_apart(names: Sequence[str]) -> list[str]:
+def _distinguishable(names: Sequence[str]) -> list[str]:
     """Pages close up spaces, so names that differ only in those get theirs drawn."""
     closed_up = [" ".join(plain(name).split()) for name in names]
     times = Counter(closed_up)
@@ -295,6 +295,9 @@ def _categories(
     known = codes - {feature.other_code}
     if len(known) > _LISTED and feature.ordered and max(known) - min(known) + 1 == len(known):
         held[: len(known)] = [f"{held[0]} to {held[len(known) - 1]}"]
+    if _is_one_of_two(feature, names, codes):
+        also = "or unseen or missing" if missing else "or unseen"
+        return f"is {held[0]} {also}" if alone else f"is {held[0]} ({also})"
     # "Is not A" says "any other" without the words.
     listed = _LISTED if known == codes else 1
     if len(others) == 1 and others[0].lower() in ("no", "none"):  # "is not no" is hard to read
@@ -310,6 +313,13 @@ def _categories(
     else:
         text = f"is {'not' if len(others) == 1 else 'none of'} {either(others)}"
     return text + " (or is missing)" * missing
+
+
+def _is_one_of_two(feature: Feature, names: Sequence[str], codes: frozenset[int]) -> bool:
+    """Whether these are one of a feature's two categories, and the ones that it never saw."""
+    if len(feature.categories) != 2 or feature.left_out is not None or "unseen" in names:
+        return False
+    return len(codes) == 2 and feature.other_code in codes
 
 
 def _category(feature: Feature, text: str) -> str:

@@ -6,7 +6,7 @@ from bornagain.model.arithmetic import Cutoff
 from bornagain.model.features import Label
 from bornagain.model.forest import Forest
 from bornagain.model.outputs import cut_values, only_class, output_of
-from bornagain.text.conditions import label_text
+from bornagain.text.conditions import class_word, label_text
 
 
 def cutoff_text(cutoff: Cutoff, classes: tuple[Label, ...] = ()) -> str:
@@ -53,18 +53,18 @@ def same_class_text(forest: Forest, rows: np.ndarray | None, what: str = "rows")
     """
     if forest.cutoff is None:
         return None
-    rule = cutoff_text(forest.cutoff, forest.classes)
+    rule, word = cutoff_text(forest.cutoff, forest.classes), class_word(forest.cutoff)
     if rows is None or len(rows) < 2:
         if (only := only_class(forest)) is None:
             return None
-        return f"With {rule}, every input gets the same class, {label_text(forest.classes[only])}."
+        return f"With {rule}, every input gets the same {word}, {label_text(forest.classes[only])}."
     labels = forest.decide(rows)
     if (labels != labels[0]).any():
         return None
     values = cut_values(forest, rows)
     low, high = (_rounded(float(value), forest.cutoff) for value in (values.min(), values.max()))
     return (
-        f"With {rule}, all {len(rows):,} {what} get the same class, "
+        f"With {rule}, all {len(rows):,} {what} get the same {word}, "
         f"{label_text(forest.classes[labels[0]])}. "
         f"Their {_output_name(forest)} lies between {low} and {high}."
     )

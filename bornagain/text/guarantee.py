@@ -13,6 +13,7 @@ from bornagain.text.conditions import Wording, class_word, one_line, region_text
 from bornagain.text.cutoffs import cutoff_text
 from bornagain.text.shares import rows_text
 
+_NAMED = 3  # features in a sentence; more are only counted
 _SMALLER = {
     "depth": "is shallower",
     "leaves": "has fewer leaves",
@@ -97,9 +98,12 @@ def inputs_text(region: Region) -> str:
     opened = [feature.name for feature in features if feature.other]
     limits = ["no unseen category" + (f" in {_some(closed)}" if opened else "")] if closed else []
     may_miss = [feature.name for feature in features if feature.missing]
+    required = [feature.name for feature in features if not feature.missing]
     if not may_miss:
         limits.append("no missing value")
-    elif len(may_miss) < len(features):
+    elif 0 < len(required) <= _NAMED < len(may_miss):
+        limits.append(f"no missing value in {_some(required)}")
+    elif required:
         limits.append(f"no missing value except in {_some(may_miss)}")
     intake = region.domain.intake  # a scaler computes in the type of its input
     number_type = "float32 " if intake.narrow else "float64 " if intake.scaled else ""
@@ -109,7 +113,7 @@ def inputs_text(region: Region) -> str:
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(names) if len(names) <= 3 else f"{len(names)} of its features"
+    return ", ".join(names) if len(names) <= _NAMED else f"{len(names)} of its features"
 
 
 def scope(tree: Tree) -> str:

@@ -10,6 +10,7 @@ from bornagain.model.region import LARGEST, Region, Span
 from bornagain.readers.thresholds import from_float32_test
 from bornagain.text.conditions import Wording, region_text
 from bornagain.text.decimals import figure_text, number_text
+from bornagain.text.guarantee import inputs_text
 from tests.exports.trees import MIXED, build
 
 PLAIN = Domain((Feature("x"),))
@@ -131,6 +132,35 @@ def test_many_categories_are_named_by_what_is_left_out(codes, missing, text):
     domain = Domain((Feature("x", "categorical", (*"abcde", "f or g"), missing=True),))
     span = Span(missing=missing, codes=frozenset(map(int, codes)))
     assert Wording(domain).condition(0, span) == text
+
+
+@pytest.mark.parametrize(
+    ("traits", "codes", "missing", "text"),
+    [
+        ({}, {1}, False, "x is yes"),
+        ({"missing": True}, {1}, True, "x is (yes or missing)"),
+        ({"other": True}, {1}, False, "x is yes"),
+        ({"other": True}, {1, 2}, False, "x is yes (or unseen)"),
+        ({"other": True}, {0, 2}, False, "x is no (or unseen)"),
+        ({"other": True}, {0, 1}, False, "x is (no or yes)"),
+        ({"other": True, "missing": True}, {1, 2}, False, "x is yes (or unseen)"),
+        ({"other": True, "missing": True}, {1, 2}, True, "x is yes (or unseen or missing)"),
+        ({"other": True, "left_out": "maybe"}, {0, 2}, False, "x is not yes"),
+    ],
+)
+def test_one_of_two_categories_is_named_with_all_that_goes_with_it(traits, codes, missing, text):
+    domain = Domain((Feature("x", "categorical", ("no", "yes"), **traits),))
+    assert Wording(domain).condition(0, Span(missing=missing, codes=frozenset(codes))) == text
+
+
+@pytest.mark.parametrize(
+    ("n_optional", "text"),
+    [(2, "except in a, b"), (4, "except in 4 of its features"), (6, "in g, h")],
+)
+def test_the_shorter_list_says_where_values_may_be_missing(n_optional, text):
+    features = (Feature(name, missing=at < n_optional) for at, name in enumerate("abcdefgh"))
+    said = inputs_text(Region.whole(Domain(tuple(features))))
+    assert said == f"every input with no missing value {text}"
 
 
 def test_conditions_on_one_feature_are_merged():
