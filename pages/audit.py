@@ -36,7 +36,9 @@ if part == FEATURES:
     with st.sidebar:
         claim_pickers(state)
         seconds = time_limit()
-        within = region_editor(workspace, study, "audit region", "Audit only a part of the space.")
+        within = region_editor(
+            workspace, study, "audit region", "Audit only the inputs within these limits."
+        )
     everything, one = st.columns(2, gap="medium")
     with everything:
         keep_for_report(workspace, "survey", show_survey(workspace, state, within))

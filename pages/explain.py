@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from bornagain.questions.shap.text import DIFFERENCE
 from bornagain.questions.slices.cells import ballots
 from bornagain.ui.downloads import keep_for_report
 from bornagain.ui.explain.case import Case
@@ -12,7 +11,7 @@ from bornagain.ui.explain.factors import show_factors
 from bornagain.ui.explain.path import show_lit_tree, show_path, tree_picker
 from bornagain.ui.explain.reason import show_reason
 from bornagain.ui.explain.votes import show_decision
-from bornagain.ui.rules.elsewhere import show_covering_rule
+from bornagain.ui.rules.previews import show_covering_rule
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.session.progress import show_panel_state
 from bornagain.ui.shell import start_page
@@ -31,27 +30,25 @@ with st.sidebar:
 
 cast = ballots(forest, case.row)
 show_decision(forest, case.row, cast)
-factors, enough = st.columns(2, border=True)
-st.caption(DIFFERENCE)
-covering = st.container()
-change, path = st.columns(2, border=True)
+factors, change = st.columns(2, border=True)
+enough, path = st.columns(2, border=True)
 
 with factors:
     st.markdown("##### What pushed it there?", anchors=False)
     show_factors(workspace, case, cast.label)
 
-with enough:
-    st.markdown("##### What is enough to decide it?", anchors=False)
-    reason = show_reason(case, cast.label)
-
 with change:
     st.markdown("##### What would change it?", anchors=False)
     nearest = show_change(case, cast.label)
 
+with enough:
+    st.markdown("##### What is enough to decide it?", anchors=False)
+    reason = show_reason(case, cast.label)
+
 changes = () if nearest is None else workspace.remembered("changes")
 keep_for_report(workspace, "case", (*([] if reason is None else [reason]), *changes) or None)
 
-with covering:
+with enough:
     show_covering_rule(RuleState.current(workspace, study), case)
 
 wording = case.wording() if nearest is None else case.wording(nearest)

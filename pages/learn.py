@@ -27,10 +27,10 @@ SLIDES = {
     (4, 1): ("Your turn: build an identical tree", game.show_game),
     (5, 1): ("Least depth or fewest leaves?", objectives.show_objectives),
     (6, 1): ("Some regions hold no data", pruning.show_empty_leaves),
-    (6, 2): ("Pruning keeps the data, not the space", pruning.show_loss),
-    (7, 1): ("The heuristic: sample, cut, prove", heuristic.show_heuristic),
+    (6, 2): ("Pruning keeps only the rows' answers", pruning.show_loss),
+    (7, 1): ("The heuristic samples, cuts and proves", heuristic.show_heuristic),
     (7, 2): ("Why the problem is NP-hard", hardness.show_reduction),
-    (7, 3): ("Effort against features", hardness.show_effort),
+    (7, 3): ("The work grows with the number of features", hardness.show_effort),
     (8, 1): ("Beyond the paper: proven rules", rules.show_rules),
     (8, 2): ("A rule is proven piece by piece", rules.show_proof),
 }

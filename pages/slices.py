@@ -8,18 +8,13 @@ from bornagain.ui.session.progress import show_panel_state
 from bornagain.ui.shell import start_page
 from bornagain.ui.sizes import size_control
 from bornagain.ui.slices import trees
-from bornagain.ui.slices.chart import axis_pickers, drawing_options, show_chart
+from bornagain.ui.slices.chart import axis_pickers, drawing_options, show_chart, slice_answer
 from bornagain.ui.slices.selection import show_cell, show_region
 from bornagain.ui.slices.view import View
 
 workspace = start_page(__file__)
 heading = st.container(horizontal=True, vertical_alignment="bottom")
-with heading:
-    st.title("Slices", width="content")
-    st.markdown(
-        "What the forest and its trees decide over two features. **Click** a cell, or **drag**.",
-        width="stretch",
-    )
+heading.title("Slices", width="content")
 study = workspace.study()
 case = Case.current(workspace, study)
 panels = workspace.panels(case.row)
@@ -28,6 +23,7 @@ plane = view.plane
 selected = view.selected(plane)
 
 with heading:
+    st.markdown(slice_answer(view, plane), width="stretch")
     if view.window is not None:
         st.button("Zoom out", icon=":material/zoom_out:", on_click=view.zoom_out)
     with st.popover("Show", icon=":material/tune:"):
@@ -36,7 +32,7 @@ with heading:
 
 with st.sidebar:
     axis_pickers(view)
-    st.subheader("The rest is pinned" if plane.pinned else "The case")
+    st.subheader("The other features are fixed" if plane.pinned else "The case")
     row_picker(case, "slices")
     value_inputs(case, plane.pinned, "slices")
     if plane.pinned:

@@ -15,6 +15,11 @@ def asset(name: str) -> str:
     return (resources.files("bornagain.figures") / "assets" / name).read_text(encoding="utf-8")
 
 
+def viewer_script() -> str:
+    """The tree viewer as one JavaScript module, since a page that embeds it can import no file."""
+    return "\n".join(asset(f"viewer/{part}.js") for part in ("layouts", "elements", "viewer"))
+
+
 @jinja2.pass_eval_context
 def _displayed(context: EvalContext, value: object) -> object:
     """Pages and pictures get names isolated, and programs get them as they are."""

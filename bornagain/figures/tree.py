@@ -142,10 +142,12 @@ def draw(
     highlight: int | None = None,
     removed: np.ndarray | None = None,
     most_leaves: int = VIEWER_LEAVES,
+    graded: bool = True,
 ) -> Drawing:
     """The top of a tree, up to `most_leaves` ends, and all of the path to `highlight`.
 
-    `removed` marks the nodes that no row reaches, to show what pruning does.
+    `removed` marks the nodes that no row reaches, to show what pruning does. Unless `graded`,
+    nothing is said about how well the leaves follow a model, as for a tree in a lesson.
     """
     opened = _opened(tree, most_leaves, highlight)
     shown = np.unique([0, *(opened + 1), *tree.nodes.right[opened]])
@@ -158,7 +160,7 @@ def draw(
     _number_lists(cards)
     fate = None if removed is None else fates(tree, removed)
     texts = figures(tree, shown[tree.nodes.is_leaf[shown]].tolist())
-    grades = grade_names(tree) if shows_grades(tree) else None
+    grades = grade_names(tree) if graded and shows_grades(tree) else None
     for card in cards:
         card.fate = "" if fate is None else str(fate[card.node])
         card.figure, card.grade = texts.get(card.node, ""), grades[card.node] if grades else ""
@@ -169,7 +171,7 @@ def draw(
         [label_text(label) for label in tree.classes],
         class_colours(len(tree.classes)),
         mix_of,
-        _notes(tree, wording, int(tree.nodes.is_leaf[shown].sum())),
+        _notes(tree, wording, int(tree.nodes.is_leaf[shown].sum()), graded),
         {
             str(name): (_GRADE_LABELS.get(name, ""), words)
             for name, words in GRADE_MEANINGS.items()
@@ -297,9 +299,10 @@ def _fill_scores(tree: MemberTree, cards: list[Card]) -> str | None:
     return None
 
 
-def _notes(tree: Tree, wording: Wording, n_shown: int) -> list[str]:
+def _notes(tree: Tree, wording: Wording, n_shown: int, graded: bool) -> list[str]:
     notes = region_notes(tree, wording)
-    if tree.claim.status is Status.APPROXIMATE and tree.outputs is None and not tree.is_graded:
+    lacks_estimates = tree.outputs is None and not tree.is_graded
+    if graded and lacks_estimates and tree.claim.status is Status.APPROXIMATE:
         notes.append("This tree holds no probabilities or estimates. Convert again to get them.")
     if n_shown < tree.n_leaves:
         notes.append(

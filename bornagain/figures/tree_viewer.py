@@ -3,7 +3,7 @@
 import msgspec
 from markupsafe import Markup
 
-from bornagain.figures.templates import asset, templates
+from bornagain.figures.templates import asset, templates, viewer_script
 from bornagain.figures.tree import Drawing
 
 
@@ -14,7 +14,7 @@ def viewer_html(drawing: Drawing, element: str, fallback: Markup, height: int = 
         page.render(
             element=element,
             fallback=fallback,
-            script=Markup(asset("viewer.js")),
+            script=Markup(viewer_script()),
             style=asset("viewer.css"),
             options={"drawing": msgspec.to_builtins(drawing), "height": height},
         )

@@ -14,3 +14,9 @@
   }, true);
   addEventListener("popstate", () => clearTimeout(timer));
 })();
+
+// Streamlit keeps the scroll position when a button leads to another page. shell.py calls this.
+window.openAtTop = (page) => {
+  if (window.openPage && window.openPage !== page) document.querySelector("[data-testid=stMain]")?.scrollTo(0, 0);
+  window.openPage = page;
+};

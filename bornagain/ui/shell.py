@@ -1,5 +1,6 @@
-"""What surrounds every page: navigation, and a net under errors."""
+"""What surrounds every page: navigation, the study's menu, and the handling of errors."""
 
+import json
 import logging
 import threading
 from contextlib import suppress
@@ -40,6 +41,7 @@ def run_app(script: str) -> None:
     st.set_page_config(page_title=f"{page.title} \N{MIDDLE DOT} bornagain")
     st.html(Path(__file__).with_name("shell.css"))
     script_text = Path(__file__).with_name("shell.js").read_text("utf-8")
+    script_text += f"openAtTop({json.dumps(page.url_path)});"
     st.html(f"<script>{script_text}</script>", unsafe_allow_javascript=True)
     st.logo(str(Path(__file__).with_name("logo.svg")))
     _run.in_shell = True
@@ -51,7 +53,7 @@ def run_app(script: str) -> None:
         _run.workspace, above = None, st.container()
         with suppress(EndOfPage):
             page.run()
-        _surround(_run.workspace, above)
+        _show_study_bar(_run.workspace, above)
     except BornAgainError as error:
         st.error(escape(error))
     except Exception:
@@ -73,7 +75,7 @@ def start_page(script: str) -> "Workspace":
     return workspace
 
 
-def _surround(workspace: "Workspace | None", above: "DeltaGenerator") -> None:
+def _show_study_bar(workspace: "Workspace | None", above: "DeltaGenerator") -> None:
     """What belongs to the study on the page, whichever page that is."""
     if workspace is None:
         return

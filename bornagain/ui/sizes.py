@@ -35,7 +35,7 @@ def size_control(workspace: Workspace, panel: Panel) -> None:
         )
     if any(result.unfinished for result in curve.results):
         st.button(
-            "Search again",
+            "Cut short: search again",
             key="again-sizes",
             help="The time limit or Cancel cut the search for these sizes short.",
             icon=":material/timer_off:",

@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 import streamlit as st
 
-from bornagain.figures.templates import asset
+from bornagain.figures.templates import asset, viewer_script
 from bornagain.figures.tree import Drawing, draw
 from bornagain.model.tree import Grade, Tree
 from bornagain.study.data import StudyData
@@ -12,8 +12,10 @@ from bornagain.text.conditions import Wording, label_text
 from bornagain.text.leaves import GRADE_MEANINGS, grade_names
 from bornagain.ui.text import escape
 
+_FRAME, _LINE = 100, 22  # pixels for the toolbar and the legend, and for a leaf
+
 _component = st.components.v2.component(
-    "bornagain_tree_viewer", css=asset("viewer.css"), js=asset("viewer.js")
+    "bornagain_tree_viewer", css=asset("viewer.css"), js=viewer_script()
 )
 
 
@@ -25,14 +27,20 @@ def tree_viewer(
     highlight: int | None = None,
     removed: np.ndarray | None = None,
     height: int = 480,
+    graded: bool = True,
 ) -> int | None:
     """Show a tree. Like a button, returns a leaf only in the run that its click started.
 
     The path to the node `highlight` lights up. `removed` marks the nodes that no row reaches.
     Zoom and folds last for as long as `key` shows the same tree.
     """
-    drawing = draw(tree, wording, highlight=highlight, removed=removed)
+    drawing = draw(tree, wording, highlight=highlight, removed=removed, graded=graded)
     return drawing_viewer(drawing, key, height)
+
+
+def height_for(tree: Tree, least: int, most: int) -> int:
+    """A viewer's height in pixels, with room for a line of text for each leaf if that fits."""
+    return min(max(_FRAME + _LINE * tree.n_leaves, least), most)
 
 
 def clicked_node(key: str) -> int:

@@ -88,10 +88,10 @@ def test_a_finding_names_the_move_and_counts_the_rows_that_make_it(page, loans, 
     X, model, _ = loans
     open_page(page, "Audit")
     pick(page, "Feature", "income")
-    choose(page, "A higher value never makes the move")
+    choose(page, "Can a higher value change it?")
     settled(page)
     for before, after in (("approve", "decline"), ("decline", "approve")):
-        pick(page, "Move", f"{before} → {after}")
+        pick(page, "Change of decision", f"{before} → {after}")
         lost = [(model.predict(X.assign(income=n)) == after) & (X.income < n) for n in range(21)]
         n_rows = ((model.predict(X) == before) & np.any(lost, axis=0)).sum()
         said = f"For {n_rows} of 300 test rows, a higher income turns {before} into {after}."

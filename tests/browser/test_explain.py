@@ -57,7 +57,7 @@ def test_changes_keep_to_the_controls_download_and_get_another_decision(page, se
     expect(page.get_by_text("good or a bad risk")).to_be_visible()
     settled(page)
     open_page(page, "Explain")
-    expect(page.get_by_role("tab", name="Cheapest")).to_be_visible()
+    expect(page.get_by_role("button", name="Proven cheapest")).to_be_visible()
     settled(page)
     free = downloaded_changes(page)
     assert len(free) > 1 and free["proven"].all() and free["cost"].is_monotonic_increasing

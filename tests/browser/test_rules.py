@@ -22,7 +22,7 @@ def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, exp
     pick_sample(page, "Loans")
     expect(page.get_by_text("proven rules cover")).to_be_visible()
     page.locator(".st-key-rule-0 button").click()
-    expect(page.get_by_role("heading", name="Proven rules")).to_be_visible()
+    expect(page.get_by_role("heading", name="Proven rules")).to_be_in_viewport()
 
     settled(page)  # the list is final
     page.locator(".st-key-rule-1 button").click()

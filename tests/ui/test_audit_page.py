@@ -29,7 +29,8 @@ def test_it_opens_with_a_survey_and_a_finding_that_leads_to_slices(visit):
     visitor = visit("audit")
     study, survey = visitor.study, visitor.app.dataframe[0].value
     assert sorted(survey["Feature"]) == sorted(study.forest.feature_names)
-    assert "The claim is refuted." in visitor.text and "does not rule out proxies" in visitor.text
+    assert "Does the decision depend on" in visitor.text and "**Yes.**" in visitor.text
+    assert "does not rule out proxies" in visitor.text
     count = survey["Any change"][state_of(visitor).feature]
     assert f"for {count} of {len(study.test)} test rows" in visitor.text
 

@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 
 from bornagain import shap_values
 from bornagain.model.features import Domain, Feature
@@ -11,6 +12,7 @@ from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import Nodes
 from bornagain.model.rows import decode
 from bornagain.questions.shap.compute import values_of
+from bornagain.questions.shap.text import against_sentence
 from bornagain.text.leaves import grade_names
 from bornagain.ui.drivers import table_file
 from tests.questions.forests import random_forest, random_rows
@@ -47,6 +49,10 @@ def says(visitor):
     return re.search(r"#### The forest says .*?\*\*(.*)\*\*", visitor.text)[1]
 
 
+def costs(visitor):
+    return re.findall(r"This change costs ([\d.]+)\. ", visitor.text)
+
+
 @pytest.fixture
 def loans(visit):
     visitor = open_with(visit, "explain", LOANS, ROWS)
@@ -64,7 +70,7 @@ def test_the_path_is_merged_and_counts_its_rows(loans):
 
 
 def test_the_cheapest_change_respects_integers_digits_and_locks(loans):
-    assert [tab.label for tab in loans.app.tabs] == ["Cheapest (cost 1)", "Option 2 (cost 4)"]
+    assert costs(loans) == ["1", "4"]
     assert "rooms: 1 → **3**" in loans.text and "island: Biscoe → **Dream**" in loans.text
     assert "no cheaper change exists at the data's precision." in loans.text
     assert "The other features alone cannot do it." in loans.text
@@ -81,9 +87,9 @@ def test_the_cheapest_change_respects_integers_digits_and_locks(loans):
 def test_directions_bounds_and_costs_steer_the_change(loans):
     type_values(loans, {"Set the cost of": [1]})
     type_values(loans, {"rooms: one unit": 0.1})
-    assert loans.app.tabs[0].label == "Cheapest (cost 0.2)"
+    assert costs(loans)[0] == "0.2"
     type_values(loans, {"Can only go down": [1]})
-    assert [tab.label for tab in loans.app.tabs] == ["Cheapest (cost 1)"]
+    assert costs(loans) == ["1"]
     type_values(loans, {"Keep within bounds": [0]})
     type_values(loans, {"From": 85.0})
     assert "no allowed change exists" in loans.text
@@ -125,6 +131,19 @@ def test_a_row_of_the_opening_sample_follows_the_visitor_to_the_slices(visit):
     assert visitor.widget("bill length").value == test.X[3, 1]
 
 
+def test_the_strongest_push_is_named_only_if_it_is_against_the_decision():
+    rows = np.random.default_rng(0).uniform(0, 1, (200, 3))
+    model = RandomForestClassifier(5, max_depth=4, random_state=0).fit(rows, rows.sum(axis=1) > 1)
+    shap, named = shap_values(model, rows, rows), 0
+    for place, answer in enumerate(model.predict(rows)):
+        values = shap.table.iloc[place]
+        strongest = values.abs().idxmax()
+        sentence = against_sentence(shap, place)
+        assert bool(sentence) == ((values[strongest] > 0) != answer)
+        named += f"from {strongest}, was against" in sentence
+    assert 0 < named < len(rows)
+
+
 def test_a_pruned_tree_that_differs_says_so(visit):
     visitor = open_with(visit, "explain", LOANS, ROWS[:5])
     type_values(visitor, {"income": 50.0, "rooms": 1.0, "island": 1, "Tree": "pruned"})
@@ -160,7 +179,8 @@ def test_the_main_factors_and_the_leafs_probability_are_those_of_the_library(vis
     type_values(visitor, {"Tree": "pruned"})
     tree = visitor.panels["pruned"].tree
     leaf = tree.apply(row[None])[0]
-    shown = re.search(rf"\(mean probability ([\d.]+)%, {grade_names(tree)[leaf]}\)", visitor.text)
+    grade = grade_names(tree)[leaf].capitalize()
+    shown = re.search(rf"([\d.]+)% is the model's mean probability .*{grade}: ", visitor.text)
     assert float(shown[1]) == pytest.approx(100 * tree.outputs[leaf, tree.labels[leaf]], abs=0.5)
 
 

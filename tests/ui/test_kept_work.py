@@ -122,10 +122,10 @@ def test_a_finding_whose_verdict_changes_leaves_the_report(visit):
 def test_limits_and_rules_follow_their_features_to_other_places(visit):
     visitor = change(with_table(visit), "Features", ["a", "b", "c"])
     change(change(visitor.go("compare"), "Features to limit", ["b"]), "From", 2.0)
-    change(visitor.go("rules"), "Most rules", 3)
+    change(visitor.go("rules"), "Maximum number of rules", 3)
     change(visitor.go("forest"), "Features", ["b", "c"])
     assert visitor.go("compare").workspace.options.within == (("b", (2.0, None)),)
-    assert visitor.go("rules").widget("Most rules").value == 3
+    assert visitor.go("rules").widget("Maximum number of rules").value == 3
 
     change(visitor.go("forest"), "Features", ["a"])
     assert visitor.workspace.options.within == () and "The region's limit" in visitor.text

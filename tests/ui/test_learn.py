@@ -170,7 +170,7 @@ def test_step_6_says_what_pruning_keeps_and_loses(visit):
     visitor = visit("learn", step="6")
     assert "Identical: depth 3, 7 leaves" in visitor.text
     visitor.click("Next")
-    assert "**0 of 48 rows** change class, and **1 of 16 cells**" in visitor.text
+    assert "class of **0 of 48 rows**, and of **1 of 16 cells**" in visitor.text
     assert "Identical on the data: depth 3, 6 leaves" in visitor.text
 
 

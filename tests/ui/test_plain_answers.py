@@ -44,14 +44,38 @@ def test_scores_that_are_no_probabilities_get_no_bars(visit):
     assert "probabilities are not known" in card and 'style="width' not in card
 
 
-@pytest.mark.parametrize("page", ["forest", "explain", "slices", "compare", "rules"])
+def words_of_classifiers(visitor):
+    """Where the page's text, or a control's label, help or options, has "vote" or "class"."""
+    kinds = (
+        "button_group",
+        "radio",
+        "selectbox",
+        "multiselect",
+        "number_input",
+        "toggle",
+        "metric",
+    )
+    texts = [visitor.text]
+    for control in (each for kind in kinds for each in getattr(visitor.app, kind)):
+        texts += [control.label, control.help, *getattr(control, "options", ())]
+    pattern = r".{0,40}\b(?:votes?|class(?:es)?)\b(?!=).{0,40}"
+    return re.findall(pattern, "\n".join(texts), re.IGNORECASE)
+
+
+@pytest.mark.parametrize("page", ["forest", "explain", "slices", "compare", "rules", "audit"])
 def test_a_regressors_pages_speak_of_neither_votes_nor_classes(visit, page):
     visitor = with_model(visit, RandomForestRegressor(**SMALL).fit(X, AMOUNT))
     visitor.widget("Edges of the bands").set_value("1, 2")
     visitor.run().upload("Training rows", "rows.csv", csv(X.assign(amount=AMOUNT)))
     text = visitor.go(page).text
     assert "1 to below 2" in text or "bands at 1, 2" in text
-    assert not re.findall(r".{0,40}\b(?:votes?|class(?:es)?)\b(?!=).{0,40}", text, re.IGNORECASE)
+    assert not words_of_classifiers(visitor)
+    if page == "audit":
+        visitor.widget("What to audit").set_value("Groups")
+        assert not words_of_classifiers(visitor.run())
+        visitor.widget("What to audit").set_value("Two versions")
+        visitor.run().widget("Compare the forest with").set_value("Fewer of its trees")
+        assert not words_of_classifiers(visitor.run())
 
 
 def test_a_rule_that_fails_shows_the_case_how_often_and_what_it_overlooks(visit):

@@ -33,7 +33,7 @@ SETTINGS = {
     "Tree to prune": ("compare", ["main", "heuristic"]),
     "Time limit for each": ("compare", [20, 30]),
     "View": ("compare", ["all", "main", "pruned"]),
-    "Most rules": ("rules", [2, 10]),
+    "Maximum number of rules": ("rules", [2, 10]),
 }
 AGAIN = ("Search again", "Try again")
 _RESULTS = {}  # by what they are computed from, which is not the key that the app gives them

@@ -26,7 +26,8 @@ def test_a_rule_shows_its_rows_and_is_outlined_and_named_on_other_pages(visit):
     x, y = (axis.positions(plane.case[[axis.index]])[0] for axis in plane.axes)
     assert any(a <= x <= b and c <= y <= d for a, b, c, d in outline(plane, rules[1].region))
     first = rules.apply(plane.case[None])[0] + 1
-    assert f"Proven rule {first} covers this case" in visitor.go("explain").text
+    labels = [each.label for each in visitor.go("explain").app.expander]
+    assert f"Proven rule {first} covers this case too" in labels
 
 
 def test_a_rule_of_ones_own_is_refuted_then_proven_and_joins_the_list(visit):

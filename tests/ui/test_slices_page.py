@@ -69,6 +69,13 @@ def test_a_region_has_corner_cells_homogeneity_and_its_own_tree(loans):
     assert layout(loans.click("Zoom out"))["xaxis"]["range"] == [-3.5, 104.5]
 
 
+def test_the_first_sentence_says_what_is_on_the_plot(loans):
+    assert re.search(r"features vary, the forest says .*refused.* or .*granted", loans.text)
+    view_of(loans).drag(10, 1, 95, 2)
+    text = loans.run().click("Zoom in").text
+    assert re.search(r"The forest says \S+\s\*\*refused\*\* everywhere on this plot", text)
+
+
 def test_the_tree_of_the_slice_follows_the_pins(loans):
     assert "Depth 3, 4 leaves" in type_values(loans, {"Tree": "slice"}).text
     assert (

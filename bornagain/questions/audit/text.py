@@ -66,6 +66,14 @@ def _claim_text(finding: Finding) -> str:
     return f"A {_WAYS[finding.relation]} {finding.feature} never turns {before} into {after}"
 
 
+def question(finding: Finding) -> str:
+    """The question that is answered with no if the claim holds."""
+    if finding.toward is None:
+        return f"Does the decision depend on {finding.feature}?"
+    before, after = ends_of_move(finding.toward, finding.classes)
+    return f"Can a {_WAYS[finding.relation]} {finding.feature} turn {before} into {after}?"
+
+
 def answer(finding: Finding) -> str:
     """What is true of the model, in one plain sentence and without its conditions."""
     name, affected = finding.feature, finding.affected
@@ -106,8 +114,8 @@ def outcome(finding: Finding) -> str:
     low, high = (wording.value(index, value) for value in finding.witness.rows[:, index])
     before, after = map(label_text, finding.decisions or ())
     return (
-        f"With all else the same, the decision is {before} if {finding.feature} is {low}, "
-        f"and {after} if it is {high}."
+        f"With all else the same, the decision is “{before}” if {finding.feature} is {low}, "
+        f"and “{after}” if it is {high}."
     )
 
 
@@ -159,10 +167,10 @@ def affected_text(affected: Affected, finding: Finding) -> str:
         return f"For {count}, {move}, starting from some value of {name}."
     text = f"For {affected.moved:,} of {rows}, {move}."
     if not affected.moved:
-        text = f"Starting from their own values, {move} for none of {rows}."
+        text = f"A{move.removeprefix('a')} for none of {rows}."
     if more := affected.any_values - affected.moved:
         others = f"{more:,}{' more' * bool(affected.moved)}"
-        text += f" For {others}, it would do so starting from another value of {name}."
+        text += f" For {others}, it would if their {name} were different to begin with."
     return text
 
 

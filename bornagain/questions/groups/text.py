@@ -99,7 +99,7 @@ def notes(rates: GroupRates) -> list[str]:
     if rates.outcomes is not None:
         lines.append(
             f"The true positive rate is that share among the rows that truly are {decision}, and "
-            "the false positive rate is that share among the other rows whose class is known."
+            "the false positive rate is that share among the other rows whose outcome is known."
         )
     if rates.table["small"].any():
         lines.append(f"A small group has under {SMALL} rows, so its figures are uncertain.")

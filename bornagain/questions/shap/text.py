@@ -1,4 +1,4 @@
-"""SHAP values in words and as HTML. All but `case_sentence` need only the summary, and no row."""
+"""SHAP values in words and as HTML. Only the sentences on one case need its row."""
 
 from __future__ import annotations
 
@@ -118,6 +118,16 @@ def case_sentence(shap: ShapValues, place: int = 0, n_factors: int = 4) -> str:
         return f"No feature pushed this case {goal}, compared with an average case."
     what = f"{len(factors)} main factors {goal} are" if factors[1:] else f"only factor {goal} is"
     return f"The {what} {listed(factors)}."
+
+
+def against_sentence(shap: ShapValues, place: int = 0) -> str:
+    """Names a row's strongest push if that is against its decision, and is otherwise empty."""
+    pushes = np.nan_to_num(shap.pushes()[place])
+    if not shap.classes or -pushes.min() <= max(pushes.max(), 0):
+        return ""
+    return (
+        f"The strongest push, from {Wording(shap.domain).names[pushes.argmin()]}, was against it."
+    )
 
 
 def shap_repr(shap: ShapValues) -> str:

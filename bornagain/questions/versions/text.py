@@ -58,6 +58,19 @@ def outcome(verdict: ModelVerdict) -> str:
     return f"The old model says {before}, and the new one {after}, for {row}."
 
 
+def plain_answer(verdict: ModelVerdict) -> str:
+    """Whether the models differ, in one sentence. `outcome` gives the conditions."""
+    if verdict.equivalent:
+        return "The two models are proven to give the same decision for all valid inputs."
+    if verdict.agree is not False:
+        return outcome(verdict)
+    if verdict.shifts is None:
+        return "There is an input on which the two models give different decisions."
+    if verdict.shifts.n_changed:
+        return shifts_text(verdict.shifts)
+    return f"{shifts_text(verdict.shifts)} The models do differ on some other input."
+
+
 def rule_text(claim: Claim, classes: tuple[Label, ...] = ()) -> str:
     """How a model decides, such as "cut-off 0.3 for class yes"."""
     if claim.cutoff is None:

@@ -22,14 +22,15 @@ from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape, option_texts
 
-BOXES = {True: st.success, False: st.error, None: st.warning}
+BOXES = {True: st.success, False: st.info, None: st.warning}  # green is only for a proof
+_REPLIES = {True: "**No, and that is proven.** ", False: "**Yes.** ", None: "**Not known.** "}
 # These keep the figures in sight beside long names. The sidebar has the names in full.
 _LONGEST_NAME = 27
 _NAME_WIDTH, _COUNT_WIDTH = 204, 74  # pixels
-_CLAIMS = {
-    Relation.IGNORES: "It is ignored",
-    Relation.RISES: "A higher value never makes the move",
-    Relation.FALLS: "A lower value never makes the move",
+_QUESTIONS = {
+    Relation.IGNORES: "Does it matter at all?",
+    Relation.RISES: "Can a higher value change it?",
+    Relation.FALLS: "Can a lower value change it?",
 }
 
 
@@ -41,30 +42,30 @@ def claim_pickers(state: AuditState) -> None:
     )
     relation = state.claim.relation
     st.radio(
-        "Claim",
+        "Question",
         state.relations,
         state.relations.index(relation),
-        _CLAIMS.__getitem__,
+        _QUESTIONS.__getitem__,
         help="Categories without an order have no higher or lower.",
         **bound(f"claim-{key}-{state.feature}", relation, partial(setattr, state, "relation")),
     )
     bound_select(
         f"toward-{key}",
-        "Move",
+        "Change of decision",
         {
             place: in_reading_order(words.move_text(label, forest.classes))
             for place, label in enumerate(forest.classes)
         },
         state.toward,
         partial(setattr, state, "toward"),
-        help="The change of decision that the survey counts, and that a claim rules out.",
+        help="The change that is looked for when a value is made higher or lower.",
     )
 
 
 def show_survey(workspace: Workspace, state: AuditState, within: WithinItems) -> ClaimSurvey | None:
     study = state.study
     if study.train is None and study.test is None:
-        st.info("Add rows on the Forest page to survey every feature. Claims need none.")
+        st.info("Add rows on the Forest page to count the decisions that each feature can change.")
         return None
     key = study.key, within, state.toward
     job = workspace.jobs.run("survey", key, survey_study, study, dict(within), state.toward)
@@ -83,11 +84,6 @@ def show_survey(workspace: Workspace, state: AuditState, within: WithinItems) ->
                 state.feature = int(table.index[row])
                 state.relation = columns[column][0] if column in columns else Relation.IGNORES
 
-        before, after = words.ends_of_move(survey.classes[state.toward], survey.classes)
-        st.caption(
-            "**Higher** and **Lower** count the rows for which such a value turns "
-            f"{escape(before)} into {escape(after)}. **Click** a figure to try to prove that claim."
-        )
         st.dataframe(
             table,
             hide_index=True,
@@ -108,7 +104,13 @@ def show_survey(workspace: Workspace, state: AuditState, within: WithinItems) ->
             on_select=choose,
             selection_mode="single-cell",
         )
-        with st.expander("How this was counted"):
+        before, after = words.ends_of_move(survey.classes[state.toward], survey.classes)
+        st.caption(
+            "**Any** counts the rows whose decision another value changes. **Higher** and "
+            f"**Lower** count those for which such a value turns {escape(before)} into "
+            f"{escape(after)}. **Click** a figure to check it on all inputs."
+        )
+        with st.expander("How this was counted", type="compact"):
             st.markdown(escape(f"{words.survey_text(survey)} {words.PROXIES}"))
     if survey.stopped:
         st.button("Survey again", icon=":material/refresh:", on_click=job.forget)
@@ -125,11 +127,10 @@ def show_finding(
     if finding is None:
         return
     box = st.info if finding.nothing_to_test else BOXES[finding.holds]
-    is_settled = finding.holds is not None
-    verdict = f"**The claim is {words.verdict_word(finding).lower()}.** " * is_settled
-    box(verdict + escape(words.answer(finding)))
+    st.markdown(f"**{escape(words.question(finding))}**")
+    box(_REPLIES[finding.holds] * (not finding.nothing_to_test) + escape(words.answer(finding)))
     if finding.witness is not None:
-        st.markdown(escape(words.outcome(finding)))
+        st.markdown(escape(f"Here is an example. {words.outcome(finding)}"))
         st.image(str(line_svg(finding)), width="stretch")
         # These say that the example may be no real case, so they stay in sight.
         for note in example_notes(finding.witness.outside, finding.witness.set_together):
@@ -152,11 +153,12 @@ def show_finding(
             args=((claim, within), finding),
         )
     if not finding.nothing_to_test:
-        with st.expander("The claim and its conditions"):
-            outcome = [] if finding.witness else [words.outcome(finding)]
-            st.markdown(
-                escape(" ".join([f"{words.title(finding)}.", *outcome, *words.details(finding)]))
+        with st.expander("What exactly was checked", type="compact"):
+            claim_text = (
+                f"The claim {words.title(finding)} is {words.verdict_word(finding).lower()}."
             )
+            outcome = [] if finding.witness else [words.outcome(finding)]
+            st.markdown(escape(" ".join([claim_text, *outcome, *words.details(finding)])))
             st.caption(escape(words.shared_text(finding)))
 
 

@@ -79,19 +79,20 @@ def _show_rates(rates: GroupRates) -> None:
     picture, proxies = st.columns([3, 2], gap="medium")
     picture.image(str(rates_svg(rates)), width="stretch")
     with proxies:
+        st.markdown("**Can other features reveal the group?**")
         unseen = f"The model never sees {rates.by}. " * (rates.by_feature is None)
         st.markdown(escape(unseen + words.proxies_text(rates)))
         if rates.combined_strength is not None:
-            with st.popover("All features that stand in"):
+            with st.popover("How this is measured", type="tertiary", icon=":material/info:"):
                 _table(words.proxies_table(rates))
                 st.caption(escape(words.proxies_note(rates)))
-    _table(words.rates_table(rates))
+    st.caption(words.LIMITS)
+    with st.expander("The figures for each group", type="compact"):
+        _table(words.rates_table(rates))
+        st.caption(escape(" ".join(words.notes(rates)[:-1])))
     if len(rates.classes) > 2:
-        with st.expander("The rate of every decision"):
+        with st.expander("The rate of every decision", type="compact"):
             _table(words.decisions_table(rates))
-    with st.expander("How to read this"):
-        st.markdown(escape(" ".join(words.notes(rates)[:-1])))
-    st.caption(f"Brackets hold 95% intervals. {words.LIMITS}")
 
 
 def _table(cells: pd.DataFrame) -> None:

@@ -56,8 +56,8 @@ def show_versions(
 ) -> Compared | None:
     if rival is None:
         st.info(
-            "Choose a new version in the sidebar. It is proven identical to this forest, or you "
-            "get a row on which they differ, and see which decisions change on the data."
+            "Choose a new version in the sidebar, to see which decisions it changes and whether it "
+            "is more accurate."
         )
         return None
     question = study, rival, table_of(workspace.source, study), seconds
@@ -66,16 +66,23 @@ def show_versions(
     if compared is None:
         return None
     verdict = compared.verdict
-    st.markdown("  \n".join(map(escape, words.models(verdict))))
-    sentences = escape(" ".join([words.outcome(verdict), *words.details(verdict)]))
-    BOXES[verdict.equivalent](f"**{words.verdict_word(verdict)}.** {sentences}")
+    answer = f"**{words.verdict_word(verdict)}.** {escape(words.plain_answer(verdict))}"
+    BOXES[verdict.equivalent](answer)
+    st.caption("  \n".join(map(escape, words.models(verdict))))
     if verdict.agree is None:
         st.button("Search again", icon=":material/refresh:", on_click=job.forget)
-    if row := words.row_text(verdict):
-        st.caption(escape(row))
+    title = "A case on which they differ" if verdict.agree is False else "What exactly was checked"
+    # It has to be in sight if the models were compared only in part, or could not be run.
+    unchecked = any(claim.why_unchecked for claim in verdict.about)
+    with st.expander(
+        title, bool(verdict.unshared or verdict.read_apart or unchecked), type="compact"
+    ):
+        st.markdown(escape(" ".join([words.outcome(verdict), *words.details(verdict)])))
+        if row := words.row_text(verdict):
+            st.caption(escape(row))
     if verdict.shifts is not None:
         _show_scores(verdict)
-        _show_shifts(verdict.shifts)
+        _show_shifts(verdict.shifts, verdict.agree is False)
     elif compared.uncounted:
         st.caption(escape(f"No changes are counted. {compared.uncounted}"))
     else:
@@ -86,7 +93,7 @@ def show_versions(
 def _show_scores(verdict: ModelVerdict) -> None:
     table = words.scores_table(verdict)
     if table is None:
-        missing = "With the rows' true classes, you would also see which version is more accurate."
+        missing = "With the rows' true outcomes, you would also see which version is more accurate."
         st.caption(escape(verdict.unscored) or missing)
         return
     sentences, figures = st.columns(2, gap="medium")
@@ -95,15 +102,17 @@ def _show_scores(verdict: ModelVerdict) -> None:
     figures.table(table.map(escape), hide_index=True)
 
 
-def _show_shifts(shifts: Shifts) -> None:
-    if shifts.tree is None:
+def _show_shifts(shifts: Shifts, already_counted: bool) -> None:
+    if not already_counted:
         st.markdown(words.shifts_text(shifts))
+    if shifts.tree is None:
         return
     counts, picture = st.columns([1, 3], gap="medium")
     with counts:
-        st.markdown(f"**{words.shifts_text(shifts)}**")
+        st.markdown("**Which decisions change?**")
         st.table(words.shifts_table(shifts).map(escape), hide_index=True)
         st.caption(words.TREE_NOTE)
     with picture:
         drawing_viewer(draw_shifts(shifts.tree), "shifts-viewer", 380)
-    st.table(words.groups_table(shifts).map(escape), hide_index=True)
+    with st.expander("The same tree as a table", type="compact"):
+        st.table(words.groups_table(shifts).map(escape), hide_index=True)

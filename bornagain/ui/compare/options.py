@@ -28,8 +28,8 @@ def choose_options(workspace: Workspace) -> None:
         "Heuristic",
         "heuristic",
         _HEURISTICS,
-        "Both give an identical tree without looking for the smallest. The paper's splits on "
-        "random cells. Ours usually finds a smaller tree, but needs more memory.",
+        "Both give an identical tree without looking for the smallest. The paper's chooses its "
+        "splits from random samples. Ours usually finds a smaller tree, but needs more memory.",
     )
     _choice(
         workspace,

@@ -13,8 +13,8 @@ from bornagain.ui.controls import entered_limit, limit_input
 from bornagain.ui.session.workspace import Workspace
 
 _PURPOSE = (
-    "Convert only a part of the space. A forest that is too large as a whole often has "
-    "a small exact tree there."
+    "Convert the forest only for inputs within these limits. A forest that is too large as a "
+    "whole often has a small identical tree there."
 )
 
 
@@ -48,7 +48,7 @@ def region_editor(
     chosen = st.multiselect(
         "Features to limit or keep free",
         domain.names,
-        placeholder="The whole space",
+        placeholder="No limits",
         key=scope,
         on_change=on_change,
         persist_state="session",

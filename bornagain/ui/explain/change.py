@@ -5,9 +5,12 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
+from bornagain.questions.answers import example_notes
 from bornagain.questions.changes import text as words
 from bornagain.questions.changes.result import Change
+from bornagain.runtime.phrases import counted
 from bornagain.study.audits import changes_of_case
+from bornagain.text.decimals import figure_text
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.terms import terms_editor
 from bornagain.ui.explain.votes import class_text
@@ -50,18 +53,31 @@ def _encoded(case: Case, change: Change) -> np.ndarray:
 
 
 def _show_options(case: Case, changes: list[Change]) -> None:
-    options = [change for change in changes if change.row is not None]
-    tabs = st.tabs([words.option_title(options, place) for place in range(len(options))])
-    for place, (tab, change) in enumerate(zip(tabs, options, strict=True)):
-        with tab:
-            _show_steps(case, change)
-            with st.container(horizontal=True, vertical_alignment="center"):
-                confirmed = words.confirmation(change, case.study.forest_text)
-                details = f"{confirmed} {words.scope_text(change)} {words.COSTS} {words.CAUTION}"
-                standing = words.option_standing(changes, place)
-                st.caption(escape(standing), help=escape(details), width="stretch")
-                row = _encoded(case, change)
-                st.button("Try it", key=f"try-change-{place}", on_click=case.move_to, args=(row,))
+    """The cheapest change, with the others behind a click."""
+    _show_option(case, changes, 0)
+    if others := [
+        place for place, change in enumerate(changes) if place and change.row is not None
+    ]:
+        with st.expander(counted(len(others), "other way"), type="compact"):
+            for place in others:
+                _show_option(case, changes, place)
+
+
+def _show_option(case: Case, changes: list[Change], place: int) -> None:
+    change = changes[place]
+    _show_steps(case, change)
+    for note in example_notes(False, change.set_together):
+        st.caption(escape(note))
+    title = "Proven cheapest" if change.proven else "Best so far, not proven cheapest"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        row = _encoded(case, change)
+        st.button("Try it", key=f"try-change-{place}", on_click=case.move_to, args=(row,))
+        icon = ":material/verified:" if change.proven and not place else ":material/info:"
+        with st.popover("Its cost" if place else title, type="tertiary", icon=icon):
+            cost = f"This change costs {figure_text(change.cost or 0)}."
+            confirmed = words.confirmation(change, case.study.forest_text)
+            st.markdown(escape(f"{cost} {words.option_standing(changes, place)} {confirmed}"))
+            st.markdown(escape(f"{words.scope_text(change)} {words.COSTS} {words.CAUTION}"))
 
 
 def _show_steps(case: Case, change: Change) -> None:
@@ -70,5 +86,6 @@ def _show_steps(case: Case, change: Change) -> None:
         f"\N{RIGHTWARDS ARROW} **{escape(words.value_text(new))}**"
         for name, (old, new) in change.changed.items()
     ]
+    these = f"these {len(lines)} changes" if lines[1:] else "this change"
     said = class_text(case.forest, case.forest.classes.index(change.prediction))
-    st.markdown("\n".join([f"The forest would say {said} with:", *lines]))
+    st.markdown("\n".join([f"The forest would say {said} after {these}:", *lines]))

@@ -21,29 +21,29 @@ _LARGEST_VALUE = 1e300
 
 def row_picker(case: Case, page: str) -> None:
     if case.data is None:
-        st.caption(
-            "There is no data to pick a row from, so this starts amid the model's thresholds."
-        )
+        st.caption("There is no data to pick a row from, so the first values are made up.")
         return
     key = f"{page}-row-{case.study.key}"
     numbers = np.concatenate([rows.numbers for rows in (case.study.train, case.study.test) if rows])
-    first = int(numbers.min())
+    first, picker = int(numbers.min()), st.container()
     if len(numbers) > _LISTED_ROWS:
-        label = f"List {_LISTED_ROWS:,} rows, from number"
-        first = st.number_input(
-            label, first, int(numbers.max()), step=_LISTED_ROWS, key=f"{key}-from"
-        )
+        with st.expander("Rows that are not listed", type="compact"):
+            label = f"List {_LISTED_ROWS:,} rows, starting at row"
+            first = st.number_input(
+                label, first, int(numbers.max()), step=_LISTED_ROWS, key=f"{key}-from"
+            )
     origins = _origins(case, numbers, first)
     if case.origin is not None and case.origin not in origins:
         origins.insert(0, case.origin)
-    bound_select(
-        key,
-        "Take the values from a row",
-        {origin: _row_text(case, origin) for origin in origins},
-        case.origin,
-        case.take,
-        placeholder="Your own values",
-    )
+    with picker:
+        bound_select(
+            key,
+            "Take the values from a row",
+            {origin: _row_text(case, origin) for origin in origins},
+            case.origin,
+            case.take,
+            placeholder="Your own values",
+        )
 
 
 def value_inputs(case: Case, features: Sequence[int], page: str) -> None:
@@ -97,7 +97,7 @@ def _row_text(case: Case, origin: DataRow) -> str:
     labels, text = case.rows_of(origin).y, f"Row {origin.number}"
     if labels is not None and labels[origin.position] >= 0:
         label = case.forest.classes[labels[origin.position]]
-        text += f", {class_word(case.forest.cutoff)} {label_text(label)}"
+        text += f", true {class_word(case.forest.cutoff)} {label_text(label)}"
     return text + " (test)" * origin.is_test
 
 

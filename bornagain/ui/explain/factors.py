@@ -20,8 +20,9 @@ def show_factors(workspace: Workspace, case: Case, label: int) -> None:
     job = start_job(workspace, case.study, "factors", case.key, case.row[None], toward)
     if (shap := show_job(job, "Weighing the features", key="factors")) is None:
         return
-    sentence = text.case_sentence(shap)
+    sentence = " ".join(filter(None, [text.case_sentence(shap), text.against_sentence(shap)]))
     st.markdown(escape(sentence))
     show_figure(shap.figure(row=0), sentence, "factors-waterfall")
     with st.popover("How this is measured", type="tertiary", icon=":material/info:"):
+        st.markdown(escape(text.DIFFERENCE))
         st.markdown(escape(" ".join(text.notes(shap))))

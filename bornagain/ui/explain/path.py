@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from bornagain.model.region import Region
-from bornagain.model.tree import Tree
+from bornagain.model.tree import Grade, Tree
 from bornagain.study.work import Role
 from bornagain.text.conditions import Wording
 from bornagain.text.leaves import GRADE_MEANINGS, figure_meaning, figures, grade_names, shows_grades
@@ -13,9 +13,14 @@ from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.session.panels import Panel
 from bornagain.ui.text import escape
-from bornagain.ui.viewer import tree_viewer
+from bornagain.ui.viewer import height_for, tree_viewer
 
 _LINES_IN_SIGHT = 8
+_LEAF_TITLES: dict[str, str] = {
+    Grade.PROVEN: "This leaf is proven",
+    Grade.CLEAR: "This leaf is clear",
+    Grade.CLOSE_CALL: "This leaf is a close call",
+}
 
 
 def leaf_of(tree: Tree, case: Case) -> int | None:
@@ -68,26 +73,21 @@ def show_path(case: Case, title: str, tree: Tree, label: int, wording: Wording) 
         return
     tested = list(dict.fromkeys(tree.nodes.feature[tree.nodes.path(leaf)[:-1]].tolist()))
     says = f"The {title.lower()} says {class_text(case.forest, tree.labels[leaf])}"
-    st.markdown(f"{says}{_how_sure(tree, leaf)} {'because:' if tested else 'for every case.'}")
+    st.markdown(f"{says} {'because:' if tested else 'for every case.'}")
     wording = wording.exact_at(tree.region).for_nodes(tree.nodes)  # as the viewer has it
     show_conditions(case.row, tree.nodes.region_of(leaf, tree.region), wording, tested)
     if tree.labels[leaf] != label:
         st.warning(
             "This tree differs from the forest here, so its path is not the forest's reason."
         )
-    with st.popover("About this leaf", type="tertiary", icon=":material/info:"):
-        notes = [_company(case, tree, leaf), *map(escape, _leaf_notes(tree, leaf))]
+    with st.popover(_leaf_title(tree, leaf), type="tertiary", icon=":material/info:"):
+        notes = [_rows_in_leaf_text(case, tree, leaf), *map(escape, _leaf_notes(tree, leaf))]
         st.markdown(" ".join([*notes, f"Guarantee: {escape(tree.guarantee)}."]))
 
 
-def _how_sure(tree: Tree, leaf: int) -> str:
-    """Markdown such as " (mean probability 92%, clear)"."""
-    parts = []
-    if figure := figures(tree, [leaf]).get(leaf):
-        parts.append(f"mean {'prediction' if tree.is_regression else 'probability'} {figure}")
-    if shows_grades(tree):
-        parts.append(grade_names(tree)[leaf])
-    return f" ({escape(', '.join(parts))})" if parts else ""
+def _leaf_title(tree: Tree, leaf: int) -> str:
+    grade = grade_names(tree)[leaf] if shows_grades(tree) else ""
+    return _LEAF_TITLES.get(grade, "About this leaf")
 
 
 def _leaf_notes(tree: Tree, leaf: int) -> list[str]:
@@ -102,7 +102,8 @@ def _leaf_notes(tree: Tree, leaf: int) -> list[str]:
 
 def show_lit_tree(case: Case, tree: Tree, wording: Wording, key: str) -> None:
     """The viewer with the case's path lit. A click on a leaf moves the case there."""
-    leaf = tree_viewer(tree, key=key, wording=wording, highlight=leaf_of(tree, case))
+    height = height_for(tree, 160 if tree.n_leaves == 1 else 400, 640)
+    leaf = tree_viewer(tree, key=key, wording=wording, highlight=leaf_of(tree, case), height=height)
     if leaf is not None:
         region = tree.nodes.region_of(leaf, tree.region)
         if not region.empty:
@@ -110,7 +111,7 @@ def show_lit_tree(case: Case, tree: Tree, wording: Wording, key: str) -> None:
             st.rerun()
 
 
-def _company(case: Case, tree: Tree, leaf: int) -> str:
+def _rows_in_leaf_text(case: Case, tree: Tree, leaf: int) -> str:
     if tree.counts is None or tree.counting is None:
         return "Counting the rows that share this leaf needs training data."
     counts = tree.counts[leaf]

@@ -88,9 +88,9 @@ def _steps(case: Case) -> dict[int, float]:
 
 
 def _margin(case: Case) -> float:
-    is_probability = not is_regressor(case.forest)
+    is_probability, cutoff = not is_regressor(case.forest), case.forest.cutoff
     margin = st.number_input(
-        "Pass the cut-off by",
+        "Pass the band's edge by" if cutoff and cutoff.bands else "Pass the cut-off by",
         0.0,
         0.99 if is_probability else 1e15,
         None,

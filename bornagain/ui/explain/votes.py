@@ -79,7 +79,7 @@ def show_votes(forest: Forest, row: np.ndarray, cast: Ballots) -> None:
     chips = [
         {
             "colour": colours[vote],
-            "ink": _ink(colours[vote]),
+            "ink": _text_colour(colours[vote]),
             "text": _ballot(n, row, names, boosted),
         }
         for n, (vote, row) in enumerate(zip(cast.votes, cast.scores[:_MOST_CHIPS], strict=False), 1)
@@ -129,6 +129,6 @@ def _ballot(number: int, scores: np.ndarray, names: list[str], boosted: bool) ->
     return f"Tree {number}: {', '.join(said) or 'no score'}"
 
 
-def _ink(colour: str) -> str:
+def _text_colour(colour: str) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return "#14161A" if 0.3 * red + 0.59 * green + 0.11 * blue > 125 else "#FFFFFF"

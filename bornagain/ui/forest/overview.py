@@ -1,6 +1,8 @@
 """The tree that a forest became, its one sentence, and how far it can be trusted."""
 
+from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -24,7 +26,7 @@ from bornagain.ui.forest.figures import (
     warn_of_one_class,
     warn_of_positions,
 )
-from bornagain.ui.rules.elsewhere import show_leading_rules
+from bornagain.ui.rules.previews import show_leading_rules
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.session.panels import Panel
 from bornagain.ui.session.progress import show_panel_state, watch
@@ -32,9 +34,14 @@ from bornagain.ui.session.trees import leading_role
 from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.sizes import show_curve, size_control
 from bornagain.ui.text import escape
-from bornagain.ui.viewer import show_tree
+from bornagain.ui.viewer import height_for, show_tree
 
-_HEIGHT = 400
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
+
+# The viewer's height in pixels. A tree of up to 24 leaves stays within a window of 720.
+_LEAST_HEIGHT, _FIRST_SCREEN, _TALLEST = 400, 450, 700
+_FIRST_SCREEN_LEAVES = 24
 _NEXT = {
     "compare": ("Compare the trees", "account_tree"),
     "explain": ("Explain a decision", "lightbulb"),
@@ -59,13 +66,23 @@ def show_overview(workspace: Workspace, study: StudyData, panels: dict[Role, Pan
     small = panels.get("small", main)
     warn_of_positions(study)
     warn_of_one_class(workspace, study)
-    verdict = st.container(key="verdict")
-    picture, aside = st.columns([3, 1])
-    with aside, st.container(key="beside-tree", gap="xsmall"):
-        panel = _beside_the_tree(workspace, panels)
+    if main.approximate:  # a small tree has long lines, and gets the whole width
+        top, sizes = st.columns([3, 1])
+        verdict, picture = top.container(key="verdict"), st.container()
+        aside = st.container(key="beside-tree", horizontal=True, gap="large")
+    else:
+        verdict = st.container(key="verdict")
+        picture, column = st.columns([3, 1])
+        aside, sizes = column.container(key="beside-tree", gap="xsmall"), None
+    with aside:
+        panel = _beside_the_tree(workspace, panels, sizes)
     with picture:
         if panel.tree is not None:
-            show_tree(study, panel.tree, key="overview-tree", height=_HEIGHT)
+            most = _FIRST_SCREEN if panel.tree.n_leaves <= _FIRST_SCREEN_LEAVES else _TALLEST
+            height = height_for(
+                panel.tree, _LEAST_HEIGHT, most if main.approximate else _FIRST_SCREEN
+            )
+            show_tree(study, panel.tree, key="overview-tree", height=height)
         show_panel_state(panel, key="main", bounds_of=workspace.options.bounds_of)
     if (tree := panel.tree) is not None:
         report = None
@@ -93,14 +110,20 @@ def show_overview(workspace: Workspace, study: StudyData, panels: dict[Role, Pan
         watch([main] if panel is not main else [])
 
 
-def _beside_the_tree(workspace: Workspace, panels: dict[Role, Panel]) -> Panel:
-    """The forest's size, the choice of a tree, and its accuracy. Returns the tree to draw."""
+def _beside_the_tree(
+    workspace: Workspace, panels: dict[Role, Panel], sizes: "DeltaGenerator | None"
+) -> Panel:
+    """The forest's size, the choice of a tree, and its accuracy. Returns the tree to draw.
+
+    The slider for the tree's size goes into `sizes`, if that is given.
+    """
     comparison = workspace.comparison(panels)
     show_size(comparison)
     panel = _chosen(panels)
     small = panels.get("small", panels["main"])
     if panel is small or small.awaits_curve:
-        size_control(workspace, small)
+        with sizes or nullcontext():
+            size_control(workspace, small)
     show_accuracy(comparison, panel.title)
     with st.container(gap=None):
         for page, (label, icon) in _NEXT.items():
@@ -174,7 +197,7 @@ def _show_shipping(report: Assessment) -> None:
     counted_on = report.accuracy_share
     if table is None or gap is None or counted_on is None or counted_on.rows is not RowKind.TEST:
         st.markdown(
-            "**It cannot be said yet:** that takes test rows with their true classes, on which "
+            "**It cannot be said yet:** that takes test rows with their true outcomes, on which "
             "the tree's accuracy can be compared with the model's."
         )
     else:

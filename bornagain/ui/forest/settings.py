@@ -49,7 +49,7 @@ def training_settings(
             "Bins for each continuous feature",
             _BINS,
             help="As in the paper, the trees may then only cut between bins of equal counts. "
-            "That makes far fewer cells. Thresholds stay in the data's units.",
+            "That makes an identical tree far easier to find. Thresholds keep the data's units.",
             **kept("bins"),
         )
         above = st.container()  # for the controls that depend on the target

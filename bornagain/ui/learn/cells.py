@@ -52,11 +52,11 @@ def show_grid(slide: Slide) -> None:
     with right:
         remarks(
             f"### {counted(size.hyperplanes, 'hyperplane')}",
-            "A threshold that some tree tests.",
+            "A hyperplane is a threshold that some tree tests.",
             f"### {counted(size.cells, 'cell')}",
-            "A piece between hyperplanes. It has one class.",
+            "A cell lies between hyperplanes, so it has one class.",
             f"### {counted(size.regions, 'region')}",
-            "A block of cells, named by two corner cells. The marked one has "
+            "A region is a block of cells, named by two corner cells. The marked one has "
             f"{counted(len(list(region.cells())), 'cell')}, of "
             f"{'one class' if grid.homogeneous(region) else 'different classes'}.",
         )
@@ -71,7 +71,8 @@ def show_growth(slide: Slide) -> None:
     size = forests[n_features - 1][n_trees - 1]
     with sentence:
         lead(
-            f"{counted(n_trees, 'tree')} of depth 3 on {counted(n_features, 'feature')}: "
+            f"{counted(n_trees, 'tree')} of depth 3 on {counted(n_features, 'feature')} "
+            f"{'makes' if n_trees == 1 else 'make'} "
             f"{counted(size.hyperplanes, 'hyperplane')}, **{magnitude(size.cells)} cells** and "
             f"**{magnitude(size.regions)} regions**."
         )

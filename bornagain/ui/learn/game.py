@@ -45,7 +45,7 @@ def show_game(slide: Slide) -> None:
     with left:
         board.show("Your cuts", key="learn-cuts", height=slide.height)
     with right:
-        tree_viewer(plan.tree(), key="learn-yours", height=slide.height)
+        tree_viewer(plan.tree(), key="learn-yours", height=slide.height, graded=False)
 
 
 def _progress(game: Game) -> str:

@@ -21,8 +21,8 @@ def show_heuristic(slide: Slide) -> None:
             "Draw again", icon=":material/shuffle:", on_click=slide.keep, args=("draw", seed + 1)
         )
         st.caption(
-            "The paper draws 1,000, and checks a region with an integer program. "
-            "Here the check looks at every cell."
+            "The paper draws 1,000 cells, and checks a region with an integer program. "
+            "Here we check every cell."
         )
     draws = list(sample_and_split(slide.example.grid, n_samples, seed))
     player = Player(slide, "heuristic", (n_samples, seed), len(draws))
@@ -50,7 +50,7 @@ def _show_draw(slide: Slide, player: Player, draws: list[Draw], at: int) -> None
         _board(draw, at == last).show("The drawn cells", key="learn-drawn", height=height)
     with right:
         lit = plan.node_of(draw.region) if at < last else None
-        tree_viewer(tree, key="learn-greedy", highlight=lit, height=height)
+        tree_viewer(tree, key="learn-greedy", highlight=lit, height=height, graded=False)
 
 
 def _board(draw: Draw, finished: bool) -> GridBoard:

@@ -55,11 +55,9 @@ def narrate(step: ProgramState, grid: CellTable) -> str:
     match step.event:
         case EventKind.BEGIN:
             dropped = size_of(grid.forest).hyperplanes - len(grid.whole.cuts())
-            rule = "A mixed region needs 1 + the depth of its deeper side, at the best cut."
-            return (
-                rule
-                + f" First, filtering drops {counted(dropped, 'dotted hyperplane')}."
-                * bool(dropped)
+            rule = "A mixed region needs one more level than the deeper side of its best cut."
+            return rule + f" Filtering first drops {counted(dropped, 'dotted hyperplane')}." * bool(
+                dropped
             )
         case EventKind.CELL:
             return "One cell has one class, so it needs **depth 0**."

@@ -14,10 +14,14 @@ from bornagain.ui.viewer import tree_viewer
 def show_empty_leaves(slide: Slide) -> None:
     example, plan = slide.example, slide.example.optimum.with_least_depth()
     pruning = prune_plan(plan, example.rows)
-    empty = counted(len(pruning.empty), "hatched leaf holds", "hatched leaves hold")
+    empty = counted(len(pruning.empty), "hatched leaf", "hatched leaves")
     lead(
         f"The dots are the {len(example.rows)} training rows. "
-        + (f"**{empty} none.**" if pruning.empty else "Every leaf holds some, so none is pruned.")
+        + (
+            f"Pruning removes the **{empty}**, which no row reaches."
+            if pruning.empty
+            else "They reach every leaf, so nothing is pruned."
+        )
     )
     board = GridBoard(plan.grid)
     for region in pruning.empty:
@@ -26,7 +30,7 @@ def show_empty_leaves(slide: Slide) -> None:
     board.rows(example.rows, example.labels)
     left, right = st.columns(2)
     with left:
-        st.subheader("A split with no row on one side can go", anchor=False)
+        st.subheader("A split with no rows on one side is removed", anchor=False)
         board.show("Leaves without data", key="learn-pruning", height=slide.height)
     with right:
         tree = pruning.before.counted(example.rows)
@@ -39,9 +43,9 @@ def show_loss(slide: Slide) -> None:
     pruning = prune_plan(example.optimum.with_least_depth(), example.rows)
     tree = pruning.after
     lead(
-        f"**{pruning.rows_changed} of {len(example.rows)} rows** change class, and "
-        f"**{len(pruning.changed)} of {counted(grid.classes.size, 'cell')}**. "
-        + "A new case in a marked cell no longer gets the forest's answer."
+        f"Pruning changes the class of **{pruning.rows_changed} of {len(example.rows)} rows**, and "
+        f"of **{len(pruning.changed)} of {counted(grid.classes.size, 'cell')}**. "
+        + "A new case there no longer gets the forest's answer."
         * bool(pruning.changed)
     )
     board = GridBoard(grid, tree.decide(grid.points()))
@@ -54,8 +58,8 @@ def show_loss(slide: Slide) -> None:
     board.rows(example.rows, example.labels)
     left, right = st.columns(2)
     with left:
-        st.subheader("The neighbour takes the empty space", anchor=False)
+        st.subheader("A neighbouring leaf takes the empty space", anchor=False)
         board.show("The pruned tree's regions", key="learn-pruning", height=slide.height)
     with right:
         st.subheader(f"{tree.guarantee}: {size(tree)}", anchor=False)
-        tree_viewer(tree, key="learn-pruned", height=slide.height)
+        tree_viewer(tree, key="learn-pruned", height=slide.height, graded=False)

@@ -12,11 +12,13 @@ _MOST_RULES = 4  # that a slide has room for
 
 def show_rules(slide: Slide) -> None:
     example, grid, rules = slide.example, slide.example.grid, _rules(slide)
-    lead("A large forest's identical tree is out of reach, but a few regions can still be proven.")
+    lead(
+        "Where a forest is too large for an identical tree, a few rules can often still be proven."
+    )
     with controls():
         counts = list(range(1, len(rules) + 1))
         shown = rules[: number_choice("Rules", counts, min(2, len(rules)), slide.key("rules"))]
-        st.caption("The dots are the training rows. Each rule covers as many more as it can.")
+        st.caption("The dots are the training rows. Each rule covers as many new rows as it can.")
     board = GridBoard(grid)
     board.fade(set(grid.whole.cells()).difference(*(rule.region.cells() for rule in shown)))
     board.rows(example.rows, example.labels)
@@ -30,9 +32,9 @@ def show_rules(slide: Slide) -> None:
         remarks(
             "\n".join(f"{number}. {_text(slide, rule)}" for number, rule in enumerate(shown, 1)),
             "Otherwise, **ask the forest**.",
-            f"That answers **{sum(rule.n_rows for rule in shown)} of {len(example.rows)} rows**. "
-            "Pruning gave up being identical. Rules give up answering everywhere, and are "
-            "identical wherever they answer.",
+            f"They cover **{sum(rule.n_rows for rule in shown)} of {len(example.rows)} rows**. "
+            "A pruned tree answers every case, but may differ from the forest. Rules answer only "
+            "some cases, and never differ.",
         )
 
 
@@ -43,7 +45,7 @@ def show_proof(slide: Slide) -> None:
     with controls():
         numbers, longest = list(range(1, len(rules) + 1)), proofs.index(max(proofs, key=len))
         place = number_choice("Rule", numbers, longest + 1, slide.key("proven")) - 1
-        st.caption("A letter is a tree that votes so in the whole piece, and ? one that does not.")
+        st.caption("A letter is one tree's vote in the piece, and a ? is a vote that varies.")
     rule, pieces, board = rules[place], proofs[place], GridBoard(grid)
     board.focus(rule.region)
     for piece in pieces:

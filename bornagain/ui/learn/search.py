@@ -42,7 +42,7 @@ def show_search(slide: Slide) -> None:
         st.space("stretch")
         plain = _count_calls(grid, Switches(False, False, False, False))
         total = _calls(run.calls if run.finished else None)
-        st.markdown(f"**{total}** :gray[({_calls(plain)} with none)]", width="content")
+        st.markdown(f"**{total}** :gray[({_calls(plain)} without these)]", width="content")
 
 
 def _show_step(slide: Slide, player: Player, run: Trace, switches: Switches, at: int) -> None:
@@ -61,7 +61,7 @@ def _show_step(slide: Slide, player: Player, run: Trace, switches: Switches, at:
             read = {each.region for each in run.steps[run.read_out_start : at + 1]}
             tree = plan.tree(undecided=[region for region in plan.leaves if region not in read])
             lit = plan.node_of(step.region) if at < len(run.steps) - 1 else None
-            tree_viewer(tree, key="learn-read", highlight=lit, height=height)
+            tree_viewer(tree, key="learn-read", highlight=lit, height=height, graded=False)
 
 
 def _board(run: Trace, at: int) -> GridBoard:

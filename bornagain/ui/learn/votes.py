@@ -40,7 +40,7 @@ def show_vote(slide: Slide) -> None:
     chosen = Corners(cell, cell)
 
     lead(
-        "The goal: one **identical** tree, which draws this very picture. "
+        "We want one **identical** tree, which draws the picture on the right. "
         "The paper calls it a *faithful* **born-again tree**."
     )
     winner = str(forest.classes[grid.classes[cell]])

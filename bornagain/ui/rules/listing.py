@@ -8,7 +8,10 @@ import streamlit as st
 from bornagain.model.forest import Forest
 from bornagain.model.rules import Rule
 from bornagain.questions.rules import text as words
+from bornagain.questions.rules.coverage import Coverage
 from bornagain.questions.rules.listing import Listing
+from bornagain.runtime.phrases import counted
+from bornagain.text.shares import rows_text
 from bornagain.ui.explain.votes import class_text
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.text import escape
@@ -20,6 +23,19 @@ def rule_markdown(forest: Forest, rule: Rule, conditions: list[str]) -> str:
     if not conditions:
         return f"{said} {'everywhere in the region' if rule.region.narrowed else 'always'}"
     return f"{said} :gray[if] {when}"
+
+
+def covered_text(coverage: Coverage, place: int) -> str:
+    """Such as "It covers 120 test rows, of which 80 meet no earlier rule."."""
+    inside, added = coverage.inside[place], coverage.added[place]
+    rows = counted(inside, "row") if coverage.kind is None else rows_text(inside, coverage.kind)
+    if added == inside:
+        return f"It covers {rows}."
+    if not added:
+        return f"It covers {rows}, which earlier rules cover too."
+    return (
+        f"It covers {rows}, of which {added:,} {'meets' if added == 1 else 'meet'} no earlier rule."
+    )
 
 
 def show_headline(listing: Listing) -> None:
@@ -41,7 +57,7 @@ def show_cards(
         text = rule_markdown(
             state.study.forest, rule, words.conditions_of(rule.region, rules.region)
         )
-        facts = words.evidence(listing.coverage, place) + ", your own" * (rule in state.added)
+        facts = covered_text(listing.coverage, place) + " You added it." * (rule in state.added)
         lit = "-lit" if state.pane == "Rows" and rule == state.chosen else ""
         with st.container(key=f"rule-card-{place}{lit}"):
             label = f"**{place + 1}\\.** {text}  \n:gray[:small[{facts}]]"
@@ -52,10 +68,10 @@ def show_details(state: RuleState, listing: Listing) -> None:
     """The conditions of the proof and what the list lacks, behind a click."""
     with st.expander("What is proven, and what is not", type="compact"):
         st.caption(escape(" ".join([listing.headline, *words.promise(listing.rules)])))
-        show_reservations(state, listing)
+        show_caveats(state, listing)
 
 
-def show_reservations(state: RuleState, listing: Listing) -> None:
+def show_caveats(state: RuleState, listing: Listing) -> None:
     """What the list lacks. While the search goes on, that is not known yet."""
     if not state.searching:
         for line in words.reservations(listing.rules, listing.coverage):

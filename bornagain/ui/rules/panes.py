@@ -10,7 +10,7 @@ from bornagain.questions.rules import text as words
 from bornagain.questions.rules.html import coverage_figure
 from bornagain.questions.rules.listing import Listing
 from bornagain.study.rules import rows_table, rows_under
-from bornagain.text.shares import rows_text
+from bornagain.text.shares import rows_text, share_text
 from bornagain.ui.controls import bound
 from bornagain.ui.explain.case import Case, DataRow
 from bornagain.ui.rules.editor import show_editor
@@ -39,10 +39,14 @@ def show_pane(state: RuleState, listing: Listing | None) -> None:
     elif state.pane == "Rows":
         _show_rows(state, listing)
     else:
+        shares = words.class_shares(listing.rules, listing.coverage)
+        st.markdown(escape(" ".join(shares[:1])))
         figure = coverage_figure(listing.rules, listing.coverages)
         described = "The share of rows covered, by the number of rules"
         st.plotly_chart(figure, config={"displayModeBar": False}, alt=described)
-        st.caption(escape(" ".join(words.class_shares(listing.rules, listing.coverage))))
+        if shares[1:]:
+            with st.expander("Is the forest right where a rule applies?", type="compact"):
+                st.markdown(escape(" ".join(shares[1:])))
 
 
 def _show_rows(state: RuleState, listing: Listing) -> None:
@@ -51,6 +55,8 @@ def _show_rows(state: RuleState, listing: Listing) -> None:
     title, rows = f"Rule {listed.index(rule) + 1}", rows_under(state.study, listing.rules, rule)
     first = f" The first {_MOST_ROWS:,} are shown." * (len(rows) > _MOST_ROWS)
     st.markdown(f"**{title}** covers {rows_text(len(rows), rows.kind)}.{first}")
+    if (right := listing.coverage.accuracy[listed.index(rule)]) is not None:
+        st.caption(f"Under this rule, the forest has {share_text(right, 'accuracy')}.")
     with st.container(horizontal=True, gap="xsmall"):
         mark = partial(_outline, state, title, rule)
         st.button("Outline in Slices", icon=":material/grid_view:", type="primary", on_click=mark)

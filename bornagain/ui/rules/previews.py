@@ -4,9 +4,14 @@ import streamlit as st
 
 from bornagain.model.rules import NO_RULE
 from bornagain.questions.rules import text as words
-from bornagain.runtime.phrases import counted
 from bornagain.ui.explain.case import Case
-from bornagain.ui.rules.listing import rule_markdown, show_cards, show_headline, show_reservations
+from bornagain.ui.rules.listing import (
+    covered_text,
+    rule_markdown,
+    show_cards,
+    show_caveats,
+    show_headline,
+)
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.text import escape
 
@@ -30,7 +35,7 @@ def show_leading_rules(state: RuleState) -> None:
         st.page_link("pages/rules.py", label=label, icon=":material/rule:")
         with st.expander("What the proof covers", type="compact"):
             st.caption(escape(" ".join(words.promise(rules))))
-            show_reservations(state, listing)
+            show_caveats(state, listing)
 
 
 def show_covering_rule(state: RuleState, case: Case) -> None:
@@ -42,11 +47,11 @@ def show_covering_rule(state: RuleState, case: Case) -> None:
     rules = listing.rules
     place = int(rules.apply(case.row[None])[0])
     if place == NO_RULE:
-        listed = counted(len(rules), "proven rule") + " so far" * state.searching
-        top.caption(f"This case is not covered by the list of {listed}.")
+        if len(rules):
+            top.caption(f"No rule on the Rules page covers this case{' so far' * state.searching}.")
         return
     text = rule_markdown(case.forest, rules[place], words.conditions_of(rules[place].region))
-    facts = words.evidence(listing.coverage, place)
-    said, button = top.container(border=True).columns([6, 1], vertical_alignment="center")
-    said.markdown(f"**Proven rule {place + 1} covers this case:** {text} :gray[({facts})]")
-    button.button("See the rule", on_click=state.open, args=[rules[place]])
+    with top.expander(f"Proven rule {place + 1} covers this case too", type="compact"):
+        st.markdown(text)
+        st.caption(covered_text(listing.coverage, place))
+        st.button("See the rule", on_click=state.open, args=[rules[place]])

@@ -17,15 +17,18 @@ _SECONDS = (2, 5, 15, 30, 60, 120, 300, 600)
 
 def choose_limits(state: RuleState) -> None:
     allowed = {each for each in _SECONDS if each <= host().time_limit}
-    _slider(state, "max_rules", "Most rules", _RULES)
-    _slider(state, "max_features", "Most features in a rule", _FEATURES)
-    _slider(state, "time_limit", "Time limit (s)", sorted(allowed | {state.limits.time_limit}))
+    _slider(state, "max_rules", "Maximum number of rules", _RULES)
+    _slider(state, "max_features", "Maximum features in a rule", _FEATURES)
+    _slider(
+        state, "time_limit", "Time limit in seconds", sorted(allowed | {state.limits.time_limit})
+    )
 
 
 def _slider(state: RuleState, name: str, label: str, options: Sequence[float | str]) -> None:
     value = getattr(state.limits, name) or _ANY
     binding = bound(name, value, lambda new: state.set_limit(name, None if new == _ANY else new))
-    st.select_slider(label, options if value in options else [value, *options], value, **binding)
+    options = options if value in options else [value, *options]
+    st.select_slider(label, options, value, lambda each: str(each).removesuffix(".0"), **binding)
 
 
 def offer_search_again(state: RuleState, listing: Listing | None) -> None:

@@ -21,6 +21,7 @@ from bornagain.questions.slices.panels import (
 from bornagain.questions.slices.plane import Plane, outline
 from bornagain.runtime.phrases import counted
 from bornagain.ui.controls import bound_select, bound_toggle
+from bornagain.ui.explain.votes import class_text
 from bornagain.ui.slices.view import View
 from bornagain.ui.text import escape, option_texts
 
@@ -31,13 +32,33 @@ _CONFIG = {
     "toImageButtonOptions": {"filename": "slice", "scale": 2},
 }
 
+_MOST_NAMED = 4  # answers in the page's first sentence
 _STRIP = -1  # among the features of the vertical axis
+
+
+def _forest_slice(view: View, plane: Plane) -> ForestSlice:
+    make = partial(ForestSlice, view.case.forest, plane)
+    return view.case.memo("slice", (view.key, plane.extent), make)
+
+
+def slice_answer(view: View, plane: Plane) -> str:
+    """Markdown for what the forest decides on the plot, in one sentence."""
+    sliced, forest = _forest_slice(view, plane), view.case.forest
+    labels = np.flatnonzero(np.bincount(sliced.label.ravel())).tolist()
+    if len(labels) == 1:
+        where = "everywhere on this plot" if sliced.exact else "at every pixel of this plot"
+        return f"The forest says {class_text(forest, labels[0])} {where}."
+    *others, last = (class_text(forest, label) for label in labels)
+    few = len(labels) <= _MOST_NAMED
+    answers = f"{', '.join(others)} or {last}" if few else f"one of {len(labels)} things"
+    varied = "this feature varies" if plane.is_strip else "these two features vary"
+    return f"As {varied}, the forest says {answers}."
 
 
 def show_chart(view: View, plane: Plane, trees: dict[str, tuple[str, Tree]]) -> None:
     """A panel for the forest, and one for each tree, by its name in `View.hidden` and its title."""
     case, key = view.case, (view.key, plane.extent)
-    sliced = case.memo("slice", key, partial(ForestSlice, case.forest, plane))
+    sliced = _forest_slice(view, plane)
     draw = partial(forest_panel, sliced, case.data_wording, view.shaded)
     panels = [case.memo("forest panel", (key, view.shaded), draw)]
     for name, (title, tree) in trees.items():
@@ -102,7 +123,9 @@ def _out_of_sight(view: View, plane: Plane) -> list[str]:
             values = data.X[:, axis.index] if data else axis.cuts
             if n_beyond := int(((values < axis.low) | (values > axis.high)).sum()):
                 beyond = counted(n_beyond, "row" if data else "threshold")
-                notes.append(f"**{name}** has {beyond} off the plot: see Outliers under Show.")
+                notes.append(
+                    f"**{name}** has {beyond} off the plot, which Outliers under Show brings in."
+                )
     return notes
 
 
@@ -119,7 +142,7 @@ def _cautions(view: View, plane: Plane, panels: list[SlicePanel]) -> list[str]:
 
 
 def _notes(view: View, plane: Plane, panels: list[SlicePanel], points: Points | None) -> list[str]:
-    case, notes = view.case, ["Each colour is one answer."]
+    case, notes = view.case, ["Each colour is one answer, and the diamond is the case."]
     lines = [shows_hyperplanes(axis) for axis in plane.axes]
     if any(lines):
         notes.append("Thin lines are the forest's thresholds (hyperplanes).")
@@ -137,8 +160,8 @@ def _notes(view: View, plane: Plane, panels: list[SlicePanel], points: Points | 
         notes.append(f"Dots are {sample} {kind} rows.")
         if not points.inside.all():
             notes.append(
-                "Hollow ones are only projected: they differ in a pinned feature, so the colour "
-                "behind them need not be their decision."
+                "The hollow ones differ from the case in a fixed feature, so the colour behind "
+                "them need not be their decision."
             )
     return notes
 

@@ -29,6 +29,7 @@ def show_cell(view: View, trees: dict[str, tuple[str, Tree]]) -> None:
         st.markdown("  \n".join(lines))
     if st.button("Explain this case", icon=":material/lightbulb:", type="primary"):
         st.switch_page("pages/explain.py")
+    st.caption("**Click** another cell, or **drag** over a region.")
 
 
 def show_region(view: View, selected: CellBlock) -> None:

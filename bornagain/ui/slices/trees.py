@@ -28,7 +28,7 @@ _LONGER_SECONDS = 30
 
 
 @dataclass(eq=False)
-class Patience:
+class TimeLimit:
     """How long the visitor is willing to wait for one region's tree."""
 
     seconds: float = FIRST_SECONDS
@@ -48,7 +48,7 @@ class RegionSearch:
     what: str
     job: Job[Result]
     result: Result | None
-    patience: Patience
+    time_limit: TimeLimit
 
     @classmethod
     def start(
@@ -56,10 +56,10 @@ class RegionSearch:
     ) -> "RegionSearch":
         objective, region = workspace.options.objective, selected and selected.region
         key = (view.key, region, objective)
-        patience = view.case.memo("patience", key, Patience)
-        arguments = (view.case.forest, plane, region, objective, patience.seconds)
-        job = workspace.jobs.run(SLICE, (key, patience.seconds), slice_tree, *arguments)
-        return cls("slice" if selected is None else "region", job, job.value, patience)
+        time_limit = view.case.memo("time_limit", key, TimeLimit)
+        arguments = (view.case.forest, plane, region, objective, time_limit.seconds)
+        job = workspace.jobs.run(SLICE, (key, time_limit.seconds), slice_tree, *arguments)
+        return cls("slice" if selected is None else "region", job, job.value, time_limit)
 
     @property
     def title(self) -> str:
@@ -109,15 +109,18 @@ def show_study_tree(view: View, panel: Panel) -> None:
 
 
 def show_region_tree(view: View, search: RegionSearch) -> None:
-    job, patience = search.job, search.patience
+    job, time_limit = search.job, search.time_limit
     result = show_job(job, f"Converting this {search.what}", key=SLICE)
     with st.container(horizontal=True, vertical_alignment="center"):
         if result is not None:
             st.markdown(f"**{search.title}.** {size_text(result.tree)}. {_claim(result)}")
-        if not (job.active or (result and result.optimal)) and patience.longer > patience.seconds:
-            label = f"Search longer (up to {patience.longer:g} s)"
+        if (
+            not (job.active or (result and result.optimal))
+            and time_limit.longer > time_limit.seconds
+        ):
+            label = f"Search longer (up to {time_limit.longer:g} s)"
             st.button(
-                label, key="search-longer", icon=":material/more_time:", on_click=patience.extend
+                label, key="search-longer", icon=":material/more_time:", on_click=time_limit.extend
             )
     if result is not search.result:
         st.rerun()  # it ended since the panels were drawn

@@ -1,7 +1,9 @@
 """Which slice a visitor is looking at, and what they have selected in it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -12,6 +14,20 @@ from bornagain.questions.slices.plane import Plane
 from bornagain.ui.explain.case import Case
 
 Corners = tuple[float, float, float, float]  # left, right, bottom and top on the plot
+
+_FEATURES_TRIED = 6
+_POINTS_TRIED = 100
+_LEAST_SHARE = 0.05  # of the points, which a second answer needs to be seen
+
+
+def _shows_border(case: Case, features: Sequence[int]) -> bool:
+    """Whether the decision changes as these features take values from the data."""
+    if case.data is None:
+        return True
+    random, points = np.random.default_rng(0), np.tile(case.row, (_POINTS_TRIED, 1))
+    for index in features:
+        points[:, index] = random.choice(case.data.X[:, index], _POINTS_TRIED)
+    return bool(np.bincount(case.forest.decide(points)).max() <= (1 - _LEAST_SHARE) * _POINTS_TRIED)
 
 
 @dataclass(eq=False)
@@ -32,13 +48,16 @@ class View:
 
     @classmethod
     def current(cls, case: Case) -> "View":
-        """At first, the two most telling features, numeric ones before categories."""
+        """At first, the two most important numeric features, unless they show only one answer."""
 
         def first() -> View:
             features = case.forest.domain.features
             telling = telling_features(case.forest, case.data.X if case.data else None)
             ranked = sorted(telling, key=lambda index: bool(features[index].categories))
-            x, y = sorted(ranked[:2]) if len(ranked) > 1 else (0, None)
+            if len(ranked) < 2:
+                return cls(case, 0, None)
+            pairs = [ranked[:2], *combinations(telling[:_FEATURES_TRIED], 2)]
+            x, y = sorted(next((each for each in pairs if _shows_border(case, each)), pairs[0]))
             return cls(case, x, y)
 
         return case.memo("view", case, first)
