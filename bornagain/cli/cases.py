@@ -26,7 +26,7 @@ from bornagain.runtime.phrases import counted
 Found = TypeVar("Found", bound=Answers[Any])
 
 
-class Caseload:
+class CaseTable:
     """The `cases` of a command, labelled by their row numbers, and the `data` to measure by."""
 
     def __init__(self, options: Namespace) -> None:
@@ -76,7 +76,7 @@ class Caseload:
                 warnings.simplefilter("always", Interruption)
                 answers = find(progress=progress, cancel=cancel)
             summary = headline(answers)
-            n_finished = self._hand_over(answers, summary, facts)
+            n_finished = self._write_rows(answers, summary, facts)
         others = (
             str(each.message) for each in caught if not issubclass(each.category, Interruption)
         )
@@ -94,7 +94,7 @@ class Caseload:
         tell(f"bornagain: {cause} {counted(n_missing, 'row is', 'rows are')} missing.")
         return UNFINISHED if failed else INTERRUPTED
 
-    def _hand_over(
+    def _write_rows(
         self, answers: Any, headline: str, facts: Callable[[Any], dict[str, Any]]
     ) -> int:
         """Write or print the finished rows, and return their number."""

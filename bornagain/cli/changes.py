@@ -5,7 +5,7 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from bornagain.cli.cases import Caseload
+from bornagain.cli.cases import CaseTable
 from bornagain.cli.tables import feature_index, parse_within
 from bornagain.cli.terminal import tell_notes
 from bornagain.model.features import Domain
@@ -16,8 +16,8 @@ from bornagain.runtime.errors import BornAgainError
 
 
 def run(options: Namespace) -> int:
-    load = Caseload(options)
-    forest = load.study.forest
+    given = CaseTable(options)
+    forest = given.study.forest
     if options.data is None:
         tell_notes(["Spreads and precision are taken from this table. --data names another."])
     locked, only_up, only_down = (
@@ -27,20 +27,20 @@ def run(options: Namespace) -> int:
     find = partial(
         find_changes,
         forest,
-        load.cases,
+        given.cases,
         options.to or None,
         locked,
         only_up,
         only_down,
         parse_within(options.within, forest.domain),
         _numbers("--cost", options.cost, forest.domain),
-        load.data,
+        given.data,
         options.jobs,
         options.time_limit,
         steps=_numbers("--step", options.step, forest.domain),
         margin=options.margin,
     )
-    return load.answer(find, headline, _facts)
+    return given.answer(find, headline, _facts)
 
 
 def _numbers(flag: str, given: list[str], domain: Domain) -> dict[int, float]:

@@ -75,23 +75,26 @@ def convert_and_report(study: StudyData, options: Namespace) -> None:
     trees = {"Tree": tree}
     if options.prune:
         tree = trees["Pruned tree"] = study.pruned(tree)[0]
-    subject = study.subject(tree, study.compare(trees, tree.region, {"Tree": result.seconds}))
+    comparison = study.compare(trees, tree.region, {"Tree": result.seconds})
+    subject = study.subject(tree)
     subject = replace(subject, with_rows=options.with_rows, with_details=options.details)
-    write_tree(subject, options.output)  # before printing, which a closed pipe can cut short
+    # Files are written before anything is printed, which a closed pipe can cut short.
+    write_tree(study, subject, options.output, comparison)
     if options.answers:
         write_bytes(options.answers, sheet.content(answers_table(study, trees)))
-    report(study, result, subject, options)
+    _print(study, result, subject, comparison, options)
 
 
-def report(study: StudyData, result: Result, subject: Subject, options: Namespace) -> None:
+def _print(
+    study: StudyData, result: Result, subject: Subject, comparison: Comparison, options: Namespace
+) -> None:
     """`subject` has the tree that was asked for: the result's, or that pruned."""
-    assert subject.comparison is not None
     if options.json:
         facts = _tree_facts(subject.tree) | _search_facts(result)
         facts["before_pruning"] = _tree_facts(result.tree) if options.prune else None
-        show_json(facts | {"test": _test_facts(subject.comparison), **_table_facts(study)})
+        show_json(facts | {"test": _test_facts(comparison), **_table_facts(study)})
     else:
-        show(*_figures(result, subject.tree, subject.comparison), *_ending(subject, options))
+        show(*_figures(result, subject.tree, comparison), *_ending(subject, options))
 
 
 def _search_facts(result: Result) -> dict[str, Any]:

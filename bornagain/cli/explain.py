@@ -4,7 +4,7 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from bornagain.cli.cases import Caseload
+from bornagain.cli.cases import CaseTable
 from bornagain.cli.terminal import show, show_json, tell_notes
 from bornagain.model.rules import Reason
 from bornagain.questions.reasons.api import explain, find_reasons
@@ -14,21 +14,21 @@ from bornagain.text.conditions import Wording, label_text
 
 
 def run(options: Namespace) -> int:
-    load = Caseload(options)
-    forest, limit = load.study.forest, options.time_limit
+    given = CaseTable(options)
+    forest, limit = given.study.forest, options.time_limit
     if options.all or options.output is not None or options.keep:
-        find = partial(find_reasons, forest, load.cases, load.data, options.jobs, limit)
-        return load.answer(find, headline, _facts)
-    if len(load.cases) > 1:
+        find = partial(find_reasons, forest, given.cases, given.data, options.jobs, limit)
+        return given.answer(find, headline, _facts)
+    if len(given.cases) > 1:
         tell_notes(["This is the first row only. Add --all or -o FILE for every row."])
-    row = load.cases.iloc[:1]
-    reason = explain(forest, row, load.data, limit)
+    row = given.cases.iloc[:1]
+    reason = explain(forest, row, given.data, limit)
     if options.json:
         show_json(_facts(reason))
         return 0
     decision = (
         f"Row {row.index[0]} gets the class {label_text(reason.prediction)} from "
-        f"{load.study.forest_text}. So, provably, does every input"
+        f"{given.study.forest_text}. So, provably, does every input"
     )
     case, value = forest.encode(row)[0], Wording(reason.region.domain).value
     conditions = zip(said_of(reason)[0], reason.ranking, strict=True)

@@ -7,9 +7,12 @@ from itertools import count
 from pathlib import Path
 
 from bornagain.exports.subject import Subject
+from bornagain.questions.assessment.comparison import Comparison
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import check_can_write
 from bornagain.study import formats
+from bornagain.study.data import StudyData
+from bornagain.study.reporting import tree_report
 
 
 def check_writable(output: str, inputs: Iterable[str | None]) -> None:
@@ -27,8 +30,11 @@ def check_tree_outputs(outputs: list[str], inputs: list[str | None]) -> None:
         check_writable(output, inputs)
 
 
-def write_tree(subject: Subject, outputs: list[str]) -> None:
-    write_all(partial(formats.write, subject), outputs, "tree")
+def write_tree(
+    study: StudyData, subject: Subject, outputs: list[str], comparison: Comparison | None = None
+) -> None:
+    report = partial(tree_report, study, subject, comparison)
+    write_all(partial(formats.write, subject, report), outputs, "tree")
 
 
 def write_all(write: Callable[[str | Path], None], outputs: list[str], what: str) -> None:

@@ -6,19 +6,13 @@ from collections.abc import Sequence
 from importlib import metadata
 from typing import Any, NoReturn
 
+from bornagain.cli import flags
+from bornagain.cli.flags import TABLE_HELP, TEST_DATA_HELP, count, depth, port, seconds, size
 from bornagain.cli.terminal import show
 from bornagain.runtime.errors import BornAgainError
 
-METHODS = ("auto", "exact", "heuristic", "sampling", "approximate", "pruned")
-OBJECTIVES = ("depth", "leaves", "depth-leaves")
 SECTIONS = ("trees", "rules", "drivers", "groups", "audit", "versions", "case")
 
-_MODEL = (
-    "a model file (joblib, pickle, skops, XGBoost, LightGBM, CatBoost or the paper's format), "
-    "or an MLflow folder"
-)
-_TABLE = "a CSV, TSV, xlsx or Parquet file"
-_TEST_DATA = "rows that the forest was not trained on, to count agreement and accuracy"
 _TREE = "a tree saved as .json"
 _SAVED = "a tree or rules, saved as .json"
 
@@ -83,15 +77,15 @@ def with_study_flag(arguments: Sequence[str]) -> list[str]:
 
 
 def _convert(parser: argparse.ArgumentParser) -> None:
-    _model_flags(parser)
-    parser.add_argument("--data", metavar="FILE", help=f"the training rows: {_TABLE}")
-    parser.add_argument("--test-data", metavar="FILE", help=_TEST_DATA)
-    _conversion_flags(parser)
-    _table_flags(parser)
+    flags.add_model(parser)
+    parser.add_argument("--data", metavar="FILE", help=f"the training rows: {TABLE_HELP}")
+    parser.add_argument("--test-data", metavar="FILE", help=TEST_DATA_HELP)
+    flags.add_conversion(parser)
+    flags.add_table(parser)
 
 
 def _fit(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE", help=_TABLE)
+    parser.add_argument("table", metavar="TABLE", help=TABLE_HELP)
     add = parser.add_argument_group("the forest").add_argument
     add("--target", required=True, metavar="COLUMN", help="the column with the classes")
     add(
@@ -101,36 +95,36 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     add("--depth", type=depth, default=3, metavar="N", help="of each tree, or none (default: 3)")
     add("--bins", type=int, metavar="N", help="cut each number into N bins first")
     add("--vote", choices=("soft", "hard"), default="soft", help="default: soft")
-    _cutoff_flags(parser)
+    flags.add_cutoff(parser)
     add = parser.add_argument_group("the test rows").add_mutually_exclusive_group().add_argument
     add("--test-share", type=float, default=0.2, metavar="SHARE", help="of TABLE (default: 0.2)")
-    add("--test-data", metavar="FILE", help=_TEST_DATA)
-    _conversion_flags(parser)
-    _table_flags(parser, target=False)
+    add("--test-data", metavar="FILE", help=TEST_DATA_HELP)
+    flags.add_conversion(parser)
+    flags.add_table(parser, target=False)
 
 
 def _sizes(parser: argparse.ArgumentParser) -> None:
-    _model_flags(parser)
+    flags.add_model(parser)
     parser.add_argument(
-        "--data", required=True, metavar="FILE", help=f"the training rows: {_TABLE}"
+        "--data", required=True, metavar="FILE", help=f"the training rows: {TABLE_HELP}"
     )
-    parser.add_argument("--test-data", metavar="FILE", help=_TEST_DATA)
+    parser.add_argument("--test-data", metavar="FILE", help=TEST_DATA_HELP)
     group = parser.add_argument_group("the trees")
     add = group.add_argument
     add("--max-leaves", type=int, default=64, metavar="N", help="of the largest (default: 64)")
-    _within_flag(group, "trees for one region only")
-    _time_flag(group, 60)
+    flags.add_within(group, "trees for one region only")
+    flags.add_time(group, 60)
     add("--memory-limit", type=size, default="2GB", metavar="SIZE", help="or none (default: 2GB)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    _outputs_flag(group, "the suggested tree")
-    _table_flags(parser)
+    flags.add_outputs(group, "the suggested tree")
+    flags.add_table(parser)
 
 
 def _report(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "MODEL may also be a saved study (.bornagain), which needs no --data."
-    _model_flags(parser)
-    parser.add_argument("--data", metavar="FILE", help=f"the training rows: {_TABLE}")
-    parser.add_argument("--test-data", metavar="FILE", help=_TEST_DATA)
+    flags.add_model(parser)
+    parser.add_argument("--data", metavar="FILE", help=f"the training rows: {TABLE_HELP}")
+    parser.add_argument("--test-data", metavar="FILE", help=TEST_DATA_HELP)
     group = parser.add_argument_group("the report")
     add = group.add_argument
     add("--title", metavar="TEXT", help="the heading of the report")
@@ -144,59 +138,59 @@ def _report(parser: argparse.ArgumentParser) -> None:
         add(flag, action="extend", nargs="+", default=[], metavar=what, help=purpose)
     add("--sections", nargs="+", choices=SECTIONS, help="default: all that the study holds")
     add("--with-model", action="store_true", help="put the model in, so that the form asks it too")
-    _time_flag(group, 60)
-    _outputs_flag(group, "the report (default: report.html) or the study (.bornagain)")
-    _table_flags(parser)
+    flags.add_time(group, 60)
+    flags.add_outputs(group, "the report (default: report.html) or the study (.bornagain)")
+    flags.add_table(parser)
 
 
 def _rules(parser: argparse.ArgumentParser) -> None:
-    _model_flags(parser)
+    flags.add_model(parser)
     add = parser.add_argument
-    add("--data", required=True, metavar="FILE", help=f"the rows to cover: {_TABLE}")
+    add("--data", required=True, metavar="FILE", help=f"the rows to cover: {TABLE_HELP}")
     add("--test-data", metavar="FILE", help="other rows, to count coverage and accuracy")
     group = parser.add_argument_group("the rules")
     add = group.add_argument
     add("--max-rules", type=count, default=10, metavar="N", help="or none (default: 10)")
     add("--max-features", type=count, default=6, metavar="N", help="a rule, or none (default: 6)")
-    _within_flag(group, "rules inside one region only")
-    _time_flag(group, 60)
+    flags.add_within(group, "rules inside one region only")
+    flags.add_time(group, 60)
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    _outputs_flag(group, "the rules")
-    _table_flags(parser)
+    flags.add_outputs(group, "the rules")
+    flags.add_table(parser)
 
 
 def _predict(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("tree", metavar="TREE", help=_SAVED)
-    add("table", metavar="TABLE", help=_TABLE)
+    add("table", metavar="TABLE", help=TABLE_HELP)
     add("--keep", nargs="+", default=[], metavar="COLUMN", help="columns to copy, such as an ID")
     add("--details", action="store_true", help="add a tree's probabilities (or mean) and grade")
     add("-o", "--output", metavar="FILE", help="write to this .csv file, not to standard output")
-    _table_flags(parser)
+    flags.add_table(parser)
 
 
 def _verify(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exit status: 0 identical, 1 differs, 2 bad input, 3 undecided."
-    _model_flags(parser)
+    flags.add_model(parser)
     parser.add_argument("tree", metavar="TREE", help=f"{_SAVED}; or a new version of the model")
-    _time_flag(parser, 60)
+    flags.add_time(parser, 60)
     add = parser.add_argument_group("two models").add_argument
     add(
         "--data",
         metavar="FILE",
-        help=f"rows to count changes and, with --target, accuracy: {_TABLE}",
+        help=f"rows to count changes and, with --target, accuracy: {TABLE_HELP}",
     )
     add("--new-threshold", type=float, metavar="P", help="the new model's (default: as the old)")
     add("--own-rule", action="store_true", help="the new model decides by its own rule, uncut")
     add("-o", "--output", metavar="FILE", help="write a report to this .html file")
-    _rows_flag(parser)
-    _table_flags(parser)
+    flags.add_rows(parser)
+    flags.add_table(parser)
 
 
 def _audit(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exit status: 0 all proven, 1 one is refuted, 2 bad input, 3 one is undecided."
-    _model_flags(parser)
-    parser.add_argument("--data", metavar="FILE", help=f"with no claim, to survey: {_TABLE}")
+    flags.add_model(parser)
+    parser.add_argument("--data", metavar="FILE", help=f"with no claim, to survey: {TABLE_HELP}")
     group = parser.add_argument_group("the claims")
     for flag, meaning in (
         ("--ignores", "it never changes the class"),
@@ -208,37 +202,37 @@ def _audit(parser: argparse.ArgumentParser) -> None:
             flag, action="extend", nargs="+", default=[], metavar="FEATURE", help=meaning
         )
     group.add_argument("--toward", metavar="CLASS", help="that class (default: the last)")
-    _within_flag(group, "audit one region only")
-    _time_flag(group, 60)
+    flags.add_within(group, "audit one region only")
+    flags.add_time(group, 60)
     group.add_argument("-o", "--output", metavar="FILE", help="write a report to this .html file")
-    _rows_flag(group)
-    _table_flags(parser)
+    flags.add_rows(group)
+    flags.add_table(parser)
 
 
 def _groups(parser: argparse.ArgumentParser) -> None:
-    _model_flags(parser)
+    flags.add_model(parser)
     add = parser.add_argument
-    add("table", metavar="TABLE", help=_TABLE)
+    add("table", metavar="TABLE", help=TABLE_HELP)
     add("--by", required=True, metavar="COLUMN", help="the groups; it need not be a feature")
     add("--toward", metavar="CLASS", help="the decision whose rate is compared (default: the last)")
     add("--edges", type=float, nargs="+", metavar="EDGE", help="where to cut a numeric column")
     add("-o", "--output", metavar="FILE", help="write the rates to this .csv or .html file")
-    _table_flags(parser)
+    flags.add_table(parser)
 
 
 def _assess(parser: argparse.ArgumentParser) -> None:
-    _model_flags(parser)
+    flags.add_model(parser)
     parser.add_argument("tree", metavar="TREE", help=_TREE)
-    parser.add_argument("table", metavar="TABLE", help=f"rows that are new to both: {_TABLE}")
-    _table_flags(parser)
+    parser.add_argument("table", metavar="TABLE", help=f"rows that are new to both: {TABLE_HELP}")
+    flags.add_table(parser)
 
 
 def _shap(parser: argparse.ArgumentParser) -> None:
-    _model_flags(parser)
+    flags.add_model(parser)
     parser.set_defaults(needs_bands=False)
     parser.epilog = "A regressor needs no bands. A run that is stopped keeps its finished rows."
     add = parser.add_argument
-    add("table", metavar="TABLE", help=_TABLE)
+    add("table", metavar="TABLE", help=TABLE_HELP)
     add("--row", type=int, metavar="N", help="only this one, counted from 1, below the header")
     add("--data", metavar="FILE", help="the background to compare with (default: TABLE)")
     add("--toward", metavar="CLASS", help="what positive values push toward (default: the last)")
@@ -248,17 +242,17 @@ def _shap(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=int, default=-1, metavar="N", help="threads (default: -1, one per core)")
     add("--time-limit", type=seconds, metavar="SECONDS", help="for all rows (default: none)")
     add("--seed", type=int, default=0, metavar="N", help="draws the background (default: 0)")
-    _table_flags(parser)
+    flags.add_table(parser)
 
 
 def _explain(parser: argparse.ArgumentParser) -> None:
-    rows = _case_flags(parser, 2)
+    rows = flags.add_case(parser, 2)
     rows.add_argument("--all", action="store_true", help="every row, as CSV (default: the first)")
-    _table_flags(parser)
+    flags.add_table(parser)
 
 
 def _changes(parser: argparse.ArgumentParser) -> None:
-    _case_flags(parser, 10)
+    flags.add_case(parser, 10)
     group = parser.add_argument_group("the changes")
     for flag, what, purpose in (
         ("--to", "CLASS", "the class to reach (default: any other)"),
@@ -276,175 +270,8 @@ def _changes(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help="pass the cut-off, or lead the next class, by this much",
     )
-    _within_flag(group, "bounds for the changed row")
-    _table_flags(parser)
-
-
-def _case_flags(parser: argparse.ArgumentParser, time_limit: int) -> Any:
-    """Returns the group of flags that choose rows, of which one may be given."""
-    _model_flags(parser)
-    parser.epilog = "The time limit is for each row. A run that is stopped keeps its finished rows."
-    add, rows = parser.add_argument, parser.add_mutually_exclusive_group()
-    add("table", metavar="TABLE", help=_TABLE)
-    rows.add_argument("--row", type=int, metavar="N", help="counted from 1, below the header")
-    add("--data", metavar="FILE", help="rows that show spreads and precision (default: TABLE)")
-    add("--keep", nargs="+", default=[], metavar="COLUMN", help="columns to copy, such as an ID")
-    add("-o", "--output", metavar="FILE", help="write a row for each case to this .csv file")
-    add("--jobs", type=int, default=1, metavar="N", help="processes; -1 is one per core")
-    _time_flag(parser, time_limit)
-    return rows
-
-
-def _model_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("model", metavar="MODEL", help=_MODEL)
-    add("--vote", choices=("soft", "hard"), help="default: the model's own")
-    add("--trees", type=int, metavar="N", help="use only the model's first N trees")
-    add(
-        "--dummies",
-        action="append",
-        default=[],
-        metavar="NAME[=A,B]",
-        help="the 0/1 columns NAME_... are one feature, with these categories; may be repeated",
-    )
-    _cutoff_flags(parser)
-
-
-def _cutoff_flags(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_mutually_exclusive_group().add_argument
-    add("--threshold", type=float, metavar="P", help="give the class from this probability")
-    add(
-        "--bands",
-        type=float,
-        nargs="+",
-        metavar="EDGE",
-        help="cut the probability, or a predicted number, into ranges at these edges",
-    )
-    parser.add_argument(
-        "--positive",
-        metavar="CLASS",
-        help="the class whose probability is cut (default: the second)",
-    )
-
-
-def _conversion_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("the conversion")
-    add = group.add_argument
-    add(
-        "--method",
-        choices=METHODS,
-        default="auto",
-        help="auto: an identical tree if one fits the limits, or else a small approximate one; "
-        "pruned: identical on the training rows",
-    )
-    add(
-        "--objective", choices=OBJECTIVES, default="depth", help="what to minimise (default: depth)"
-    )
-    add("--class-names", nargs="+", metavar="NAME", help="for reports and pictures, in order")
-    add("--answers", metavar="FILE", help="write the test rows with the answers: .csv or .xlsx")
-    add("--prune", action="store_true", help="drop the branches that no training row reaches")
-    _within_flag(group, "convert one region only")
-    add(
-        "--missing",
-        action="append",
-        default=[],
-        metavar="FEATURE",
-        help="also decide rows where this feature is missing; may be repeated",
-    )
-    _time_flag(group, 60)
-    add("--memory-limit", type=size, default="2GB", metavar="SIZE", help="or none (default: 2GB)")
-    add("--max-depth", type=int, metavar="N", help="fail if no identical tree is this shallow")
-    add("--max-leaves", type=int, default=32, metavar="N", help="of an approximate tree (32)")
-    add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    _outputs_flag(group, "the tree")
-    add("--details", action="store_true", help="let SQL also return the probabilities and grade")
-
-
-def _within_flag(parser: Any, purpose: str) -> None:
-    parser.add_argument(
-        "--within",
-        action="append",
-        default=[],
-        metavar="FEATURE=VALUE",
-        help=f"{purpose}: age=40, age=30..50, age=..50, town=Ayr,Ely or "
-        "age=missing; repeat for more features",
-    )
-
-
-def _outputs_flag(parser: Any, what: str) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help=f"write {what}, in the format that the ending names; may be repeated",
-    )
-    _rows_flag(parser)
-
-
-def _rows_flag(parser: Any) -> None:
-    parser.add_argument(
-        "--with-rows",
-        action="store_true",
-        help="let the files of -o hold rows of the data, as examples and in plots",
-    )
-
-
-def _time_flag(parser: Any, default: int) -> None:
-    parser.add_argument(
-        "--time-limit",
-        type=seconds,
-        default=default,
-        metavar="SECONDS",
-        help=f"or none (default: {default})",
-    )
-
-
-def _table_flags(parser: argparse.ArgumentParser, target: bool = True) -> None:
-    add = parser.add_argument_group("reading the table").add_argument
-    if target:
-        add("--target", metavar="COLUMN", help="the column with the true classes")
-    add("--header-row", type=int, metavar="N", help="the row with the names, or 0 for none")
-    add("--sheet", metavar="NAME", help="the sheet of an xlsx file")
-    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark: . or ,")
-    add("--encoding", metavar="NAME", help="of a text file, such as cp1250")
-
-
-# argparse names these functions in its messages: "invalid seconds value: 'soon'".
-
-
-def seconds(text: str) -> float | None:
-    return None if text.lower() in ("none", "inf") else float(text.removesuffix("s"))
-
-
-def depth(text: str) -> int | None:
-    return None if text.lower() == "none" else int(text)
-
-
-def count(text: str) -> int | None:
-    if (number := depth(text)) is not None and number < 1:
-        raise ValueError(text)
-    return number
-
-
-def port(text: str) -> int:
-    if not 0 < int(text) < 2**16:
-        raise ValueError(text)
-    return int(text)
-
-
-def size(text: str) -> float | None:
-    """Bytes, from such as 500MB, 2GB or 1.5GiB."""
-    if text.lower() == "none":
-        return None
-    found = re.fullmatch(r"(\d+\.?\d*) ?(?:([kmgt])(i?))?b?", text.strip().lower())
-    if found:
-        power = "kmgt".index(found[2]) + 1 if found[2] else 0
-        n_bytes = float(found[1]) * (1024 if found[3] else 1000) ** power
-        if n_bytes >= 10**6:
-            return n_bytes
-    raise argparse.ArgumentTypeError(f"give a size of 1MB or more, such as 2GB, not {text!r}")
+    flags.add_within(group, "bounds for the changed row")
+    flags.add_table(parser)
 
 
 def _version() -> str:

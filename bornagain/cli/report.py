@@ -1,6 +1,7 @@
 """`bornagain report`: a model's report, or its study, with no browser."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from bornagain.cli.outputs import check_writable
@@ -14,10 +15,9 @@ from bornagain.questions.rules.saved import load_tree_or_rules
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
 from bornagain.study.api import ENDINGS, Study
-from bornagain.study.audits import groups_of_study
-from bornagain.study.reporting import figures_of, with_lead
+from bornagain.study.calls import groups_of_study
+from bornagain.study.contents import StudyContents
 from bornagain.study.saved.file import ENDING, open_study
-from bornagain.study.work import Work
 
 _READING_FLAGS = ("data", "test_data", "vote", "trees", "threshold", "bands", "positive", "dummies")
 
@@ -27,12 +27,12 @@ def run(options: Namespace) -> int:
     for output in outputs:
         by_ending(output, ENDINGS)
         check_writable(output, [options.model, options.data, options.test_data, *options.add])
-    work = _work(options)
-    study = Study._of(work)
-    labels = _labels(options, study, work.study.own_forest.domain)
+    contents = _contents(options)
+    study = Study(contents)
+    labels = _labels(options, study, contents.study.own_forest.domain)
     study.rename(title=options.title, class_names=options.class_names, feature_labels=labels)
     study.add(*map(load_tree_or_rules, options.add))
-    study.add(*(groups_of_study(work.original().study, column) for column in options.groups))
+    study.add(*(groups_of_study(contents.original().study, column) for column in options.groups))
     with cancel_on_interrupt() as cancel, progress_bar(options.time_limit, "leaves") as progress:
         for output in outputs:
             study.save(
@@ -44,13 +44,13 @@ def run(options: Namespace) -> int:
                 progress=progress,
                 cancel=cancel,
             )
-    _tell(study, outputs, options.json)
+    _print(study, outputs, options.json)
     return 0
 
 
-def _work(options: Namespace) -> Work:
+def _contents(options: Namespace) -> StudyContents:
     if Path(options.model).suffix.lower() != ENDING:
-        return Work(load_study(options, options.data, options.test_data))
+        return StudyContents(load_study(options, options.data, options.test_data))
     if given := [name for name in _READING_FLAGS if getattr(options, name) not in (None, [])]:
         flag = given[0].replace("_", "-")
         raise BornAgainError(f"A saved study has its own model and rows, so leave out --{flag}.")
@@ -73,14 +73,13 @@ def _labels(options: Namespace, study: Study, domain: Domain) -> dict[str, tuple
     return labels
 
 
-def _tell(study: Study, outputs: list[str], as_json: bool) -> None:
-    work = with_lead(study._work)
-    tree = None if work.lead is None else work.trees[work.lead].result.tree
-    figures = figures_of(work)
-    assessment = figures and figures.assessment
+def _print(study: Study, outputs: list[str], as_json: bool) -> None:
+    tree, assessment = study.tree, study.assessment
     if not as_json:
-        if tree is not None:
-            show(verdict_sentence(assessment) if assessment else f"{tree.guarantee}.")
+        if assessment is not None:
+            show(verdict_sentence(replace(assessment, classes=(*study.class_names.values(),))))
+        elif tree is not None:
+            show(f"{tree.guarantee}.")
         show(f"Written to {', '.join(outputs)}.")
         return
     names = ("agreement", "accuracy", "forest_accuracy", "auc", "forest_auc", "clear_share")

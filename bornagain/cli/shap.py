@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from bornagain.cli.cases import Caseload
+from bornagain.cli.cases import CaseTable
 from bornagain.cli.tables import goes_without_bands
 from bornagain.questions.answers import Answers
 from bornagain.questions.arguments import check_count
@@ -21,7 +21,7 @@ from bornagain.runtime.budget import Progress
 
 @dataclass(frozen=True, repr=False, eq=False)
 class _Rows(Answers[int]):
-    """SHAP values in the form that `Caseload` writes. A row's answer is its label in `table`."""
+    """SHAP values in the form that `CaseTable` writes. A row's answer is its label in `table`."""
 
     table: pd.DataFrame = field(default_factory=pd.DataFrame)
     summary: str = ""
@@ -32,14 +32,14 @@ class _Rows(Answers[int]):
 
 def run(options: Namespace) -> int:
     check_count("--factors", options.factors, 1)
-    load = Caseload(options)
-    forest, records = load.study.forest, dict[int, dict[str, Any]]()
+    given = CaseTable(options)
+    forest, records = given.study.forest, dict[int, dict[str, Any]]()
 
     def find(progress: Callable[[Progress], None], cancel: Event) -> _Rows:
         shap = shap_values(
             forest,
-            load.cases,
-            load.data,
+            given.cases,
+            given.data,
             options.toward,
             random_state=options.seed,
             n_jobs=options.jobs,
@@ -56,4 +56,4 @@ def run(options: Namespace) -> int:
         summary = " ".join([headline(shap), *notes(shap)])
         return _Rows(shap.labels, shap.labels, shap.about, shap.complete, table, summary)
 
-    return load.answer(find, lambda rows: rows.summary, records.__getitem__)
+    return given.answer(find, lambda rows: rows.summary, records.__getitem__)

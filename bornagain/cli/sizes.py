@@ -34,7 +34,7 @@ def run(options: Namespace) -> int:
         )
     if options.output:  # before printing, which a closed pipe can cut short
         subject = study.subject(study.counted(curve.tree()))
-        write_tree(replace(subject, with_rows=options.with_rows), options.output)
+        write_tree(study, replace(subject, with_rows=options.with_rows), options.output)
     if options.json:
         show_json(_facts(curve))
     else:

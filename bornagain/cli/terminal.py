@@ -22,7 +22,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def show(*lines: str) -> None:
-    _show_text(_harmless("\n".join(lines)))
+    _show_text(_without_control_codes("\n".join(lines)))
 
 
 def show_json(report: dict[str, Any]) -> None:
@@ -58,7 +58,7 @@ def show_bytes(content: bytes) -> None:
 def tell(message: str) -> None:
     """A message that cannot be written must not end the work."""
     try:
-        print(_harmless(message), file=sys.stderr)
+        print(_without_control_codes(message), file=sys.stderr)
     except OSError:
         _discard(sys.stderr)
 
@@ -78,12 +78,12 @@ def aligned(table: Any, last: str = "") -> list[str]:
     """A DataFrame of text as lines. A long column can go `last`."""
     table = table[sorted(table.columns, key=last.__eq__)]
     cells = [list(table.columns), *table.to_numpy().tolist()]
-    rows = [[_harmless(cell).replace("\n", "\\n") for cell in row] for row in cells]
+    rows = [[_without_control_codes(cell).replace("\n", "\\n") for cell in row] for row in cells]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def _harmless(text: str) -> str:
+def _without_control_codes(text: str) -> str:
     """Names from a file must not steer the terminal."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 

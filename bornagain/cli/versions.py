@@ -17,14 +17,14 @@ from bornagain.questions.versions import text as words
 from bornagain.questions.versions.html import versions_section
 from bornagain.questions.versions.result import ModelVerdict
 from bornagain.questions.versions.scores import all_classes
-from bornagain.questions.versions.search import compare_versions, shared_dummies, with_same_rule
+from bornagain.questions.versions.search import shared_dummies, with_same_rule
 from bornagain.questions.versions.shared_rows import Version
 from bornagain.questions.versions.shifts import Shifts
 from bornagain.readers.models import load_forest, read_model
-from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.study.assembly import ModelRows
+from bornagain.study.versions import verify_versions
 from bornagain.text.columns import matching_text
 from bornagain.text.direction import plain
 
@@ -42,8 +42,9 @@ def run(options: Namespace) -> int:
     )
     y = None if tables[0] is None else _true_classes(tables[0], *forests)
     with cancel_on_interrupt() as cancel, progress_bar(options.time_limit, "") as progress:
-        budget = Budget(options.time_limit, progress=progress, cancel=cancel)
-        verdict = compare_versions(old, new, budget, y=y)
+        verdict = verify_versions(
+            old, new, y, time_limit=options.time_limit, progress=progress, cancel=cancel
+        )
     if options.output:
         _write_report(options, old, new, verdict)
     if options.json:

@@ -1,11 +1,7 @@
 """What an export is made from."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,35 +12,22 @@ from bornagain.model.tree import Tree
 from bornagain.runtime.errors import BornAgainError
 from bornagain.text.conditions import Wording
 
-if TYPE_CHECKING:
-    from bornagain.questions.assessment.comparison import Comparison
-    from bornagain.questions.assessment.result import Assessment
-    from bornagain.questions.audit.result import Finding
-    from bornagain.questions.rules.listing import Listing
-
 MOST_LEAVES = 200_000  # for the formats that spend lines of text on every leaf
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A tree and whatever else is known of it. `StudyData.subject` makes one for a forest's tree.
+    """A tree, with its forest and rows if they are known. `StudyData.subject` makes one.
 
-    `rows` are encoded rows of one `kind`, and `labels` their true class indices or -1. `source`
-    says in words what the forest is, and `notes` how its rows were read. Only the report has
-    a use for what `assess` counts. No file shows any one of the rows, unless `with_rows` is set.
+    `rows` are encoded rows of one `kind`, and `labels` their true class indices or -1. No file
+    shows any one of the rows, unless `with_rows` is set.
     """
 
     tree: Tree
     forest: Forest | None = None
     rows: np.ndarray | None = None
     labels: np.ndarray | None = None
-    source: str = ""
-    comparison: Comparison | None = None
     kind: RowKind = RowKind.GIVEN
-    notes: tuple[str, ...] = ()
-    listing: Listing | None = None  # proven rules of the same forest, for the report
-    findings: tuple[Finding, ...] = ()  # of an audit of it, likewise
-    assess: Callable[[], Assessment | None] | None = None
     own_classes: tuple[Label, ...] = ()  # the model's, if the tree has the user's names for them
     with_rows: bool = False
     with_details: bool = False  # whether SQL also gives the probabilities and the grade

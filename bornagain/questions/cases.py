@@ -15,7 +15,7 @@ from bornagain.model.rows import feature_columns
 from bornagain.questions.scales import Scale, measure
 from bornagain.readers.checks import final_check
 from bornagain.readers.models import load_forest, read_model
-from bornagain.runtime.budget import Budget
+from bornagain.runtime.budget import Budget, checkpoint
 
 CHECK_SECONDS = 0.5  # for comparing the reading with the model on `data`
 
@@ -37,10 +37,15 @@ def _with_category_names(domain: Domain, seen: Domain) -> Domain:
     return domain
 
 
+def as_rows(X: Any) -> Any:
+    """A flat list of values becomes a table of one row. Anything else stays as it is."""
+    is_flat = isinstance(X, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, X))
+    return [list(X)] if is_flat and len(X) else X
+
+
 def read_cases(model: Any, X: Any, data: Any, budget: Budget, take_names: bool = True) -> Cases:
     """The cases give names and types only, so that no row's answer depends on the other rows."""
-    is_flat = isinstance(X, list | tuple | np.ndarray) and all(map(pd.api.types.is_scalar, X))
-    given = [list(X)] if is_flat and len(X) else X
+    given = as_rows(X)
     forest, known = load_forest(read_model(model, given if data is None else data)), None
     if data is not None:
         data = taken_rows(forest, data)
@@ -58,6 +63,7 @@ def read_cases(model: Any, X: Any, data: Any, budget: Budget, take_names: bool =
         forest = seen.restated(domain=replace(domain, intake=seen.domain.intake))
     tables = [table] if data is None else [table, feature_columns(forest.domain, data)]
     narrow = np.any([[dtype == np.float32 for dtype in each.dtypes] for each in tables], axis=0)
+    checkpoint()
     pairs = zip(measure(forest, known), narrow.tolist(), strict=True)
     scales = tuple(replace(scale, float32=is_narrow) for scale, is_narrow in pairs)
     return Cases(forest, rows, scales, table, (given if len(rows) else None, data))

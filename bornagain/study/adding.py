@@ -34,9 +34,9 @@ from bornagain.questions.shap.result import ShapValues
 from bornagain.questions.versions.result import ModelVerdict
 from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.errors import BornAgainError
+from bornagain.study.contents import ADDED, Converted, Options, Request, StudyContents, WithinItems
 from bornagain.study.data import StudyData
 from bornagain.study.naming import Renaming, original_study
-from bornagain.study.work import ADDED, Converted, Options, Request, WithinItems, Work
 
 Claimed = TypeVar("Claimed", Tree, Rules)
 
@@ -85,44 +85,44 @@ def _unused_columns(forest: Forest, table: pd.DataFrame) -> pd.DataFrame:
     return table.loc[:, spare].copy()
 
 
-def with_result(work: Work, result: Any) -> Work:
-    """The work with one more result, which has the model's own names."""
+def with_result(contents: StudyContents, result: Any) -> StudyContents:
+    """The contents with one more result, which has the model's own names."""
     if isinstance(result, Findings | list | tuple):
         for each in result:
-            work = with_result(work, each)
-        return work
-    study = work.study
+            contents = with_result(contents, each)
+        return contents
+    study = contents.study
     own = original_study(study)
     check_of_forest(result, own.forest)
     to = Renaming(own, study)
     match result:
         case Tree() | Result():
-            return _with_tree(work, own, result)
+            return _with_tree(contents, own, result)
         case SizeCurve():
             results = (replace(r, tree=_restated(r.tree, own.forest)) for r in result.results)
-            return replace(work, curve=to(replace(result, results=tuple(results))))
+            return replace(contents, curve=to(replace(result, results=tuple(results))))
         case Rules():
-            figures = work.figures and replace(work.figures, coverages=())
-            return replace(work, rules=to(_restated(result, own.forest)), figures=figures)
+            figures = contents.figures and replace(contents.figures, coverages=())
+            return replace(contents, rules=to(_restated(result, own.forest)), figures=figures)
         case Finding():
             toward = 0 if result.toward is None else result.classes.index(result.toward)
             claim, finding = Hypothesis(result.relation, result.index, toward), to(result)
             key = claim, _within(finding.region)
-            return replace(work, findings={**work.findings, key: finding})
+            return replace(contents, findings={**contents.findings, key: finding})
         case ShapValues():
-            return replace(work, shap=to(result))
+            return replace(contents, shap=to(result))
         case GroupRates():
-            return with_groups(work, to(result))
+            return with_groups(contents, to(result))
         case ModelVerdict():
-            return replace(work, versions=(*work.versions, to(result)))
-    return replace(work, cases=(*work.cases, to(result)))
+            return replace(contents, versions=(*contents.versions, to(result)))
+    return replace(contents, cases=(*contents.cases, to(result)))
 
 
-def with_groups(work: Work, rates: GroupRates) -> Work:
+def with_groups(contents: StudyContents, rates: GroupRates) -> StudyContents:
     """They replace earlier rates of the same decision in the same groups."""
     question = attrgetter("by", "groups", "toward_index")
-    others = (each for each in work.groups if question(each) != question(rates))
-    return replace(work, groups=(*others, rates))
+    others = (each for each in contents.groups if question(each) != question(rates))
+    return replace(contents, groups=(*others, rates))
 
 
 def check_of_forest(result: Any, forest: Forest) -> None:
@@ -165,7 +165,7 @@ def _claims(result: Any) -> tuple[Claim | None, ...]:
     )
 
 
-def _with_tree(work: Work, own: StudyData, given: Tree | Result) -> Work:
+def _with_tree(contents: StudyContents, own: StudyData, given: Tree | Result) -> StudyContents:
     result = given if isinstance(given, Result) else _as_result(given)
     tree = _restated(result.tree, own.forest)
     rows = own.train and own.train.inside(tree.region)
@@ -174,19 +174,19 @@ def _with_tree(work: Work, own: StudyData, given: Tree | Result) -> Work:
             "This tree is identical to the model on other rows than the study's `data`, and "
             "differs on some of these. Prune it with the same rows."
         )
-    result = Renaming(own, work.study)(replace(result, tree=tree))
-    if any(each.result.tree.nodes is tree.nodes for each in work.trees):
-        return work
+    result = Renaming(own, contents.study)(replace(result, tree=tree))
+    if any(each.result.tree.nodes is tree.nodes for each in contents.trees):
+        return contents
     # Figures that cannot be counted again belong to the tree that leads now.
-    lead = None if work.figures is None else work.lead
-    return replace(work, trees=(*work.trees, as_converted(ADDED, result)), lead=lead)
+    lead = None if contents.figures is None else contents.lead
+    return replace(contents, trees=(*contents.trees, as_converted(ADDED, result)), lead=lead)
 
 
-def for_app(work: Work) -> Work:
+def for_app(contents: StudyContents) -> StudyContents:
     """With the results that were added in Python where the app's pages look for them."""
-    options, trees = work.options, list(work.trees)
-    region = work.study.forest.within(dict(options.within))[1]
-    for place, (slot, _, result) in enumerate(work.trees):
+    options, trees = contents.options, list(contents.trees)
+    region = contents.study.forest.within(dict(options.within))[1]
+    for place, (slot, _, result) in enumerate(contents.trees):
         if slot != ADDED or result.tree.region.spans != region.spans:
             continue
         taken = {each.slot for each in trees}
@@ -198,12 +198,14 @@ def for_app(work: Work) -> Work:
             options = replace(options, max_leaves=result.tree.n_leaves)
             request = replace(request, method="approximate", max_leaves=result.tree.n_leaves)
             trees[place] = Converted("resized", request, result)
-    work, rules = replace(work, options=options, trees=tuple(trees)), work.rules
+    contents, rules = replace(contents, options=options, trees=tuple(trees)), contents.rules
     if rules and any(rules.region.spans[at] != region.spans[at] for at in rules.region.narrowed):
         # The Rules page lists those of the app's region. Each of these is proven by itself.
-        own_rules = tuple(dict.fromkeys((*work.own_rules, *rules)))
-        return replace(work, rules=None, own_rules=own_rules) if work.study.train else work
-    return work
+        own_rules = tuple(dict.fromkeys((*contents.own_rules, *rules)))
+        return (
+            replace(contents, rules=None, own_rules=own_rules) if contents.study.train else contents
+        )
+    return contents
 
 
 def as_converted(slot: str, made: Tree | Result) -> Converted:

@@ -10,13 +10,15 @@ from bornagain.exports.endings import by_ending
 from bornagain.model.naming import checked_names
 from bornagain.model.rules import Rules
 from bornagain.model.tree import Tree
-from bornagain.questions.arguments import check_rows_flag
+from bornagain.questions.arguments import check_choice, check_rows_flag
+from bornagain.questions.assessment.result import Assessment
 from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import check_can_write, read_bytes, write_bytes
 from bornagain.study import text
 from bornagain.study.adding import given_study, with_result
-from bornagain.study.formats import FORMATS, TO_READ
+from bornagain.study.contents import StudyContents
+from bornagain.study.formats import FORMATS, REPORT, TO_READ
 from bornagain.study.naming import checked_labels, checked_title
 from bornagain.study.report.page import report_html
 from bornagain.study.reporting import (
@@ -29,9 +31,8 @@ from bornagain.study.reporting import (
 )
 from bornagain.study.saved.file import ENDING, open_study, save_study
 from bornagain.study.showing import RunningApp
-from bornagain.study.work import Work
 
-ENDINGS = dict.fromkeys((".html", ENDING, *TO_READ))
+ENDINGS = {ending: ending for ending in (REPORT, ENDING, *TO_READ)}
 
 
 class Study:
@@ -58,41 +59,49 @@ class Study:
         class_names: Sequence[Any] | Mapping[Any, Any] | None = None,
         feature_labels: Mapping[Any, Any] | None = None,
     ) -> None:
-        self._work = Work(given_study(forest, data, test_data, y))
+        # A saved study, the app and the command line give the contents that they have read.
+        if not isinstance(forest, StudyContents):
+            forest = StudyContents(given_study(forest, data, test_data, y))
+        self._contents: StudyContents = forest
         self.rename(title=title, class_names=class_names, feature_labels=feature_labels)
-
-    @classmethod
-    def _of(cls, work: Work) -> "Study":
-        """For the app and the command line, which have read the model and the rows already."""
-        study = cls.__new__(cls)
-        study._work = work
-        return study
 
     @property
     def title(self) -> str:
-        return self._work.study.title
+        return self._contents.study.title
 
     @property
     def class_names(self) -> dict[Any, str]:
         """What people read for each of the model's classes."""
-        study = self._work.study
+        study = self._contents.study
         return dict(zip(study.own_forest.classes, map(str, study.forest.classes), strict=True))
 
     @property
     def feature_labels(self) -> dict[str, tuple[str, str]]:
         """The label and the unit of each feature that has either."""
-        study = self._work.study
+        study = self._contents.study
         pairs = zip(study.own_names, study.feature_labels, strict=True)
         return {name: (label.text or name, label.unit) for name, label in pairs if any(label)}
 
     @property
     def trees(self) -> tuple[Tree, ...]:
         """Those that were added, and then the size curve's if the report leads with that one."""
-        return tuple(each.result.tree for each in with_lead(self._work).original().trees)
+        return tuple(each.result.tree for each in with_lead(self._contents).original().trees)
+
+    @property
+    def tree(self) -> Tree | None:
+        """The tree that the report leads with, once the study has one."""
+        contents = with_lead(self._contents).original()
+        return None if contents.lead is None else contents.trees[contents.lead].result.tree
+
+    @property
+    def assessment(self) -> Assessment | None:
+        """That tree's figures as the report gives them, if there are rows to count them on."""
+        figures = figures_of(with_lead(self._contents).original())
+        return None if figures is None else figures.assessment
 
     @property
     def rules(self) -> Rules | None:
-        return self._work.original().rules
+        return self._contents.original().rules
 
     def rename(
         self,
@@ -102,9 +111,9 @@ class Study:
         feature_labels: Mapping[Any, Any] | None = None,
     ) -> "Study":
         """Replace the words that are given, as in `Study`. An empty mapping removes them."""
-        work = self._work if title is None else self._work.titled(checked_title(title))
-        own, shown = work.study.own_forest, work.study.forest
-        self._work = work.renamed(
+        contents = self._contents if title is None else self._contents.titled(checked_title(title))
+        own, shown = contents.study.own_forest, contents.study.forest
+        self._contents = contents.renamed(
             shown.classes if class_names is None else checked_names(own.classes, class_names),
             None if feature_labels is None else checked_labels(own.domain, feature_labels),
         )
@@ -117,7 +126,7 @@ class Study:
         SHAP values, reasons, changes, or a comparison with another version. A study has one size
         curve, one list of rules and one set of SHAP values, so a second replaces the first.
         """
-        self._work = with_result(self._work, results)
+        self._contents = with_result(self._contents, results)
         return self
 
     def save(
@@ -143,23 +152,30 @@ class Study:
             "versions" and "case". By default all, but "case" only with `rows`, as it shows a row.
         time_limit: seconds for each thing that has to be made.
         """
-        by_ending(path, ENDINGS)
+        ending = by_ending(path, ENDINGS)
         check_can_write(path)
-        limits = time_limit, progress, cancel
-        write_bytes(path, self._content(Path(path).suffix.lower(), rows, model, sections, *limits))
+        content = self.to_bytes(
+            ending, rows, model, sections, time_limit=time_limit, progress=progress, cancel=cancel
+        )
+        write_bytes(path, content)
 
-    def _content(
+    def to_bytes(
         self,
         ending: str,
         rows: bool = False,
         model: bool = False,
         sections: Iterable[str] | None = None,
+        *,
+        make_missing: bool = True,
         time_limit: float | None = 60,
         progress: Callable[[Progress], object] | None = None,
         cancel: Cancel | None = None,
-        makes_missing: bool = True,
     ) -> bytes:
-        """The file that `save` writes. The app has its workers make what is missing beforehand."""
+        """The content of the file that `save` writes for an ending, such as ".html".
+
+        make_missing: if false, nothing is searched for, and the file has only what the study holds.
+        """
+        check_choice("ending", ending, tuple(ENDINGS))
         check_rows_flag(rows)
         if not isinstance(model, bool):
             raise BornAgainError(
@@ -167,20 +183,24 @@ class Study:
                 "the report holds the study's model."
             )
         Budget(time_limit, progress=progress, cancel=cancel)  # refuses bad limits in any case
-        chosen, study = checked_sections(sections, rows), self._work.study
+        chosen, study = checked_sections(sections, rows), self._contents.study
         if ending == ENDING and (rows or not (study.train or study.test)):  # nothing is lost
-            return save_study(with_counts(self._work), bool(rows))
-        needed = {".html": chosen, ENDING: checked_sections(None, True)}.get(ending, frozenset())
-        if makes_missing and (ending != ENDING or study.train or self._work.trees):
+            return save_study(with_counts(self._contents), bool(rows))
+        needed = {REPORT: chosen, ENDING: checked_sections(None, True)}.get(ending, frozenset())
+        if make_missing and (ending != ENDING or study.train or self._contents.trees):
             asks_for_audit = sections is not None and "audit" in needed
-            self._work = completed(self._work, needed, time_limit, progress, cancel, asks_for_audit)
+            self._contents = completed(
+                self._contents, needed, time_limit, progress, cancel, asks_for_audit
+            )
         if ending == ENDING:  # what needs the rows cannot be counted later
-            work = with_counts(with_lead(self._work))
-            return save_study(replace(work, figures=figures_of(work)), False)
-        contents = study_report(self._work, needed, bool(rows), model)
-        if ending == ".html":
-            return report_html(contents).encode()
-        return FORMATS[ending].content(contents.subject)
+            contents = with_counts(with_lead(self._contents))
+            return save_study(replace(contents, figures=figures_of(contents)), False)
+        if with_lead(self._contents).lead is None:
+            raise BornAgainError("The study has no tree yet. Add one, or leave `make_missing` on.")
+        report = study_report(self._contents, needed, bool(rows), model)
+        if ending == REPORT:
+            return report_html(report).encode()
+        return FORMATS[ending].content(report.subject)
 
     def show(self, port: int | None = None, browser: bool = True) -> RunningApp:
         """Open the app on this study, and return at once.
@@ -189,22 +209,22 @@ class Study:
         the study, rows included, and no file is written. The result has the app's `url`, `stop()`
         to end it, and `wait()` to keep a script running. Without `browser`, no tab is opened.
         """
-        content = save_study(with_counts(self._work), with_rows=True)
-        return RunningApp(content, self._work.study.word_of, port, browser)
+        content = save_study(with_counts(self._contents), with_rows=True)
+        return RunningApp(content, self._contents.study.unchecked_file, port, browser)
 
     def __reduce__(self) -> Any:
         """As its file, which later releases open."""
-        content = save_study(with_counts(self._work), with_rows=True)
+        content = save_study(with_counts(self._contents), with_rows=True)
         return load_study, (content,)
 
     def __repr__(self) -> str:
-        return text.study_repr(self._work)
+        return text.study_repr(self._contents)
 
     def __str__(self) -> str:
-        return text.study_str(with_lead(self._work))
+        return text.study_str(with_lead(self._contents))
 
     def _repr_html_(self) -> str:
-        return text.study_html(with_counts(with_lead(self._work)))
+        return text.study_html(with_counts(with_lead(self._contents)))
 
 
 def load_study(path: str | os.PathLike[str] | bytes) -> Study:
@@ -213,5 +233,5 @@ def load_study(path: str | os.PathLike[str] | bytes) -> Study:
     No code in the file is run. Its results are taken as they are, and its reports say so.
     """
     if isinstance(path, bytes):
-        return Study._of(open_study(path, "the study's file"))
-    return Study._of(open_study(read_bytes(path), Path(path).name))
+        return Study(open_study(path, "the study's file"))
+    return Study(open_study(read_bytes(path), Path(path).name))

@@ -20,12 +20,11 @@ from bornagain.questions.audit.result import Finding
 from bornagain.questions.rules.text import rule_text
 from bornagain.runtime.budget import Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
-from bornagain.study.audits import audit_study
+from bornagain.study.calls import audit_study, rule_holds
+from bornagain.study.contents import StudyContents, WithinItems
 from bornagain.study.data import FeatureLabel, StudyData
 from bornagain.study.naming import Renaming, checked_labels, original_study
-from bornagain.study.rules import check_in_study
 from bornagain.study.saved.results import plain_within
-from bornagain.study.work import WithinItems, Work
 from bornagain.text.conditions import label_text, region_text
 
 
@@ -94,8 +93,8 @@ def origin_of(study: StudyData) -> str:
     return study.key.partition(":")[0]
 
 
-def items_of(work: Work, subject: Hashable) -> list[Item]:
-    study, origin = work.study, origin_of(work.study)
+def items_of(contents: StudyContents, subject: Hashable) -> list[Item]:
+    study, origin = contents.study, origin_of(contents.study)
     forest, own = study.forest, study.own_forest
     to_own = Renaming(study, original_study(study))
     items: list[Item] = [
@@ -108,13 +107,13 @@ def items_of(work: Work, subject: Hashable) -> list[Item]:
             items.append(FeatureName(f"The label {shown} for {name}", origin, subject, name, label))
     if study.title:
         items.append(Title(f"The title {study.title}", origin, subject, study.title))
-    for name, limit in plain_within(forest, work.options.within):
+    for name, limit in plain_within(forest, contents.options.within):
         text = f"The region's limit: {region_text(forest.within({name: limit})[1])}"
         categorical = _is_categorical(forest.domain, name)
         items.append(RegionLimit(text, origin, to_own.name(name), categorical, limit))
-    for rule in work.own_rules:
+    for rule in contents.own_rules:
         items.append(OwnRule(f"Your rule: {rule_text(rule)}", origin, to_own(rule)))
-    for (_, within), finding in work.findings.items():
+    for (_, within), finding in contents.findings.items():
         text = f"The finding in the report. {audit.verdict_word(finding)}: {audit.title(finding)}"
         found, within = to_own(finding), to_own.within(within)
         claim = found.feature, found.relation, found.toward
@@ -128,50 +127,56 @@ def unproven(item: Item) -> Item:
     return replace(item, finding=None) if isinstance(item, ReportedFinding) else item
 
 
-def with_settings(work: Work, items: Sequence[Item], subject: Hashable) -> tuple[Work, list[Item]]:
-    """The work with the names and the limits that fit it, and the items that are left."""
+def with_settings(
+    contents: StudyContents, items: Sequence[Item], subject: Hashable
+) -> tuple[StudyContents, list[Item]]:
+    """The contents with the names and the limits that fit, and the items that are left."""
     words = [item for item in items if isinstance(item, Words) and item.subject == subject]
-    shown, taken = _with_words(work, words)
-    work = shown.original()
-    within, left = dict(work.options.within), []
+    shown, taken = _with_words(contents, words)
+    contents = shown.original()
+    within, left = dict(contents.options.within), []
     for item in items:
-        if isinstance(item, RegionLimit) and _limit_fits(item, work.study.forest):
-            if work.record is None:  # a study file has its own region
+        if isinstance(item, RegionLimit) and _limit_fits(item, contents.study.forest):
+            if contents.record is None:  # a study file has its own region
                 within.setdefault(item.feature, item.limit)
             if within.get(item.feature) == item.limit:
                 continue
         if item not in taken:
             left.append(item)
-    within_shown = Renaming(work.study, shown.study).within(tuple(within.items()))
+    within_shown = Renaming(contents.study, shown.study).within(tuple(within.items()))
     return replace(shown, options=replace(shown.options, within=within_shown)), left
 
 
-def _with_words(work: Work, items: Sequence[Item]) -> tuple[Work, list[Item]]:
-    """The work with the names that fit it, and the items that it took. The newest is first."""
-    study, own = work.study, work.study.own_forest
+def _with_words(contents: StudyContents, items: Sequence[Item]) -> tuple[StudyContents, list[Item]]:
+    """The contents with the names that fit, and the items taken. The newest item is first."""
+    study, own = contents.study, contents.study.own_forest
     titles = [item for item in items if isinstance(item, Title)]
     classes = [item for item in items if isinstance(item, ClassName) and item.label in own.classes]
     features = [i for i in items if isinstance(i, FeatureName) and i.feature in own.feature_names]
-    work = work.titled(titles[0].title) if titles else work
+    contents = contents.titled(titles[0].title) if titles else contents
     taken: list[Item] = [*titles]
     # Either is refused if a new class or feature is called as one of the user's names.
     with suppress(BornAgainError):
         names = dict(zip(own.classes, study.forest.classes, strict=True))
         names |= {item.label: item.name for item in reversed(classes)}
-        work, taken = work.renamed(checked_names(own.classes, names)), [*taken, *classes]
+        contents, taken = contents.renamed(checked_names(own.classes, names)), [*taken, *classes]
     with suppress(BornAgainError):
         labels = dict(zip(own.feature_names, study.feature_labels, strict=False))
         labels |= {item.feature: item.label for item in reversed(features)}
-        work = work.renamed(work.study.forest.classes, checked_labels(own.domain, labels))
+        contents = contents.renamed(
+            contents.study.forest.classes, checked_labels(own.domain, labels)
+        )
         taken += features
-    return work, taken
+    return contents, taken
 
 
-def with_results(work: Work, items: Sequence[Item]) -> tuple[Work, list[Item]]:
-    """The work with the rules and findings that are known to hold, and the items that are left."""
-    study, origin = work.study, origin_of(work.study)
+def with_results(
+    contents: StudyContents, items: Sequence[Item]
+) -> tuple[StudyContents, list[Item]]:
+    """The contents with the rules and findings that are known to hold, and the other items."""
+    study, origin = contents.study, origin_of(contents.study)
     to_shown = Renaming(original_study(study), study)
-    rules, findings, left = list(work.own_rules), dict(work.findings), []
+    rules, findings, left = list(contents.own_rules), dict(contents.findings), []
     for item in items:
         if isinstance(item, OwnRule) and item.origin == origin:
             rules.append(to_shown(item.rule))
@@ -181,7 +186,7 @@ def with_results(work: Work, items: Sequence[Item]) -> tuple[Work, list[Item]]:
             findings.setdefault((claim, to_shown.within(item.within)), to_shown(item.finding))
         else:
             left.append(item)
-    return replace(work, own_rules=tuple(dict.fromkeys(rules)), findings=findings), left
+    return replace(contents, own_rules=tuple(dict.fromkeys(rules)), findings=findings), left
 
 
 def can_recheck(item: Item, study: StudyData) -> bool:
@@ -205,20 +210,23 @@ def recheck(
     `time_limit` is for each item. A finding that was undecided takes whatever verdict it gets.
     """
     study, origin = original_study(study), origin_of(study)
+    limits = time_limit, memory_limit, progress, cancel
 
     def checked(item: Item) -> Item:
         if isinstance(item, OwnRule) and (rule := moved_rule(item.rule, study)) is not None:
-            if check_in_study(study, rule, time_limit, progress, cancel, memory_limit).holds:
+            if rule_holds(study, rule, *limits):
                 return replace(item, origin=origin, rule=rule)
         elif isinstance(item, ReportedFinding) and (claim := _hypothesis(item, study)):
-            within = dict(item.within)
-            with suppress(BornAgainError):  # the region does not fit this forest
-                new = audit_study(study, within, claim, time_limit, memory_limit, progress, cancel)
-                if item.holds in (None, new.holds):
-                    return replace(item, origin=origin, holds=new.holds, finding=new)
+            new = audit_study(study, dict(item.within), claim, *limits)
+            if item.holds in (None, new.holds):
+                return replace(item, origin=origin, holds=new.holds, finding=new)
         return item
 
-    return [checked(item) for item in items]
+    results = list(items)
+    for place, item in enumerate(items):
+        with suppress(BornAgainError):  # its region does not fit this forest, or a limit was met
+            results[place] = checked(item)
+    return results
 
 
 def moved_rule(rule: Rule, study: StudyData) -> Rule | None:

@@ -3,7 +3,7 @@
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import pandas as pd
 from bornagain.exports.subject import Subject, with_counts
 from bornagain.model.features import Domain, Label
 from bornagain.model.forest import Forest
-from bornagain.model.guarantee import Status
+from bornagain.model.guarantee import Claim, Status
 from bornagain.model.matching import Matching
 from bornagain.model.pruning import prune_rows
 from bornagain.model.record import Provenance
@@ -23,7 +23,6 @@ from bornagain.model.tree import Tree
 from bornagain.questions.assessment.api import assess_rows, rows_of_claim
 from bornagain.questions.assessment.comparison import Comparison, Rows, ScoredTree, Scores
 from bornagain.questions.assessment.result import Assessment
-from bornagain.questions.conversion.task import Task
 from bornagain.text.conditions import Wording
 from bornagain.text.guarantee import forest_text
 from bornagain.training.forests import Trained
@@ -49,7 +48,7 @@ class StudyData:
     Once the user has named the classes, the forest has those names, and `own_classes` the model's.
     Likewise, once there are `feature_labels`, `own_names` are the model's names for its features.
     `others` are the tables' columns that the model does not see, indexed by the rows' numbers.
-    `word_of` names the file that the results came from, until they have been checked again.
+    `unchecked_file` names the file that the results came from, until they have been checked again.
     """
 
     name: str
@@ -61,7 +60,7 @@ class StudyData:
     matchings: Mapping[RowKind, Matching] = field(default_factory=dict)
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
     own_classes: tuple[Label, ...] = ()
-    word_of: str = ""
+    unchecked_file: str = ""
     title: str = ""
     feature_labels: tuple[FeatureLabel, ...] = ()
     own_names: tuple[str, ...] = ()
@@ -104,7 +103,7 @@ class StudyData:
     @cached_property
     def forest_text(self) -> str:
         """What a proof is about, such as "the forest's hard vote as read from the file"."""
-        return forest_text(Task(self.forest, Region.whole(self.forest.domain)).claim)
+        return forest_text(Claim.about(self.forest))
 
     @cached_property
     def own_forest(self) -> Forest:
@@ -117,8 +116,14 @@ class StudyData:
     @property
     def remarks(self) -> tuple[str, ...]:
         """The notes of a report."""
-        word = f"The results opened from {self.word_of} have not all been checked again."
-        return (*self.table_notes, *self.notes, *[word] * bool(self.word_of))
+        word = f"The results opened from {self.unchecked_file} have not all been checked again."
+        return (*self.table_notes, *self.notes, *[word] * bool(self.unchecked_file))
+
+    @property
+    def counted_on(self) -> RowKind:
+        """The kind of rows that figures are counted on: the test rows, if there are any."""
+        rows = self.test or self.train
+        return RowKind.GIVEN if rows is None else rows.kind
 
     def record(self, settings: Mapping[str, Any]) -> Provenance:
         train, test = (None if rows is None else rows.X for rows in (self.train, self.test))
@@ -126,11 +131,15 @@ class StudyData:
 
     def frame(self, rows: Rows | None) -> pd.DataFrame | None:
         """Rows as the public calls take them, for `data` and `test_data`."""
-        return None if rows is None else _as_frame(self.forest.domain, rows)
+        return None if rows is None else self.decoded(rows.X)
+
+    def decoded(self, rows: np.ndarray) -> pd.DataFrame:
+        """As `frame`, for any encoded rows."""
+        return _as_frame(self.forest.domain, rows)
 
     def own_frame(self, rows: Rows | None) -> pd.DataFrame | None:
         """As `frame`, for `own_forest`."""
-        return None if rows is None else _as_frame(self.own_forest.domain, rows)
+        return None if rows is None else _as_frame(self.own_forest.domain, rows.X)
 
     def other_columns(self, rows: Rows) -> pd.DataFrame:
         """The columns that are neither features nor the target, with a line for each of `rows`."""
@@ -174,21 +183,12 @@ class StudyData:
         rows = rows or self._scored_on(tree.region)
         return assess_rows(self.forest, tree, rows, self.wording) if rows else None
 
-    def subject(self, tree: Tree, comparison: Comparison | None = None) -> Subject:
-        """What the exports of a tree are made from. By default it is compared alone."""
+    def subject(self, tree: Tree) -> Subject:
+        """What the exports of a tree are made from."""
         tree, train = self._measured(tree), self.train
-        return Subject(
-            tree,
-            self.forest,
-            None if train is None else train.X,
-            None if train is None else train.y,
-            self.name,
-            comparison or self.compare({"This tree": tree}, tree.region),
-            RowKind.GIVEN if train is None else train.kind,
-            self.remarks,
-            own_classes=self.own_classes,
-            assess=partial(self.assess, tree),
-        )
+        if train is None:
+            return Subject(tree, self.forest, own_classes=self.own_classes)
+        return Subject(tree, self.forest, train.X, train.y, train.kind, self.own_classes)
 
     def _scored_on(self, region: Region) -> Rows | None:
         rows = self.test or self.train
@@ -208,6 +208,6 @@ def with_names(domain: Domain, names: tuple[str, ...]) -> Domain:
     return domain if names == domain.names else replace(domain.renamed(names), named=domain.named)
 
 
-def _as_frame(domain: Domain, rows: Rows) -> pd.DataFrame:
-    frame = decode(domain, rows.X)
+def _as_frame(domain: Domain, rows: np.ndarray) -> pd.DataFrame:
+    frame = decode(domain, rows)
     return frame if domain.named else frame.set_axis(range(len(domain)), axis=1)

@@ -1,6 +1,7 @@
 """Saving a tree in the format that a file's ending names."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,12 +29,13 @@ from bornagain.model.tree_file import to_json
 from bornagain.questions.arguments import check_rows_flag, true_classes
 from bornagain.questions.assessment.comparison import Rows
 from bornagain.questions.audit.result import Findings
-from bornagain.questions.rules.formats import listing_on
+from bornagain.questions.rules.formats import listing_on, renamed_listing
 from bornagain.questions.same_forest import check_same_forest, findings_for, forest_of
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import write_bytes
 from bornagain.study.data import StudyData
-from bornagain.study.naming import renamed_subject
+from bornagain.study.naming import renamed_finding, renamed_study
+from bornagain.study.report.contents import ReportContents
 from bornagain.study.report.page import report_html
 from bornagain.study.reporting import tree_report
 from bornagain.text.guarantee import guarantee_lines
@@ -71,12 +73,6 @@ def _check_leaves(subject: Subject) -> None:
 
 
 FORMATS: dict[str, Format[Subject]] = {
-    ".html": Format(
-        "Report",
-        "One page for stakeholders. Opens offline and prints.",
-        "text/html",
-        lambda subject: report_html(tree_report(subject)),
-    ),
     ".txt": Format(
         "Leaves", "Every leaf in plain words.", "text/plain", leaves_text, _check_leaves
     ),
@@ -126,19 +122,25 @@ FORMATS: dict[str, Format[Subject]] = {
         lambda subject: check_paper_forest(_forest(subject)),
     ),
 }
-ENDINGS = tuple(FORMATS)
+REPORT = ".html"
+ENDINGS = (REPORT, *FORMATS)
 TO_READ = (".txt", ".csv", ".svg", ".png", ".pdf", ".dot")
 TO_RUN = (".py", ".sql", ".json", ".tree", ".forest")  # these keep the model's own names
 
 
-def check_ending(path: str | os.PathLike[str]) -> Format[Subject]:
-    """The format that a file's name asks for."""
-    return by_ending(path, FORMATS)
+def check_ending(path: str | os.PathLike[str]) -> str:
+    """The ending of a file's name, which must be that of a format or of the report."""
+    return by_ending(path, {ending: ending for ending in ENDINGS})
 
 
-def write(subject: Subject, path: str | os.PathLike[str]) -> None:
-    """After a refusal, an existing file is left as it was."""
-    write_bytes(path, check_ending(path).content(subject))
+def write(
+    subject: Subject, report: Callable[[], ReportContents], path: str | os.PathLike[str]
+) -> None:
+    """`report` is only called for a report. After a refusal, an existing file is left as it was."""
+    if (ending := check_ending(path)) == REPORT:
+        write_bytes(path, report_html(report()).encode())
+    else:
+        write_bytes(path, FORMATS[ending].content(subject))
 
 
 def save(
@@ -173,12 +175,22 @@ def save(
         domain = as_in_table(tree.domain, data, given)
         tree = replace(tree, region=Region(domain, tree.region.spans))
         forest = None if forest is None else replace(forest, domain=domain)
-    subject = Subject(tree, None, encoded, y)
-    if forest is not None:
+    classes = checked_names(tree.classes, {} if class_names is None else class_names)
+    named, study = replace(tree, classes=classes), None
+    if forest is None:
+        own_classes = () if classes == tree.classes else tree.classes
+        subject = Subject(named, None, encoded, y, own_classes=own_classes)
+    else:
         counted = None if encoded is None else Rows.of(RowKind.GIVEN, forest, encoded, y)
-        subject = StudyData("", forest, counted).subject(tree)
-    subject = replace(subject, listing=listing, findings=findings)
+        study = renamed_study(StudyData("", forest, counted), classes)
+        subject = study.subject(named)
     subject = replace(subject, with_rows=bool(rows), with_details=bool(details))
-    if class_names is not None:
-        subject = renamed_subject(subject, checked_names(tree.classes, class_names))
-    write(subject, path)
+
+    def report() -> ReportContents:
+        return replace(
+            ReportContents(subject) if study is None else tree_report(study, subject),
+            listing=listing and renamed_listing(listing, classes),
+            findings=tuple(renamed_finding(finding, classes) for finding in findings),
+        )
+
+    write(subject, report, path)

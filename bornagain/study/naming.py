@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from bornagain.exports.subject import Subject
 from bornagain.model.features import Domain, Label, list_some
 from bornagain.model.naming import LONGEST_NAME
 from bornagain.model.region import Region
@@ -24,7 +23,6 @@ from bornagain.questions.audit.result import ClaimSurvey, Finding
 from bornagain.questions.changes.result import Change
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.groups.result import GroupRates
-from bornagain.questions.rules.formats import renamed_listing
 from bornagain.questions.shap.result import ShapValues
 from bornagain.questions.versions.result import ModelVerdict
 from bornagain.runtime.errors import BornAgainError
@@ -273,16 +271,3 @@ def renamed_finding(finding: Finding, classes: Classes) -> Finding:
 
 def renamed_rule(rule: Rule, before: Classes, after: Classes) -> Rule:
     return replace(rule, prediction=after[before.index(rule.prediction)])
-
-
-def renamed_subject(subject: Subject, classes: Classes) -> Subject:
-    assess = subject.assess
-    return replace(
-        subject,
-        tree=replace(subject.tree, classes=classes),
-        own_classes=subject.tree.classes,
-        forest=subject.forest and subject.forest.restated(classes=classes),
-        listing=subject.listing and renamed_listing(subject.listing, classes),
-        findings=tuple(renamed_finding(finding, classes) for finding in subject.findings),
-        assess=assess and (lambda: (found := assess()) and replace(found, classes=classes)),
-    )

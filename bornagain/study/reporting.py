@@ -1,28 +1,26 @@
 """From a study, or from one tree, to what its report draws."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from bornagain.exports.subject import Subject
 from bornagain.model.guarantee import Status
 from bornagain.model.tree import Tree
-from bornagain.questions.assessment.comparison import Comparison, Rows, ScoredTree, Scores
+from bornagain.questions.assessment.comparison import Comparison, ScoredTree, Scores
 from bornagain.questions.assessment.result import Assessment
-from bornagain.questions.audit.result import ClaimSurvey
-from bornagain.questions.audit.survey import Auditor, survey
 from bornagain.questions.conversion.api import convert
 from bornagain.questions.rules.listing import Listing
 from bornagain.questions.shap.result import ShapValues
-from bornagain.runtime.budget import Budget, Cancel, Progress
-from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.budget import Cancel, Progress
+from bornagain.runtime.errors import BornAgainError, LimitError
 from bornagain.study.adding import as_converted
-from bornagain.study.audits import survey_study
+from bornagain.study.calls import curve_of_study, drivers_of_study, survey_study
+from bornagain.study.contents import ADDED, SHOWN, Figures, StudyContents
 from bornagain.study.data import StudyData
-from bornagain.study.overview import curve_of_study, drivers_of_study
+from bornagain.study.report.contents import SECTIONS, ReportContents
 from bornagain.study.rules import listing_of
-from bornagain.study.summary import SECTIONS, ReportContents
-from bornagain.study.work import ADDED, SHOWN, Figures, Work
 
 SMALL_LEAVES = 64  # a larger tree does not lead a report if a small one can be made
 
@@ -44,34 +42,34 @@ def checked_sections(sections: Any, with_rows: bool) -> frozenset[str]:
     return frozenset(named)
 
 
-def sections_of(work: Work) -> frozenset[str]:
+def sections_of(contents: StudyContents) -> frozenset[str]:
     """Those for which a study has a result, or for which `completed` would make one."""
-    study = work.study
+    study = contents.study
     has = {
-        "trees": study.train or work.curve or len(work.trees) > 1,
-        "rules": work.rules,
-        "drivers": study.train or study.test or work.shap,
-        "groups": work.groups,
-        "audit": work.findings or work.survey,
-        "versions": work.versions,
-        "case": work.cases,
+        "trees": study.train or contents.curve or len(contents.trees) > 1,
+        "rules": contents.rules,
+        "drivers": study.train or study.test or contents.shap,
+        "groups": contents.groups,
+        "audit": contents.findings or contents.survey,
+        "versions": contents.versions,
+        "case": contents.cases,
     }
     return frozenset(section for section, result in has.items() if result)
 
 
 def completed(
-    work: Work,
+    contents: StudyContents,
     sections: frozenset[str],
     time_limit: float | None,
     progress: Callable[[Progress], object] | None = None,
     cancel: Cancel | None = None,
     with_survey: bool = False,
-) -> Work:
+) -> StudyContents:
     """With the tree, the size curve and the drivers that a report of these sections lacks.
 
     They are made under the model's own names, in which the model itself can be asked.
     """
-    own = work.original()
+    own = contents.original()
     study, made = own.study, own
     needs_curve = "trees" in sections or _small_tree(own) is None
     if study.train is not None and own.curve is None and needs_curve:
@@ -91,58 +89,57 @@ def completed(
         made = replace(made, shap=_drivers(study, time_limit, progress, cancel))
     if with_survey and own.survey is None and (study.train or study.test):
         within, toward = dict(own.options.within), len(study.forest.classes) - 1
-        following = progress or (lambda _: None), cancel or (lambda: False)
-        made = replace(made, survey=survey_study(study, within, toward, *following))
-    return work if made is own else made.named_like(work.study)
+        made = replace(made, survey=survey_study(study, within, toward, progress, cancel))
+    return contents if made is own else made.named_like(contents.study)
 
 
-def with_lead(work: Work) -> Work:
+def with_lead(contents: StudyContents) -> StudyContents:
     """With the tree that the report leads with among its trees, if it has any."""
-    if work.lead is not None:
-        return work
-    if (lead := _small_tree(work)) is None and work.curve is not None:
-        suggested = as_converted(SHOWN, work.curve.result(work.options.max_leaves))
-        return replace(work, trees=(*work.trees, suggested), lead=len(work.trees))
-    return replace(work, lead=lead or 0) if work.trees else work
+    if contents.lead is not None:
+        return contents
+    if (lead := _small_tree(contents)) is None and contents.curve is not None:
+        suggested = as_converted(SHOWN, contents.curve.result(contents.options.max_leaves))
+        return replace(contents, trees=(*contents.trees, suggested), lead=len(contents.trees))
+    return replace(contents, lead=lead or 0) if contents.trees else contents
 
 
-def _small_tree(work: Work) -> int | None:
+def _small_tree(contents: StudyContents) -> int | None:
     """The first small tree's position. The user's own come first, and those of a region last."""
-    if work.lead is not None:
-        return work.lead
+    if contents.lead is not None:
+        return contents.lead
     ranks = {
         place: (bool(each.result.tree.region.narrowed), each.slot != ADDED)
-        for place, each in enumerate(work.trees)
+        for place, each in enumerate(contents.trees)
         if each.result.tree.n_leaves <= SMALL_LEAVES
     }
     return min(ranks, key=ranks.__getitem__, default=None)
 
 
-def with_counts(work: Work) -> Work:
+def with_counts(contents: StudyContents) -> StudyContents:
     """With each tree's counts of the study's own training rows."""
-    study, curve = work.study, work.curve
+    study, curve = contents.study, contents.curve
     if study.train is None:
-        return work
+        return contents
 
     def counted(result: Any) -> Any:
         return replace(result, tree=study.counted(result.tree))
 
     return replace(
-        work,
-        trees=tuple(each._replace(result=counted(each.result)) for each in work.trees),
+        contents,
+        trees=tuple(each._replace(result=counted(each.result)) for each in contents.trees),
         curve=curve and replace(curve, results=tuple(map(counted, curve.results))),
     )
 
 
-def figures_of(work: Work) -> Figures | None:
+def figures_of(contents: StudyContents) -> Figures | None:
     """Counted on the rows. A study without rows has only those that it was saved with."""
-    study = work.study
-    if work.lead is None or not (study.train or study.test):
-        return work.figures
-    lead = work.trees[work.lead].result.tree
+    study = contents.study
+    if contents.lead is None or not (study.train or study.test):
+        return contents.figures
+    lead = contents.trees[contents.lead].result.tree
     trees = {
         str(place): each.result.tree
-        for place, each in enumerate(work.trees)
+        for place, each in enumerate(contents.trees)
         if each.result.tree.region.spans == lead.region.spans
     }
     compared = study.compare(trees, lead.region)
@@ -151,33 +148,38 @@ def figures_of(work: Work) -> Figures | None:
         compared.scores,
         {int(place): each.scores for place, each in compared.trees.items()},
         study.assess(lead),
-        () if work.rules is None else listing_of(study, work.rules).coverages,
+        () if contents.rules is None else listing_of(study, contents.rules).coverages,
     )
 
 
 def study_report(
-    work: Work, sections: frozenset[str], with_rows: bool = False, with_model: bool = False
+    contents: StudyContents,
+    sections: frozenset[str],
+    with_rows: bool = False,
+    with_model: bool = False,
 ) -> ReportContents:
-    """Of a work that is `completed`."""
-    work = with_counts(with_lead(work))
-    assert work.lead is not None
-    study, titles = work.study, _titles(work)
-    figures = figures_of(work) or Figures(None, Scores(), {}, None, ())
-    trees, lead = [each.result.tree for each in work.trees], work.trees[work.lead].result.tree
-    compared = {work.lead: Scores(lead.claim.agreement)}
-    compared |= {at: s for at, s in figures.trees.items() if at == work.lead or "trees" in sections}
+    """What the report of a study draws, once the study is `completed`."""
+    contents = with_counts(with_lead(contents))
+    assert contents.lead is not None
+    study, titles = contents.study, _titles(contents)
+    figures = figures_of(contents) or Figures(None, Scores(), {}, None, ())
+    trees, lead = (
+        [each.result.tree for each in contents.trees],
+        contents.trees[contents.lead].result.tree,
+    )
+    compared = {contents.lead: Scores(lead.claim.agreement)}
+    compared |= {
+        at: s for at, s in figures.trees.items() if at == contents.lead or "trees" in sections
+    }
     scored = {
-        titles[place]: ScoredTree(trees[place], scores, work.trees[place].result.seconds or None)
+        titles[place]: ScoredTree(
+            trees[place], scores, contents.trees[place].result.seconds or None
+        )
         for place, scores in compared.items()
     }
     comparison = Comparison(study.forest, lead.region, figures.kind, figures.forest, scored)
-    subject = replace(
-        study.subject(lead, comparison),
-        listing=_listing(work, figures) if "rules" in sections else None,
-        findings=tuple(work.findings.values()) if "audit" in sections else (),
-        with_rows=with_rows,
-    )
-    others = {titles[at]: tree for at, tree in enumerate(trees) if at != work.lead}
+    subject = replace(study.subject(lead), with_rows=with_rows)
+    others = {titles[at]: tree for at, tree in enumerate(trees) if at != contents.lead}
 
     def chosen(section: str, results: Iterable[Any]) -> tuple[Any, ...]:
         results = [each for each in results if each is not None and section in sections]
@@ -187,48 +189,67 @@ def study_report(
         subject,
         study.title,
         figures.assessment and _worded(figures.assessment, subject),
-        work.curve if "trees" in sections else None,
+        contents.curve if "trees" in sections else None,
         others if "trees" in sections else {},
-        next(iter(chosen("drivers", [work.shap])), None),
-        chosen("groups", work.groups),
-        work.survey if "audit" in sections else None,
-        chosen("versions", work.versions),
-        work.cases if "case" in sections else (),
+        next(iter(chosen("drivers", [contents.shap])), None),
+        chosen("groups", contents.groups),
+        contents.survey if "audit" in sections else None,
+        chosen("versions", contents.versions),
+        contents.cases if "case" in sections else (),
         sections,
         with_model,
+        comparison,
+        _listing(contents, figures) if "rules" in sections else None,
+        tuple(contents.findings.values()) if "audit" in sections else (),
+        study.name,
+        study.remarks,
     )
 
 
-def tree_report(subject: Subject) -> ReportContents:
-    """The report that `Tree.save` and `convert -o` write: that tree, and no size curve."""
-    forest, rows, shap, surveyed = subject.forest, subject.rows, None, None
-    if forest is not None and rows is not None and len(rows):
-        study = StudyData("", forest, Rows.of(subject.kind, forest, rows))
-        shap, surveyed = _drivers(study, _DRIVER_SECONDS), _survey(subject)
+def tree_report(
+    study: StudyData, subject: Subject, comparison: Comparison | None = None
+) -> ReportContents:
+    """The report that `Tree.save` and `convert -o` write: that tree, and no size curve.
+
+    By default the tree is compared with the forest alone. The drivers and the survey are left out
+    if their few seconds do not suffice.
+    """
+    tree, shap, survey = subject.tree, None, None
+    if study.train:
+        # The model cannot be asked under the user's names. The tree was compared with it before.
+        own_rows = replace(study, forest=study.forest.restated(link=None), test=None)
+        with suppress(LimitError):
+            shap = _drivers(own_rows, _DRIVER_SECONDS)
+        with suppress(LimitError):
+            within = dict(enumerate(tree.region.spans))
+            survey = survey_study(
+                own_rows, within, None, most_rows=_SURVEYED_ROWS, time_limit=_SURVEY_SECONDS
+            )
     return ReportContents(
         subject,
-        assessment=subject.assess() if subject.assess else None,
+        assessment=study.assess(tree),
         shap=shap if shap is None or subject.with_rows else shap.without_rows(),
-        survey=surveyed,
+        survey=survey,
+        comparison=comparison or study.compare({"This tree": tree}, tree.region),
+        source=study.name,
+        notes=study.remarks,
     )
 
 
-def _drivers(study: StudyData, time_limit: float | None, *following: Any) -> ShapValues | None:
-    found = drivers_of_study(study, time_limit, *following)
+def _drivers(
+    study: StudyData,
+    time_limit: float | None,
+    progress: Callable[[Progress], object] | None = None,
+    cancel: Cancel | None = None,
+) -> ShapValues | None:
+    found = drivers_of_study(study, time_limit, progress, cancel)
     return found if found.n_finished and found.n_background > 1 else None
 
 
-def _survey(subject: Subject) -> ClaimSurvey:
-    assert subject.forest is not None
-    forest, region = subject.forest.within(dict(enumerate(subject.tree.region.spans)))
-    surveyor = Auditor(forest, region, subject.rows)
-    return survey(surveyor, subject.kind, None, _SURVEYED_ROWS, Budget(_SURVEY_SECONDS))
-
-
-def _listing(work: Work, figures: Figures) -> Listing | None:
-    if work.rules is None:
+def _listing(contents: StudyContents, figures: Figures) -> Listing | None:
+    if contents.rules is None:
         return None
-    listing = listing_of(work.study, work.rules)
+    listing = listing_of(contents.study, contents.rules)
     return replace(listing, coverages=figures.coverages or listing.coverages)
 
 
@@ -241,9 +262,9 @@ def _worded(assessment: Assessment, subject: Subject) -> Assessment:
     return replace(assessment, rules=tuple(rules))
 
 
-def _titles(work: Work) -> list[str]:
+def _titles(contents: StudyContents) -> list[str]:
     titles: list[str] = []
-    for each in work.trees:
+    for each in contents.trees:
         title = _title(each.result.tree)
         if each.slot == "heuristic" and each.result.faithful:
             title = "Heuristic tree"

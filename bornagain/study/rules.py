@@ -1,6 +1,5 @@
-"""A study's proven rules: finding them, counting them on its rows, and checking one's own."""
+"""A study's proven rules: the limits of their search, and counting them on its rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +11,6 @@ from bornagain.model.rules import NO_RULE, Rule, Rules
 from bornagain.questions.assessment.comparison import Rows
 from bornagain.questions.rules.coverage import Coverage
 from bornagain.questions.rules.listing import Listing
-from bornagain.questions.rules.own_rule import RuleCheck, check_own_rule
-from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.study.data import StudyData
 from bornagain.text.conditions import class_word
 
@@ -57,18 +54,3 @@ def rows_table(study: StudyData, rows: Rows, rule: Rule) -> pd.DataFrame:
         classes = np.append(label_array(study.forest.classes).astype(object), np.array([None]))
         frame.insert(0, title, classes[rows.y])
     return frame
-
-
-def check_in_study(
-    study: StudyData,
-    rule: Rule,
-    time_limit: float,
-    progress: Callable[[Progress], object],
-    cancel: Cancel,
-    memory_limit: float,
-) -> RuleCheck:
-    """A counterexample's `position` is among the training rows, or else the test rows."""
-    forest, rows = study.forest.restated(domain=rule.region.domain), study.train or study.test
-    budget = Budget(time_limit, memory_limit, progress, cancel)
-    label = forest.classes.index(rule.prediction)
-    return check_own_rule(forest, rule.region, label, None if rows is None else rows.X, budget)

@@ -19,7 +19,7 @@ from typing import IO
 
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
-from bornagain.study.saved.file import ENDING, HandedOver
+from bornagain.study.saved.file import ENDING, StudyFromPython
 from bornagain.study.server_command import server_command
 from bornagain.study.uploads import Upload
 
@@ -33,7 +33,9 @@ _running: set["RunningApp"] = set()  # keeps the pipe open if the caller drops t
 class RunningApp:
     """The app at `url`, which answers a few seconds after it was started."""
 
-    def __init__(self, content: bytes, word_of: str, port: int | None, browser: bool) -> None:
+    def __init__(
+        self, content: bytes, unchecked_file: str, port: int | None, browser: bool
+    ) -> None:
         self.port = _free_port(port)
         self.url = f"http://{_ADDRESS}:{self.port}"
         flags = [f"--server.address={_ADDRESS}", f"--server.port={self.port}"]
@@ -48,7 +50,7 @@ class RunningApp:
             start_new_session=True,  # interrupting a notebook's cell must not end the app
         )
         _running.add(self)
-        header = json.dumps({"size": len(content), "word_of": word_of}).encode()
+        header = json.dumps({"size": len(content), "unchecked_file": unchecked_file}).encode()
         threading.Thread(target=self._send, args=(header + b"\n" + content,), daemon=True).start()
 
     def wait(self) -> None:
@@ -130,9 +132,9 @@ def follow_parent() -> None:
 
 
 @cache
-def _from_parent() -> HandedOver:
+def _from_parent() -> StudyFromPython:
     line = sys.stdin.buffer.readline()
     header = json.loads(line) if line.endswith(b"\n") else None
     if header is None or len(content := sys.stdin.buffer.read(header["size"])) < header["size"]:
         raise SystemExit  # the parent has ended already
-    return HandedOver(f"study{ENDING}", content, word_of=header["word_of"])
+    return StudyFromPython(f"study{ENDING}", content, unchecked_file=header["unchecked_file"])

@@ -1,4 +1,4 @@
-"""The report in a browser: its first screen, its form, what can be explored, and on paper."""
+"""The report in a browser: its first screen, what can be explored, and how it prints."""
 
 import re
 from dataclasses import replace
@@ -8,115 +8,37 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
-from lightgbm import LGBMClassifier
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import (
-    AdaBoostClassifier,
-    GradientBoostingRegressor,
     RandomForestClassifier,
-    VotingClassifier,
 )
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
-from xgboost import XGBClassifier
 
 import bornagain
 from bornagain.exports.subject import Subject
-from bornagain.model.rows import decode
 from bornagain.model.shares import RowKind
 from bornagain.questions.assessment.comparison import Rows
 from bornagain.questions.assessment.text import verdict_sentence
-from bornagain.questions.conversion.approximate import by_approximation
-from bornagain.questions.conversion.task import make_task
-from bornagain.runtime.budget import Budget
 from bornagain.study.data import StudyData
+from bornagain.study.report.contents import ReportContents
 from bornagain.study.report.packing import MOST_LEAVES
-from bornagain.study.report.page import report_html
-from bornagain.study.summary import ReportContents
-from bornagain.text.conditions import label_text, one_line
+from bornagain.text.conditions import one_line
+from tests.browser.reports import FILL_IN, encoded, quick_tree, small_forest, table
+from tests.browser.reports import show as show
 from tests.browser.test_viewer import boxes
-from tests.compatibility.recorded import content, files
 from tests.exports import trees
 
 JOBS = [f"Married-civilian-spouse-of-kind-{number}" for number in range(17)]
 SCHOOLS = [f"Some-college-{number}" for number in range(9)]
-TOWNS = ["Ayr", "Bath", "Cork", "Derry", "Ely"]
 
 TICKS = "all => all.map(e => [+e.textContent, +e.getAttribute('x'), e.getAttribute('y') - 4])"
-
-# Types each row into the form as a visitor would, and reads what the page then says.
-FILL_IN = """rows => rows.map(row => {
-  let control;
-  for (const [index, text] of row.entries()) {
-    const found = document.getElementById(`feature-${index}`);
-    if (!found) continue;
-    control = found;
-    const option = control.options && [...control.options].find(each => each.textContent === text);
-    control.value = option ? option.value : text;
-  }
-  control?.dispatchEvent(new Event("input"));
-  const read = selector => document.querySelector(selector)?.textContent ?? null;
-  return {
-    path: [...document.querySelectorAll("#path li")].map(step => Number(step.dataset.node)),
-    tree: read("#tree-answer .chip"),
-    grade: read("#tree-answer .badge"),
-    tree_figure: read("#tree-answer .probability"),
-    model: read("#model-answer .chip"),
-    model_figure: read("#model-answer .probability"),
-  };
-})"""
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    """Opens a report offline. A script error, or a request for anything else, fails the test."""
-    path, faults = tmp_path / "report.html", []
-    page.context.set_offline(True)
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("request", lambda sent: sent.url != path.as_uri() and faults.append(sent.url))
-
-    def show(contents):
-        contents = ReportContents(contents) if isinstance(contents, Subject) else contents
-        path.write_text(report_html(contents), encoding="utf-8")
-        page.goto(path.as_uri())
-        return path
-
-    yield show
-    assert faults == []
 
 
 def on_paper(page):
     page.set_viewport_size({"width": 672, "height": 1000})
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
-
-
-@cache
-def table(n_classes=2, gaps=True):
-    generator = np.random.default_rng(0)
-    X = pd.DataFrame(
-        {
-            "income": generator.normal(50, 15, 900).round(2),
-            "debt": generator.gamma(2, 5, 900),
-            "visits": generator.integers(0, 9, 900),
-            "town": generator.choice(TOWNS, 900),
-        }
-    )
-    score = X.income / 15 - X.debt / 7 + X.town.isin(TOWNS[::2]) + generator.normal(0, 0.7, 900)
-    if gaps:
-        X["debt"] = X.debt.mask(generator.random(900) < 0.15)
-    return X, pd.qcut(score, n_classes, labels=False).to_numpy()
-
-
-def encoded(estimator):
-    one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["town"]
-    return make_pipeline(make_column_transformer(one_hot, remainder="passthrough"), estimator)
-
-
-def small_forest(seed=0):
-    return RandomForestClassifier(4, max_depth=5, random_state=seed)
 
 
 @cache
@@ -137,145 +59,6 @@ def full_contents():
         curve=curve,
         shap=bornagain.shap_values(forest, X[600:], data=X[:600]),
     )
-
-
-def quick_tree(forest, X):
-    task = replace(make_task(forest, X, None), max_leaves=8)
-    return by_approximation(task, Budget(None), draft=True).tree
-
-
-def typed(domain, rows):
-    """Encoded rows as the texts that a visitor types or chooses."""
-
-    def text(feature, value):
-        if np.isnan(value):
-            return "(missing)" if feature.categories else ""
-        if feature.categories:
-            return label_text(feature.shown[int(value)])
-        return repr(value)
-
-    return [list(map(text, domain.features, row)) for row in rows.tolist()]
-
-
-def assert_rounds_to(texts, values, scale=100):
-    """Each text is its value, to the last digit that it has."""
-    digits = texts.str.strip("<>%").str.replace(",", "")
-    step = 10.0 ** -digits.str.partition(".")[2].str.len()
-    bound = np.where(texts.str.contains("[<>]"), step, step / 2) + 1e-4
-    assert (np.abs(digits.astype(float) - scale * values) <= bound).all()
-
-
-MODELS = {
-    "forest with ties": (lambda: encoded(RandomForestClassifier(4, random_state=0)), 2, {}),
-    "cut-off": (lambda: encoded(small_forest()), 2, {"threshold": 0.25, "positive": 0}),
-    "bands of a probability": (lambda: encoded(small_forest()), 2, {"bands": [0.25, 0.75]}),
-    "LightGBM": (lambda: LGBMClassifier(n_estimators=15, verbose=-1, n_jobs=1), 2, {}),
-    "XGBoost": (lambda: encoded(XGBClassifier(n_estimators=6, max_depth=3, n_jobs=1)), 3, {}),
-    "AdaBoost": (lambda: encoded(AdaBoostClassifier(n_estimators=8, random_state=0)), 3, {}),
-    "voters": (
-        lambda: encoded(
-            VotingClassifier(
-                [("a", small_forest(1)), ("b", small_forest(2))], voting="soft", weights=[1, 2]
-            )
-        ),
-        2,
-        {},
-    ),
-    "calibrated": (
-        lambda: encoded(
-            CalibratedClassifierCV(small_forest(), method="isotonic", cv=2, ensemble=False)
-        ),
-        2,
-        {},
-    ),
-    "regressor": (
-        lambda: encoded(GradientBoostingRegressor(n_estimators=10, random_state=0)),
-        9,
-        {"bands": [3, 5]},
-    ),
-}
-
-
-@pytest.mark.parametrize("kind", MODELS)
-def test_the_form_answers_as_the_tree_and_the_model_do(page, show, kind):
-    make, n_classes, options = MODELS[kind]
-    X, y = table(n_classes, gaps=kind not in ("AdaBoost", "regressor"))
-    X = X.astype({"town": "category"}) if kind == "LightGBM" else X
-    model = make().fit(X, y)
-    forest, rows = bornagain.load_forest(model, **options).with_data(X)
-    tree = quick_tree(forest, X)
-    show(ReportContents(Subject(tree, forest, rows), with_model=True))
-
-    probes = trees.probes(tree, forest, 2000)[:300]
-    probes[::7, 3] = forest.domain.features[3].other_code
-    probes = np.vstack([probes, trees.probes(tree, n_rows=100)])
-    said = pd.DataFrame(page.evaluate(FILL_IN, typed(forest.domain, probes)))
-    cases = decode(forest.domain, probes)
-    assert not cases.town.isin(TOWNS).all()
-
-    assert said.tree.tolist() == list(map(str, tree.predict(cases)))
-    assert said.path.tolist() == [tree.nodes.path(leaf)[:-1] for leaf in tree.apply(probes)]
-    assert ((said.grade != "close call") == tree.is_clear(cases)).all()
-    oracle = forest if options else model
-    assert said.model.tolist() == list(map(str, oracle.predict(cases)))
-    assert said.model.nunique() > 1
-    if kind == "regressor":
-        assert_rounds_to(said.tree_figure, tree.predict_mean(cases), 1)
-        assert_rounds_to(said.model_figure, model.predict(cases), 1)
-        return
-    for whose, source in (("tree", tree), ("model", model)):
-        column = 1 if "bands" in options else said[whose].astype(int)
-        expected = source.predict_proba(cases)[np.arange(len(cases)), column]
-        assert_rounds_to(said[f"{whose}_figure"], expected)
-
-
-@pytest.mark.parametrize("within", [None, {"length": (-1, 2), "island": ["Dream", None]}])
-@pytest.mark.parametrize("seed", range(2))
-def test_the_form_follows_every_kind_of_split_and_keeps_to_the_region(page, show, seed, within):
-    tree = trees.random_tree(seed, within)
-    show(Subject(tree))
-    probes = trees.probes(tree)
-    said = pd.DataFrame(page.evaluate(FILL_IN, typed(tree.domain, probes)))
-    inside = tree.region.contains(probes)
-    assert inside.any() and inside.all() == (within is None)
-    assert said.tree[~inside].isna().all()
-    assert said.tree[inside].tolist() == [tree.classes[at] for at in tree.decide(probes[inside])]
-    assert said.grade.isna().all() and said.tree_figure.isna().all()
-
-
-def test_the_trees_of_earlier_releases_answer_in_the_form(page, show, tmp_path):
-    names = [name for name in files(".json") if "/trees/" in name]
-    assert names
-    for name in names:
-        (path := tmp_path / "tree.json").write_bytes(content(name))
-        tree = bornagain.load_tree(path)
-        show(Subject(tree))
-        row = tree.region.example()[None]
-        (said,) = page.evaluate(FILL_IN, typed(tree.domain, row))
-        assert said["tree"] == label_text(tree.classes[tree.decide(row)[0]]), name
-        assert said["path"] == tree.nodes.path(tree.apply(row)[0])[:-1], name
-
-
-@pytest.mark.parametrize(
-    ("text", "refusal"),
-    [("1,000", "needs a number"), ("0x10", "needs a number"), ("1e999", "needs a number"),
-     (" ", "needs a value for x")],
-)  # fmt: skip
-def test_the_form_never_guesses_at_a_number(page, show, text, refusal):
-    show(Subject(trees.balanced(2)))
-    page.get_by_label("x", exact=True).fill(text)
-    assert refusal in page.inner_text("#tree-answer") and not page.locator("#path li").count()
-    page.click("#reset")
-    assert page.locator("#path li").count() == 2
-
-
-def test_the_path_gives_the_exact_threshold_where_the_rounded_one_would_mislead(page, show):
-    show(Subject(trees.build(trees.MIXED, (2, 3.5, False, 0, 1))))
-    for text, answer, misleads in (("3", "yes", False), ("3.2", "yes", True), ("4", "no", False)):
-        page.get_by_label("visits", exact=True).fill(text)
-        step = page.inner_text("#path")
-        assert "visits ≤ 3?" in step and step.endswith(answer)
-        assert ("exact limit is 3.5" in step) == misleads
 
 
 def test_the_first_screen_holds_the_whole_summary(page, show):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from bornagain import BornAgainError
-from bornagain.cli import parser
+from bornagain.cli import flags, parser
 from bornagain.cli.tables import parse_within
 from bornagain.model.features import Domain, Feature
 from bornagain.questions.conversion.api import METHODS, OBJECTIVES
@@ -54,7 +54,7 @@ def test_sizes():
 
 
 def test_the_choices_are_the_librarys():
-    assert (parser.METHODS, parser.OBJECTIVES) == (METHODS, OBJECTIVES)
+    assert (flags.METHODS, flags.OBJECTIVES) == (METHODS, OBJECTIVES)
 
 
 def test_help_imports_nothing_slow():

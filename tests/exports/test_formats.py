@@ -16,6 +16,8 @@ from bornagain.exports import subject
 from bornagain.exports.subject import Subject
 from bornagain.model.features import Domain, Feature
 from bornagain.study.formats import ENDINGS, FORMATS
+from bornagain.study.report.contents import ReportContents
+from bornagain.study.report.page import report_html
 from bornagain.text.conditions import one_line
 from tests.exports import trees
 from tests.exports.trees import HOSTILE, build
@@ -23,7 +25,9 @@ from tests.exports.trees import HOSTILE, build
 OF_TREES = [ending for ending in ENDINGS if ending not in (".forest", ".png", ".pdf")]
 
 
-def export(ending, tree, **known):
+def export(ending, tree, source="", **known):
+    if ending == ".html":
+        return report_html(ReportContents(Subject(tree, **known), source=source))
     return FORMATS[ending].text(Subject(tree, **known))
 
 
@@ -115,7 +119,7 @@ def test_saving_names_what_is_wrong(tmp_path):
 def test_a_format_knows_beforehand_whether_it_refuses(monkeypatch):
     monkeypatch.setattr(subject, "MOST_LEAVES", 3)
     large = Subject(trees.balanced(2))
-    refused = {ending for ending in ENDINGS if FORMATS[ending].refusal(large)}
+    refused = {ending for ending in FORMATS if FORMATS[ending].refusal(large)}
     assert refused == {".txt", ".csv", ".py", ".sql", ".forest"}
     for ending in refused:
         with pytest.raises(BornAgainError, match=re.escape(FORMATS[ending].refusal(large))):

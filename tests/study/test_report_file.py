@@ -9,9 +9,9 @@ import pytest
 
 import bornagain
 from bornagain.exports.subject import Subject
+from bornagain.study.report.contents import SECTIONS, ReportContents
 from bornagain.study.report.page import report_html
 from bornagain.study.report.slice import main_planes
-from bornagain.study.summary import SECTIONS, ReportContents
 from tests.exports import trees
 from tests.exports.test_no_rows import marked
 
@@ -60,7 +60,8 @@ def test_only_the_chosen_sections_are_written():
     forest = bornagain.load_forest(model)
     findings = tuple(bornagain.audit(forest, ignores=["a"]))
     contents = ReportContents(
-        Subject(tree, forest, findings=findings),
+        Subject(tree, forest),
+        findings=findings,
         shap=bornagain.shap_values(forest, X[:20], data=X[:20]),
         groups=(bornagain.compare_groups(forest, X, np.where(X.a > 5e5, "north", "south")),),
         versions=(bornagain.verify(forest, forest),),

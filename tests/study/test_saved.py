@@ -13,11 +13,11 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier,
 import bornagain
 from bornagain.model.tree_file import to_json
 from bornagain.questions.audit.text import title
+from bornagain.study.contents import Converted, StudyContents
 from bornagain.study.data import StudyData
 from bornagain.study.saved import archive
-from bornagain.study.saved.checking import check_work
+from bornagain.study.saved.checking import check_study
 from bornagain.study.saved.file import open_study, save_study
-from bornagain.study.work import Converted, Work
 from tests.study.works import NAMES, converted, penguin_work
 
 
@@ -37,7 +37,7 @@ def edited(content, part, change):
 
 def test_it_opens_as_it_was_saved_and_passes_its_check(work):
     opened = open_study(save_study(work, True), "talk.bornagain")
-    assert opened.options == work.options and opened.study.word_of == "talk.bornagain"
+    assert opened.options == work.options and opened.study.unchecked_file == "talk.bornagain"
     assert opened.study.forest.classes == NAMES
     assert opened.study.own_classes == ("Adelie", "Chinstrap", "Gentoo")
     for ours, theirs in zip(opened.trees, work.trees, strict=True):
@@ -47,7 +47,7 @@ def test_it_opens_as_it_was_saved_and_passes_its_check(work):
     assert [*map(str, opened.findings.values())] == [*map(str, work.findings.values())]
     for name in ("X", "y", "answers", "numbers"):
         np.testing.assert_array_equal(*(getattr(w.study.test, name) for w in (opened, work)))
-    checks = check_work(opened, 60)
+    checks = check_study(opened, 60)
     assert len(checks) > 8 and [each for each in checks if not each.holds] == []
 
 
@@ -64,7 +64,7 @@ def test_without_the_rows_it_holds_none_and_their_figures_stay_unchecked(work):
     examples = np.vstack([examples, *(pair.rows for pair in pairs)])
     assert (examples[:, None] != real).mean(axis=2).min() >= 0.25
     refuted = [title(finding) for finding in opened.findings.values() if finding.witness]
-    for statement, holds in check_work(opened, 60):
+    for statement, holds in check_study(opened, 60):
         if "finding" in statement and statement.endswith(tuple(refuted)):
             assert holds is not False  # its count of rows cannot be made again
         else:
@@ -84,7 +84,7 @@ def test_other_kinds_of_forest_decide_as_their_models(kind):
     voting = VotingClassifier(voters, voting="soft", weights=[1, 3])
     model = (voting if kind == "voting" else GradientBoostingClassifier(**small)).fit(X, y)
     forest = bornagain.load_forest(model, bands=[0.3, 0.5] if kind == "bands" else None)
-    opened = open_study(save_study(Work(StudyData("", forest)), True), "a").study.forest
+    opened = open_study(save_study(StudyContents(StudyData("", forest)), True), "a").study.forest
     rows = np.random.default_rng(0).uniform(0, 8, (500, 4))
     bands = np.digitize(model.predict_proba(rows)[:, 1], [0.3, 0.5])
     assert (opened.decide(rows) == (bands if kind == "bands" else model.predict(rows))).all()
@@ -119,7 +119,7 @@ def _all_proven(tree):
     ],
 )
 def test_the_check_finds_a_lie(work, part, lie, about):
-    checks = check_work(open_study(edited(save_study(work, True), part, lie), "a"), 60)
+    checks = check_study(open_study(edited(save_study(work, True), part, lie), "a"), 60)
     assert any(about in statement for statement, holds in checks if holds is False)
 
 
@@ -127,8 +127,8 @@ def test_the_check_finds_a_tree_that_is_not_smallest(work):
     slot, request, result = converted(work.study, "heuristic", "sampling")
     tree = replace(result.tree, claim=replace(result.tree.claim, smallest="depth"))
     assert tree.depth > bornagain.convert(work.study.forest, "exact").tree.depth
-    boast = Work(work.study, trees=(Converted(slot, request, replace(result, tree=tree)),))
-    assert [holds for _, holds in check_work(boast, 60)] == [True, False, True]
+    boast = StudyContents(work.study, trees=(Converted(slot, request, replace(result, tree=tree)),))
+    assert [holds for _, holds in check_study(boast, 60)] == [True, False, True]
 
 
 def _facts(**changes):

@@ -92,7 +92,9 @@ def test_a_column_names_its_rows_or_is_left_out(train, columns):
 def test_an_approximate_tree_has_one_agreement():
     own = Share(0.6, 5, RowKind.HELD_BACK)
     tree = replace(LATE, claim=Claim(Status.APPROXIMATE, agreement=own))
-    comparison = StudyData("", FOREST, rows(RowKind.TRAINING)).subject(tree).comparison
+    comparison = StudyData("", FOREST, rows(RowKind.TRAINING)).compare(
+        {"This tree": tree}, tree.region
+    )
     assert comparison_table(comparison)["Agreement"].tolist() == ["100.0%", "60.0%"]
     assert "This tree: agreement is on 5 training rows that" in comparison_notes(comparison)[1]
 

@@ -23,9 +23,9 @@ from sklearn.preprocessing import OneHotEncoder
 
 import bornagain
 from bornagain import BornAgainError, Study, load_study
+from bornagain.study.report.contents import SECTIONS
 from bornagain.study.reporting import checked_sections, study_report
-from bornagain.study.saved.checking import check_work
-from bornagain.study.summary import SECTIONS
+from bornagain.study.saved.checking import check_study
 from tests.study.test_saved import edited
 
 WORDS = {
@@ -98,7 +98,7 @@ def reopened(study, path, rows):
 
 
 def contents_of(study):
-    return study_report(study._work, checked_sections(None, False))
+    return study_report(study._contents, checked_sections(None, False))
 
 
 def test_the_report_makes_what_is_missing_and_counts_it_on_the_test_rows(tmp_path):
@@ -130,22 +130,22 @@ def test_a_file_keeps_all_that_was_added_and_gives_the_same_figures(tmp_path, ro
     assert (opened.trees[0].predict(test) == results()["tree"].tree.predict(test)).all()
     ours, theirs = contents_of(opened), contents_of(study)
     assert ours.subject.tree.counts.tolist() == theirs.subject.tree.counts.tolist()
-    assert ours.subject.comparison.scores == theirs.subject.comparison.scores
-    assert ours.subject.listing.coverages == theirs.subject.listing.coverages
+    assert ours.comparison.scores == theirs.comparison.scores
+    assert ours.listing.coverages == theirs.listing.coverages
     assert ours.assessment.accuracy_gap == theirs.assessment.accuracy_gap
     assert ours.curve.table.equals(results()["curve"].table)
     assert ours.shap.importance.tolist() == results()["shap"].importance.tolist()
     assert ours.groups[0].table.equals(results()["groups"].table)
     assert [*ours.trees] == ["Exact tree of a region"]
-    assert ours.subject.findings[0].region.spans == results()["audit"][0].region.spans
+    assert ours.findings[0].region.spans == results()["audit"][0].region.spans
     assert ours.versions[0].shifts.table.equals(theirs.versions[0].shifts.table)
-    assert [*map(str, opened._work.cases)] == [*map(str, study._work.cases)] * rows
+    assert [*map(str, opened._contents.cases)] == [*map(str, study._contents.cases)] * rows
     assert "have not all been checked again" in report_of(opened, tmp_path)
-    assert [each for each in check_work(opened._work, 60) if each.holds is False] == []
+    assert [each for each in check_study(opened._contents, 60) if each.holds is False] == []
 
 
 def test_columns_that_are_no_features_are_kept_with_the_rows_only(tmp_path):
-    data = reopened(full_study(), tmp_path, True)._work.study
+    data = reopened(full_study(), tmp_path, True)._contents.study
     kept, given = data.other_columns(data.test), loans().test[["branch", "customer"]]
     assert kept.fillna("").to_numpy().tolist() == given.fillna("").to_numpy().tolist()
 
@@ -154,7 +154,7 @@ def test_no_file_holds_a_row_unless_asked(tmp_path):
     study, incomes = full_study(), pd.concat([loans().data, loans().test]).inc_y
 
     # A threshold halfway between two rows may happen to equal a third.
-    thresholds = study._work.study.forest.flat.threshold.round(3)
+    thresholds = study._contents.study.forest.flat.threshold.round(3)
 
     def leaks(rows):
         study.save(tmp_path / "talk.bornagain", rows=rows)
@@ -190,7 +190,7 @@ def test_only_the_chosen_sections_are_in_the_report(tmp_path):
     whole, bare = report_of(study, tmp_path), report_of(study, tmp_path, sections=["rules"])
     assert "north" in whole and "north" not in bare
     assert not contents_of(study).cases
-    assert study_report(study._work, checked_sections("case", False)).cases
+    assert study_report(study._contents, checked_sections("case", False)).cases
 
 
 @pytest.mark.parametrize(
@@ -259,7 +259,7 @@ def test_a_model_that_tests_sets_of_categories_is_saved(tmp_path):
     X = pd.DataFrame({"twn": pd.Categorical(list("abcdef") * 40)})
     model = HistGradientBoostingClassifier(max_iter=3, max_depth=2).fit(X, X.twn.isin(["b", "e"]))
     study = Study(model, X, feature_labels={"twn": "Town"})
-    opened = reopened(study, tmp_path, True)._work.study.own_forest
+    opened = reopened(study, tmp_path, True)._contents.study.own_forest
     assert opened.members[0].nodes.codes is not None
     assert (opened.predict(X) == model.predict(X)).all()
 
@@ -301,7 +301,7 @@ def test_damaged_results_are_refused(damage):
 
 @cache
 def _saved_without_rows():
-    content = full_study()._content(".bornagain")
+    content = full_study().to_bytes(".bornagain")
     assert zipfile.is_zipfile(io.BytesIO(content)) and load_study(content).trees
     return content
 
@@ -311,8 +311,8 @@ def test_the_check_finds_a_false_accuracy_in_the_size_curve():
         more["curve"]["accuracies"][-1] = 0.999
 
     def verdict(content):
-        checks = check_work(load_study(content)._work, 60)
+        checks = check_study(load_study(content)._contents, 60)
         return next(holds for statement, holds in checks if "size curve" in statement)
 
-    content = full_study()._content(".bornagain", rows=True)
+    content = full_study().to_bytes(".bornagain", rows=True)
     assert verdict(content) is True and verdict(edited(content, "results.json", lie)) is False

@@ -5,9 +5,9 @@ from functools import cache
 
 import bornagain
 from bornagain.questions.audit.claims import Hypothesis, Relation
-from bornagain.study.audits import audit_study
+from bornagain.study.calls import audit_study
+from bornagain.study.contents import Converted, Options, Request, StudyContents
 from bornagain.study.sources import SampleSource
-from bornagain.study.work import Converted, Options, Request, Work
 from bornagain.training.samples import SAMPLES
 from bornagain.ui.session.panels import convert_study
 
@@ -36,4 +36,6 @@ def penguin_work():
     ]
     findings = {(c, w): audit_study(study, dict(w), c, 60, 10**9, None, None) for c, w in asked}
     assert {finding.holds for finding in findings.values()} == {True, False, None}
-    return Work(study, Options(within=within), trees, rules=rules, findings=findings).renamed(NAMES)
+    return StudyContents(
+        study, Options(within=within), trees, rules=rules, findings=findings
+    ).renamed(NAMES)

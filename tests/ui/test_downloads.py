@@ -14,8 +14,8 @@ from bornagain.model.shares import RowKind
 from bornagain.questions.assessment.comparison import Rows
 from bornagain.questions.groups import text as groups_text
 from bornagain.study.answers import answers_table
+from bornagain.study.calls import drivers_of_study
 from bornagain.study.data import StudyData
-from bornagain.study.overview import drivers_of_study
 from bornagain.study.saved.file import open_study
 from bornagain.text.direction import plain
 from bornagain.ui import downloads
@@ -45,7 +45,7 @@ def presenter(visit):
     """A visitor who has opened a study that was made in Python."""
     case = loans()
     study = bornagain.Study(case.model, case.data, case.test, case.y, **WORDS)
-    return opening(visit, study._content(".bornagain", rows=True))
+    return opening(visit, study.to_bytes(".bornagain", rows=True))
 
 
 def part(visitor, name):

@@ -35,9 +35,9 @@ def test_results_show_without_a_search_and_a_false_one_is_set_aside(visit, work)
     trees = (work.trees[0]._replace(result=replace(result, tree=lie)), *work.trees[1:])
     visitor = opening(visit, save_study(replace(work, trees=trees), True))
     for page in ("compare", "rules", "slices", "explain", "audit"):
-        assert "the word of talk.bornagain" in visitor.go(page).text
+        assert "results come from talk.bornagain" in visitor.go(page).text
         assert (visitor.panels["main"].tree.labels == lie.labels).all()
-    assert "not all been checked" in visitor.study.subject(lie).notes[-1]
+    assert "not all been checked" in visitor.study.remarks[-1]
 
     assert "says what is false" in visitor.click("Check them again").go("compare").text
     assert (visitor.panels["main"].tree.labels == result.tree.labels).all()
@@ -50,4 +50,4 @@ def test_without_rows_every_page_shows_what_it_can(visit, work):
     assert gather(visitor.workspace, visitor.study).rules == work.rules
     visitor.widget("Show").set_value("Rows")
     assert "saved without its rows" in visitor.run().text
-    assert "remain its word" in visitor.click("Check them again").text
+    assert "remain unchecked" in visitor.click("Check them again").text

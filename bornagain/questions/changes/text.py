@@ -235,8 +235,10 @@ def changes_html(changes: Changes) -> str:
 
 
 def alternatives_csv(changes: list[Change]) -> bytes:
+    """One case's changes, each with what is proven of it, and among which changes."""
     options = [change for change in changes if change.row is not None]
     table = table_of(options, pd.RangeIndex(len(options)))
     table.insert(0, "option", range(1, len(options) + 1))
     table["note"] = [option_standing(changes, place) for place in table.index]
+    table["scope"] = [plain(scope_text(change)) for change in options]
     return inert_table(table).to_csv(index=False).encode("utf-8-sig")

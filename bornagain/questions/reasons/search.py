@@ -5,7 +5,6 @@ that the row is at level 2, and that a point's lead along the feature is (4, -1,
 levels 1 and 4 fail, and a range has no gaps, so 2 and 3 are left to prove.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +21,7 @@ from bornagain.proof.levels import LevelForest, Levels
 from bornagain.proof.prover import Outcome, Prover
 from bornagain.questions.rules.bounds import with_short_bounds
 from bornagain.questions.scales import Scale
-from bornagain.runtime.budget import Budget, Progress
+from bornagain.runtime.budget import Budget, checkpoint
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
 
@@ -31,7 +30,7 @@ _WIDEN_STEPS = 8_000_000  # shared among the features that are left, for each ro
 _ROUNDS = 6  # of widening one feature, each after a counterexample or a proof too hard
 _TRIES = 3  # of the adversary, per rival
 
-_FADING = 0.7  # of a test's weight, per level of its tree
+_DEPTH_DECAY = 0.7  # a test weighs this much of the one above it
 
 
 class RawReason(NamedTuple):
@@ -42,16 +41,15 @@ class RawReason(NamedTuple):
     stopped: StopReason | None = None
 
     def reason(
-        self, forest: Forest, row: np.ndarray, scales: tuple[Scale, ...], about: Claim | None = None
+        self, forest: Forest, row: np.ndarray, scales: tuple[Scale, ...], about: Claim
     ) -> Reason:
-        """`about` is the forest's claim, for a caller with many rows that has it already."""
+        """`about` is the forest's claim after the final check."""
         region = whole = _whole_for(forest, row)
         for index, span in self.spans.items():
             region = region.with_span(index, span)
         rounded = with_short_bounds(region, whole, row[None], scales)
         narrowed = set(region.narrowed)  # every value meets the other conditions
         ranking = tuple(index for index in self.spans if index in narrowed)
-        about = about or Claim.about(forest)
         return Reason(forest.classes[self.label], region, ranking, rounded, self.stopped, about)
 
 
@@ -60,6 +58,7 @@ class ReasonFinder:
 
     def __init__(self, forest: Forest) -> None:
         self.forest, self.prover = forest, Prover(forest)
+        checkpoint()
         self.levels = Levels(forest, Region.whole(forest.domain))
 
     def __call__(self, row: np.ndarray, budget: Budget) -> RawReason:
@@ -81,18 +80,6 @@ class ReasonFinder:
         return RawReason(growing.label, spans, budget.stopped_by or "time")
 
 
-def find_reason(
-    forest: Forest,
-    row: np.ndarray,
-    scales: tuple[Scale, ...],
-    time_limit: float,
-    progress: Callable[[Progress], object] | None = None,
-) -> Reason:
-    """The reason for one encoded row."""
-    budget = Budget(time_limit, progress=progress)
-    return ReasonFinder(forest)(row, budget).reason(forest, row, scales)
-
-
 def _whole_for(forest: Forest, row: np.ndarray) -> Region:
     missing = np.flatnonzero(np.isnan(row) & ~forest.domain.missing).tolist()
     return Region.whole(forest.domain.changed(missing, missing=True) if missing else forest.domain)
@@ -101,9 +88,9 @@ def _whole_for(forest: Forest, row: np.ndarray) -> Region:
 class _GrowingRegion:
     """A proven region around a row. It is kept both as a `mask` of levels and as a `region`."""
 
-    def __init__(self, reasoner: ReasonFinder, row: np.ndarray, budget: Budget) -> None:
-        forest, levels = reasoner.forest, reasoner.levels
-        self._prover, self._levels = reasoner.prover, levels
+    def __init__(self, finder: ReasonFinder, row: np.ndarray, budget: Budget) -> None:
+        forest, levels = finder.forest, finder.levels
+        self._prover, self._levels = finder.prover, levels
         self._row = levels.of_rows(row[None])[0]
         self.label, self.weight = int(forest.decide(row[None])[0]), np.zeros(len(row))
         self.cut_short = False  # whether a limit ended an attempt to drop or widen a condition
@@ -233,7 +220,7 @@ def enclose(swarm: Swarm, trees: LevelForest, weight: np.ndarray) -> None:
             else:
                 swarm.ends[fork.feature, 0] = max(swarm.ends[fork.feature, 0], fork.cut)
             weight[fork.feature] += share
-            node, share = node + 1 if left else i64(fork.right), _FADING * share
+            node, share = node + 1 if left else i64(fork.right), _DEPTH_DECAY * share
     for feature in range(len(weight)):
         missing = trees.start[feature + 1] - 1
         if weight[feature]:

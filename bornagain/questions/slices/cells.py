@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.forest import Forest
-from bornagain.model.outputs import by_influence, cut_values
+from bornagain.model.outputs import cut_values
 from bornagain.model.region import Region, Span
+from bornagain.questions import importance
 from bornagain.questions.scales import Scale, shortest_in, typical_case
 from bornagain.questions.slices.decisions import ForestSlice
 from bornagain.questions.slices.plane import Axis, Plane
 
 _ROWS_TRIED = 2000
-_ROWS_SHUFFLED, _FEATURES_SHUFFLED = 200, 60
 _CLOSE_CALLS = 0.1  # the share of rows that count as such
 
 
 @dataclass(frozen=True, eq=False)
-class Ballots:
+class TreeVotes:
     """How a forest decides one row: `scores` is (trees, classes), and `totals` their outcome.
 
     Totals are shares of the vote, except for a boosted model, whose totals are its scores. With a
@@ -43,18 +43,18 @@ class Ballots:
         return bool((self.totals == self.totals.max()).sum() > 1)
 
 
-def ballots(forest: Forest, row: np.ndarray) -> Ballots:
+def tree_votes(forest: Forest, row: np.ndarray) -> TreeVotes:
     labels, totals = forest.evaluate(row[None])
     reached = forest.leaves(row[None])[0] - forest.flat.roots
     scores = np.array([each.scores[at] for each, at in zip(forest.members, reached, strict=True)])
     if forest.cutoff:
-        return Ballots(int(labels[0]), totals[0], scores, cut_values(forest, row[None]).item())
+        return TreeVotes(int(labels[0]), totals[0], scores, cut_values(forest, row[None]).item())
     if forest.scoring.softmax:
         totals[0] = (forest.scoring.base + scores.sum(axis=0)) / forest.scoring.divisor
-    return Ballots(int(labels[0]), totals[0], scores)
+    return TreeVotes(int(labels[0]), totals[0], scores)
 
 
-def telling_row(forest: Forest, rows: np.ndarray, scales: tuple[Scale, ...]) -> int:
+def typical_close_call(forest: Forest, rows: np.ndarray, scales: tuple[Scale, ...]) -> int:
     """The most ordinary of the encoded rows that are close calls. Its slices show a border."""
     tried = np.arange(0, len(rows), len(rows) // _ROWS_TRIED + 1)
     leads = np.ptp(np.sort(forest.evaluate(rows[tried])[1])[:, -2:], axis=1)
@@ -63,24 +63,6 @@ def telling_row(forest: Forest, rows: np.ndarray, scales: tuple[Scale, ...]) -> 
     categorical = [bool(feature.categories) for feature in forest.domain.features]
     oddness = np.nan_to_num(np.where(categorical, np.sign(offsets), offsets), nan=1.0)
     return int(close[oddness.sum(axis=1).argmin()])
-
-
-def telling_features(forest: Forest, rows: np.ndarray | None) -> list[int]:
-    """All features, those first whose shuffling among the encoded rows moves the scores most.
-
-    Without rows, and among the many features of a wide table, the trees' tests give the order.
-    """
-    ranked = by_influence(forest)
-    if rows is None:
-        return ranked
-    random = np.random.default_rng(0)
-    some = rows[random.permutation(len(rows))[:_ROWS_SHUFFLED]]
-    before, moves = forest.evaluate(some)[1], {}
-    for index in ranked[:_FEATURES_SHUFFLED]:
-        shuffled = some.copy()
-        shuffled[:, index] = np.roll(some[:, index], 1)
-        moves[index] = np.abs(forest.evaluate(shuffled)[1] - before).sum()
-    return sorted(ranked, key=lambda index: -moves.get(index, 0.0))
 
 
 def case_at(plane: Plane, scales: tuple[Scale, ...], x: float, y: float) -> np.ndarray:
@@ -171,3 +153,7 @@ def _whole_near(position: float, axis: Axis) -> float:
 def _touched(axis: Axis, low: float, high: float) -> tuple[int, int]:
     first, last = sorted(axis.steps_at([low, high]).tolist())
     return first, last + 1
+
+
+Ballots, ballots, telling_row = TreeVotes, tree_votes, typical_close_call
+telling_features = importance.features_by_importance

@@ -82,7 +82,7 @@ class ForestSlice:
         self.exact = self.grid.n_cells * len(forest.classes) <= _MOST_SCORES
         if not self.exact:
             self.grid = _pixel_grid(plane)
-        self.label, self._hundredths = _elect(forest, self.grid)
+        self.label, self._hundredths = _decide_cells(forest, self.grid)
 
     def drawing(self, shaded: bool = True, most: int = MOST_RECTANGLES) -> Drawing:
         """The cells, with neighbours merged where class and, if `shaded`, support are equal."""
@@ -122,7 +122,7 @@ def tree_slice(tree: Tree, plane: Plane, most: int = MOST_RECTANGLES) -> Drawing
     return Raster(grid, _tree_labels(tree, grid)[_pixels(grid)])
 
 
-def _elect(forest: Forest, grid: Plane) -> tuple[np.ndarray, np.ndarray]:
+def _decide_cells(forest: Forest, grid: Plane) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's class, and its support in hundredths.
 
     Scores are added in fixed point, one box per leaf, so the cost hardly grows with the number of

@@ -149,7 +149,7 @@ def _dots(colour: str, inside: bool) -> Spec:
         marker = {"color": colour, "size": 6, "line": {"color": _PAPER, "width": 0.7}}
         return {"name": "data row", "marker": marker}
     marker = {"color": colour, "size": 4.5, "symbol": "circle-open", "line": {"width": 1}}
-    return {"name": "projected", "marker": marker}
+    return {"name": "row off this slice", "marker": marker}
 
 
 def _frames(rectangles: Sequence[list[float]]) -> list[Spec]:

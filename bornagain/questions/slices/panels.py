@@ -46,7 +46,7 @@ _OUTLINES = ((200, 1.0), (1000, 0.4))  # rectangles and line width; more would g
 _ENTITIES = str.maketrans({character: f"&#{ord(character)};" for character in "&<>$#%"})
 
 
-def conviction(support: np.ndarray, n_classes: int, boosted: bool) -> np.ndarray:
+def confidence(support: np.ndarray, n_classes: int, boosted: bool) -> np.ndarray:
     """A forest's support on a scale from 0, for a tie, to 1."""
     if boosted:
         return support / max(float(support.max()), 0.01)
@@ -54,7 +54,7 @@ def conviction(support: np.ndarray, n_classes: int, boosted: bool) -> np.ndarray
 
 
 def raster_png(raster: Raster, colours: list[str], strength: np.ndarray | None = None) -> str:
-    """A data URI. `strength` is each pixel's `conviction`."""
+    """A data URI. `strength` is each pixel's `confidence`."""
     opacity = PLAIN if strength is None else PALEST + (DEEPEST - PALEST) * strength
     return _png(_channels(colours)[raster.label], (raster.label != NOTHING) * opacity)
 
@@ -98,7 +98,7 @@ def forest_panel(sliced: ForestSlice, wording: Wording, shaded: bool = True) -> 
     forest, plane, drawing = sliced.forest, sliced.plane, sliced.drawing(shaded)
     boosted, colours = not forest.shares_votes, class_colours(len(forest.classes))
     support = drawing.support
-    strength = None if support is None else conviction(support, len(colours), boosted)
+    strength = None if support is None else confidence(support, len(colours), boosted)
     panel = SlicePanel("Forest", counted(plane.n_cells, "cell"))
     if isinstance(drawing, Raster):
         _add_raster(panel, plane, raster_png(drawing, colours, strength))
@@ -145,7 +145,9 @@ def tree_panel(title: str, tree: Tree, sliced: ForestSlice, wording: Wording) ->
 def _verdict(differences: Drawing) -> str:
     if isinstance(differences, Raster):
         return f"differs on {percent(differences.area, 1)} of a raster"
-    return f"differs on {percent(differences.area, 1)}" if len(differences) else "as the forest"
+    return (
+        f"differs on {percent(differences.area, 1)}" if len(differences) else "same as the forest"
+    )
 
 
 def _add_raster(panel: SlicePanel, plane: Plane, png: str) -> None:

@@ -16,7 +16,7 @@ from bornagain.questions.conversion.api import convert
 from bornagain.questions.conversion.identical import quick_search
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.task import Task, make_task
-from bornagain.questions.slices.cells import telling_features
+from bornagain.questions.importance import features_by_importance
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError, CancelledError
 
@@ -94,7 +94,7 @@ def _widest_region(task: Task, row: np.ndarray, max_leaves: int, budget: Budget)
         for index, (value, span) in enumerate(zip(row, outer.spans, strict=True))
     )
     region = replace(outer, spans=tuple(spans))
-    ranked = [index for index in telling_features(forest, task.rows) if index in tested]
+    ranked = [index for index in features_by_importance(forest, task.rows) if index in tested]
     for place, index in enumerate(ranked[:_MOST_FEATURES], 1):
         allowed = min(max_leaves, _FIRST_LEAVES * place)
         for span in _wider_spans(row[index], task.rows[:, index], outer.spans[index]):

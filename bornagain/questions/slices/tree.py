@@ -11,9 +11,10 @@ from bornagain.model.forest import Forest, Member
 from bornagain.model.guarantee import Objective, Status
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import LARGEST, Region
-from bornagain.questions.conversion.methods import convert_task
+from bornagain.questions.conversion.api import convert
 from bornagain.questions.conversion.result import Result
-from bornagain.questions.conversion.task import Task, make_task
+from bornagain.questions.conversion.task import Task
+from bornagain.questions.conversion.text import summarise
 from bornagain.questions.slices.cells import within
 from bornagain.questions.slices.decisions import ForestSlice
 from bornagain.questions.slices.plane import Axis, Plane
@@ -41,13 +42,21 @@ def slice_tree(
     """
 
     def search(forest: Forest) -> Result:
-        task = replace(make_task(forest, None, within(plane, region)), objective=objective)
-        return convert_task("exact", task, Budget(time_limit, memory_limit, progress, cancel))
+        return convert(
+            forest,
+            "exact",
+            objective,
+            within=within(plane, region),
+            time_limit=time_limit,
+            memory_limit=memory_limit,
+            progress=progress,
+            cancel=cancel,
+        )
 
-    stand_in = _as_one_tree(forest, plane) if plane.n_cells >= _MANY_CELLS else None
-    if stand_in is None:
+    one_tree = _as_one_tree(forest, plane) if plane.n_cells >= _MANY_CELLS else None
+    if one_tree is None:
         return search(forest)
-    result = search(stand_in)
+    result = search(one_tree)
     budget = Budget(max(time_limit, _LEAST_CHECK_SECONDS), memory_limit, progress)
     task = Task(replace(forest, domain=result.tree.domain), result.tree.region)
     found = result.tree.claim
@@ -58,7 +67,8 @@ def slice_tree(
     if not (result.faithful and checked.claim.status is Status.IDENTICAL):
         unverified = replace(tree, claim=tree.claim.only(Status.UNVERIFIED))
         result = replace(result, tree=unverified, lower_bound=None, stopped="time")
-    return replace(result, seconds=result.seconds + budget.elapsed, n_trees=forest.n_trees)
+    result = replace(result, seconds=result.seconds + budget.elapsed, n_trees=forest.n_trees)
+    return replace(result, summary=summarise(result))
 
 
 def _as_one_tree(forest: Forest, plane: Plane) -> Forest | None:
@@ -92,7 +102,12 @@ def _as_one_tree(forest: Forest, plane: Plane) -> Forest | None:
     nodes = Nodes(feature.astype(np.int32), threshold, feature != LEAF, right.astype(np.int32))
     member = Member(nodes, np.eye(len(forest.classes))[label.astype(int)])
     return replace(
-        forest, domain=plane.domain, members=(member,), arithmetic=Arithmetic(), round_size=1
+        forest,
+        domain=plane.domain,
+        members=(member,),
+        arithmetic=Arithmetic(),
+        round_size=1,
+        link=None,
     )
 
 

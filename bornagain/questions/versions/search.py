@@ -43,14 +43,16 @@ from bornagain.runtime.errors import BornAgainError
 _RANDOM_ROWS = 2000
 
 
-def compare_models(old: Any, new: Any, data: Any, budget: Budget, y: Any = None) -> ModelVerdict:
-    """Of anything that `load_forest` takes, with the rows as the user gave them, or None.
+def compare_models(
+    old: Any, new: Any, old_data: Any, new_data: Any, y: Any, budget: Budget
+) -> ModelVerdict:
+    """Compare any two models that `load_forest` takes, each with its form of the rows or None.
 
     A model or a file decides by the cut-off that was chosen for the other. A `Forest` is taken as
     it is.
     """
     versions = []
-    for model, other in ((old, new), (new, old)):
+    for model, other, data in ((old, new, old_data), (new, old, new_data)):
         cutoff = other.cutoff if isinstance(other, Forest) else None
         forest = (
             model if isinstance(model, Forest) else with_same_rule(read_model(model, data), cutoff)
@@ -58,7 +60,7 @@ def compare_models(old: Any, new: Any, data: Any, budget: Budget, y: Any = None)
         versions.append(Version(forest, _name_of(model), data))
     if y is not None and (why := why_unscored(versions[0].forest, versions[1].forest)):
         raise BornAgainError(f"{why} Leave `y` out.")
-    return compare_versions(versions[0], versions[1], budget, y=y)
+    return _compare(versions[0], versions[1], y, budget)
 
 
 def with_same_rule(whole: Forest, cutoff: Cutoff | None, **options: Any) -> Forest:
@@ -89,9 +91,7 @@ def _name_of(model: Any) -> str:
     return "" if isinstance(model, Forest) else type(model).__name__
 
 
-def compare_versions(
-    old: Version, new: Version, budget: Budget, kind: RowKind = RowKind.GIVEN, y: Any = None
-) -> ModelVerdict:
+def _compare(old: Version, new: Version, y: Any, budget: Budget) -> ModelVerdict:
     """Both versions have the same rows, each in its own form, or else neither has any.
 
     `y` holds the true class of each of those rows, with None where it is not known.
@@ -103,13 +103,17 @@ def compare_versions(
         both = aligned(old.forest, new.forest)
         apart = spelled_apart(old.forest, new.forest, both)
     else:
+        if new.data is not old.data and (ours := _n_rows(old)) != (theirs := _n_rows(new)):
+            raise BornAgainError(
+                f"`data` has {ours:,} rows and `new_data` has {theirs:,}. They must be the same."
+            )
         first, second, takes = read_both(old, new, budget)
         old, new = first.version, second.version
         both = aligned(old.forest, new.forest)
         shared = SharedRows.of(both, first, second)
         apart = spelled_apart(old.forest, new.forest, both)
         apart.update(np.flatnonzero(shared.apart.any(axis=0)).tolist())
-        shifts = count_shifts(both, shared, kind, int((~takes).sum()), budget.part(0.3))
+        shifts = count_shifts(both, shared, RowKind.GIVEN, int((~takes).sum()), budget.part(0.3))
         at = shared.best_change()
         position = None if at is None else int(np.flatnonzero(takes)[at])
         verdict = replace(verdict, shifts=shifts, position=position)
@@ -127,6 +131,10 @@ def compare_versions(
         verdict = replace(verdict, accuracy_gap=(0.0, 0.0, 0.0))  # proven, not estimated
     checked = (final_check(each.forest, each.data, budget=budget) for each in (old, new))
     return replace(verdict, about=tuple(map(Claim.about, checked)))
+
+
+def _n_rows(version: Version) -> int:
+    return len(as_frame(version.data))
 
 
 def _without_listed(version: Version) -> Version:

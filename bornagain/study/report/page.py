@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from bornagain.exports.leaves import leaf_notes, leaf_rows, rounding_note
 from bornagain.exports.record import record_section
-from bornagain.exports.subject import Subject
 from bornagain.figures.palette import class_colours
 from bornagain.figures.templates import templates
 from bornagain.figures.tree import draw
@@ -26,8 +25,8 @@ from bornagain.questions.versions.html import versions_section
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.phrases import counted, percent
 from bornagain.study.report import packing, text
+from bornagain.study.report.contents import ReportContents
 from bornagain.study.report.slice import Planes, Slice, main_planes, slices
-from bornagain.study.summary import ReportContents
 from bornagain.text.conditions import Wording, label_text, region_text
 from bornagain.text.guarantee import meaning, region_notes
 from bornagain.text.shares import counts_text
@@ -72,7 +71,7 @@ def report_html(contents: ReportContents) -> str:
         text=text,
         **_summary(contents),
         **_chosen_sections(contents),
-        **_method(subject),
+        **_method(contents),
     )
 
 
@@ -94,7 +93,7 @@ def _summary(contents: ReportContents) -> dict[str, Any]:
 def _chosen_sections(contents: ReportContents) -> dict[str, Any]:
     """The HTML of each section, which is empty unless it was chosen and the study has a result."""
     subject, assessment, chosen = contents.subject, contents.assessment, contents.sections
-    findings = [each if subject.with_rows else each.without_rows() for each in subject.findings]
+    findings = [each if subject.with_rows else each.without_rows() for each in contents.findings]
     sections: dict[str, Markup] = {}
     if assessment is not None and subject.tree.claim.status is not Status.IDENTICAL:
         sections["assessment"] = assessment_html(assessment)
@@ -102,8 +101,8 @@ def _chosen_sections(contents: ReportContents) -> dict[str, Any]:
         sections["drivers"] = shap_section(contents.shap)
     if "groups" in chosen:
         sections["groups"] = Markup().join(map(groups_section, contents.groups))
-    if "rules" in chosen and subject.listing:
-        sections["rules"] = rules_section(subject.listing)
+    if "rules" in chosen and contents.listing:
+        sections["rules"] = rules_section(contents.listing)
     if "audit" in chosen and (findings or contents.survey):
         sections["audit"] = audit_section(findings, contents.survey)
     if "versions" in chosen:
@@ -114,9 +113,9 @@ def _chosen_sections(contents: ReportContents) -> dict[str, Any]:
     return {"sections": {name: html for name, html in sections.items() if html}}
 
 
-def _method(subject: Subject) -> dict[str, Any]:
+def _method(contents: ReportContents) -> dict[str, Any]:
     """The tree as a list, and how it was made and checked."""
-    tree, comparison = subject.counted, subject.comparison
+    subject, tree, comparison = contents.subject, contents.subject.counted, contents.comparison
     is_folded = tree.n_leaves > _DRAWN_LEAVES
     return {
         "leaves": leaf_rows(subject, _MAIN_LEAVES),

@@ -216,7 +216,7 @@ def _planes(tree: Tree, forest: Forest, scales: tuple[Scale, ...], leading: list
     leading = sorted(leading, key=lambda index: len(tree.domain.features[index].categories))
     pairs = combinations(leading, min(2, len(leading)))
     planes = [Plane.through(forest, *pair, case=case, scales=scales) for pair in pairs]
-    planes.sort(key=lambda plane: -_variety(tree_slice(tree, plane)) * _appeal(plane))
+    planes.sort(key=lambda plane: -_class_mix(tree_slice(tree, plane)) * _axis_weight(plane))
     return Planes(planes, scales)
 
 
@@ -239,13 +239,13 @@ def _pins_a_row(plane: Plane, shown: list[int], rows: np.ndarray) -> bool:
     return len(rows) < _FEWEST_ROWS or (len(pinned) > 1 and bool(alike.any()))
 
 
-def _appeal(plane: Plane) -> float:
+def _axis_weight(plane: Plane) -> float:
     """Categories make only stripes, so an axis of them has to show more to be chosen."""
     counts = [len(axis.feature.categories) for axis in plane.axes]
     return math.prod(0.01 if n > MOST_NAMES else 0.85 if n else 1 for n in counts)
 
 
-def _variety(drawing: Drawing) -> float:
+def _class_mix(drawing: Drawing) -> float:
     """High if the classes share the picture evenly, and change along both of its axes."""
     corners, labels = _rectangles(drawing)
     widths, _, heights = np.diff(corners).T

@@ -9,7 +9,7 @@ from bornagain.questions.assessment.result import Assessment
 from bornagain.questions.shap.result import ShapValues
 from bornagain.questions.shap.text import drivers, tally
 from bornagain.runtime.phrases import counted, percent, percents
-from bornagain.study.summary import ReportContents
+from bornagain.study.report.contents import ReportContents
 from bornagain.text.conditions import class_word, label_text
 from bornagain.text.cutoffs import cutoff_text
 from bornagain.text.guarantee import forest_text, reading_text

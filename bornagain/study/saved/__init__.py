@@ -1,1 +1,1 @@
-"""The study file, which docs/studies.md describes: saving it, opening it, checking it again."""
+"""The study file, which docs/reference.md describes: saving it, opening it, checking it again."""

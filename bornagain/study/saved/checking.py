@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,24 +15,24 @@ from bornagain.model.same_model import is_about
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
 from bornagain.proof.prover import Prover
-from bornagain.proof.verifier import compare
 from bornagain.questions.assessment.api import rows_of_claim
 from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.audit.claims import Hypothesis
 from bornagain.questions.audit.result import Finding
-from bornagain.questions.audit.search import audit_claims
-from bornagain.questions.audit.survey import Auditor
 from bornagain.questions.audit.text import title
-from bornagain.questions.conversion.methods import convert_task
-from bornagain.questions.conversion.task import Task
+from bornagain.questions.conversion.api import convert
 from bornagain.questions.rules.coverage import Coverage
 from bornagain.questions.rules.text import rule_text
+from bornagain.questions.versions.api import verify
 from bornagain.runtime.budget import Budget, Cancel, Progress
-from bornagain.runtime.errors import LimitError
+from bornagain.runtime.errors import CancelledError, LimitError
+from bornagain.study.calls import audit_study, rule_holds
+from bornagain.study.contents import StudyContents
 from bornagain.study.data import StudyData
-from bornagain.study.work import Work
 
 Test = Callable[[Budget], bool | None]
+
+_LEAST_SECONDS = 0.001  # a call takes no limit of 0
 
 
 class Recheck(NamedTuple):
@@ -42,24 +42,44 @@ class Recheck(NamedTuple):
     holds: bool | None
 
 
-def check_work(
-    work: Work,
+def check_study(
+    contents: StudyContents,
     time_limit: float,
     memory_limit: float | None = None,
     progress: Callable[[Progress], object] | None = None,
     cancel: Cancel | None = None,
 ) -> list[Recheck]:
-    """Against the forest in the file. One hard statement leaves time for those after it."""
-    budget, tests = Budget(time_limit, memory_limit, progress, cancel), list(_tests(work))
+    """Check each statement against the forest in the file.
+
+    Each gets half of the time that is left, so that a hard one leaves time for those after it.
+    """
+    budget, tests = Budget(time_limit, memory_limit, progress, cancel), list(_tests(contents))
     return [
-        Recheck(statement, test(budget.part(1.0 if place == len(tests) else 0.5)))
+        Recheck(statement, _outcome(test, budget.part(1.0 if place == len(tests) else 0.5)))
         for place, (statement, test) in enumerate(tests, 1)
     ]
 
 
-def _tests(work: Work) -> Iterator[tuple[str, Test]]:
-    study = work.study
-    trees = [each.result.tree for each in work.trees]
+def _outcome(test: Test, budget: Budget) -> bool | None:
+    try:
+        return test(budget)
+    except (LimitError, CancelledError):
+        return None
+
+
+def _limits(budget: Budget) -> dict[str, Any]:
+    """The arguments that keep a public call within a budget, and that budget's progress going."""
+    return {
+        "time_limit": max(budget.remaining, _LEAST_SECONDS),
+        "memory_limit": budget.memory,
+        "progress": None,
+        "cancel": lambda: budget.spent() and budget.cancelled,
+    }
+
+
+def _tests(contents: StudyContents) -> Iterator[tuple[str, Test]]:
+    study = contents.study
+    trees = [each.result.tree for each in contents.trees]
     for tree in trees:
         name = f"The tree of depth {tree.depth} with {tree.n_leaves:,} leaves"
         if tree.claim.status is Status.IDENTICAL:
@@ -70,25 +90,25 @@ def _tests(work: Work) -> Iterator[tuple[str, Test]]:
             yield f"{name} has the leaves' verdicts stated", partial(_leaves_hold, study, tree)
         if tree.counts is not None or tree.claim.agreement or tree.claim.status is Status.ON_DATA:
             yield f"{name} has the figures stated", partial(_tree_adds_up, study, tree)
-    if (rules := work.rules) is not None:
+    if (rules := contents.rules) is not None:
         yield "The rules are proven", partial(_is_proven, study, rules)
         yield "The rules cover the rows stated", partial(_rules_add_up, study, rules)
-    for rule in work.own_rules:
+    for rule in contents.own_rules:
         yield f"Your rule: {rule_text(rule)}", partial(_rule_holds, study, rule)
-    for (claim, _), finding in work.findings.items():
+    for (claim, _), finding in contents.findings.items():
         if finding.holds is not None:
             statement = f"The finding on this claim: {title(finding)}"
             yield statement, partial(_finding_holds, study, claim, finding)
-    if work.curve is not None:
-        yield "The size curve has the figures stated", partial(_curve_holds, study, work.curve)
+    if contents.curve is not None:
+        yield "The size curve has the figures stated", partial(_curve_holds, study, contents.curve)
     # These depend on rows, or on another model, that the file need not hold.
     unchecked = {
-        "The figures that were counted before the rows were left out": work.figures,
-        "The drivers": work.shap,
-        "The rates by group": work.groups,
-        "The survey of the features": work.survey,
-        "The comparison with another version": work.versions,
-        "The answers about single cases": work.cases,
+        "The figures that were counted before the rows were left out": contents.figures,
+        "The drivers": contents.shap,
+        "The rates by group": contents.groups,
+        "The survey of the features": contents.survey,
+        "The comparison with another version": contents.versions,
+        "The answers about single cases": contents.cases,
     }
     for statement, result in unchecked.items():
         if result is not None and result != ():
@@ -96,9 +116,7 @@ def _tests(work: Work) -> Iterator[tuple[str, Test]]:
 
 
 def _rule_holds(study: StudyData, rule: Rule, budget: Budget) -> bool | None:
-    forest = replace(study.forest, domain=rule.region.domain)
-    label = forest.classes.index(rule.prediction)
-    return Prover(forest).check_region(rule.region, label, budget).holds
+    return rule_holds(study, rule, **_limits(budget))
 
 
 def _curve_holds(study: StudyData, curve: SizeCurve, budget: Budget) -> bool | None:
@@ -131,29 +149,32 @@ def _counted_here(study: StudyData, claim: Claim) -> bool:
 def _is_proven(study: StudyData, claimed: Tree | Rules, budget: Budget) -> bool | None:
     if is_about(claimed.claim, study.forest) is False:
         return False
-    return compare(study.forest, claimed, budget).equivalent
+    return verify(study.forest, claimed, **_limits(budget)).equivalent
 
 
 def _is_smallest(study: StudyData, tree: Tree, budget: Budget) -> bool | None:
-    """Only a new search can tell."""
+    """Only a new search can tell whether a tree is smallest."""
     objective = tree.claim.smallest
     assert objective is not None
 
     def size(of: Tree) -> tuple[int, int]:
         return of.depth * (objective != "leaves"), of.n_leaves * (objective != "depth")
 
-    forest = replace(study.forest, domain=tree.domain)
-    task = Task(forest, tree.region, objective=objective, max_depth=tree.claim.max_depth)
-    try:
-        found = convert_task("exact", task, budget)
-    except LimitError:
-        return None
+    found = convert(
+        study.forest.restated(domain=tree.domain),
+        "exact",
+        objective,
+        within=dict(enumerate(tree.region.spans)),
+        max_depth=tree.claim.max_depth,
+        **_limits(budget),
+    )
     if found.faithful and size(found.tree) < size(tree):
         return False
     return True if found.optimal and found.tree.claim.orders == tree.claim.orders else None
 
 
 def _leaves_hold(study: StudyData, tree: Tree, budget: Budget) -> bool | None:
+    """All leaves share one prover, since `check_rule` would prepare the forest again for each."""
     forest, proofs = replace(study.forest, domain=tree.domain), tree.leaf_proofs or {}
     prover, overall = Prover(forest), True
     for node, region in tree.nodes.walk(tree.region):
@@ -202,11 +223,13 @@ def _rules_add_up(study: StudyData, rules: Rules, _: Budget) -> bool | None:
 def _finding_holds(
     study: StudyData, claim: Hypothesis, stated: Finding, budget: Budget
 ) -> bool | None:
-    rows, forest = study.test or study.train, replace(study.forest, domain=stated.region.domain)
-    auditor = Auditor(forest, stated.region, None if rows is None else rows.X)
-    [found] = audit_claims(auditor, [claim], budget, kind=rows.kind if rows else RowKind.GIVEN)
+    study = replace(study, forest=study.forest.restated(domain=stated.region.domain))
+    found = audit_study(study, dict(enumerate(stated.region.spans)), claim, **_limits(budget))
     if found.holds is None or found.holds != stated.holds:
         return found.holds if found.holds is None else False
     return (
         stated.holds or stated.affected is None or stated.affected.matches(found.affected) or None
     )
+
+
+check_work = check_study

@@ -1,8 +1,8 @@
 """Saving and opening a study."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, get_type_hints
 
 import msgspec
 import numpy as np
@@ -15,16 +15,12 @@ from bornagain.model.naming import checked_names
 from bornagain.model.record import Provenance
 from bornagain.model.same_model import has_fingerprint
 from bornagain.model.shares import RowKind
-from bornagain.questions.assessment.curve import SizeCurve
-from bornagain.questions.audit.result import ClaimSurvey
-from bornagain.questions.groups.result import GroupRates
 from bornagain.questions.rules import saved as rules_file
-from bornagain.questions.shap.result import ShapValues
-from bornagain.questions.versions.result import ModelVerdict
 from bornagain.readers.limits import untrusted
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import check_size
 from bornagain.study.adding import check_of_forest, for_app
+from bornagain.study.contents import Figures, Options, StudyContents
 from bornagain.study.data import StudyData
 from bornagain.study.naming import checked_labels, checked_title
 from bornagain.study.rules import RuleLimits
@@ -32,17 +28,15 @@ from bornagain.study.saved import forests, results
 from bornagain.study.saved.archive import Parts, StudyArchive, pack
 from bornagain.study.saved.results import checked_limits, plain_settings
 from bornagain.study.saved.values import ValueReader, ValueWriter
-from bornagain.study.summary import Case
 from bornagain.study.uploads import Upload
-from bornagain.study.work import Figures, Options, Work
 
 ENDING = ".bornagain"
 SCHEMA = Schema("bornagain-study", 2)
-_CONTENTS, _RULES, _MORE = "study.json", "rules.json", "results.json"
+_DOCUMENT, _RULES, _MORE = "study.json", "rules.json", "results.json"
 MOST_TREES, MOST_FINDINGS = 100, 1000
 
 
-class _Contents(msgspec.Struct, forbid_unknown_fields=True):
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
     format: str
     version: int
     name: str
@@ -65,25 +59,21 @@ class _Contents(msgspec.Struct, forbid_unknown_fields=True):
     lead: Count | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class _MoreResults:
-    """The fields of `Work` that have no file format of their own, and the other columns."""
-
-    curve: SizeCurve | None = None
-    shap: ShapValues | None = None
-    groups: tuple[GroupRates, ...] = ()
-    survey: ClaimSurvey | None = None
-    versions: tuple[ModelVerdict, ...] = ()
-    cases: tuple[Case, ...] = ()
-    figures: Figures | None = None
-    others: dict[RowKind, pd.DataFrame] = field(default_factory=dict)
+# All that study.json does not hold is saved by its declared type, so a new result needs no code
+# here. If it can show a row of the data, it must be named in `without_quoted_rows`.
+_RESULTS = {
+    name: kind
+    for name, kind in get_type_hints(StudyContents).items()
+    if name not in ("study", "rules", *_Document.__struct_fields__)
+}
+_OTHER_COLUMNS = dict[RowKind, pd.DataFrame]
 
 
 @dataclass(frozen=True)
-class HandedOver(Upload):
-    """A study straight from the Python process that made it. `word_of` is as in `StudyData`."""
+class StudyFromPython(Upload):
+    """A study that `Study.show` sent to the app. `unchecked_file` is as in `StudyData`."""
 
-    word_of: str = ""
+    unchecked_file: str = ""
 
 
 @dataclass(frozen=True)
@@ -94,165 +84,183 @@ class SavedSource:
 
     doing = "Opening the study"
 
-    def build(self) -> Work:
-        work = for_app(open_study(self.upload.content, self.upload.name))
-        if isinstance(self.upload, HandedOver):
-            return replace(work, study=replace(work.study, word_of=self.upload.word_of))
-        return work
+    def build(self) -> StudyContents:
+        contents = for_app(open_study(self.upload.content, self.upload.name))
+        if isinstance(self.upload, StudyFromPython):
+            return replace(
+                contents, study=replace(contents.study, unchecked_file=self.upload.unchecked_file)
+            )
+        return contents
 
 
-def save_study(work: Work, with_rows: bool) -> bytes:
+def save_study(contents: StudyContents, with_rows: bool) -> bytes:
     """Without the rows, whatever may quote one is left out too."""
-    if len(work.trees) > MOST_TREES or len(work.findings) > MOST_FINDINGS:
+    if len(contents.trees) > MOST_TREES or len(contents.findings) > MOST_FINDINGS:
         raise BornAgainError(
             f"A study file holds at most {MOST_TREES} trees and {MOST_FINDINGS:,} findings, and "
-            f"this study has {len(work.trees):,} and {len(work.findings):,}."
+            f"this study has {len(contents.trees):,} and {len(contents.findings):,}."
         )
-    shown, work = work.study, work.original()
-    study, forest = work.study, work.study.forest
+    shown, contents = contents.study, contents.original()
+    contents = contents if with_rows else contents.without_quoted_rows()
+    study, forest = contents.study, contents.study.forest
     parts: Parts = {}
-    for number, each in enumerate(work.trees):
+    for number, each in enumerate(contents.trees):
         parts[f"trees/{number}.json"] = tree_file.to_json(each.result.tree, with_rows).encode()
-    if work.rules is not None:
-        parts[_RULES] = rules_file.to_json(work.rules).encode()
-    more = ValueWriter(parts, "results", with_rows).write(_more_results(work, with_rows))
+    if contents.rules is not None:
+        parts[_RULES] = rules_file.to_json(contents.rules).encode()
+    writer = ValueWriter(parts, "results", with_rows)
+    more = {name: writer.write(getattr(contents, name)) for name in _RESULTS}
+    more["others"] = writer.write(_other_columns(study) if with_rows else {})
     parts[_MORE] = msgspec.json.encode(more)
-    findings = {key: f if with_rows else f.without_rows() for key, f in work.findings.items()}
-    contents = _Contents(
+    document = _Document(
         *SCHEMA,
         study.name,
-        _record(work),
-        {name: str(value) for name, value in work.made_with.items() if value is not None},
+        _record(contents),
+        {name: str(value) for name, value in contents.made_with.items() if value is not None},
         [*map(str, shown.forest.classes)] if shown.own_classes else None,
         (*study.table_notes, *study.notes) if with_rows else (),
         forests.save_forest(forest, parts),
         forests.save_rows(study.train if with_rows else None, "train", parts),
         forests.save_rows(study.test if with_rows else None, "test", parts),
-        plain_settings(forest, work.options),
-        [results.save_search(forest, each) for each in work.trees],
-        work.limits,
-        work.rules is not None,
-        [results.save_finding(forest, *key, finding) for key, finding in findings.items()],
-        [results.save_rule(forest, rule) for rule in work.own_rules],
+        plain_settings(forest, contents.options),
+        [results.save_search(forest, each) for each in contents.trees],
+        contents.limits,
+        contents.rules is not None,
+        [results.save_finding(forest, *key, finding) for key, finding in contents.findings.items()],
+        [results.save_rule(forest, rule) for rule in contents.own_rules],
         study.title,
         [tuple(label) for label in shown.feature_labels],  # type: ignore[misc]
-        work.lead,
+        contents.lead,
     )
-    text = msgspec.json.encode(contents, enc_hook=np.generic.item)
-    content = pack({_CONTENTS: text} | parts)
+    text = msgspec.json.encode(document, enc_hook=np.generic.item)
+    content = pack({_DOCUMENT: text} | parts)
     check_size(len(content), "The study")
     return content
 
 
-def _more_results(work: Work, with_rows: bool) -> _MoreResults:
-    more = _MoreResults(work.curve, work.shap, work.groups, work.survey, work.versions)
-    if with_rows:
-        study = work.study
-        tables = ((r.kind, study.other_columns(r)) for r in (study.train, study.test) if r)
-        others = {kind: table for kind, table in tables if table.shape[1]}
-        return replace(more, cases=work.cases, figures=work.figures, others=others)
-    versions = tuple(each.without_rows() for each in work.versions)
-    shap = None if work.shap is None else work.shap.without_rows()
-    groups = tuple(each.without_rows() for each in work.groups)
-    return replace(more, shap=shap, groups=groups, versions=versions, figures=work.figures)
+def _other_columns(study: StudyData) -> dict[RowKind, pd.DataFrame]:
+    tables = ((rows.kind, study.other_columns(rows)) for rows in (study.train, study.test) if rows)
+    return {kind: table for kind, table in tables if table.shape[1]}
 
 
-def open_study(content: bytes, name: str) -> Work:
-    """Its results are the file's word until `check_work` has passed them."""
+def open_study(content: bytes, name: str) -> StudyContents:
+    """Its results are taken on trust until `check_study` has passed them."""
     check_size(len(content), name)
     with untrusted(name, "study"):
         try:
             archive = StudyArchive(content)
-            text = archive.read(_CONTENTS)
+            text = archive.read(_DOCUMENT)
         except BornAgainError as error:
             cause = str(error).rstrip(".")
             raise BornAgainError(f"{name} cannot be read as a study: {cause}.") from None
-        return read_document(text, name, "a study", {SCHEMA: partial(_work, archive, name)})
+        return read_document(text, name, "a study", {SCHEMA: partial(_contents, archive, name)})
 
 
-def _record(work: Work) -> Provenance:
-    settings = {**work.made_with, **asdict(work.options), "within": work.options.within or None}
-    record = work.study.record(settings)
-    if work.record is None:
+def _record(contents: StudyContents) -> Provenance:
+    settings = {
+        **contents.made_with,
+        **asdict(contents.options),
+        "within": contents.options.within or None,
+    }
+    record = contents.study.record(settings)
+    if contents.record is None:
         return record
-    return replace(record, data=work.record.data, test_data=work.record.test_data)
+    return replace(record, data=contents.record.data, test_data=contents.record.test_data)
 
 
-def _work(archive: StudyArchive, name: str, raw: dict[str, Any]) -> Work:
-    contents = msgspec.convert(raw, _Contents, str_keys=True)
-    study = _study(contents, archive, name)
+def _contents(archive: StudyArchive, name: str, raw: dict[str, Any]) -> StudyContents:
+    document = msgspec.convert(raw, _Document, str_keys=True)
+    study = _study(document, archive, name)
     forest, rules = study.forest, None
-    options = plain_settings(forest, contents.options)
+    options = plain_settings(forest, document.options)
     trees = []
-    for number, search in enumerate(contents.trees):
+    for number, search in enumerate(document.trees):
         tree = tree_file.from_json(archive.read(part := f"trees/{number}.json"), part)
         trees.append(results.open_search(forest, search, tree))
-    if contents.has_rules:
+    if document.has_rules:
         rules = rules_file.from_json(archive.read(_RULES), _RULES)
         results.check_about(forest, rules, None)
-    work = Work(
+    contents = StudyContents(
         study,
         options,
         tuple(trees),
-        checked_limits(contents.limits),
+        checked_limits(document.limits),
         rules,
-        dict(results.open_finding(forest, each) for each in contents.findings),
-        contents.made_with,
-        contents.record,
-        tuple(results.open_rule(forest, each) for each in contents.own_rules),
-        lead=contents.lead,
+        dict(results.open_finding(forest, each) for each in document.findings),
+        document.made_with,
+        document.record,
+        tuple(results.open_rule(forest, each) for each in document.own_rules),
+        lead=document.lead,
     )
-    if contents.lead is not None and contents.lead >= len(trees):
+    if document.lead is not None and document.lead >= len(trees):
         raise BornAgainError("the tree that its report leads with is not among its trees")
-    if contents.version > 1:
-        more = ValueReader(archive).read(msgspec.json.decode(archive.read(_MORE)), _MoreResults)
-        work = _with_more(work, more)
-    labels = dict(zip(forest.feature_names, contents.feature_labels, strict=False))
-    return work.titled(checked_title(contents.title)).renamed(
-        checked_names(forest.classes, contents.class_names or {}),
+    if document.version > 1:
+        contents = _with_results(contents, archive)
+    labels = dict(zip(forest.feature_names, document.feature_labels, strict=False))
+    return contents.titled(checked_title(document.title)).renamed(
+        checked_names(forest.classes, document.class_names or {}),
         checked_labels(forest.domain, labels),
     )
 
 
-def _with_more(work: Work, more: _MoreResults) -> Work:
-    study, others = work.study, {}
-    for result in (more.curve, more.shap, *more.groups, *more.versions, *more.cases):
+def _with_results(contents: StudyContents, archive: StudyArchive) -> StudyContents:
+    """With the results that are saved by their types, and with the rows' other columns."""
+    kinds = _RESULTS | {"others": _OTHER_COLUMNS}
+    raw = msgspec.json.decode(archive.read(_MORE), type=dict)
+    found = ValueReader(archive).read_fields(raw, kinds)
+    study, tables = contents.study, found.pop("others", {})
+    others = {
+        rows.kind: tables[rows.kind].set_axis(rows.numbers)
+        for rows in (study.train, study.test)
+        if rows is not None and rows.kind in tables
+    }
+    contents = replace(contents, study=replace(study, others=others), **found)
+    _check_results(contents)
+    return contents
+
+
+def _check_results(contents: StudyContents) -> None:
+    forest = contents.study.forest
+    for result in (
+        contents.curve,
+        contents.shap,
+        *contents.groups,
+        *contents.versions,
+        *contents.cases,
+    ):
         if result is not None:
-            check_of_forest(result, study.forest)
+            check_of_forest(result, forest)
             str(result)  # parts that contradict each other fail here, and not in a report
-    for each in more.curve.results if more.curve else ():
-        results.check_about(study.forest, each.tree, None)
-    if more.shap is not None and len(more.shap.importance) != len(study.forest.domain):
+    for each in contents.curve.results if contents.curve else ():
+        results.check_about(forest, each.tree, None)
+    if contents.shap is not None and len(contents.shap.importance) != len(forest.domain):
         raise BornAgainError("its SHAP values are not of its forest's features")
-    if more.survey is not None and more.survey.names != study.forest.feature_names:
+    if contents.survey is not None and contents.survey.names != forest.feature_names:
         raise BornAgainError("its survey is not of its forest's features")
-    for rows in (study.train, study.test):
-        if rows is not None and rows.kind in more.others:
-            others[rows.kind] = more.others[rows.kind].set_axis(rows.numbers)
-    if more.figures is not None:
-        _check_figures(more.figures, work)
-    fields = {name: value for name, value in vars(more).items() if name != "others"}
-    return replace(work, study=replace(study, others=others), **fields)
+    if contents.figures is not None:
+        _check_figures(contents.figures, contents)
 
 
-def _check_figures(figures: Figures, work: Work) -> None:
-    fits = work.lead is not None and all(0 <= place < len(work.trees) for place in figures.trees)
-    fits &= all(len(each.inside) == len(work.rules or ()) for each in figures.coverages)
-    if fits and work.lead is not None and (assessment := figures.assessment) is not None:
-        tree = work.trees[work.lead].result.tree
+def _check_figures(figures: Figures, contents: StudyContents) -> None:
+    fits = contents.lead is not None and all(
+        0 <= place < len(contents.trees) for place in figures.trees
+    )
+    fits &= all(len(each.inside) == len(contents.rules or ()) for each in figures.coverages)
+    if fits and contents.lead is not None and (assessment := figures.assessment) is not None:
+        tree = contents.trees[contents.lead].result.tree
         fits = np.array_equal(tree.labels[assessment.leaves], assessment.labels)
         str(assessment)
     if not fits:
         raise BornAgainError("its figures are not those of its trees and rules")
 
 
-def _study(contents: _Contents, archive: StudyArchive, name: str) -> StudyData:
-    forest, record = forests.open_forest(contents.forest, archive), contents.record
+def _study(document: _Document, archive: StudyArchive, name: str) -> StudyData:
+    forest, record = forests.open_forest(document.forest, archive), document.record
     if not has_fingerprint(forest, record.model):
         raise BornAgainError("its forest does not have the fingerprint that it records")
-    train = forests.open_rows(contents.train, "train", archive, forest)
-    test = forests.open_rows(contents.test, "test", archive, forest)
+    train = forests.open_rows(document.train, "train", archive, forest)
+    test = forests.open_rows(document.test, "test", archive, forest)
     for rows, recorded in ((train, record.data), (test, record.test_data)):
         if rows is not None and rows_fingerprint(rows.X) != recorded:
             raise BornAgainError("its rows do not have the fingerprint that it records")
-    return StudyData(contents.name, forest, train, test, contents.notes, word_of=name)
+    return StudyData(document.name, forest, train, test, document.notes, unchecked_file=name)

@@ -25,9 +25,9 @@ from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.text import summarise
 from bornagain.questions.same_forest import check_alike
 from bornagain.runtime.errors import BornAgainError
+from bornagain.study.contents import ADDED, SHOWN, Converted, Options, Request, WithinItems
 from bornagain.study.rules import RuleLimits
 from bornagain.study.saved.forests import check_rows
-from bornagain.study.work import ADDED, SHOWN, Converted, Options, Request, WithinItems
 
 Settings = TypeVar("Settings", Options, Request)
 

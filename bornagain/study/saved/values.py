@@ -122,6 +122,12 @@ class ValueReader:
             return self._object(msgspec.convert(raw, dict), hint)
         return msgspec.convert(raw, hint)
 
+    def read_fields(self, raw: dict[str, Any], hints: Mapping[str, Any]) -> dict[str, Any]:
+        """Each field as its type in `hints`. Any other field is refused."""
+        if unknown := raw.keys() - hints.keys() - {"@"}:
+            raise BornAgainError(f"a result has {min(unknown)[:40]!r}, which this release lacks")
+        return {name: self.read(each, hints[name]) for name, each in raw.items() if name != "@"}
+
     def _untyped(self, raw: Any) -> Any:
         if isinstance(raw, list):
             return tuple(map(self._untyped, raw))
@@ -139,10 +145,7 @@ class ValueReader:
             table = pd.DataFrame(dict(enumerate(map(self._column, raw["columns"]))))
             index, titles = self.read(raw["index"], np.ndarray), self._untyped(raw["titles"])
             return table.set_axis(titles, axis=1).set_axis(index, axis=0)
-        hints = _hints(kind)
-        if unknown := raw.keys() - hints.keys() - {"@"}:
-            raise BornAgainError(f"a result has {min(unknown)[:40]!r}, which this release lacks")
-        fields = {name: self.read(each, hints[name]) for name, each in raw.items() if name != "@"}
+        fields = self.read_fields(raw, _hints(kind))
         if kind is Region:
             return checked_region(fields["domain"], fields["spans"])
         return checked_claim(kind(**fields)) if kind is Claim else kind(**fields)

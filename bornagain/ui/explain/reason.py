@@ -3,9 +3,9 @@
 import streamlit as st
 
 from bornagain.model.rules import Reason
-from bornagain.questions.reasons.search import find_reason
 from bornagain.questions.rules.text import scope_text
 from bornagain.runtime.phrases import counted
+from bornagain.study.calls import reason_of_case
 from bornagain.text.conditions import Wording
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.path import show_conditions
@@ -13,13 +13,13 @@ from bornagain.ui.explain.votes import class_text
 from bornagain.ui.session.progress import show_job
 from bornagain.ui.text import escape
 
-_SECONDS = 2
+_SECONDS = 3
 
 
 def show_reason(case: Case, label: int) -> Reason | None:
     """`label` is the forest's class for the case. Returns the reason, once it is known."""
     forest = case.forest
-    job = case.jobs.run("reason", case.key, find_reason, forest, case.row, case.scales, _SECONDS)
+    job = case.jobs.run("reason", case.key, reason_of_case, case.study, case.row, _SECONDS)
     reason = show_job(job, "Proving", key="reason")
     if reason is None:
         return None

@@ -1,15 +1,12 @@
 """Why a rule of one's own fails: a case that meets it, and what the rule overlooks."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from bornagain.model.rules import Rule
-from bornagain.questions.changes.cheapest import find_alternatives
-from bornagain.questions.changes.terms import Terms, changed
 from bornagain.questions.rules.own_rule import RuleVerdict
+from bornagain.study.calls import changes_of_case
 from bornagain.text.conditions import Wording
 from bornagain.text.shares import rows_text
 from bornagain.ui.explain.case import Case
@@ -65,19 +62,26 @@ def _how_often(case: Case, rule: Rule, label: int) -> str:
 def _show_overlooked(case: Case, rule: Rule, row: np.ndarray, wording: Wording) -> None:
     """A small change that stays within the rule and gets its answer shows what else matters."""
     forest = case.forest
-    terms = replace(Terms.parse(forest, case.scales, to=rule.prediction), within=rule.region)
-    question = forest, terms, row, 1, _SECONDS
-    job = case.jobs.run(
-        NEAREST, (case.study.key, rule, row.tobytes()), find_alternatives, *question
-    )
-    found = show_job(job, "Looking for what the rule overlooks", key="own-rule-nearest")
-    if not found or (nearest := found[0].row) is None:
+    asked = {
+        "to": [rule.prediction],
+        "within": dict(enumerate(rule.region.spans)),
+        "alternatives": 0,
+        "time_limit": _SECONDS,
+    }
+    key = case.study.key, rule, row.tobytes()
+    job = case.jobs.run(NEAREST, key, changes_of_case, case.study, row, asked)
+    change = show_job(job, "Looking for what the rule overlooks", key="own-rule-nearest")
+    if change is None or change.row is None:
         return
-    steps = [
-        f"**{escape(wording.names[index])}** at {escape(wording.value(index, nearest[index]))} "
-        f"instead of {escape(wording.value(index, row[index]))}"
-        for index in np.flatnonzero(changed(row, nearest)).tolist()
-    ]
+    steps = []
+    for index in sorted(map(forest.domain.index, change.changed)):
+        feature = forest.domain.features[index]
+        new = change.changed[feature.name][1]
+        value = wording.value(index, feature.code(new) if feature.categories else new)
+        steps.append(
+            f"**{escape(wording.names[index])}** at {escape(value)} "
+            f"instead of {escape(wording.value(index, row[index]))}"
+        )
     said = class_text(forest, forest.classes.index(rule.prediction))
     st.markdown(f"What the rule overlooks: the forest would say {said} with {' and '.join(steps)}.")
 

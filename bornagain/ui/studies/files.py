@@ -17,16 +17,16 @@ from bornagain.questions.rules.formats import FORMATS as RULE_FORMATS
 from bornagain.runtime.phrases import counted
 from bornagain.study.answers import answers_table
 from bornagain.study.api import Study
+from bornagain.study.calls import curve_of_study, drivers_of_study
 from bornagain.study.carry_over import origin_of
+from bornagain.study.contents import ADDED, StudyContents
 from bornagain.study.data import StudyData
 from bornagain.study.formats import FORMATS, TO_READ, TO_RUN
 from bornagain.study.naming import Renaming, original_study
-from bornagain.study.overview import curve_of_study, drivers_of_study
 from bornagain.study.reporting import sections_of
 from bornagain.study.rules import listing_of
 from bornagain.study.saved.file import ENDING, SavedSource
 from bornagain.study.snippet import snippet
-from bornagain.study.work import ADDED, Work
 from bornagain.ui.controls import bound
 from bornagain.ui.downloads import export_button, file_button, file_stem
 from bornagain.ui.drivers import table_download
@@ -92,16 +92,20 @@ def show_files(workspace: Workspace, study: StudyData) -> None:
 def _report(workspace: Workspace, study: StudyData, choices: _Choices) -> None:
     st.markdown("One page for stakeholders. It opens offline, and lets them try a case.")
     panel = _chosen_tree(workspace, choices, "It leads with")
-    work = as_shown(workspace, study, panel.tree if panel else None)
-    if not (work.trees or work.curve or study.train):
+    contents = as_shown(workspace, study, panel.tree if panel else None)
+    if not (contents.trees or contents.curve or study.train):
         st.caption(_NO_TREE)
         return
-    if work.figures is None:  # leave out the trees of earlier settings
+    if contents.figures is None:  # leave out the trees of earlier settings
         shown = [each.tree.nodes for each in workspace.shown_trees().values() if each.tree]
-        trees = [t for t in work.trees if t.slot == ADDED or t.result.tree.nodes in shown]
-        lead = None if work.lead is None else [*map(id, trees)].index(id(work.trees[work.lead]))
-        work = replace(work, trees=tuple(trees), lead=lead)
-    sections = _chosen_sections(work, choices)
+        trees = [t for t in contents.trees if t.slot == ADDED or t.result.tree.nodes in shown]
+        lead = (
+            None
+            if contents.lead is None
+            else [*map(id, trees)].index(id(contents.trees[contents.lead]))
+        )
+        contents = replace(contents, trees=tuple(trees), lead=lead)
+    sections = _chosen_sections(contents, choices)
     with st.container(horizontal=True):
         _rows_box(study, choices, "The report then plots some rows, and examples may be real.")
         st.checkbox(
@@ -110,15 +114,15 @@ def _report(workspace: Workspace, study: StudyData, choices: _Choices) -> None:
             help="The form then gives the model's own answer too. Whoever has the file has it.",
             **choices.binding("with_model"),
         )
-    complete = _completed(workspace, work, sections)
+    complete = _completed(workspace, contents, sections)
     arguments = ".html", choices.with_rows, choices.with_model, sections
-    make = partial(_content, complete or work, *arguments)
+    make = partial(_content, complete or contents, *arguments)
     name = file_stem(study, "report") + ".html"
     file_button("Download the report", make, name, "text/html", primary=True, waits=not complete)
 
 
-def _chosen_sections(work: Work, choices: _Choices) -> frozenset[str]:
-    offered, columns = sections_of(work), st.columns(3, gap="xsmall")
+def _chosen_sections(contents: StudyContents, choices: _Choices) -> frozenset[str]:
+    offered, columns = sections_of(contents), st.columns(3, gap="xsmall")
     for place, (section, label) in enumerate(_SECTIONS.items()):
         chosen = section in offered and section not in choices.left_out
         why = "It shows that row of the data." if section == "case" else None
@@ -134,27 +138,33 @@ def _chosen_sections(work: Work, choices: _Choices) -> frozenset[str]:
     return offered - choices.left_out
 
 
-def _completed(workspace: Workspace, work: Work, sections: frozenset[str]) -> Work | None:
+def _completed(
+    workspace: Workspace, contents: StudyContents, sections: frozenset[str]
+) -> StudyContents | None:
     """With the size curve and the drivers, or None while a worker makes them."""
-    study, within, jobs = work.study, work.options.within, workspace.jobs
+    study, within, jobs = contents.study, contents.options.within, workspace.jobs
     seconds = min(_SECONDS, host().time_limit)
-    if study.train and work.curve is None and ("trees" in sections or not work.trees):
+    if study.train and contents.curve is None and ("trees" in sections or not contents.trees):
         job = jobs.run("report curve", (study.key, within), curve_of_study, study, within, seconds)
         if (curve := show_job(job, "Growing trees of each size", key="report-curve")) is None:
             return None
-        work = replace(work, curve=curve)
-    if (study.train or study.test) and work.shap is None and "drivers" in sections:
+        contents = replace(contents, curve=curve)
+    if (study.train or study.test) and contents.shap is None and "drivers" in sections:
         drivers = jobs.run("report drivers", study.key, drivers_of_study, study, seconds)
         if (shap := show_job(drivers, "Finding the drivers", key="report-drivers")) is None:
             return None
-        work = replace(work, shap=shap)
-    return work
+        contents = replace(contents, shap=shap)
+    return contents
 
 
 def _content(
-    work: Work, ending: str, rows: bool, model: bool = False, sections: frozenset[str] | None = None
+    contents: StudyContents,
+    ending: str,
+    rows: bool,
+    model: bool = False,
+    sections: frozenset[str] | None = None,
 ) -> bytes:
-    return Study._of(work)._content(ending, rows, model, sections, makes_missing=False)
+    return Study(contents).to_bytes(ending, rows, model, sections, make_missing=False)
 
 
 def _study(workspace: Workspace, study: StudyData, choices: _Choices) -> None:
@@ -164,26 +174,26 @@ def _study(workspace: Workspace, study: StudyData, choices: _Choices) -> None:
     )
     if workspace.jobs.active().keys() - {"report curve", "report drivers"}:
         st.caption("A search is still running. Only those that have ended are saved.")
-    work = as_shown(workspace, study)
+    contents = as_shown(workspace, study)
     with st.container():
         buttons = st.container(horizontal=True)
-        complete = _completed(workspace, work, frozenset({"trees", "drivers"}))
+        complete = _completed(workspace, contents, frozenset({"trees", "drivers"}))
     if study.train or study.test:
         # With the rows, the drivers are found again and need not be taken on trust.
-        whole = replace(work, shap=workspace.carried.shap)
+        whole = replace(contents, shap=workspace.carried.shap)
         with buttons:
             file_button(
                 "With the rows",
                 partial(_content, whole, ENDING, True),
-                study_file_name(work, True),
+                study_file_name(contents, True),
                 "application/zip",
                 "Everything works as it does now. Whoever has the file can read the rows.",
             )
     with buttons:
         file_button(
             "Without the rows",
-            partial(_content, complete or work, ENDING, False),
-            study_file_name(work, False),
+            partial(_content, complete or contents, ENDING, False),
+            study_file_name(contents, False),
             "application/zip",
             "The report stays whole, but nothing new can be counted. The model's thresholds and "
             "categories still come from the data.",
@@ -191,11 +201,18 @@ def _study(workspace: Workspace, study: StudyData, choices: _Choices) -> None:
         )
 
 
-def study_file_name(work: Work, with_rows: bool) -> str:
+def study_file_name(contents: StudyContents, with_rows: bool) -> str:
     """The data, the forest's size and the day, then a checksum that differs for other work."""
-    study, rules = work.study, (*(work.rules or ()), *work.own_rules)
-    searches = sorted(repr(each.request) for each in work.trees)
-    state = study.key, study.title, work.options, searches, [*map(str, rules)], [*work.findings]
+    study, rules = contents.study, (*(contents.rules or ()), *contents.own_rules)
+    searches = sorted(repr(each.request) for each in contents.trees)
+    state = (
+        study.key,
+        study.title,
+        contents.options,
+        searches,
+        [*map(str, rules)],
+        [*contents.findings],
+    )
     words = [counted(study.forest.n_trees, "tree").replace(",", ""), str(datetime.date.today())]
     words += [f"{zlib.crc32(ascii(state).encode()):08x}", *["without rows"] * (not with_rows)]
     return file_stem(study, " ".join(words)) + ENDING

@@ -5,14 +5,14 @@ from typing import Any
 
 from bornagain.model.tree import Tree
 from bornagain.study.adding import as_converted, with_groups
+from bornagain.study.contents import ADDED, SHOWN, Converted, StudyContents
 from bornagain.study.data import StudyData
-from bornagain.study.work import ADDED, SHOWN, Converted, Work
 from bornagain.ui.downloads import kept_results
 from bornagain.ui.rules.state import RuleState
 from bornagain.ui.session.workspace import Workspace
 
 
-def gather(workspace: Workspace, study: StudyData) -> Work:
+def gather(workspace: Workspace, study: StudyData) -> StudyContents:
     """The settings and the results that the workspace goes on from. Running searches are not."""
     state, carried = RuleState.current(workspace, study), workspace.carried
     ended = state.job is not None and state.job.key == state.key and not state.searching
@@ -39,27 +39,27 @@ def gather(workspace: Workspace, study: StudyData) -> Work:
     )
 
 
-def as_shown(workspace: Workspace, study: StudyData, lead: Tree | None = None) -> Work:
+def as_shown(workspace: Workspace, study: StudyData, lead: Tree | None = None) -> StudyContents:
     """With what the pages last showed too. `lead` is by default the first tree on screen."""
-    work, kept = gather(workspace, study), kept_results(workspace, study)
+    contents, kept = gather(workspace, study), kept_results(workspace, study)
     panels = workspace.shown_trees().values()
     shown = [as_converted(SHOWN, panel.result or panel.tree) for panel in panels if panel.tree]
-    work = replace(work, trees=_joined(work.trees, shown))
-    if lead is None and shown and work.lead is None:
+    contents = replace(contents, trees=_joined(contents.trees, shown))
+    if lead is None and shown and contents.lead is None:
         lead = shown[0].result.tree
-    if lead is not None and (place := _place_of(lead, work.trees)) != work.lead:
-        figures = work.figures and replace(work.figures, assessment=None)
-        work = replace(work, lead=place, figures=figures)
+    if lead is not None and (place := _place_of(lead, contents.trees)) != contents.lead:
+        figures = contents.figures and replace(contents.figures, assessment=None)
+        contents = replace(contents, lead=place, figures=figures)
     if (rates := kept.get("groups")) is not None:
-        work = with_groups(work, rates)
+        contents = with_groups(contents, rates)
     versions = () if kept.get("versions") is None else (kept["versions"],)
     answers = (each for part in kept.get("case") or () for each in _listed(part))
     return replace(
-        work,
-        shap=work.shap if kept.get("drivers") is None else kept["drivers"],
-        survey=work.survey if kept.get("survey") is None else kept["survey"],
-        versions=(*work.versions, *versions),
-        cases=(*work.cases, *answers),
+        contents,
+        shap=contents.shap if kept.get("drivers") is None else kept["drivers"],
+        survey=contents.survey if kept.get("survey") is None else kept["survey"],
+        versions=(*contents.versions, *versions),
+        cases=(*contents.cases, *answers),
     )
 
 

@@ -98,12 +98,12 @@ def use_names(
     labels: tuple[FeatureLabel, ...],
 ) -> None:
     """Go on with all results under the new names."""
-    work = gather(workspace, study).titled(title).renamed(classes, labels)
-    to, forest = Renaming(study, work.study), work.study.forest
+    contents = gather(workspace, study).titled(title).renamed(classes, labels)
+    to, forest = Renaming(study, contents.study), contents.study.forest
     kept = {kind: to(result) for kind, result in kept_results(workspace, study).items()}
     if forest.feature_names != study.forest.feature_names:  # the region's controls go by name
         workspace.domain_key = uuid.uuid4().hex
-        within = plain_within(forest, work.options.within)
+        within = plain_within(forest, contents.options.within)
         fill_region_editor(f"region:{workspace.domain_key}", forest.domain, within)
-    workspace.take(work)
-    kept_results(workspace, work.study).update(kept)
+    workspace.take(contents)
+    kept_results(workspace, contents.study).update(kept)

@@ -10,6 +10,8 @@ from sklearn.ensemble import RandomForestClassifier
 from bornagain import BornAgainError, convert, explain, find_reasons
 from bornagain.model.region import Region
 from bornagain.model.rows import decode
+from bornagain.questions.reasons import api
+from bornagain.runtime.budget import Budget
 from tests.oracles import all_cells, class_table, forest_class
 from tests.strategies import LEVELS, build_forest, forests, numbers, random_forest
 
@@ -40,6 +42,17 @@ def test_a_reason_for_a_default_forest_holds_for_scikit_learn(time_limit):
     rows = np.clip(np.array([random.choice(column, 5000) for column in X.T]).T, lows, highs)
     assert (model.predict(rows) == reason.prediction).all()
     assert time_limit or len(reason.ranges) < 20
+
+
+def test_the_time_limit_and_a_cancel_cover_the_reading(monkeypatch):
+    X, y = load_breast_cancer(return_X_y=True)
+    model = RandomForestClassifier(3, random_state=0).fit(X, y)
+    monkeypatch.setattr(api, "_READING_SECONDS", 0)
+    with pytest.raises(BornAgainError, match="ancel"):
+        explain(model, X[3], X, cancel=lambda: True)
+    monkeypatch.setattr(Budget, "with_grace", lambda budget: budget)
+    with pytest.raises(BornAgainError, match="while the input was being read"):
+        explain(model, X[3], X, time_limit=1e-9)
 
 
 def test_explain_takes_one_row():

@@ -7,7 +7,7 @@ from bornagain import convert
 from bornagain.model.outputs import by_influence
 from bornagain.model.region import Region
 from bornagain.questions.scales import measure, typical_case
-from bornagain.questions.slices.cells import CellBlock, ballots, case_at, within
+from bornagain.questions.slices.cells import CellBlock, case_at, tree_votes, within
 from tests.questions.forests import random_forest, random_rows
 from tests.questions.slices.test_slices import plane_for
 
@@ -57,7 +57,7 @@ def test_a_box_knows_its_classes_and_converts_to_itself(seed):
 def test_ballots_are_each_trees_own_leaf(seed):
     forest = random_forest(seed)
     for row in random_rows(seed, 10):
-        cast = ballots(forest, row)
+        cast = tree_votes(forest, row)
         own = [m.scores[m.nodes.apply(forest.domain, row[None])[0]] for m in forest.members]
         np.testing.assert_equal(cast.scores, own)
         assert cast.totals == pytest.approx(np.mean(own, axis=0))

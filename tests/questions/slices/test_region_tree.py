@@ -4,7 +4,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
-from bornagain.questions.slices.cells import telling_features
+from bornagain.questions.slices.cells import features_by_importance
 from bornagain.questions.slices.region import limits_of, tree_around
 
 RANDOM = np.random.default_rng(0)
@@ -54,5 +54,5 @@ def test_the_region_stays_inside_the_one_that_was_given(model):
 def test_features_are_ranked_by_what_they_do_to_real_rows():
     label = (X.e > 0) ^ (RANDOM.random(400) < 0.1)
     forest = bornagain.load_forest(RandomForestClassifier(10, random_state=0).fit(X, label), data=X)
-    ranked = telling_features(forest, forest.encode(X))
+    ranked = features_by_importance(forest, forest.encode(X))
     assert ranked[0] == 4 and sorted(ranked) == [*range(6)]

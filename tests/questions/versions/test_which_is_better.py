@@ -13,9 +13,8 @@ from sklearn.preprocessing import OneHotEncoder
 
 from bornagain import BornAgainError, convert, load_forest, verify
 from bornagain.model.shares import RowKind
-from bornagain.questions.versions.search import compare_versions
 from bornagain.questions.versions.shared_rows import Version
-from bornagain.runtime.budget import Budget
+from bornagain.study.versions import verify_versions
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.normal(size=(900, 2)).round(2), columns=["a", "b"])
@@ -59,8 +58,17 @@ def test_the_figures_are_scikit_learns(old, new):
 
 def test_training_rows_do_not_say_which_is_better(old, new):
     versions = (Version(load_forest(model), "", TRAIN) for model in (old, new))
-    verdict = compare_versions(*versions, Budget(), RowKind.TRAINING, TWO[:300])
+    verdict = verify_versions(*versions, TWO[:300], RowKind.TRAINING)
     assert "only test rows can show" in repr(verdict) and "more accurate" not in repr(verdict)
+
+
+def test_the_new_model_can_be_given_the_rows_in_its_own_form(old, new):
+    ours = verify(old, new, data=TEST, new_data=TEST.iloc[:, ::-1])
+    assert ours.shifts.n_changed == (old.predict(TEST) != new.predict(TEST)).sum() > 0
+    with pytest.raises(BornAgainError, match="`new_data` has 20"):
+        verify(old, new, data=TEST, new_data=TEST[:20])
+    with pytest.raises(BornAgainError, match="give both"):
+        verify(old, new, new_data=TEST)
 
 
 def test_identical_models_have_no_gap_and_a_tree_has_no_auc(old):

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from bornagain.exports.subject import Subject
 from bornagain.model.rules import Reason
 from bornagain.model.tree import Tree
+from bornagain.questions.assessment.comparison import Comparison
 from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.assessment.result import Assessment
-from bornagain.questions.audit.result import ClaimSurvey
+from bornagain.questions.audit.result import ClaimSurvey, Finding
 from bornagain.questions.changes.result import Change, Changes
 from bornagain.questions.groups.result import GroupRates
 from bornagain.questions.reasons.result import Reasons
+from bornagain.questions.rules.listing import Listing
 from bornagain.questions.shap.result import ShapValues
 from bornagain.questions.versions.result import ModelVerdict
 
@@ -26,7 +28,8 @@ class ReportContents:
 
     `subject` holds the tree that the report leads with, and `assessment` is that tree's. `trees`
     are the study's other trees, by title. All trees have their counts. `cases` answer questions
-    about single rows, and are only here if the user has asked to show them.
+    about single rows, and are only here if the user has asked to show them. `source` says in
+    words what the model is, and `notes` say how its rows were read.
     """
 
     subject: Subject
@@ -41,3 +44,8 @@ class ReportContents:
     cases: tuple[Case, ...] = ()
     sections: frozenset[str] = frozenset(SECTIONS)
     with_model: bool = False
+    comparison: Comparison | None = None
+    listing: Listing | None = None
+    findings: tuple[Finding, ...] = ()
+    source: str = ""
+    notes: tuple[str, ...] = ()
