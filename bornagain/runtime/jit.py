@@ -13,6 +13,7 @@ from numba.extending import intrinsic
 
 from bornagain.runtime import interpreted
 from bornagain.runtime.kernel_cache import KernelCache, note_source
+from bornagain.runtime.pipelines import InnerPipeline, KernelPipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,7 +40,9 @@ def kernel(function: Function) -> Function:
     """
     if numba.config.DISABLE_JIT:
         return cast(Function, interpreted.kernel(function))
-    compiled = CPUDispatcher(note_source(function), targetoptions=dict(_OPTIONS))
+    compiled = CPUDispatcher(
+        note_source(function), targetoptions=dict(_OPTIONS), pipeline_class=KernelPipeline
+    )
     compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
@@ -49,7 +52,8 @@ def inner(function: Function) -> Function:
     if numba.config.DISABLE_JIT:
         return cast(Function, interpreted.inner(function))
     options = _OPTIONS | {"no_cpython_wrapper": True}
-    return cast(Function, _Inner(note_source(function), targetoptions=options))
+    compiled = _Inner(note_source(function), targetoptions=options, pipeline_class=InnerPipeline)
+    return cast(Function, compiled)
 
 
 def instruction(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], Any]:

@@ -33,9 +33,9 @@ def _digest(content: bytes) -> bytes:
 
 # Files are read on import, so that an upgrade under a running process mislabels nothing.
 _SOURCES: dict[Callable[..., Any], bytes] = {}
-_MACHINERY = [
+_COMPILER_FILES = [
     _digest(Path(__file__).with_name(name).read_bytes())
-    for name in ("jit.py", "reference.py", "kernel_cache.py")
+    for name in ("jit.py", "reference.py", "kernel_cache.py", "pipelines.py")
 ]
 
 
@@ -43,6 +43,10 @@ def note_source(function: Callable[..., Any]) -> Callable[..., Any]:
     """Remember the file of a function that may be compiled into a kernel."""
     _SOURCES[function] = _digest(Path(function.__code__.co_filename).read_bytes())
     return function
+
+
+def cache_folder() -> Path:
+    return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("bornagain"))
 
 
 class KernelCache(NullCache):
@@ -81,12 +85,12 @@ class KernelCache(NullCache):
     def _path(self, signature: Any, codegen: Any) -> Path:
         made_from = [
             [sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__],
-            [codegen.magic_tuple(), numba.config.BOUNDSCHECK, _MACHINERY],
+            [codegen.magic_tuple(), numba.config.BOUNDSCHECK, _COMPILER_FILES],
             [_layout(kind) for kind in signature],
-            list(_ingredients(self._function, set())),
+            list(_dependencies(self._function, set())),
         ]
         name = f"{self._function.__name__}-{_digest(repr(made_from).encode()).hex()[:24]}.kernel"
-        return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("bornagain"), name)
+        return cache_folder() / name
 
 
 def _layout(kind: Any) -> Any:
@@ -96,7 +100,7 @@ def _layout(kind: Any) -> Any:
     return [repr(kind.instance_class), kind.fields, [_layout(field) for field in kind]]
 
 
-def _ingredients(function: Callable[..., Any], seen: set[Any]) -> Iterator[Any]:
+def _dependencies(function: Callable[..., Any], seen: set[Any]) -> Iterator[Any]:
     """The files of a function and of all that it calls, and the constants that they freeze."""
     if function in seen:
         return
@@ -110,7 +114,7 @@ def _ingredients(function: Callable[..., Any], seen: set[Any]) -> Iterator[Any]:
         values += [vars(module).get(name) for name in names]
     for value in values:
         if inspect.isfunction(called := getattr(value, "__wrapped__", None)) and called in _SOURCES:
-            yield from _ingredients(called, seen)
+            yield from _dependencies(called, seen)
         elif isinstance(value, np.ndarray):
             yield value.dtype, value.shape, value.tobytes()
         elif isinstance(value, int | float | str | tuple | np.generic | np.dtype | type):

@@ -1,5 +1,6 @@
 """Kernels and their cache, on a toy kernel that calls into other files."""
 
+import gc
 import importlib
 import os
 import shutil
@@ -104,7 +105,7 @@ def test_an_upgrade_under_a_running_process_leaves_no_stale_code(run, tmp_path):
     assert run() == (221, "compiled")
 
 
-def test_other_processes_use_the_cache_until_the_machinery_is_edited(run, tmp_path, cache):
+def test_other_processes_use_the_cache_until_the_compiler_is_edited(run, tmp_path, cache):
     def in_new_process():
         command = [sys.executable, "-c", "import toy_kernel; print(*toy_kernel.run())"]
         environment = os.environ | {"NUMBA_CACHE_DIR": str(cache), "PYTHONPATH": str(tmp_path)}
@@ -115,7 +116,7 @@ def test_other_processes_use_the_cache_until_the_machinery_is_edited(run, tmp_pa
     runtime.with_name("__init__.py").touch()
     run()
     assert in_new_process() == "121 cached"
-    for name in ("jit.py", "reference.py"):
+    for name in ("jit.py", "reference.py", "pipelines.py"):
         edit(runtime / name, "\nfrom typing", "\n# edited\nfrom typing")
         assert in_new_process() == "121 compiled"
 
@@ -153,3 +154,10 @@ def test_a_filled_read_only_cache_is_used(run, cache, monkeypatch):
         monkeypatch.setattr(Path, writing, refuse)
     assert run() == (121, "cached")
     cache.chmod(0o755)
+
+
+def test_compiling_leaves_numba_and_the_garbage_collector_as_they_were(run):
+    look_up = numba.types.Function.get_call_type
+    assert run() == (121, "compiled")
+    assert numba.types.Function.get_call_type is look_up
+    assert gc.isenabled()
