@@ -11,6 +11,7 @@ import numpy as np
 
 from bornagain.approximate.bins import Binning, BinTest
 from bornagain.approximate.splitting import N_BINS, FlatTree, Table, refit, split_leaf
+from bornagain.runtime.budget import Budget
 
 Path = tuple[int, ...]  # from a root to a node: 0 for the rows that pass, 1 for the others
 
@@ -86,6 +87,13 @@ class Fitter:
         self.features = np.arange(n_features, dtype=np.uint32)
         self._first_class = 1 + n_values
         self._is_category, self._n_bins = binning.is_category.tolist(), binning.n_bins.tolist()
+
+    def prepare(self, budget: Budget) -> None:
+        """Compile the kernels if need be, which does not count against the time limit."""
+        root = self.root()
+        rows, tree = root.all_rows(), _flattened(root)
+        budget.prepare(split_leaf, self.table, rows, self.features, tree.passes[0], tree.sums)
+        budget.prepare(refit, self.table, tree, rows, 0.0)
 
     def root(self) -> Node:
         """One leaf with all the rows."""
@@ -202,23 +210,8 @@ class Fitter:
 
         The shape may come from other rows. Sides that no row reaches are left out.
         """
-        nodes = [node for node, _ in shape.walk()]
-        size, sums = len(nodes), np.array([node.sums for node in nodes])
-        children = [
-            (at + 2 * node.children[0].n_leaves, at + 1) if node.children else (0, 0)
-            for at, node in enumerate(nodes)
-        ]
-        passes = bytearray(b"".join([node.test.passes for node in nodes]))
-        tree = FlatTree(
-            np.array([node.test.feature for node in nodes], np.int32),
-            np.frombuffer(passes, np.uint8).reshape(size, N_BINS),
-            np.array(children, np.uint32),
-            np.array([node.n_leaves for node in nodes], np.int64),
-            sums,
-            np.empty_like(sums),
-            np.empty(size, np.int64),
-            np.empty(size, np.int64),
-        )
+        tree = _flattened(shape)
+        sums, children = tree.sums, tree.children.tolist()
         rows.sort()  # the kernel then reads the table in order
         for price in prices:
             refit(self.table, tree, rows, float(price))
@@ -240,3 +233,23 @@ class Fitter:
         weight, *rest = sums.tolist()
         values, classes = rest[: self._first_class - 1], rest[self._first_class - 1 :]
         return sum([value * value for value in values]) / weight + max(classes)
+
+
+def _flattened(root: Node) -> FlatTree:
+    nodes = [node for node, _ in root.walk()]
+    size, sums = len(nodes), np.array([node.sums for node in nodes])
+    children = [
+        (at + 2 * node.children[0].n_leaves, at + 1) if node.children else (0, 0)
+        for at, node in enumerate(nodes)
+    ]
+    passes = bytearray(b"".join([node.test.passes for node in nodes]))
+    return FlatTree(
+        np.array([node.test.feature for node in nodes], np.int32),
+        np.frombuffer(passes, np.uint8).reshape(size, N_BINS),
+        np.array(children, np.uint32),
+        np.array([node.n_leaves for node in nodes], np.int64),
+        sums,
+        np.empty_like(sums),
+        np.empty(size, np.int64),
+        np.empty(size, np.int64),
+    )

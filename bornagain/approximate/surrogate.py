@@ -6,6 +6,7 @@ takes the main candidate's place if it is clearly better on real rows that were 
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from bornagain.approximate.local_search import KEEP_TESTS, improved, resized
 from bornagain.approximate.splitting import N_BINS
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.threads import Job, Threads
 
 MOST_SEARCHED = 128  # leaves: a larger tree is only grown and pruned
 _MAX_DEPTH = 200
@@ -26,6 +28,7 @@ _LEAST_OF_A_CLASS = 3  # real rows, for the class to be kept in the tree
 _DOUBLINGS = 8  # of the weight of a class that no leaf has
 _REAL_ONLY_WORK = 0.15  # as a share of the main candidate's
 _CLEARLY_BETTER = 1.3  # standard errors
+_MOST_THREADS = 4  # each holds a copy of the rows' targets
 
 
 class Labelled(NamedTuple):
@@ -66,6 +69,7 @@ def fit_surrogates(
     """A tree of at most each of the rising `sizes`, with about so much `work` on each.
 
     Once a candidate is chosen, its tests are chosen again with the rows that were held back.
+    Each task has random numbers of its own, so the trees do not depend on the number of threads.
     """
     depth = _MAX_DEPTH if max_depth is None else min(max_depth, _MAX_DEPTH)
     counts = np.bincount(np.append(real.labels, held_back.labels))
@@ -74,26 +78,37 @@ def fit_surrogates(
     def problem(*parts: Labelled, cart: bool = False) -> _Problem:
         return _Problem(binning, Labelled.joined(*parts), depth, cart)
 
-    main = problem(real, made_up)
-    trees = _searched(main, sizes, work, random, budget.part(0.75))
-    final = problem(real, made_up, held_back) if len(held_back.rows) else main
-    chosen = [(final, tree) for tree in trees]
-    if len(held_back.rows) and not budget.spent():
-        alone, cart = problem(real), problem(real, cart=True)
-        rivals = _searched(alone, sizes, _REAL_ONLY_WORK * work, random, budget.part(0.5))
-        bins, all_real = binning.bins(held_back.rows), problem(real, held_back)
-        for at, size in enumerate(sizes if not budget.spent() else ()):
-            candidates = (main, trees[at]), (alone, rivals[at]), (cart, _cart(cart, size))
+    def best_of_size(at: int, random: np.random.Generator, budget: Budget) -> Shape:
+        size, chosen, tree = sizes[at], final, _best_nearby(main, trees, sizes, at, budget)
+        if rivals and not budget.spent():
+            rival = _best_nearby(alone, rivals, sizes, at, budget)
+            candidates = (main, tree), (alone, rival), (cart, _cart(cart, size))
             best = _best([_decide(*each, bins) != held_back.labels for each in candidates])
             if best == 1:
-                chosen[at] = all_real, rivals[at]
+                chosen, tree = problem(real, held_back), rival
             elif best == 2:
-                plain = problem(real, held_back, cart=True)
-                chosen[at] = plain, _cart(plain, size)
-    return [
-        each.finished(tree, size, wanted, work / 10, random, budget)
-        for (each, tree), size in zip(chosen, sizes, strict=True)
-    ]
+                chosen = problem(real, held_back, cart=True)
+                tree = _cart(chosen, size)
+        return chosen.finished(tree, size, wanted, work / 10, random, budget)
+
+    main = final = problem(real, made_up)
+    main.fitter(1).prepare(budget)
+    rivals: list[Node] = []
+    with Threads(budget, _MOST_THREADS) as threads:
+        searches = _submit_searches(threads, main, sizes, work, random, budget.part(0.75))
+        if len(held_back.rows):
+            alone, brief = problem(real), _REAL_ONLY_WORK * work
+            seeds, part = random.spawn(1)[0], budget.part(0.85)
+            others = _submit_searches(threads, alone, sizes, brief, seeds, part)
+            cart, final = problem(real, cart=True), problem(real, made_up, held_back)
+            bins = binning.bins(held_back.rows)
+        trees = _trees_found(searches)
+        if len(held_back.rows) and not budget.spent():
+            rivals = _trees_found(others)
+        # The largest trees take longest, so they go first.
+        seeded = list(enumerate(random.spawn(len(sizes))))[::-1]
+        jobs = [threads.submit(partial(best_of_size, at, seed)) for at, seed in seeded]
+        return [job.result() for job in jobs][::-1]
 
 
 def fit_classes(
@@ -207,6 +222,32 @@ def _spread(output: np.ndarray) -> np.ndarray:
     return np.interp(output, quantiles, scale) / np.sqrt(max(share * (1 - share), 0.02))
 
 
+def _submit_searches(
+    threads: Threads,
+    problem: _Problem,
+    sizes: Sequence[int],
+    work: float,
+    random: np.random.Generator,
+    budget: Budget,
+) -> list[Job[dict[int, Node]]]:
+    """Two searches that take every other size, however many threads there are."""
+    halves = [half for half in (sizes[::-2][::-1], sizes[-2::-2][::-1]) if half]
+
+    def search(number: int, random: np.random.Generator, budget: Budget) -> dict[int, Node]:
+        part = budget.part(min(1, threads.count / (len(halves) - number)))
+        trees = _searched(problem, halves[number], work, random, part)
+        return dict(zip(halves[number], trees, strict=True))
+
+    seeds = enumerate([random, *random.spawn(len(halves) - 1)])
+    return [threads.submit(partial(search, number, seed), budget) for number, seed in seeds]
+
+
+def _trees_found(searches: list[Job[dict[int, Node]]]) -> list[Node]:
+    """In rising order of the sizes that were asked for."""
+    found = {size: tree for search in searches for size, tree in search.result().items()}
+    return [found[size] for size in sorted(found)]
+
+
 def _searched(
     problem: _Problem,
     sizes: Sequence[int],
@@ -214,7 +255,7 @@ def _searched(
     random: np.random.Generator,
     budget: Budget,
 ) -> list[Node]:
-    """Each size starts from the next smaller tree, and is then tried from the next larger one."""
+    """A tree of each of the rising sizes, each of which starts from the one before."""
     trees: list[Node] = []
     for at, size in enumerate(sizes):
         fitter = problem.fitter(size)
@@ -224,12 +265,22 @@ def _searched(
             share = budget.part(1 / (len(sizes) - at))
             tree = improved(fitter, tree, size, work * min(1, size / 8), random, share)
         trees.append(tree)
-    for at in reversed(range(len(sizes) - 1)):
-        if not budget.spent():
-            fitter = problem.fitter(sizes[at])
-            smaller = resized(fitter, _transferred(fitter, trees[at + 1]), sizes[at], budget)
-            trees[at] = max(trees[at], smaller, key=lambda tree: tree.score)
     return trees
+
+
+def _best_nearby(
+    problem: _Problem, trees: list[Node], sizes: Sequence[int], at: int, budget: Budget
+) -> Node:
+    """The tree of one size, or a neighbour brought to that size if it is then better."""
+    best, size = trees[at], sizes[at]
+    if len(trees) == 1 or budget.spent():
+        return best
+    fitter = problem.fitter(size)
+    starts = [_transferred(fitter, larger) for larger in trees[at + 1 : at + 2]]
+    if at and (smaller := _transferred(fitter, trees[at - 1])).score > best.score:
+        starts.append(smaller)
+    others = [resized(fitter, start, size, budget) for start in starts]
+    return max([best, *others], key=lambda tree: tree.score)
 
 
 def _cart(problem: _Problem, size: int) -> Node:

@@ -115,8 +115,10 @@ def rows_by_feature(
         related = np.abs(_standardised(wanted).T @ _standardised(real[:, known])).max(axis=0)
         used = np.array(known)[np.argsort(-related, kind="stable")[:_MOST_PREDICTORS]]
         tree = DecisionTreeRegressor(min_samples_leaf=_LEAF_ROWS, random_state=0)
-        tree.fit(real[:, used], wanted)
-        taken = _from_same_leaf(tree.apply(real[:, used]), tree.apply(made[:, used]), random)
+        predictors = real[:, used]
+        tree.fit(predictors, wanted, check_input=False)
+        real_leaves = tree.apply(predictors, check_input=False)
+        taken = _from_same_leaf(real_leaves, tree.apply(made[:, used], check_input=False), random)
         made[:, column], result[:, index] = real[taken, column], values[taken]
         if not features[index].categories:
             result[:, index] = _between_neighbours(values, taken, random)

@@ -1,3 +1,4 @@
+import threading
 from itertools import product
 
 import numpy as np
@@ -56,9 +57,17 @@ def test_it_comes_closer_to_the_best_of_all_trees_than_its_greedy_start(monkeypa
 
 
 @pytest.mark.parametrize("n_looks", [0, 3, 20, 80])
-def test_a_search_that_is_cancelled_at_any_point_keeps_to_the_limits(n_looks):
-    looks = iter(range(n_looks))
-    budget, (rows, labels) = Budget(cancel=lambda: next(looks, None) is None), table(0)
+def test_a_search_that_is_cancelled_at_any_point_keeps_to_the_limits(n_looks, monkeypatch):
+    looks, cancel, spent = iter(range(n_looks)), threading.Event(), Budget.spent
+    budget, (rows, labels) = Budget(cancel=cancel), table(0)
+
+    def cancel_at_a_look(own):
+        if next(looks, None) is None:
+            cancel.set()
+            assert budget.cancelled
+        return spent(own)
+
+    monkeypatch.setattr(Budget, "spent", cancel_at_a_look)
     constant = len(labels) - np.bincount(labels).max()
     assert errors(rows, labels, 6, max_depth=3, budget=budget) < constant
     assert budget.cancelled

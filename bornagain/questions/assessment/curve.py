@@ -1,5 +1,6 @@
 """The public call `size_curve`: a small tree of each size, and how good each one is."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -8,8 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from bornagain.approximate.surrogate import Labelled
+from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
-from bornagain.model.outputs import classes_and_outputs
 from bornagain.model.record import Provenance
 from bornagain.model.refusals import Refusals
 from bornagain.model.region import Within
@@ -143,15 +145,26 @@ def size_curve(
         truth = label_indices(y, classes, cutoff, len(takes), ("y", "test_data"))[takes]
 
     sizes = sizes_up_to(int(max_leaves))
-    found = small_trees(task, sizes, budget)
+    checked = task.forest
+
+    def check_on_all_rows(tree: Tree) -> None:
+        nonlocal checked
+        budget.report(phase="checking against the model")
+        checked = final_check(task.forest, *task.given, budget=budget, result=tree)
+
+    # The model's predict and the compiler both change the warning filters for a while. On two
+    # threads at once they could leave them changed, so the filters are put back here.
+    with warnings.catch_warnings():
+        found = small_trees(task, sizes, budget, check_last=check_on_all_rows)
     # Several sizes may end with as many leaves. The suggested tree is kept, or else the last.
     order = [*range(len(sizes)), found.suggested]
     kept = {found.results[at].tree.n_leaves: found.results[at] for at in order}
     settings = {"within": region_text(task.region) or None, "time_limit": time_limit}
     settings |= {"size_curve_up_to": int(max_leaves), "random_state": seed}
-    results = _finished([kept[size] for size in sorted(kept)], task, settings, budget)
+    rising = [kept[size] for size in sorted(kept)]
+    results = _finished(rising, found.results[-1], checked, task, settings, budget)
     curve = SizeCurve(results, found.results[found.suggested].tree.n_leaves)
-    curve = curve if truth is None else _scored(curve, task, truth)
+    curve = curve if truth is None else _scored(curve, task, found.measured_on, truth)
     budget.report(phase="done")
     return curve
 
@@ -167,11 +180,17 @@ def sizes_up_to(max_leaves: int) -> list[int]:
 
 
 def _finished(
-    results: list[Result], task: Task, settings: dict[str, Any], budget: Budget
+    results: list[Result],
+    last: Result,
+    forest: Forest,
+    task: Task,
+    settings: dict[str, Any],
+    budget: Budget,
 ) -> tuple[Result, ...]:
-    """Each result checked against the model, and with its record and summary."""
-    budget.report(phase="checking against the model")
-    forest = final_check(task.forest, *task.given, budget=budget, result=results[-1].tree)
+    """Each result checked against the model, and with its record and summary.
+
+    The `forest` and the `last` result have been checked already, on all rows.
+    """
     about, first_rows = Claim.about(forest), [_first_rows(table) for table in task.given]
     record = Provenance.of(
         task.forest, task.rows, task.test_rows, {"method": "approximate"} | settings
@@ -183,7 +202,7 @@ def _finished(
         claim = replace(tree.claim, unchecked=about.unchecked, why_unchecked=about.why_unchecked)
         tree = replace(tree, claim=replace(claim, record=record))
         proofs = (tree.leaf_proofs or {}).values()
-        if result is not results[-1] and any(proof.verdict == "proven" for proof in proofs):
+        if result is not last and any(proof.verdict == "proven" for proof in proofs):
             tree = checked_result(tree, forest, *first_rows, budget=budget)
         result = replace(result, tree=tree, seconds=budget.elapsed, n_trees=forest.n_trees)
         summary = " ".join(filter(None, (summarise(result), one_class)))
@@ -200,14 +219,14 @@ def _first_rows(table: Any) -> Any:
     return (as_frame(table) if isinstance(table, dict | pd.Series) else table)[:_ROWS_PER_CHECK]
 
 
-def _scored(curve: SizeCurve, task: Task, truth: np.ndarray) -> SizeCurve:
+def _scored(curve: SizeCurve, task: Task, measured_on: Labelled, truth: np.ndarray) -> SizeCurve:
     """The curve with accuracy and AUC, on the test rows that its agreement was counted on."""
     share, forest = curve.tree().claim.agreement, task.forest
     if task.test_rows is None or share is None or share.rows is not RowKind.TEST:
         return curve
-    counted_on = np.flatnonzero(task.region.contains(task.test_rows))[: share.n_rows]
-    rows, truth = task.test_rows[counted_on], truth[counted_on]
-    theirs = Answers(*classes_and_outputs(forest, rows))
+    rows = measured_on.rows
+    truth = truth[task.region.contains(task.test_rows)][: len(rows)]
+    theirs = Answers(measured_on.labels, measured_on.outputs)
     pairs = [
         pair
         for result in curve.results

@@ -1,14 +1,15 @@
 """The small tree: ask the forest about real and made-up rows, fit it, grade it and measure it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from bornagain.approximate.bins import Binning
-from bornagain.approximate.surrogate import Labelled, fit_surrogates
+from bornagain.approximate.surrogate import Labelled, Shape, fit_surrogates
 from bornagain.approximate.synthesis import project, rows_by_feature, rows_nearby
 from bornagain.model.guarantee import Status
 from bornagain.model.region import Region
@@ -19,6 +20,9 @@ from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.task import Task
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError, CancelledError
+from bornagain.runtime.threads import Job, Threads
+
+GROWING = "growing an approximate tree"
 
 _HELD_BACK_SHARE = 0.2  # to count the agreement on, if there are no test rows
 _MOST_HELD_BACK = 5_000
@@ -29,6 +33,7 @@ _BYTES_PER_VALUE = 100  # at the peak, while rows are made up
 _BYTES_PER_ROW, _BYTES_PER_CLASS = 300, 150
 _CHUNK = 5_000
 _MOST_FEATURES_ONE_BY_ONE = 100
+_MOST_THREADS = 4  # each holds a prover, and copies of some of the rows
 _PROOF_STEPS = 100_000_000  # for all leaves together
 _MOST_SUGGESTED = 32  # leaves: more do not fit a screen
 _CLOSE_TO_BEST = 1.2, 0.0025  # a suggested size's disagreement: times the least, plus this
@@ -49,10 +54,14 @@ DRAFT = Effort(8_000, 5_000, 0, 1e7)
 
 
 class SmallTrees(NamedTuple):
-    """A result for each size, and the position of the smallest that is about as good as any."""
+    """A result for each size, and the position of the smallest that is about as good as any.
+
+    `measured_on` are the rows on which their agreement was counted.
+    """
 
     results: list[Result]
     suggested: int
+    measured_on: Labelled
 
 
 def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
@@ -61,12 +70,19 @@ def by_approximation(task: Task, budget: Budget, draft: bool = False) -> Result:
 
 
 def small_trees(
-    task: Task, sizes: Sequence[int], budget: Budget, draft: bool = False
+    task: Task,
+    sizes: Sequence[int],
+    budget: Budget,
+    draft: bool = False,
+    check_last: Callable[[Tree], object] = lambda _: None,
 ) -> SmallTrees:
-    """A tree of at most each of the rising `sizes`. The test rows only measure them."""
+    """A tree of at most each of the rising `sizes`. The test rows only measure them.
+
+    `check_last` is given the last tree on this thread, while other threads finish the rest.
+    """
     if task.rows is None:
         raise BornAgainError("An approximate tree is grown on reference rows, so it needs data.")
-    budget.report(phase="growing an approximate tree", lower_bound=None, upper_bound=None)
+    report_phase(GROWING, budget)
     forest, random = task.forest, np.random.default_rng(task.seed)
     effort = _fitting_memory(DRAFT if draft else FULL, task, budget)
     apart, kind, reference = _split_rows(task, task.rows, effort.real)
@@ -86,20 +102,40 @@ def small_trees(
     )
     late |= fitting.remaining == 0
 
-    budget.report(phase="checking each leaf")
-    known, trees = real.joined(made_up, fresh), []
+    report_phase("checking each leaf", budget)
+    late |= budget.spent()
+    known, training = real.joined(made_up, fresh), task.rows
     steps = _PROOF_STEPS // (10 if draft else len(sizes))
-    for shape in shapes:
-        tree = Tree(*shape, forest.classes, task.region, task.claim).counted(task.rows)
+
+    def finished(shape: Shape, budget: Budget) -> tuple[Tree, bool]:
+        """The tree with all that its leaves say, and whether a limit cut that short."""
+        tree = Tree(*shape, forest.classes, task.region, task.claim).counted(training)
         agreement = Share.of(tree.decide(measuring.rows) == measuring.labels, kind)
         claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
-        tree = with_grades(with_outputs(replace(tree, claim=claim), forest, known), known)
-        trees.append(with_proofs(tree, task, known, steps, budget, examples=not draft))
+        leaves = tree.apply(known.rows)
+        tree = with_outputs(replace(tree, claim=claim), forest, known, leaves)
+        tree = with_grades(tree, known, leaves)
+        return with_proofs(tree, task, known, leaves, steps, budget, not draft), budget.spent()
+
+    with Threads(budget, min(len(shapes), _MOST_THREADS)) as threads:
+        jobs = [threads.submit(partial(finished, shape)) for shape in reversed(shapes)]
+        # The check may take all the time that is left, so one thread finishes every tree first.
+        done = [job.result() for job in jobs[: len(jobs) if threads.count == 1 else 1]]
+        check_last(done[0][0])
+        done += [job.result() for job in jobs[len(done) :]]
+    trees = [tree for tree, _ in reversed(done)]
     results = [Result(tree, "approximate", task.objective) for tree in trees]
-    if late or budget.spent():
+    if late or any(cut_short for _, cut_short in done):
         stop = budget.stopped_by or "time"
         results = [replace(result, stopped=stop, unfinished=True) for result in results]
-    return SmallTrees(results, _suggested(trees, fresh.joined(choosing)) if len(trees) > 1 else 0)
+    suggested = _suggested(trees, fresh.joined(choosing)) if len(trees) > 1 else 0
+    return SmallTrees(results, suggested, measuring)
+
+
+def report_phase(phase: str, budget: Budget) -> None:
+    """A tree that is made in the background leaves the progress to the search in front of it."""
+    if not budget.is_for_task:
+        budget.report(phase=phase, lower_bound=None, upper_bound=None)
 
 
 def made_up_rows(
@@ -111,16 +147,20 @@ def made_up_rows(
     outputs = real.outputs[:, -3:] if real.outputs.shape[1] > 2 else real.outputs[:, -1:]
     outputs = outputs if outputs.shape[1] else real.labels[:, None]
     one_by_one = len(task.forest.domain) <= _MOST_FEATURES_ONE_BY_ONE
-    for number in range(count // size):
-        if number and budget.spent():
-            break
-        if number % 2 and one_by_one:
-            rows = rows_by_feature(real.rows, outputs, task.forest.domain, size, random)
-            rows = project(rows, task.region)
-        else:
-            rows = next(nearby)
-        parts.append(labelled(task.forest, rows, budget))
-    return Labelled.joined(*parts)
+    jobs: list[Job[Labelled]] = []
+    with Threads(budget, 2) as threads:  # one batch is labelled while the next is made
+        for number in range(count // size):
+            if number and budget.spent():
+                break
+            if number % 2 and one_by_one:
+                rows = rows_by_feature(real.rows, outputs, task.forest.domain, size, random)
+                rows = project(rows, task.region)
+            else:
+                rows = next(nearby)
+            jobs.append(threads.submit(partial(labelled, task.forest, rows)))
+            if len(jobs) > 2 * (threads.count - 1):
+                parts.append(jobs.pop(0).result())
+        return Labelled.joined(*parts, *(job.result() for job in jobs))
 
 
 def _suggested(trees: list[Tree], unseen: Labelled) -> int:
@@ -137,9 +177,19 @@ def _suggested(trees: list[Tree], unseen: Labelled) -> int:
     return int(np.argmax(close & (unexplained <= unexplained[close].min() + _RANKING_LOST)))
 
 
+def bytes_needed(task: Task) -> int:
+    """About the most memory that a full approximate tree takes."""
+    n_real = 0 if task.rows is None else min(len(task.rows), FULL.real)
+    return (n_real + FULL.made_up + FULL.grading) * _bytes_per_row(task)
+
+
+def _bytes_per_row(task: Task) -> int:
+    for_values = _BYTES_PER_VALUE * len(task.forest.domain)
+    return for_values + _BYTES_PER_CLASS * len(task.forest.classes) + _BYTES_PER_ROW
+
+
 def _fitting_memory(effort: Effort, task: Task, budget: Budget) -> Effort:
-    per_row = _BYTES_PER_VALUE * len(task.forest.domain) + _BYTES_PER_ROW
-    room = budget.memory // (per_row + _BYTES_PER_CLASS * len(task.forest.classes))
+    room = budget.memory // _bytes_per_row(task)
     share = min(1.0, max(room, 200) / sum(effort[:3]))
     real, made_up, grading = (int(share * count) for count in effort[:3])
     return Effort(real, made_up, grading, effort.work)

@@ -21,7 +21,7 @@ from bornagain.search.sampling import TooSlowError, estimate_leaves, sample_tree
 
 _AT_ONCE_EFFORT = 8_000_000
 _QUICK_EFFORT = 30_000_000
-_HOPELESS_LEAVES = 10**9
+_TOO_MANY_LEAVES = 10**9
 _SMALL_ESTIMATE = 1_000  # leaves; such a tree is worth a long search, however large its diagram
 _FEW_FEATURES = 3  # the same holds for a slice through so few features
 _SHRINKING = 2  # the search never makes its first tree smaller by more than about this factor
@@ -50,7 +50,7 @@ def compile_search(task: Task, budget: Budget, most_effort: int | None = None) -
     first_effort = 0 if large else min(_QUICK_EFFORT, most_effort or _QUICK_EFFORT)
     search = _compiled(task, grid, budget, first_effort) if first_effort else None
     if search is None and not budget.spent():
-        _refuse_hopeless(task, grid, budget, _SMALL_ESTIMATE if most_effort else math.inf)
+        _refuse_if_too_large(task, grid, budget, _SMALL_ESTIMATE if most_effort else math.inf)
         effort = None if _looks_small(task, grid) else most_effort
         if not budget.spent() and (effort is None or effort > first_effort):
             search = _compiled(task, grid, budget, effort)
@@ -90,14 +90,14 @@ def _compiled(task: Task, grid: Grid, budget: Budget, effort: int | None = None)
     return compiled and Search(*compiled, task.objective, task.max_depth, proves)
 
 
-def _refuse_hopeless(task: Task, grid: Grid, budget: Budget, large: float = math.inf) -> None:
+def _refuse_if_too_large(task: Task, grid: Grid, budget: Budget, large: float = math.inf) -> None:
     if task.estimate is None:
         probing = budget.part(0.7)
         task.estimate = estimate_leaves(
-            grid, _HOPELESS_LEAVES, task.seed, probing, task.rows, large
+            grid, _TOO_MANY_LEAVES, task.seed, probing, task.rows, large
         )
-    if task.estimate > _HOPELESS_LEAVES:
-        raise NoTreeError(Attempt(Stage.ESTIMATE, Obstacle.TOO_LARGE, _HOPELESS_LEAVES))
+    if task.estimate > _TOO_MANY_LEAVES:
+        raise NoTreeError(Attempt(Stage.ESTIMATE, Obstacle.TOO_LARGE, _TOO_MANY_LEAVES))
 
 
 def by_diagram(
@@ -119,7 +119,7 @@ def by_diagram(
     if best is None or best.claim.status is not Status.IDENTICAL:
         budget, searching, settled = early, early.part(0.5), False
 
-    if not (settled or (best and _cannot_be_bettered(best, search))):
+    if not (settled or (best and _is_optimal(best, search))):
         if best is not None:
             search.leave_only(task.bytes_beside_search(best), budget)
         budget.report(phase="searching")
@@ -143,7 +143,7 @@ def by_diagram(
 def by_sampling(task: Task, budget: Budget) -> Result:
     budget.report(phase="sampling cells", lower_bound=None, upper_bound=None)
     grid = _grid(task, budget)
-    _refuse_hopeless(task, grid, budget)
+    _refuse_if_too_large(task, grid, budget)
     sampling = budget.part(0.9)
     try:
         splits = sample_tree(grid, task.seed, leaf_limit(budget), sampling, task.estimate or 0)
@@ -203,7 +203,7 @@ def _least_size(search: Search) -> tuple[int, ...]:
     return (search.bounds[0],)
 
 
-def _cannot_be_bettered(tree: Tree, search: Search) -> bool:
+def _is_optimal(tree: Tree, search: Search) -> bool:
     least = search.depth_bounds[0], search.leaf_bounds[0]
     return tree.claim.status is Status.IDENTICAL and (tree.depth, tree.n_leaves) == least
 

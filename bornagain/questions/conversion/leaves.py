@@ -1,7 +1,10 @@
-"""What each leaf of a tree says besides its class: the forest's mean output, and how sure it is."""
+"""What each leaf of a tree says besides its class: the forest's mean output, and how sure it is.
+
+In each function, `leaves` holds the leaf that each row of `data` reaches.
+"""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -11,9 +14,9 @@ from bornagain.model.outputs import classes_and_outputs
 from bornagain.model.region import Region
 from bornagain.model.tree import LeafProof, Tree
 from bornagain.proof.prover import Prover
-from bornagain.questions.conversion.counterexamples import ExampleMaker
 from bornagain.questions.conversion.task import Task
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.threads import Threads
 
 CLEAR = 0.95  # the least share of a clear leaf's rows on which the forest agrees
 _LEAST_GRADED = 20  # rows in a clear leaf
@@ -22,16 +25,25 @@ _DESCENTS_AT_ONCE = 500_000  # of a row through a tree, between two looks at the
 
 def labelled(forest: Forest, rows: np.ndarray, budget: Budget) -> Labelled:
     """As many of the first rows as time allows, and always some, with the forest's answers."""
-    step, parts = max(200, _DESCENTS_AT_ONCE // forest.n_trees), []
-    for start in range(0, max(1, len(rows)), step):
-        part = rows[start : start + step]
-        parts.append(Labelled(part, *classes_and_outputs(forest, part)))
-        if budget.spent():
-            break
+    step = max(200, _DESCENTS_AT_ONCE // forest.n_trees)
+    if len(rows) <= step:
+        return Labelled(rows, *classes_and_outputs(forest, rows))
+
+    def part(start: int, budget: Budget) -> Labelled | None:
+        is_late = start > 0 and budget.spent()
+        return None if is_late else labelled(forest, rows[start : start + step], budget)
+
+    with Threads(budget) as threads:
+        jobs = [threads.submit(partial(part, start)) for start in range(0, len(rows), step)]
+        parts = []
+        for job in jobs:
+            if (found := job.result()) is None:
+                break
+            parts.append(found)
     return Labelled.joined(*parts)
 
 
-def with_outputs(tree: Tree, forest: Forest, data: Labelled) -> Tree:
+def with_outputs(tree: Tree, forest: Forest, data: Labelled, leaves: np.ndarray) -> Tree:
     """The tree with the forest's mean output over these rows in each leaf.
 
     A leaf without rows gets the mean of all rows of its class. A mean that speaks against the
@@ -40,8 +52,9 @@ def with_outputs(tree: Tree, forest: Forest, data: Labelled) -> Tree:
     n_nodes, width = len(tree.nodes), data.outputs.shape[1]
     if not width:
         return tree
-    data, outputs = data.only(tree.region.contains(data.rows)), np.zeros((n_nodes, width))
-    leaves = tree.apply(data.rows)
+    if not (inside := tree.region.contains(data.rows)).all():
+        data, leaves = data.only(inside), leaves[inside]
+    outputs = np.zeros((n_nodes, width))
     counts = np.bincount(leaves, minlength=n_nodes)
     np.add.at(outputs, leaves, data.outputs)
     outputs /= np.maximum(counts, 1)[:, None]
@@ -70,24 +83,28 @@ def _agreeing(means: np.ndarray, of_class: np.ndarray, label: int) -> np.ndarray
     return means
 
 
-def with_grades(tree: Tree, data: Labelled) -> Tree:
+def with_grades(tree: Tree, data: Labelled, leaves: np.ndarray) -> Tree:
     """The tree with each leaf marked clear or not, by rows that include no test row."""
-    leaves, n_nodes = tree.apply(data.rows), len(tree.nodes)
+    n_nodes = len(tree.nodes)
     counts = np.bincount(leaves, minlength=n_nodes)
     agreeing = np.bincount(leaves, tree.labels[leaves] == data.labels, n_nodes)
     return replace(tree, clear=(counts >= _LEAST_GRADED) & (agreeing >= CLEAR * counts))
 
 
 def with_proofs(
-    tree: Tree, task: Task, data: Labelled, steps: int, budget: Budget, examples: bool = True
+    tree: Tree,
+    task: Task,
+    data: Labelled,
+    leaves: np.ndarray,
+    steps: int,
+    budget: Budget,
+    examples: bool = True,
 ) -> Tree:
     """The tree with a verdict on each leaf. Leaves that `data` does not refute go to the prover.
 
     With `examples`, a refuted leaf gets a made-up row on which it differs.
     """
-    rows, labels = data.rows, data.labels
-    tables = [table for table in (task.rows, task.test_rows) if table is not None]
-    maker, leaves = ExampleMaker(task.forest, tree, tables), tree.apply(rows)
+    rows, labels, maker = data.rows, data.labels, task.example_maker
     wrong = np.flatnonzero(tree.labels[leaves] != labels)
     wrong = wrong[np.argsort(~maker.in_range(rows[wrong]), kind="stable")]
     refuted, first = np.unique(leaves[wrong], return_index=True)
@@ -112,6 +129,6 @@ def with_proofs(
         if examples and node in starts and not maker.in_range(starts[node][None])[0]:
             check(node, maker.within_ranges(region))
     proofs |= dict.fromkeys(starts, LeafProof("disproven"))
-    for node, row in maker.made_up(starts if examples else {}, budget.with_grace()).items():
+    for node, row in maker.made_up(tree, starts if examples else {}, budget.with_grace()).items():
         proofs[node] = LeafProof("disproven", tuple(row.tolist()), made_up=True)
     return replace(tree, leaf_proofs=proofs)

@@ -3,8 +3,14 @@
 import math
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from bornagain.questions.conversion.approximate import by_approximation
+from bornagain.questions.conversion.approximate import (
+    GROWING,
+    by_approximation,
+    bytes_needed,
+    report_phase,
+)
 from bornagain.questions.conversion.attempts import Attempt, Obstacle, Remedy, Stage
 from bornagain.questions.conversion.identical import (
     by_diagram,
@@ -19,10 +25,12 @@ from bornagain.questions.conversion.result import NoTreeError, Result
 from bornagain.questions.conversion.task import Task
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import CancelledError
+from bornagain.runtime.threads import Job, Threads
 from bornagain.search.driver import Search
 
 _SMALL_FOREST = 100_000  # nodes
 _QUICKLY_VERIFIED = 50_000  # leaves
+_SPARE_MEMORY = 0.1  # the share of the limit that the search for an identical tree leaves
 # The effort after which "auto" gives up on the diagram, for each minute of its time limit and at
 # least once. It is under a second's work. No identical tree in the benchmarks needs half of it.
 _EFFORT_PER_MINUTE = 16_000_000
@@ -47,7 +55,8 @@ def _finished(result: Result, task: Task, budget: Budget) -> Result:
         tree = tree.counted(task.rows)
     if task.rows is not None and result.method not in ("approximate", "pruned"):
         inside = task.rows[task.region.contains(task.rows)]
-        tree = with_outputs(tree, task.forest, labelled(task.forest, inside, budget.with_grace()))
+        known = labelled(task.forest, inside, budget.with_grace())
+        tree = with_outputs(tree, task.forest, known, tree.apply(known.rows))
     return replace(result, tree=tree, seconds=budget.elapsed, n_trees=task.forest.n_trees)
 
 
@@ -66,7 +75,10 @@ def _run_method(method: str, task: Task, budget: Budget) -> Result:
 
 
 def _strongest(task: Task, budget: Budget) -> Result:
-    """Unless an identical tree comes at once, a draft of an approximate one is handed out first."""
+    """Unless an identical tree comes at once, a draft of an approximate one is handed out first.
+
+    Where the search may take a while, a second core makes the full approximate tree meanwhile.
+    """
     promising = task.n_nodes <= _SMALL_FOREST or bool(task.region.narrowed)
     search = quick_search(task, budget.part(0.2)) if promising else None
     draft, began = None, budget.elapsed
@@ -75,16 +87,22 @@ def _strongest(task: Task, budget: Budget) -> Result:
         draft = _finished(by_approximation(task, drafting, draft=True), task, budget)
         budget.report(interim=draft)
     draft_seconds = budget.elapsed - began
-    try:
-        # Until there is a verified tree, time is kept back for a full approximate one.
-        result = _identical(task, search, budget, budget.part(0.7), _most_effort(budget))
-        if result.faithful or (budget.cancelled and draft is None):
-            return result
-        obstacle = Obstacle(budget.stopped_by or "time")
-        attempts = (*result.attempts, Attempt(Stage.VERIFYING, obstacle))
-    except NoTreeError as error:
-        attempts = error.attempts
-    result = _full_approximation(task, budget, draft, draft_seconds)
+    with Threads(budget, 2) as threads:
+        has_room = bytes_needed(task) <= _SPARE_MEMORY * budget.memory
+        job = None
+        if threads.count > 1 and promising and has_room and draft is not None:
+            has_time = budget.remaining > 2 * draft_seconds
+            job = threads.submit(partial(by_approximation, task)) if has_time else None
+        try:
+            # Until there is a verified tree, time is kept back for a full approximate one.
+            result = _identical(task, search, budget, budget.part(0.7), _most_effort(budget))
+            if result.faithful or (budget.cancelled and draft is None):
+                return result
+            obstacle = Obstacle(budget.stopped_by or "time")
+            attempts = (*result.attempts, Attempt(Stage.VERIFYING, obstacle))
+        except NoTreeError as error:
+            attempts = error.attempts
+        result = _full_approximation(task, budget, draft, draft_seconds, job)
     limits = (attempt.limit for attempt in reversed(attempts))
     stopped = "cancelled" if budget.cancelled else next(filter(None, limits), result.stopped)
     return replace(result, attempts=attempts, stopped=stopped)
@@ -97,14 +115,15 @@ def _most_effort(budget: Budget) -> int | None:
 
 
 def _full_approximation(
-    task: Task, budget: Budget, draft: Result | None, draft_seconds: float
+    task: Task, budget: Budget, draft: Result | None, draft_seconds: float, job: Job[Result] | None
 ) -> Result:
-    """The draft stays if there is no time to better it."""
+    """The draft stays if there is no time to better it. A `job` is already at work on that."""
     if draft is None:
         return by_approximation(task, budget)
-    if budget.remaining > 2 * draft_seconds and not budget.cancelled:
+    if (job or budget.remaining > 2 * draft_seconds) and not budget.cancelled:
+        report_phase(GROWING, budget)
         with suppress(CancelledError):
-            full = by_approximation(task, budget)
+            full = job.result() if job else by_approximation(task, budget)
             if not budget.cancelled:
                 return full
     return replace(draft, stopped="time", unfinished=True)

@@ -99,9 +99,11 @@ def _graded(
     count = 0 if budget.spent() else min(_MADE_UP, room)
     made_up = made_up_rows(task, parents, count, random, budget.part(0.6))
     known = real.joined(made_up)
-    tree = with_grades(with_outputs(tree, task.forest, known), made_up)
+    leaves = tree.apply(known.rows)
+    tree = with_outputs(tree, task.forest, known, leaves)
+    tree = with_grades(tree, made_up, leaves[len(real.rows) :])
     if tree.n_leaves <= _MOST_PROVEN and not budget.spent():
-        return with_proofs(tree, task, known, _PROOF_STEPS, budget)
+        return with_proofs(tree, task, known, leaves, _PROOF_STEPS, budget)
     return tree
 
 

@@ -13,6 +13,7 @@ from bornagain.model.region import Region, Within
 from bornagain.model.tree import Tree
 from bornagain.model.verdict import Verdict
 from bornagain.proof.verifier import check_tree
+from bornagain.questions.conversion.counterexamples import ExampleMaker
 from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError
@@ -80,6 +81,12 @@ class Task:
     def claim(self) -> Claim:
         """The claim of a tree about which nothing is known yet."""
         return Claim.about(self.forest)
+
+    @cached_property
+    def example_maker(self) -> ExampleMaker:
+        """It needs `rows`."""
+        tables = [table for table in (self.rows, self.test_rows) if table is not None]
+        return ExampleMaker(self.forest, tables)
 
     def tree(self, splits: Splits) -> Tree:
         """A grid tree with real tests, less the branches that no valid row reaches."""

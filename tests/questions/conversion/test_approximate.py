@@ -38,7 +38,7 @@ def test_agreement_is_measured_on_rows_that_the_tree_never_saw(monkeypatch):
     rows = np.random.default_rng(0).uniform(0, 3, (200, 6))
     seen, graded = [], approximate.with_grades
     monkeypatch.setattr(
-        approximate, "with_grades", lambda tree, data: seen.append(data.rows) or graded(tree, data)
+        approximate, "with_grades", lambda *given: seen.append(given[1].rows) or graded(*given)
     )
     result = convert(forest, "approximate", data=rows, max_leaves=4)
     unseen = rows[~np.isin(rows, seen[0]).any(axis=1)]
