@@ -8,6 +8,7 @@ from bornagain.model.guarantee import Objective
 from bornagain.model.record import Provenance
 from bornagain.model.region import Within
 from bornagain.questions.arguments import check_choice, check_count, seed_of
+from bornagain.questions.conversion.around import task_around
 from bornagain.questions.conversion.methods import convert_task
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.task import make_task
@@ -38,6 +39,7 @@ def convert(
     cancel: Cancel | None = None,
     random_state: int | None = 0,
     test_data: Any = None,
+    around: Any = None,
 ) -> Result:
     """Turn a forest, or anything that `load_forest` takes, into one tree.
 
@@ -49,10 +51,12 @@ def convert(
     data: the training rows, for counts, probabilities and missing values, and to grow a tree on.
     test_data: rows that the forest was not trained on, to count a tree's agreement on.
     within: `{feature: value | (low, high) | [categories]}`, to convert that region only.
+    around: one row. The result is an identical tree of at most `max_leaves` leaves, for as wide a
+        region round that row as is found in time: `tree.region`. It needs `data`.
     time_limit: seconds for the whole call, apart from the one-off compiling of the kernels.
     memory_limit: bytes for the search.
     max_depth: the deepest tree allowed. It is an error if no identical tree fits.
-    max_leaves: the size of an approximate tree.
+    max_leaves: the size of an approximate tree, or of a tree `around` a row.
     progress: called with a `Progress` several times a second, on the calling thread.
     cancel: an event, or a function that returns true to stop. The best tree so far is returned.
     """
@@ -86,6 +90,10 @@ def convert(
         max_leaves=int(max_leaves),
         seed=seed,
     )
+    searching = budget
+    if around is not None:
+        task, searching = task_around(task, around, method, budget)
+        method, objective = "exact", task.objective
     settings: dict[str, Any] = {"method": method, "objective": objective}
     settings["within"] = region_text(task.region) or None
     settings |= {"time_limit": time_limit, "max_depth": max_depth, "max_leaves": max_leaves}
@@ -93,7 +101,7 @@ def convert(
         task.forest, task.rows, task.test_rows, settings | {"random_state": seed}
     )
     one_class = same_class_text(task.forest, task.rows, "training rows")
-    result = convert_task(method, task, budget)
+    result = convert_task(method, task, searching)
     tree = checked_result(result.tree, task.forest, *task.given, budget=budget)
     return finished(replace(result, tree=tree, seconds=budget.elapsed))
 
