@@ -7,7 +7,7 @@ from bornagain.ui.forest.overview import show_heading, show_overview
 from bornagain.ui.shell import start_page
 
 workspace = start_page(__file__)
-show_heading()
+heading = show_heading()
 
 with workspace.forest_page.applying(partial(control_values, workspace)):
     workspace.source = choose_source(workspace)
@@ -16,4 +16,4 @@ if workspace.source is None:
 else:
     study = workspace.study()
     workspace.forest_controls = workspace.forest_page.applied
-    show_overview(workspace, study, workspace.first_panels())
+    show_overview(workspace, study, workspace.first_panels(), heading)

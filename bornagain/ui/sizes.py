@@ -1,6 +1,7 @@
 """Choosing the size of the small tree, by a slider or on the size curve."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -12,12 +13,20 @@ from bornagain.ui.session.progress import show_job
 from bornagain.ui.session.workspace import Workspace
 from bornagain.ui.text import escape
 
+if TYPE_CHECKING:
+    from streamlit.delta_generator import DeltaGenerator
 
-def size_control(workspace: Workspace, panel: Panel) -> None:
-    """A slider over the curve's sizes or, until they are ready, the progress of their search."""
+
+def size_control(workspace: Workspace, panel: Panel, place: "DeltaGenerator | None" = None) -> None:
+    """A slider over the curve's sizes or, until they are ready, the progress of their search.
+
+    Those two go into `place`, if one is given.
+    """
     if (job := panel.curve_job) is None:
         return
-    if (curve := show_job(job, "Trying other sizes", key="curve")) is None:
+    with (place := place or st.container()):
+        curve = show_job(job, "Trying other sizes", key="curve")
+    if curve is None:
         return
     if panel.awaits_curve:
         st.rerun()  # it ended since the panel was made
@@ -25,7 +34,7 @@ def size_control(workspace: Workspace, panel: Panel) -> None:
     size = panel.tree.n_leaves
     sizes = sorted({size, *(result.tree.n_leaves for result in curve.results)})
     if len(sizes) > 1:
-        st.select_slider(
+        place.select_slider(
             f"Leaves (suggested: {curve.suggested})",
             sizes,
             size,
@@ -35,7 +44,7 @@ def size_control(workspace: Workspace, panel: Panel) -> None:
         )
     if any(result.unfinished for result in curve.results):
         st.button(
-            "Cut short: search again",
+            "Cut short: search for sizes again",
             key="again-sizes",
             help="The time limit or Cancel cut the search for these sizes short.",
             icon=":material/timer_off:",

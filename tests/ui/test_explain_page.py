@@ -110,6 +110,11 @@ def test_the_reason_holds_as_printed(loans):
     assert "income ≥ 80.3" in reason and "rooms" not in reason
 
 
+def test_a_long_value_is_rounded_only_where_it_still_meets_its_condition(loans):
+    assert "(here about 50.3333)" in type_values(loans, {"income": 50.333333333333}).text
+    assert "(here 20.000000000001)" in type_values(loans, {"income": 20.000000000001}).text
+
+
 def test_a_missing_value_that_the_tree_was_not_made_for(loans):
     type_values(loans, {"rooms": 4.0})
     type_values(loans, {"Missing values": [0]})

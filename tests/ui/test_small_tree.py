@@ -34,7 +34,7 @@ def test_the_chosen_size_and_the_same_three_trees_are_on_every_page(large):
     assert small is curve.tree(size)
     agreement, accuracy = (np.mean(small.decide(test.X) == y) for y in (test.answers, test.y))
     assert f"{agreement:.1%} of {len(test)} test rows" in as_read(large.app.info[0].value)
-    assert large.metrics["Test accuracy"] == f"{accuracy:.1%}"
+    assert f"({accuracy:.1%} against " in large.text
     assert large.table.set_index("Figure").loc["Accuracy", "Tree"] == f"{accuracy:.1%}"
     assert "became one" not in large.text
 

@@ -27,8 +27,16 @@ def other_version(workspace: Workspace, study: StudyData) -> Rival | None:
     choice = st.radio("Compare the forest with", choices, key="versus", persist_state="session")
     upload, kept, same_rule = None, None, True
     if choice == _FEWER:
-        key = f"versus-trees-{study.key}"
-        kept = st.slider("Keep the first", 1, rounds, rounds // 2, key=key, persist_state="session")
+        key, unit = f"versus-trees-{study.key}", "rounds" if forest.vote == "boosted" else "trees"
+        kept = st.slider(
+            "Keep the first",
+            1,
+            rounds,
+            rounds // 2,
+            format=f"%d of {rounds} {unit}",
+            key=key,
+            persist_state="session",
+        )
     else:
         upload = kept_upload(workspace, _SLOT, "The other model", None, lambda: _forget(workspace))
         if upload is None:

@@ -3,10 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from bornagain.model.region import Region
+from bornagain.model.region import Region, Span
 from bornagain.model.tree import Grade, Tree
 from bornagain.study.work import Role
 from bornagain.text.conditions import Wording
+from bornagain.text.decimals import number_text
 from bornagain.text.leaves import GRADE_MEANINGS, figure_meaning, figures, grade_names, shows_grades
 from bornagain.text.shares import rows_text
 from bornagain.ui.explain.case import Case
@@ -16,6 +17,7 @@ from bornagain.ui.text import escape
 from bornagain.ui.viewer import height_for, tree_viewer
 
 _LINES_IN_SIGHT = 8
+_LONGEST_NUMBER = 12  # characters
 _LEAF_TITLES: dict[str, str] = {
     Grade.PROVEN: "This leaf is proven",
     Grade.CLEAR: "This leaf is clear",
@@ -39,6 +41,7 @@ def show_conditions(
         condition = wording.condition(index, region.spans[index])
         value = wording.value(index, row[index])
         plain = condition == f"{wording.names[index]} is {value}"
+        value = _brief_value(value, row[index], region.spans[index])
         lines.append(
             f"- {escape(condition)}" + ("" if plain else f" :gray[(here {escape(value)})]")
         )
@@ -47,6 +50,16 @@ def show_conditions(
     if lines[shown:]:
         with st.expander(f"and {len(lines) - shown} more conditions"):
             st.markdown("\n".join(lines[shown:]))
+
+
+def _brief_value(text: str, value: float, span: Span) -> str:
+    """A number with very many digits is rounded, unless it would then fail its condition."""
+    if span.codes is not None or len(text) <= _LONGEST_NUMBER:
+        return text
+    rounded = float(f"{value:.6g}")
+    if rounded == value or not span.low < rounded < span.high:
+        return text
+    return f"about {number_text(rounded)}"
 
 
 def tree_picker(panels: dict[Role, Panel]) -> Panel:

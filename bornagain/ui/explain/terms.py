@@ -14,6 +14,7 @@ from bornagain.ui.explain.case import Case
 from bornagain.ui.text import escape, option_texts
 
 _ANY = -1  # among the classes
+_BAND_MARGIN = "How far inside its new band the prediction must lie."
 
 
 def terms_editor(case: Case, label: int) -> dict[str, Any]:
@@ -88,16 +89,17 @@ def _steps(case: Case) -> dict[int, float]:
 
 
 def _margin(case: Case) -> float:
-    is_probability, cutoff = not is_regressor(case.forest), case.forest.cutoff
+    is_probability = not is_regressor(case.forest)
+    banded = bool(case.forest.cutoff and case.forest.cutoff.bands)
     margin = st.number_input(
-        "Pass the band's edge by" if cutoff and cutoff.bands else "Pass the cut-off by",
+        "Pass the band's edge by" if banded else "Pass the cut-off by",
         0.0,
         0.99 if is_probability else 1e15,
         None,
         0.01 if is_probability else 1.0,
         format="%g",
         placeholder="Such as 0.05" if is_probability else "0",
-        help=MARGIN,
+        help=_BAND_MARGIN if banded else MARGIN,
         key=f"margin-{case.study.key}",
         persist_state="session",
     )

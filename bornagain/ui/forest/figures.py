@@ -20,6 +20,7 @@ def show_size(comparison: Comparison) -> None:
     st.markdown(
         f"**{counted(forest.n_trees, 'tree')}, {counted(len(forest.domain), 'feature')}**",
         help=f"The model's trees have {counted(comparison.n_leaves, 'leaf', 'leaves')} in all.",
+        width="content",
     )
 
 

@@ -1,6 +1,5 @@
 """The tree that a forest became, its one sentence, and how far it can be trusted."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,7 +39,7 @@ if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator
 
 # The viewer's height in pixels. A tree of up to 24 leaves stays within a window of 720.
-_LEAST_HEIGHT, _FIRST_SCREEN, _TALLEST = 400, 450, 700
+_LEAST_HEIGHT, _FIRST_SCREEN, _TALLEST = 400, 460, 700
 _FIRST_SCREEN_LEAVES = 24
 _NEXT = {
     "compare": ("Compare the trees", "account_tree"),
@@ -56,32 +55,44 @@ _SHIPPING = {
 }
 
 
-def show_heading() -> None:
+def show_heading() -> "DeltaGenerator":
+    """Returns the title's line, which has room for the forest's size."""
     st.html(Path(__file__).with_name("page.css"))
-    st.container(key="forest-title").title("From a forest to one tree", anchor=False)
+    line = st.container(key="forest-title", horizontal=True, vertical_alignment="center")
+    line.title("From a forest to one tree", anchor=False, width="stretch")
+    return line
 
 
-def show_overview(workspace: Workspace, study: StudyData, panels: dict[Role, Panel]) -> None:
-    main = panels["main"]
+def show_overview(
+    workspace: Workspace, study: StudyData, panels: dict[Role, Panel], heading: "DeltaGenerator"
+) -> None:
+    main, comparison = panels["main"], workspace.comparison(panels)
     small = panels.get("small", main)
+    with heading:
+        show_size(comparison)
     warn_of_positions(study)
     warn_of_one_class(workspace, study)
-    if main.approximate:  # a small tree has long lines, and gets the whole width
-        top, sizes = st.columns([3, 1])
+    if wide := main.approximate:  # a small tree's leaves say more, so it gets the whole width
+        top, slider = st.columns([3, 1])
         verdict, picture = top.container(key="verdict"), st.container()
-        aside = st.container(key="beside-tree", horizontal=True, gap="large")
+        aside = st.container(key="beside-tree", gap="xsmall")
     else:
         verdict = st.container(key="verdict")
         picture, column = st.columns([3, 1])
-        aside, sizes = column.container(key="beside-tree", gap="xsmall"), None
+        aside, slider = column.container(key="beside-tree", gap="xsmall"), None
     with aside:
-        panel = _beside_the_tree(workspace, panels, sizes)
+        panel = _chosen(panels)
+        if panel is small or small.awaits_curve:
+            size_control(workspace, small, slider)
+        if not wide:  # the sentence on a small tree has its accuracy
+            show_accuracy(comparison, panel.title)
+        with st.container(horizontal=wide, gap="medium" if wide else None):
+            for page, (label, icon) in _NEXT.items():
+                st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:")
     with picture:
         if panel.tree is not None:
-            most = _FIRST_SCREEN if panel.tree.n_leaves <= _FIRST_SCREEN_LEAVES else _TALLEST
-            height = height_for(
-                panel.tree, _LEAST_HEIGHT, most if main.approximate else _FIRST_SCREEN
-            )
+            is_tall = wide and panel.tree.n_leaves > _FIRST_SCREEN_LEAVES
+            height = height_for(panel.tree, _LEAST_HEIGHT, _TALLEST if is_tall else _FIRST_SCREEN)
             show_tree(study, panel.tree, key="overview-tree", height=height)
         show_panel_state(panel, key="main", bounds_of=workspace.options.bounds_of)
     if (tree := panel.tree) is not None:
@@ -108,27 +119,6 @@ def show_overview(workspace: Workspace, study: StudyData, panels: dict[Role, Pan
     with st.container(gap="xxsmall"):
         show_notes(study, of_tables=isinstance(workspace.source, ModelSource))
         watch([main] if panel is not main else [])
-
-
-def _beside_the_tree(
-    workspace: Workspace, panels: dict[Role, Panel], sizes: "DeltaGenerator | None"
-) -> Panel:
-    """The forest's size, the choice of a tree, and its accuracy. Returns the tree to draw.
-
-    The slider for the tree's size goes into `sizes`, if that is given.
-    """
-    comparison = workspace.comparison(panels)
-    show_size(comparison)
-    panel = _chosen(panels)
-    small = panels.get("small", panels["main"])
-    if panel is small or small.awaits_curve:
-        with sizes or nullcontext():
-            size_control(workspace, small)
-    show_accuracy(comparison, panel.title)
-    with st.container(gap=None):
-        for page, (label, icon) in _NEXT.items():
-            st.page_link(f"pages/{page}.py", label=label, icon=f":material/{icon}:")
-    return panel
 
 
 def _chosen(panels: dict[Role, Panel]) -> Panel:
