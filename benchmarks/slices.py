@@ -20,7 +20,7 @@ from bornagain.model.rows import decode
 from bornagain.questions.changes.cheapest import find_alternatives
 from bornagain.questions.changes.terms import Terms
 from bornagain.questions.scales import measure
-from bornagain.questions.slices.cells import telling_row
+from bornagain.questions.slices.cells import typical_close_call
 from bornagain.questions.slices.decisions import ForestSlice
 from bornagain.questions.slices.figure import Points, slice_figure
 from bornagain.questions.slices.panels import forest_panel, tree_panel
@@ -94,7 +94,7 @@ def tree_of_slice(forest: Forest, plane: Plane) -> str:
 
 def figures(forest: Forest, rows: np.ndarray) -> list[str]:
     frame, scales = decode(forest.domain, rows), measure(forest, rows)
-    position = telling_row(forest, rows, scales)
+    position = typical_close_call(forest, rows, scales)
     case = rows[position]
     tree = bornagain.convert(forest, data=frame, time_limit=10).tree
     trees = [tree, bornagain.prune(tree, frame), tree]

@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from xgboost import XGBRegressor
 
 import bornagain
-from bornagain.questions.slices.cells import ballots
+from bornagain.questions.slices.cells import tree_votes
 from bornagain.text.cutoffs import value_text
 from tests.readers.test_cutoffs import calibrated, extra, forest, voting, xgb
 
@@ -93,7 +93,7 @@ def test_a_case_shows_the_models_own_probability():
     model = forest().fit(GRID, y)
     probability = model.predict_proba(GRID[:1])[0, 1]
     read = bornagain.load_forest(model, threshold=probability + 1e-9)
-    cast = ballots(read, GRID.to_numpy()[0])
+    cast = tree_votes(read, GRID.to_numpy()[0])
     assert cast.value == probability == pytest.approx(cast.scores[:, 1].mean())
     assert float(value_text(read, cast.value).split()[5]) < read.cutoff.threshold
 

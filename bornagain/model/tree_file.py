@@ -1,4 +1,4 @@
-"""The saved form of a tree: versioned JSON, described in docs/tree-format.md."""
+"""The saved form of a tree: versioned JSON, described in docs/reference.md."""
 
 import math
 import os

@@ -1,7 +1,12 @@
-"""The versioned form in which public objects are pickled. See docs/compatibility.md.
+"""The versioned form in which public objects are pickled.
 
 A pickle calls `bornagain._unpickle(version, form)`. A form is a dict of named fields, with the kind
 of object under "@". Private parts are forms as well, so the pickle names no private module.
+
+A class that moves needs its line in `_HOMES` changed and, if the first release pickled it, a line
+in `migrations.pickles`. A new field needs a default. A field that is renamed, dropped or changes
+its meaning needs a higher `VERSION` and a step in `migrations.pickles`. For each release, run
+tests/compatibility/make.py on it and commit the files that it writes.
 """
 
 import dataclasses
@@ -14,7 +19,6 @@ from typing import Any, SupportsIndex
 import bornagain
 from bornagain.migrations.pickles import upgraded
 
-# Raise it once a release's fields change, and give `migrations.pickles` the step.
 VERSION = 3
 
 # Where each kind lives today. Pickles hold the kind, so a renamed class needs a step too.

@@ -20,7 +20,7 @@ import bornagain
 from bornagain.model.shares import RowKind
 from bornagain.runtime import pickling
 from bornagain.runtime.pickling import Pickled
-from bornagain.study.saved.checking import check_work
+from bornagain.study.saved.checking import check_study
 from bornagain.study.saved.file import open_study
 from tests.compatibility.answers import answers, study_answers
 from tests.compatibility.recorded import content, expected, files
@@ -82,7 +82,7 @@ def test_a_released_study_opens_whole_and_passes_its_check(name):
     for result in (*now["trees"].values(), *then["trees"].values()):
         assert result.pop("summary")  # it is worded anew when a study is opened
     assert now == then
-    verdicts = [each.holds for each in check_work(work, 600)]
+    verdicts = [each.holds for each in check_study(work, 600)]
     assert True in verdicts and False not in verdicts
 
 

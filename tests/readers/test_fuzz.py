@@ -23,9 +23,9 @@ from xgboost import XGBClassifier
 import bornagain
 from bornagain.model import documents
 from bornagain.model.region import Region
+from bornagain.study.contents import StudyContents
 from bornagain.study.saved import archive
 from bornagain.study.saved.file import open_study, save_study
-from bornagain.study.work import Work
 from tests.study.works import penguin_work
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "120"))
@@ -146,7 +146,7 @@ def with_other_bytes(content, draw):
 
 
 def use(loaded):
-    if isinstance(loaded, Work):
+    if isinstance(loaded, StudyContents):
         assert all(map(str, loaded.findings.values()))
         for part in (loaded.study.forest, loaded.rules, *(t.result.tree for t in loaded.trees)):
             if part is not None:
