@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bornagain.questions.slices.cells import ballots
+from bornagain.questions.slices.cells import tree_votes
 from bornagain.ui.downloads import keep_for_report
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.change import show_change
@@ -28,7 +28,7 @@ with st.sidebar:
     value_inputs(case, range(len(forest.domain)), "explain")
     missing_picker(case, "explain")
 
-cast = ballots(forest, case.row)
+cast = tree_votes(forest, case.row)
 show_decision(forest, case.row, cast)
 factors, change = st.columns(2, border=True)
 enough, path = st.columns(2, border=True)

@@ -1,6 +1,5 @@
 """What drives the model: the SHAP values of many rows, as figures and as a file."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,11 +10,11 @@ import streamlit as st
 from bornagain.exports.tables import TABLE_FORMATS
 from bornagain.model.features import Label
 from bornagain.questions.shap import text
-from bornagain.questions.shap.compute import BACKGROUND_ROWS, OVERVIEW_ROWS, sample_of, values_of
+from bornagain.questions.shap.compute import OVERVIEW_ROWS, sample_of
 from bornagain.questions.shap.effects import effect_sentence
 from bornagain.questions.shap.result import ShapValues
-from bornagain.runtime.budget import Budget, Cancel, Progress
 from bornagain.runtime.phrases import counted
+from bornagain.study.calls import shap_of_rows
 from bornagain.study.data import StudyData
 from bornagain.text.conditions import label_text
 from bornagain.ui.downloads import file_stem, held, keep_for_report
@@ -38,17 +37,7 @@ def start_job(
     toward: Label | None = None,
 ) -> Job[ShapValues]:
     """The job for some encoded rows, which `key` identifies. The study must have rows."""
-    data = study.train or study.test
-    assert data is not None
-    background = sample_of(data.X, BACKGROUND_ROWS)
-    return workspace.jobs.run(
-        name, (study.key, key, toward), _compute, study.forest, rows, background, toward
-    )
-
-
-def _compute(*question: Any, progress: Callable[[Progress], object], cancel: Cancel) -> ShapValues:
-    forest, rows, background, toward = question
-    return values_of(forest, rows, background, toward, Budget(progress=progress, cancel=cancel))
+    return workspace.jobs.run(name, (study.key, key, toward), shap_of_rows, study, rows, toward)
 
 
 def show_figure(figure: Any, description: str, key: str) -> None:

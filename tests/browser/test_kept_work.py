@@ -101,18 +101,18 @@ def test_a_study_with_named_classes_is_saved_opened_and_checked(page, server, ex
     tomorrow.goto(f"{server}/forest")
     choose(tomorrow, "A study")
     upload(tomorrow, "talk.bornagain", saved)
-    expect(tomorrow.get_by_text("These results are the word of")).to_be_visible()
+    expect(tomorrow.get_by_text("These results come from")).to_be_visible()
     expect(tomorrow.get_by_text("=Gentle one").first).to_be_attached()
     fingerprint = tomorrow.get_by_text("Model's fingerprint").locator("..").inner_text()[-64:]
     assert f">{fingerprint}<" in report
     tomorrow.get_by_role("button", name="Check them again").click()
     expect(tomorrow.locator(".st-key-study-menu")).to_contain_text("Checked")
-    expect(tomorrow.get_by_text("the word of")).to_have_count(0)
+    expect(tomorrow.get_by_text("results come from")).to_have_count(0)
 
     (path := tmp_path / "class.bornagain").write_bytes(saved)
     with serve(BORNAGAIN_STUDY=str(path)) as address:
         tomorrow.goto(f"{address}/compare")
-        expect(tomorrow.get_by_text("the word of class.bornagain")).to_be_visible()
+        expect(tomorrow.get_by_text("results come from class.bornagain")).to_be_visible()
 
 
 def name_first_class(page, name):

@@ -12,9 +12,9 @@ from sklearn.preprocessing import OneHotEncoder
 
 from bornagain import load_sample
 from bornagain.study.assembly import ModelRows
-from bornagain.study.audits import Rival, compare_study, table_of
 from bornagain.study.sources import ModelSource
 from bornagain.study.uploads import Reading, Upload, read_sheet
+from bornagain.study.versions import OtherVersion, compare_study, table_of
 from bornagain.ui.audit.state import AuditState
 from bornagain.ui.downloads import kept_results
 
@@ -97,6 +97,6 @@ def test_the_other_model_gets_the_uploaded_table_and_the_same_rule():
     source = ModelSource(uploads[0], train=table, threshold=0.3, positive="no")
     study = source.build()
     for own_rule, after in ((False, chances[1] >= 0.3), (True, chances[1] >= 0.5)):
-        rival = Rival(uploads[1], own_rule=own_rule)
+        rival = OtherVersion(uploads[1], own_rule=own_rule)
         compared = compare_study(study, rival, table_of(source, study), 10, 2**30, None, None)
         assert compared.verdict.shifts.n_changed == ((chances[0] >= 0.3) != after).sum()

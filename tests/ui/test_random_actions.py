@@ -14,7 +14,7 @@ import streamlit as st
 from bornagain.model.fingerprint import fingerprint
 from bornagain.questions.rules.api import find_rules
 from bornagain.runtime.errors import BornAgainError
-from bornagain.study.overview import curve_of_study
+from bornagain.study.calls import curve_of_study
 from bornagain.ui import shell
 from bornagain.ui.session import returning, workspace
 from bornagain.ui.session.jobs.job import Job

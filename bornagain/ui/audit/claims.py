@@ -10,9 +10,9 @@ from bornagain.questions.audit import text as words
 from bornagain.questions.audit.claims import Relation
 from bornagain.questions.audit.html import line_svg
 from bornagain.questions.audit.result import ClaimSurvey, Finding
-from bornagain.study.audits import audit_study, survey_study
+from bornagain.study.calls import audit_study, survey_study
+from bornagain.study.contents import WithinItems
 from bornagain.study.data import StudyData
-from bornagain.study.work import WithinItems
 from bornagain.text.direction import in_reading_order
 from bornagain.ui.audit.state import AuditState
 from bornagain.ui.controls import bound, bound_select

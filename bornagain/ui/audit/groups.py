@@ -6,7 +6,7 @@ import streamlit as st
 from bornagain.questions.groups import text as words
 from bornagain.questions.groups.html import rates_svg
 from bornagain.questions.groups.result import GroupRates
-from bornagain.study.audits import group_columns, groups_of_study
+from bornagain.study.calls import group_columns, groups_of_study
 from bornagain.study.data import StudyData
 from bornagain.text.conditions import label_text
 from bornagain.ui.session.progress import show_job

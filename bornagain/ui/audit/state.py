@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from bornagain.model.outputs import by_influence
 from bornagain.questions.audit.claims import Hypothesis, Relation, has_order
 from bornagain.questions.audit.result import Finding
+from bornagain.study.contents import WithinItems
 from bornagain.study.data import StudyData
-from bornagain.study.work import WithinItems
 from bornagain.ui.session.workspace import Workspace
 
 

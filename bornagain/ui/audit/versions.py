@@ -5,8 +5,8 @@ import streamlit as st
 from bornagain.questions.versions import text as words
 from bornagain.questions.versions.result import ModelVerdict
 from bornagain.questions.versions.shifts import Shifts, draw_shifts
-from bornagain.study.audits import Compared, Rival, compare_study, table_of
 from bornagain.study.data import StudyData
+from bornagain.study.versions import OtherVersion, VersionComparison, compare_study, table_of
 from bornagain.text.cutoffs import cutoff_text
 from bornagain.ui.audit.claims import BOXES
 from bornagain.ui.forest.uploads import kept_upload
@@ -19,7 +19,7 @@ _SLOT = "new model"
 _FILE, _FEWER = "A model file", "Fewer of its trees"
 
 
-def other_version(workspace: Workspace, study: StudyData) -> Rival | None:
+def other_version(workspace: Workspace, study: StudyData) -> OtherVersion | None:
     """The sidebar's choice of the model to compare with, its decision rule, and which is older."""
     forest = study.forest
     rounds = forest.n_trees // forest.round_size
@@ -51,7 +51,7 @@ def other_version(workspace: Workspace, study: StudyData) -> Rival | None:
                 persist_state="session",
             )
     swapped = st.toggle("Swap old and new", key="versus-swapped", persist_state="session")
-    return Rival(upload, kept, not same_rule, swapped)
+    return OtherVersion(upload, kept, not same_rule, swapped)
 
 
 def _forget(workspace: Workspace) -> None:
@@ -60,8 +60,8 @@ def _forget(workspace: Workspace) -> None:
 
 
 def show_versions(
-    workspace: Workspace, study: StudyData, rival: Rival | None, seconds: float
-) -> Compared | None:
+    workspace: Workspace, study: StudyData, rival: OtherVersion | None, seconds: float
+) -> VersionComparison | None:
     if rival is None:
         st.info(
             "Choose a new version in the sidebar, to see which decisions it changes and whether it "

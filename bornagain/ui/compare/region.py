@@ -7,8 +7,8 @@ import streamlit as st
 
 from bornagain.questions.assessment.comparison import Rows
 from bornagain.questions.scales import measure
+from bornagain.study.contents import WithinItems
 from bornagain.study.data import StudyData
-from bornagain.study.work import WithinItems
 from bornagain.ui.controls import entered_limit, limit_input
 from bornagain.ui.session.workspace import Workspace
 

@@ -8,7 +8,7 @@ import numpy as np
 from bornagain.model.outputs import by_influence
 from bornagain.questions.assessment.comparison import Rows
 from bornagain.questions.scales import Moves, measure, typical_case
-from bornagain.questions.slices.cells import telling_row
+from bornagain.questions.slices.cells import typical_close_call
 from bornagain.study.data import StudyData
 from bornagain.text.conditions import Wording
 from bornagain.ui.session.workspace import Workspace
@@ -36,7 +36,7 @@ class Case:
         self.row = typical_case(self.scales)
         self.origin: DataRow | None = None
         if self.data is not None:
-            position = telling_row(self.forest, self.data.X, self.scales)
+            position = typical_close_call(self.forest, self.data.X, self.scales)
             self.take(DataRow(int(self.data.numbers[position]), study.train is None, position))
 
     @classmethod

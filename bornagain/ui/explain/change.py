@@ -9,7 +9,7 @@ from bornagain.questions.answers import example_notes
 from bornagain.questions.changes import text as words
 from bornagain.questions.changes.result import Change
 from bornagain.runtime.phrases import counted
-from bornagain.study.audits import changes_of_case
+from bornagain.study.calls import changes_of_case
 from bornagain.text.decimals import figure_text
 from bornagain.ui.explain.case import Case
 from bornagain.ui.explain.terms import terms_editor

@@ -5,7 +5,7 @@ import streamlit as st
 
 from bornagain.model.region import Region, Span
 from bornagain.model.tree import Grade, Tree
-from bornagain.study.work import Role
+from bornagain.study.contents import Role
 from bornagain.text.conditions import Wording
 from bornagain.text.decimals import number_text
 from bornagain.text.leaves import GRADE_MEANINGS, figure_meaning, figures, grade_names, shows_grades

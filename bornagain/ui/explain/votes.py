@@ -10,7 +10,7 @@ from jinja2 import Template
 from bornagain.figures.labels import shortened
 from bornagain.figures.palette import NEUTRAL, class_colours
 from bornagain.model.forest import Forest
-from bornagain.questions.slices.cells import Ballots
+from bornagain.questions.slices.cells import TreeVotes
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.phrases import percents
 from bornagain.text.conditions import label_text
@@ -36,7 +36,7 @@ def class_text(forest: Forest, label: int) -> str:
     return f':color[\N{BLACK SQUARE}]{{foreground="{colour}"}}\N{NO-BREAK SPACE}**{name}**'
 
 
-def show_decision(forest: Forest, row: np.ndarray, cast: Ballots) -> None:
+def show_decision(forest: Forest, row: np.ndarray, cast: TreeVotes) -> None:
     """The decision on the encoded `row` in one line, with each tree's part behind a click."""
     says = f"#### The forest says {class_text(forest, cast.label)}"
     if cast.value is None and (shares := _probabilities(forest, row)) is not None:
@@ -54,7 +54,7 @@ def show_decision(forest: Forest, row: np.ndarray, cast: Ballots) -> None:
         st.markdown(escape(value_text(forest, cast.value)))
 
 
-def show_votes(forest: Forest, row: np.ndarray, cast: Ballots) -> None:
+def show_votes(forest: Forest, row: np.ndarray, cast: TreeVotes) -> None:
     """`cast` is how the forest decides the encoded `row`."""
     if cast.value is not None:
         st.markdown(escape(value_text(forest, cast.value)))
@@ -104,7 +104,7 @@ def _probabilities(forest: Forest, row: np.ndarray) -> np.ndarray | None:
         return None
 
 
-def _show_scores(forest: Forest, cast: Ballots) -> None:
+def _show_scores(forest: Forest, cast: TreeVotes) -> None:
     """Under a cut-off a tree has no class of its own, so its scores are shown."""
     numbers = pd.RangeIndex(1, forest.n_trees + 1, name="tree")
     table = pd.DataFrame(cast.scores, numbers, list(map(label_text, forest.scored)))

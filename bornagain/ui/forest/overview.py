@@ -12,9 +12,9 @@ from bornagain.questions.assessment.comparison import size_text
 from bornagain.questions.assessment.result import Assessment
 from bornagain.questions.conversion.result import Result
 from bornagain.runtime.phrases import counted
+from bornagain.study.contents import Role
 from bornagain.study.data import StudyData
 from bornagain.study.sources import ModelSource
-from bornagain.study.work import Role
 from bornagain.text import guarantee
 from bornagain.ui.cut_short import offer_search_again
 from bornagain.ui.drivers import show_drivers

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bornagain.model.tree import Tree
-from bornagain.questions.slices.cells import CellBlock, ballots
+from bornagain.questions.slices.cells import CellBlock, tree_votes
 from bornagain.runtime.phrases import counted
 from bornagain.text.conditions import Wording
 from bornagain.ui.explain.path import leaf_of
@@ -14,7 +14,7 @@ from bornagain.ui.text import escape
 
 def show_cell(view: View, trees: dict[str, tuple[str, Tree]]) -> None:
     case, forest = view.case, view.case.forest
-    cast = ballots(forest, case.row)
+    cast = tree_votes(forest, case.row)
     st.markdown(f"##### The forest says {class_text(forest, cast.label)}", anchors=False)
     cell = _rule(CellBlock.round_case(view.whole_plane), case.wording(), "  \n")
     st.markdown(f"This cell:  \n{cell}")

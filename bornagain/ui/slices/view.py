@@ -8,8 +8,9 @@ from itertools import combinations
 import numpy as np
 
 from bornagain.model.rules import Rule
+from bornagain.questions.importance import features_by_importance
 from bornagain.questions.scales import Scale, bulk_scales
-from bornagain.questions.slices.cells import CellBlock, case_at, telling_features
+from bornagain.questions.slices.cells import CellBlock, case_at
 from bornagain.questions.slices.plane import Plane
 from bornagain.ui.explain.case import Case
 
@@ -52,7 +53,7 @@ class View:
 
         def first() -> View:
             features = case.forest.domain.features
-            telling = telling_features(case.forest, case.data.X if case.data else None)
+            telling = features_by_importance(case.forest, case.data.X if case.data else None)
             ranked = sorted(telling, key=lambda index: bool(features[index].categories))
             if len(ranked) < 2:
                 return cls(case, 0, None)
