@@ -59,7 +59,8 @@ def find_changes(
         before it.
     progress: called with a `Progress`, whose `done` and `total` count rows.
     cancel: an event, or a function that returns true to stop. That and Ctrl-C keep the finished
-        rows. The others have no `row`, and are not `proven`.
+        rows. With one worker, `cancel` also keeps the best change so far of the row that it cuts
+        short. The others have no `row`, and are not `proven`.
     """
     check_count("alternatives", alternatives, 0)
     run = Run[list[BestChange]](n_jobs, time_limit, progress, cancel)
@@ -72,7 +73,8 @@ def find_changes(
     check_margin(forest, terms)
     complete = run.over(rows, partial(_solver, forest, terms, 1 + alternatives))
     unreached = [BestChange(None, "cancelled")]
-    found = [run.answers.get(place, unreached) for place in range(len(rows))]
+    answers = run.interrupted | run.answers
+    found = [answers.get(place, unreached) for place in range(len(rows))]
     places = np.repeat(np.arange(len(rows)), [len(each) for each in found])
     flat = [change for each in found for change in each]
     described = iter(as_changes(forest, terms, rows[places], flat, table.iloc[places]))

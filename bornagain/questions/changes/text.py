@@ -111,13 +111,6 @@ def limits_text(change: Change, costs: dict[str, float] | None = None) -> str:
     return f"In force: {'; '.join(limits)}." if limits else ""
 
 
-def option_title(options: list[Change], place: int) -> str:
-    """Of one among a case's changes, such as "Option 2 (cost 2.5)"."""
-    first = "Cheapest" if options[0].proven else "Best so far"
-    title = f"Option {place + 1}" if place else first
-    return f"{title} (cost {figure_text(options[place].cost or 0)})"
-
-
 def option_standing(changes: list[Change], place: int) -> str:
     """What is proven of one among a case's changes, each of which avoids the earlier features."""
     text = standing(changes[place])

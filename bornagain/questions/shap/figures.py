@@ -26,6 +26,7 @@ _MOST_POINTS = 2000
 _MOST_CATEGORIES = 14
 _MOST_STEPS = 7  # features with a step of their own in a waterfall
 _LONGEST = 24
+_LONGEST_NUMBER = 12
 
 
 def importance_figure(shap: ShapValues) -> go.Figure:
@@ -96,9 +97,10 @@ def waterfall_figure(shap: ShapValues, place: int) -> go.Figure:
     shown, rest = ([at for at in by_size if (at in chosen) == wanted] for wanted in (True, False))
     facts = [(wording.names[at], wording.value(at, shap.rows[place, at])) for at in shown]
     names = shortened([name for name, _ in facts], _LONGEST - 4)
+    brief = [_brief_value(shap, place, at, v) for at, (_, v) in zip(shown, facts, strict=True)]
     labels = [
         f"{name} = {shortened([value], _LONGEST + 8 - min(len(name), _LONGEST))[0]}"
-        for name, (_, value) in zip(names, facts, strict=True)
+        for name, value in zip(names, brief, strict=True)
     ]
     steps, others = values[shown].tolist(), [counted(len(rest), "other feature")] * bool(rest)
     steps += [float(values[rest].sum())] * bool(rest)
@@ -137,6 +139,13 @@ def waterfall_figure(shap: ShapValues, place: int) -> go.Figure:
     figure = _by_line([links, bars, totals], lines, unit[0].upper() + unit[1:])
     room = 0.3 * (np.ptp(ends) or 1.0)  # for the figures beside the bars
     return figure.update_xaxes(range=[ends.min() - room, ends.max() + room], zeroline=False)
+
+
+def _brief_value(shap: ShapValues, place: int, feature: int, text: str) -> str:
+    """A long number is rounded in a label. The bar's hover text has all its digits."""
+    if shap.domain.features[feature].categories or len(text) <= _LONGEST_NUMBER:
+        return text
+    return figure_text(float(shap.rows[place, feature]), 6)
 
 
 def _colours(shap: ShapValues) -> tuple[str, str]:

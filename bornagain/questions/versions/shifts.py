@@ -72,7 +72,7 @@ def _describing(
 
 def draw_shifts(tree: Tree) -> Drawing:
     """A leaf is titled with its share of changed rows, which is seldom most of them."""
-    drawing = draw(tree)
+    drawing = draw(tree, graded=False)
     assert tree.counts is not None
     for card in drawing.cards:
         if card.leaves == 1:
