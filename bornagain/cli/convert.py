@@ -4,6 +4,8 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from bornagain.cli.outputs import check_tree_outputs, check_writable, write_tree
 from bornagain.cli.signals import cancel_on_interrupt
 from bornagain.cli.tables import feature_index, load_study, parse_within
@@ -53,7 +55,9 @@ def convert_and_report(study: StudyData, options: Namespace) -> None:
         check_writable(options.answers, inputs)
         sheet = by_ending(options.answers, TABLE_FORMATS)
         answers_table(study, {})  # refuses now if there are no rows
-    unit = "leaves" if options.objective == "leaves" else "depth"
+    is_split = options.test_data is None
+    around = None if options.around is None else _numbered_row(study, options.around, is_split)
+    unit = "leaves" if options.objective == "leaves" or around is not None else "depth"
     with cancel_on_interrupt() as cancel, progress_bar(options.time_limit, unit) as progress:
         result = convert(
             forest,
@@ -69,6 +73,7 @@ def convert_and_report(study: StudyData, options: Namespace) -> None:
             cancel=cancel,
             random_state=options.seed,
             test_data=study.frame(study.test),
+            around=around,
         )
     study, result = renamed_study(study, classes), renamed_result(result, classes)
     tree = study.counted(result.tree)
@@ -83,6 +88,18 @@ def convert_and_report(study: StudyData, options: Namespace) -> None:
     if options.answers:
         write_bytes(options.answers, sheet.content(answers_table(study, trees)))
     _print(study, result, subject, comparison, options)
+
+
+def _numbered_row(study: StudyData, number: int, is_split: bool) -> pd.DataFrame:
+    """A row of the training table. If that table `is_split`, it may be among the test rows."""
+    if study.train is None:
+        raise BornAgainError("--around needs the training rows. Give them with --data FILE.")
+    for rows in (study.train, study.test if is_split else None):
+        if rows is not None and number in rows.numbers:
+            return study.decoded(rows.X[rows.numbers == number])
+    raise BornAgainError(
+        f"--around names row {number:,}, which is not among the rows that are used."
+    )
 
 
 def _print(

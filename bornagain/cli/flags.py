@@ -83,6 +83,12 @@ def add_conversion(parser: argparse.ArgumentParser) -> None:
     add("--prune", action="store_true", help="drop the branches that no training row reaches")
     add_within(group, "convert one region only")
     add(
+        "--around",
+        type=int,
+        metavar="ROW",
+        help="a small identical tree for a region round this row of the data, counted from 1",
+    )
+    add(
         "--missing",
         action="append",
         default=[],
@@ -92,7 +98,7 @@ def add_conversion(parser: argparse.ArgumentParser) -> None:
     add_time(group, 60)
     add("--memory-limit", type=size, default="2GB", metavar="SIZE", help="or none (default: 2GB)")
     add("--max-depth", type=int, metavar="N", help="fail if no identical tree is this shallow")
-    add("--max-leaves", type=int, default=32, metavar="N", help="of an approximate tree (32)")
+    add("--max-leaves", type=int, default=32, metavar="N", help="if approximate or --around (32)")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add_outputs(group, "the tree")
     add("--details", action="store_true", help="let SQL also return the probabilities and grade")

@@ -10,7 +10,7 @@ import pandas as pd
 from bornagain.cli.outputs import check_writable
 from bornagain.cli.tables import load_sheet, model_rows
 from bornagain.cli.terminal import show_bytes, show_json, tell_notes
-from bornagain.exports.details import PREDICTION, leaf_details
+from bornagain.exports.leaves import PREDICTION, leaf_details
 from bornagain.exports.subject import as_forest
 from bornagain.exports.tables import inert_table
 from bornagain.model.features import Domain, label_array
@@ -92,7 +92,7 @@ def _details(saved: Tree | Rules, kept: list[str]) -> dict[str, np.ndarray]:
 def _answers(
     saved: Tree | Rules, features: pd.DataFrame, details: dict[str, np.ndarray]
 ) -> dict[str, np.ndarray]:
-    """By column. A row with a category that the model refuses has none."""
+    """The answers by column. A row with a category that the model refuses gets none."""
     if isinstance(saved, Rules):
         return {PREDICTION: saved.predict(features)}
     by_node = {PREDICTION: label_array(saved.classes)[saved.labels], **details}

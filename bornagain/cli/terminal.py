@@ -36,7 +36,7 @@ def _show_text(text: str) -> None:
 
 
 def show_bytes(content: bytes) -> None:
-    """All of this UTF-8 reaches standard output, or it is an error."""
+    """Write UTF-8 to standard output, and raise an error unless all of it arrives."""
     if sys.stdout is None:
         raise BornAgainError("Cannot write to standard output: it is closed.")
     if not hasattr(sys.stdout, "buffer"):  # a notebook's, or a StringIO
@@ -56,7 +56,7 @@ def show_bytes(content: bytes) -> None:
 
 
 def tell(message: str) -> None:
-    """A message that cannot be written must not end the work."""
+    """Write to standard error. A message that cannot be written is dropped."""
     try:
         print(_without_control_codes(message), file=sys.stderr)
     except OSError:
@@ -84,7 +84,7 @@ def aligned(table: Any, last: str = "") -> list[str]:
 
 
 def _without_control_codes(text: str) -> str:
-    """Names from a file must not steer the terminal."""
+    """Names come from files, so they must not be able to control the terminal."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 

@@ -70,7 +70,7 @@ def _true_classes(table: ModelRows, old: Forest, new: Forest) -> list[Label | No
 
 
 def _new_model(options: Namespace, old: Forest) -> Forest:
-    """It decides by the old model's rule, unless a flag says otherwise."""
+    """The new model, with the old one's cut-off unless a flag says otherwise."""
     if options.own_rule and options.new_threshold is not None:
         raise BornAgainError("Give either --own-rule or --new-threshold, not both.")
     cutoff = None if options.own_rule else old.cutoff

@@ -27,7 +27,7 @@ class ValueTest(NamedTuple):
     missing: bool
 
     def passes(self, category: Label | None) -> bool:
-        """For a test of categories. None is the missing value."""
+        """Whether a value passes a test of categories. None is the missing value."""
         if category is None:
             return self.missing
         return (category in self.operands) != (self.operator in ("not in", "any"))

@@ -1,4 +1,4 @@
-"""A tree's leaves with their conditions, as text and as CSV."""
+"""A tree's leaves with their conditions and details: as text, as CSV and as columns."""
 
 import csv
 import io
@@ -26,6 +26,8 @@ from bornagain.text.leaves import (
     leaf_values,
     shows_grades,
 )
+
+PREDICTION = "prediction"  # the column of the class, beside those of `leaf_details`
 
 # The prover's verdicts, as the CSV's column "check" has them since the first release.
 _CHECKS = {
@@ -169,3 +171,22 @@ def _rows_and_purity(subject: Subject, leaf: int) -> tuple[int | None, float | N
     if not rows or subject.labels is None:  # by the tree's own classes, every leaf would look pure
         return rows, None
     return rows, float(tree.counts[leaf, tree.labels[leaf]] / rows)
+
+
+def leaf_details(tree: Tree) -> dict[str, np.ndarray]:
+    """By column, a value for each node: any probabilities or a mean, and lastly the grade."""
+    columns = {}
+    if tree.outputs is not None:
+        labels = tree.output_classes or tree.classes
+        names = ["mean"] if tree.is_regression else [f"probability_{label}" for label in labels]
+        if len({name.lower() for name in names}) < len(names):  # SQL would take them for one
+            names = [f"probability_{position}" for position in range(len(names))]
+        columns = dict(zip(names, tree.outputs.T, strict=True))
+    return columns | {"grade": np.array(grade_names(tree), object)}
+
+
+def detail_notes(tree: Tree) -> list[str]:
+    """What those values mean, for a program's comments."""
+    what = "mean prediction" if tree.is_regression else "mean probabilities"
+    first = NO_OUTPUTS if tree.outputs is None else f"Each leaf holds the model's {what} in it."
+    return [*map(one_line, [first, *grade_lines(tree)])]

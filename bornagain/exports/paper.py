@@ -80,7 +80,7 @@ def _text(forest: Forest, kind: str, guarantee: str) -> str:
 
 
 def _reached(member: Member, region: Region) -> Member:
-    """Without the tests that only a missing value would fail."""
+    """The nodes, without the tests that only a missing value would fail."""
     nodes, kept = member.nodes.bypass(*member.nodes.reaches(region))
     return Member(nodes, member.scores[kept])
 

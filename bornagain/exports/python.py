@@ -16,7 +16,7 @@ from bornagain.exports.columns import (
     dummy_values,
     needs_a_one,
 )
-from bornagain.exports.details import detail_notes
+from bornagain.exports.leaves import detail_notes
 from bornagain.exports.subject import check_leaves
 from bornagain.figures.templates import templates
 from bornagain.model.features import Feature

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bornagain.exports.branches import ValueTest, chain, check_names_known
 from bornagain.exports.columns import column_name, doubtful_categories, dummy_values, needs_a_one
-from bornagain.exports.details import PREDICTION, detail_notes, leaf_details
+from bornagain.exports.leaves import PREDICTION, detail_notes, leaf_details
 from bornagain.exports.sql_conditions import (
     allowed,
     condition,

@@ -106,7 +106,7 @@ def _among(feature: Feature, values: tuple[Label, ...], operator: str = "in") ->
 
 
 def _any_but(feature: Feature, barred: tuple[Label, ...]) -> str:
-    """Known or not, a category must be of the feature's kind."""
+    """A condition for all other categories, known or not, that are of the feature's type."""
     value = _value(feature)
     tests = [_among(feature, barred, "not in") if barred else f"{value} IS NOT NULL"]
     if feature.holds_numbers:

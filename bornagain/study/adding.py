@@ -44,7 +44,7 @@ _NO_REQUEST = Request("auto", "depth", Options.time_limit, ())
 
 
 def given_study(model: Any, data: Any, test_data: Any, y: Any) -> StudyData:
-    """From the arguments of `Study`. The rows are read as `convert` reads them."""
+    """Read the arguments of `Study`. The rows are read as `convert` reads them."""
     tables = {RowKind.TRAINING: data, RowKind.TEST: test_data}
     tables = {kind: table for kind, table in tables.items() if table is not None}
     if y is not None and not tables:
@@ -119,7 +119,7 @@ def with_result(contents: StudyContents, result: Any) -> StudyContents:
 
 
 def with_groups(contents: StudyContents, rates: GroupRates) -> StudyContents:
-    """They replace earlier rates of the same decision in the same groups."""
+    """Add group rates, which replace earlier rates of the same decision in the same groups."""
     question = attrgetter("by", "groups", "toward_index")
     others = (each for each in contents.groups if question(each) != question(rates))
     return replace(contents, groups=(*others, rates))
@@ -147,7 +147,7 @@ def check_of_forest(result: Any, forest: Forest) -> None:
 
 
 def _claims(result: Any) -> tuple[Claim | None, ...]:
-    """Those that name the model of a result. A comparison of versions has two."""
+    """The claims that name the model of a result. A comparison of versions has two."""
     if isinstance(result, Tree | Rules | Answers):
         return (result.claim,)
     if isinstance(result, Result):
@@ -183,7 +183,7 @@ def _with_tree(contents: StudyContents, own: StudyData, given: Tree | Result) ->
 
 
 def for_app(contents: StudyContents) -> StudyContents:
-    """With the results that were added in Python where the app's pages look for them."""
+    """Move the results that were added in Python to where the app's pages look for them."""
     options, trees = contents.options, list(contents.trees)
     region = contents.study.forest.within(dict(options.within))[1]
     for place, (slot, _, result) in enumerate(contents.trees):

@@ -84,7 +84,7 @@ class Study:
 
     @property
     def trees(self) -> tuple[Tree, ...]:
-        """Those that were added, and then the size curve's if the report leads with that one."""
+        """The trees that were added, and the size curve's tree if the report leads with it."""
         return tuple(each.result.tree for each in with_lead(self._contents).original().trees)
 
     @property
@@ -213,7 +213,7 @@ class Study:
         return RunningApp(content, self._contents.study.unchecked_file, port, browser)
 
     def __reduce__(self) -> Any:
-        """As its file, which later releases open."""
+        """A study is pickled as its file, which later releases can open."""
         content = save_study(with_counts(self._contents), with_rows=True)
         return load_study, (content,)
 

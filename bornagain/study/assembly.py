@@ -23,7 +23,7 @@ from bornagain.study.uploads import Sheet
 from bornagain.text.columns import checked_text
 
 _ROW_NUMBERS = "Unnamed: 0"  # the index that pandas writes
-_PEEK = 1000
+_CELLS_LOOKED_AT = 1000
 
 
 def _is_feature(domain: Domain, title: str) -> bool:
@@ -79,7 +79,7 @@ class ModelRows:
 
     def holds_classes(self, column: str, classes: tuple[Label, ...]) -> bool:
         """Whether most of the cells that are filled in are classes of the model."""
-        values = self.sheet.table.frame[column].dropna().head(_PEEK)
+        values = self.sheet.table.frame[column].dropna().head(_CELLS_LOOKED_AT)
         return 2 * int((class_indices(values, classes) >= 0).sum()) > len(values)
 
     def likely_target(self, domain: Domain, classes: tuple[Label, ...]) -> str | None:
@@ -139,7 +139,7 @@ def model_study(
         try:
             matchings[kind] = table.matching(named.domain)
             unused = table.unused(named.domain, matchings[kind])
-            named, rows[kind], said = _take_in(named, kind, table)
+            named, rows[kind], said = _read_rows(named, kind, table)
             if table.target is not None and rows[kind].y is None:  # it holds none of the classes
                 unused = unused.join(table.sheet.table.frame[table.target])
             others[kind] = unused.loc[rows[kind].numbers - 1].set_axis(rows[kind].numbers)
@@ -163,7 +163,7 @@ def model_study(
     )
 
 
-def _take_in(forest: Forest, kind: RowKind, table: ModelRows) -> tuple[Forest, Rows, list[str]]:
+def _read_rows(forest: Forest, kind: RowKind, table: ModelRows) -> tuple[Forest, Rows, list[str]]:
     """The forest on the domain that a table shows, the table's rows, and notes on them."""
     domain, features = forest.domain, table.features(forest.domain)
     y, notes = table.labels(forest.classes, forest.cutoff)

@@ -45,7 +45,7 @@ def curve_of_study(
     cancel: Cancel | None = None,
     memory_limit: float | None = DEFAULT_MEMORY,
 ) -> SizeCurve:
-    """Each tree counts the training rows by their true class."""
+    """The size curve. Each of its trees counts the training rows by their true class."""
     curve = size_curve(
         study.forest,
         study.frame(study.train),

@@ -89,7 +89,7 @@ Words = ClassName | FeatureName | Title
 
 
 def origin_of(study: StudyData) -> str:
-    """The same for a study under any names."""
+    """An identifier of the study that does not depend on the user's names."""
     return study.key.partition(":")[0]
 
 

@@ -121,7 +121,7 @@ class StudyContents:
     def renamed(
         self, classes: Classes, labels: tuple[FeatureLabel, ...] | None = None
     ) -> "StudyContents":
-        """Without `labels`, the features keep those that they have."""
+        """These contents under other names. Without `labels`, the features keep their own."""
         study = renamed_study(self.study, classes, labels)
         if study is self.study:
             return self
@@ -149,7 +149,7 @@ class StudyContents:
         )
 
     def original(self) -> "StudyContents":
-        """With the model's own names."""
+        """These contents under the model's own names."""
         return self.renamed(self.study.own_forest.classes, ())
 
     def named_like(self, study: StudyData) -> "StudyContents":
@@ -160,7 +160,7 @@ class StudyContents:
         return self if same else replace(self, study=replace(self.study, title=title))
 
     def without_quoted_rows(self) -> "StudyContents":
-        """Without the parts of results that may show a row of the data."""
+        """These contents without the parts of results that may show a row of the data."""
         return replace(
             self,
             findings={key: each.without_rows() for key, each in self.findings.items()},
@@ -171,7 +171,7 @@ class StudyContents:
         )
 
     def limited(self, seconds: float) -> "StudyContents":
-        """With no time limit above `seconds`."""
+        """These contents with no time limit above `seconds`."""
 
         def capped(settings: Any) -> Any:
             return replace(settings, time_limit=min(settings.time_limit, seconds))

@@ -48,7 +48,7 @@ class StudyData:
     Once the user has named the classes, the forest has those names, and `own_classes` the model's.
     Likewise, once there are `feature_labels`, `own_names` are the model's names for its features.
     `others` are the tables' columns that the model does not see, indexed by the rows' numbers.
-    `unchecked_file` names the file that the results came from, until they have been checked again.
+    `unchecked_file` names the file that the results came from, until they are checked again.
     """
 
     name: str

@@ -99,7 +99,7 @@ def renamed_study(
 
 
 def original_study(study: StudyData) -> StudyData:
-    """With the model's own names."""
+    """The study under the model's own names."""
     return renamed_study(study, study.own_forest.classes, ())
 
 

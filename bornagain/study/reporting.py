@@ -30,7 +30,7 @@ _DRIVER_SECONDS = 10  # in the report of a single tree
 
 
 def checked_sections(sections: Any, with_rows: bool) -> frozenset[str]:
-    """By default all. A case shows a row, so without consent to rows it has to be named."""
+    """The chosen sections. By default they are all, but "case" only if rows may be shown."""
     if sections is None:
         return frozenset(SECTIONS) - (set() if with_rows else {"case"})
     named = [*sections] if isinstance(sections, Iterable) else [sections]
@@ -43,7 +43,7 @@ def checked_sections(sections: Any, with_rows: bool) -> frozenset[str]:
 
 
 def sections_of(contents: StudyContents) -> frozenset[str]:
-    """Those for which a study has a result, or for which `completed` would make one."""
+    """The sections for which a study has a result, or `completed` would make one."""
     study = contents.study
     has = {
         "trees": study.train or contents.curve or len(contents.trees) > 1,
@@ -65,7 +65,7 @@ def completed(
     cancel: Cancel | None = None,
     with_survey: bool = False,
 ) -> StudyContents:
-    """With the tree, the size curve and the drivers that a report of these sections lacks.
+    """Add the tree, the size curve and the drivers that a report of these sections lacks.
 
     They are made under the model's own names, in which the model itself can be asked.
     """
@@ -94,7 +94,7 @@ def completed(
 
 
 def with_lead(contents: StudyContents) -> StudyContents:
-    """With the tree that the report leads with among its trees, if it has any."""
+    """Settle which tree the report leads with, and add it if it is one of the size curve's."""
     if contents.lead is not None:
         return contents
     if (lead := _small_tree(contents)) is None and contents.curve is not None:
@@ -116,7 +116,7 @@ def _small_tree(contents: StudyContents) -> int | None:
 
 
 def with_counts(contents: StudyContents) -> StudyContents:
-    """With each tree's counts of the study's own training rows."""
+    """Give each tree the counts of the study's own training rows."""
     study, curve = contents.study, contents.curve
     if study.train is None:
         return contents
@@ -132,7 +132,7 @@ def with_counts(contents: StudyContents) -> StudyContents:
 
 
 def figures_of(contents: StudyContents) -> Figures | None:
-    """Counted on the rows. A study without rows has only those that it was saved with."""
+    """Count the report's figures. A study without rows has only those that it was saved with."""
     study = contents.study
     if contents.lead is None or not (study.train or study.test):
         return contents.figures

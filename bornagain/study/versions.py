@@ -115,7 +115,7 @@ def table_of(source: object, study: StudyData) -> ModelRows | None:
 
 
 def _other_forest(study: StudyData, upload: Upload, own_rule: bool) -> Forest:
-    """With the study's dummies, its cut-off and its names for the classes."""
+    """Read the other model, with the study's dummies, cut-off and names for the classes."""
     whole = read_model_file(upload.content, upload.name, study.own_forest.domain)
     dummies = shared_dummies(declared_in(study.own_forest.domain), whole)
     forest = with_same_rule(whole, None if own_rule else study.forest.cutoff, dummies=dummies)

@@ -157,3 +157,14 @@ def test_ctrl_c_keeps_the_best_tree(cli, monkeypatch):
     assert (outcome.status, outcome.json["stopped"]) == (0, "cancelled")
     assert bornagain.load_tree("t.json").n_leaves == outcome.json["leaves"]
     assert signal.getsignal(signal.SIGINT) is before
+
+
+def test_around_gives_an_identical_tree_for_a_region_that_holds_the_row(cli):
+    facts = cli(
+        "convert stumps.txt --data rows.csv --around 2 --max-leaves 2 --json -o t.json"
+    ).json
+    tree = bornagain.load_tree("t.json")
+    assert facts["faithful"] and facts["leaves"] <= 2 and tree.region.narrowed
+    assert tree.predict([[2, 3]]).tolist() == [1]
+    assert "row 5" in cli("convert stumps.txt --data rows.csv --around 5").err
+    assert "--data" in cli("convert stumps.txt --around 1").err

@@ -7,8 +7,11 @@ from datetime import datetime
 import numpy as np
 import openpyxl
 import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
 
+import bornagain
 from bornagain.exports.tables import TABLE_FORMATS
+from bornagain.questions.changes.text import alternatives_csv
 
 
 def test_cells_keep_their_types_and_text_stays_text_without_a_temporary_file(monkeypatch):
@@ -30,3 +33,11 @@ def test_cells_keep_their_types_and_text_stays_text_without_a_temporary_file(mon
         (None, None, 3, True, None),
     ]
     assert {(cell.data_type, cell.hyperlink) for cell in sheet["A"][:3]} == {("s", None)}
+
+
+def test_the_csv_of_changes_says_among_which_changes_each_is_the_cheapest():
+    X = pd.DataFrame({"income": [1, 2, 3, 4], "age": [30, 50, 40, 20]})
+    model = DecisionTreeClassifier(random_state=0).fit(X, X.income > 2)
+    changes = bornagain.find_changes(model, X[:1], locked=["age"], data=X)
+    [scope] = pd.read_csv(io.BytesIO(alternatives_csv(list(changes))))["scope"]
+    assert scope == "In force: age is locked. No value is made missing."

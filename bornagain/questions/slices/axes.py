@@ -71,7 +71,7 @@ def axis_spec(plane: Plane, axis: Axis, ticks: Spec, labelled: bool) -> Spec:
 
 
 def _names(plane: Plane, axis: Axis) -> dict[float, str]:
-    """By their place on the plot. Empty for numbers."""
+    """The categories' names by their place on the plot. A numeric axis has none."""
     if not axis.feature.categories:
         return {}
     codes = axis.values[axis.first :].tolist()

@@ -75,7 +75,7 @@ class SliceFrame:
 
     @cached_property
     def margins(self) -> tuple[int, int]:
-        """Below the plot, and to its left."""
+        """The room below the plot, and to its left."""
         x, y = (max((_width(text) for _, text in ticks), default=0) for ticks in self.ticks)
         return (x if self.upright else _LINE) + _TITLE + 8, y + _TITLE
 
@@ -150,7 +150,7 @@ class Planes:
 
 
 def main_planes(subject: Subject) -> Planes:
-    """One for each pair of the features that matter most in the tree."""
+    """A plane for each pair of the features that matter most in the tree."""
     tree, shown = subject.tree, _shown(subject)
     forest = subject.forest or as_forest(tree)
     scales = bulk_scales(forest, measure(forest, subject.rows), subject.rows)

@@ -53,7 +53,7 @@ _SECTIONS = {
 
 @dataclass
 class _Choices:
-    """They hold for one forest, so that consent never passes on the rows of the next table."""
+    """The menu's choices. Each forest has its own, so consent to share rows ends with it."""
 
     part: str = "Report"
     tree: str = ""  # its title
@@ -141,7 +141,7 @@ def _chosen_sections(contents: StudyContents, choices: _Choices) -> frozenset[st
 def _completed(
     workspace: Workspace, contents: StudyContents, sections: frozenset[str]
 ) -> StudyContents | None:
-    """With the size curve and the drivers, or None while a worker makes them."""
+    """The contents with the size curve and the drivers, or None while a worker makes them."""
     study, within, jobs = contents.study, contents.options.within, workspace.jobs
     seconds = min(_SECONDS, host().time_limit)
     if study.train and contents.curve is None and ("trees" in sections or not contents.trees):

@@ -13,7 +13,7 @@ from bornagain.ui.session.workspace import Workspace
 
 
 def gather(workspace: Workspace, study: StudyData) -> StudyContents:
-    """The settings and the results that the workspace goes on from. Running searches are not."""
+    """The workspace's settings and finished results, without those of running searches."""
     state, carried = RuleState.current(workspace, study), workspace.carried
     ended = state.job is not None and state.job.key == state.key and not state.searching
     listing = state.listing if ended else None
@@ -40,7 +40,7 @@ def gather(workspace: Workspace, study: StudyData) -> StudyContents:
 
 
 def as_shown(workspace: Workspace, study: StudyData, lead: Tree | None = None) -> StudyContents:
-    """With what the pages last showed too. `lead` is by default the first tree on screen."""
+    """As `gather`, with what the pages last showed. By default the first tree on screen leads."""
     contents, kept = gather(workspace, study), kept_results(workspace, study)
     panels = workspace.shown_trees().values()
     shown = [as_converted(SHOWN, panel.result or panel.tree) for panel in panels if panel.tree]
