@@ -17,8 +17,6 @@ import bornagain
 from bornagain import Forest, Tree
 from bornagain.model.outputs import by_influence
 from bornagain.model.rows import decode
-from bornagain.questions.changes.cheapest import find_alternatives
-from bornagain.questions.changes.terms import Terms
 from bornagain.questions.scales import measure
 from bornagain.questions.slices.cells import typical_close_call
 from bornagain.questions.slices.decisions import ForestSlice
@@ -95,7 +93,7 @@ def tree_of_slice(forest: Forest, plane: Plane) -> str:
 def figures(forest: Forest, rows: np.ndarray) -> list[str]:
     frame, scales = decode(forest.domain, rows), measure(forest, rows)
     position = typical_close_call(forest, rows, scales)
-    case = rows[position]
+    case, one_row = rows[position], frame.iloc[[position]]
     tree = bornagain.convert(forest, data=frame, time_limit=10).tree
     trees = [tree, bornagain.prune(tree, frame), tree]
     plane = Plane.through(forest, *by_influence(forest)[:2], case=case, scales=scales)
@@ -103,8 +101,8 @@ def figures(forest: Forest, rows: np.ndarray) -> list[str]:
         f"{plane.n_cells:,}",
         *(seconds(partial(redraw, forest, rows, plane, trees, shaded)) for shaded in (True, False)),
         tree_of_slice(forest, plane),
-        seconds(partial(find_alternatives, forest, Terms.parse(forest, scales), case, 3, 10)),
-        seconds(partial(bornagain.explain, forest, frame.iloc[[position]])),
+        seconds(partial(bornagain.find_changes, forest, one_row, data=frame, alternatives=2)),
+        seconds(partial(bornagain.explain, forest, one_row, frame)),
     ]
 
 

@@ -2,7 +2,6 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -28,7 +27,7 @@ from bornagain.questions.changes.bounding import (
 from bornagain.questions.changes.candidates import Candidates, CaseOptions
 from bornagain.questions.changes.descent import LocalSearch, local_search
 from bornagain.questions.changes.terms import Terms, changed
-from bornagain.runtime.budget import Budget, Cancel, Progress
+from bornagain.runtime.budget import Budget
 
 _SHARES = np.array([0.25, 1.0, 0.05])  # of the greatest gain, which each step of a climb must make
 _QUICK_STEPS = 1_000_000  # most searches end within these, sooner than a thorough adversary would
@@ -208,17 +207,3 @@ class ChangeFinder(Prover, Finder):
             if wanted[self.forest.decide(back[None])[0]]:
                 row = back
         return row
-
-
-def find_alternatives(
-    forest: Forest,
-    terms: Terms,
-    case: np.ndarray,
-    most: int,
-    time_limit: float | None,
-    progress: Callable[[Progress], object] | None = None,
-    cancel: Cancel | None = None,
-) -> list[BestChange]:
-    """Up to `most` changes to one encoded case, with no margin. The last may have no row."""
-    budget = Budget(time_limit, progress=progress, cancel=cancel)
-    return ChangeFinder(forest, terms).alternatives(case, most, budget)

@@ -25,6 +25,7 @@ from bornagain.model.rows import decode
 from bornagain.questions.changes import cheapest
 from bornagain.questions.changes.terms import Terms
 from bornagain.questions.scales import measure
+from bornagain.runtime.budget import Budget
 from tests import strategies
 from tests.questions.forests import DOMAIN, random_forest, random_rows
 
@@ -173,7 +174,7 @@ def test_alternatives_share_no_feature_and_each_is_cheapest_without_the_earlier_
     forest, case = random_forest(seed, n_trees=8), ROWS[seed]
     costs = dict.fromkeys(range(5), 1)
     terms, locked = Terms.parse(forest, measure(forest, ROWS), costs=costs), []
-    found = cheapest.find_alternatives(forest, terms, case, 3, None)
+    found = cheapest.ChangeFinder(forest, terms).alternatives(case, 3, Budget())
     assert len(found) == 3 or found[-1].row is None
     for each in found:
         asked = {"to": None, "only_up": [], "only_down": [], "within": {}, "costs": costs}

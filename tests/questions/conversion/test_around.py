@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import bornagain
 from bornagain.questions.conversion.around import limits_of
-from bornagain.questions.slices.cells import features_by_importance
+from bornagain.questions.importance import features_by_importance
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.normal(size=(400, 6)).round(2), columns=[*"abcdef"])
