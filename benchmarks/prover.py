@@ -1,19 +1,17 @@
-"""The prover beside Veritas, and beside the first release, on the same regions.
+"""The prover beside Veritas, on the same regions.
 
     pip install dtai-veritas
-    REAL_TABLES=folder python -m benchmarks.prover [--first-release CHECKOUT] [--seconds 3]
+    REAL_TABLES=folder python -m benchmarks.prover [--seconds 1] [--rows 3]
 
 The regions are those that the search for rules puts to the prover. For each of some test rows, one
 is cut down round the row until the adversary finds no other class in it, and a second is left a
-little wider. So they lie at the edge of what is true, on both sides. The exit status is 1 if two
+little wider. So they lie at the edge of what is true, on both sides. The exit status is 1 if the
 provers contradict each other.
 """
 
 import argparse
+import importlib.util
 import math
-import os
-import pickle
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -27,8 +25,9 @@ import bornagain
 from benchmarks.real import MODELS, Fitted, fit
 from bornagain.model.forest import Forest
 from bornagain.model.region import Region
+from bornagain.proof.levels import Levels
 from bornagain.proof.prover import Prover
-from bornagain.questions.rules.shaping import Aim, Shaper
+from bornagain.questions.rules.regions import PreparedForest, RegionBuilder, RuleTarget
 from bornagain.runtime.budget import Budget
 
 Claim = tuple[dict[int, tuple[float, float]], int]  # a region as `within` takes it, and a class
@@ -40,20 +39,6 @@ FORESTS = (
     ("german", "default"),
     ("breast cancer", "default"),
 )
-_FIRST_RELEASE = """
-import pickle, sys, time, bornagain
-from bornagain.budget import Budget
-from bornagain.model.region import Region
-from bornagain.proof.verifier import check_region
-model, claims, seconds = pickle.load(sys.stdin.buffer)
-forest, answers = bornagain.load_forest(model), []
-check_region(forest, Region.whole(forest.domain), 0, Budget(), 1)
-for within, label in claims:
-    region, started = Region.parse(forest.domain, within), time.perf_counter()
-    holds = check_region(forest, region, label, Budget(seconds)).holds
-    answers.append((holds, time.perf_counter() - started))
-pickle.dump(answers, sys.stdout.buffer)
-"""
 
 
 def fitted(table: str, model: str) -> Fitted:
@@ -64,14 +49,17 @@ def fitted(table: str, model: str) -> Fitted:
 
 
 def claims_round(forest: Forest, train: np.ndarray, test: np.ndarray) -> Iterator[Claim]:
-    shaper = Shaper(forest, Region.whole(forest.domain), len(forest.domain), 0, Budget())
-    levels, labels = shaper.levels.of_rows(train), forest.decide(train)
-    for row, label in zip(shaper.levels.of_rows(test), forest.decide(test).tolist(), strict=True):
-        core = np.isin(np.arange(len(shaper.whole)), row)
+    whole = Region.whole(forest.domain)
+    levels, labels = Levels(forest, whole), forest.decide(train)
+    prepared = PreparedForest(Prover(forest), levels, whole, len(forest.domain))
+    builder = RegionBuilder(prepared, np.random.default_rng(0), Budget())
+    for row, label in zip(levels.of_rows(test), forest.decide(test).tolist(), strict=True):
+        core = np.isin(np.arange(len(prepared.whole)), row)
+        rows = levels.of_rows(train[labels == label])
         for caution in (0.0, -0.02 * forest.magnitude):
-            aim = Aim(label, levels[labels == label], core=core, caution=caution)
-            if (mask := shaper.peeled(shaper.whole, aim)) is not None:
-                region = shaper.levels.region(mask)
+            target = RuleTarget(label, rows, core=core, caution=caution)
+            if (mask := builder.peeled(prepared.whole, target)) is not None:
+                region = levels.region(mask)
                 yield (
                     {i: (region.spans[i].low, region.spans[i].high) for i in region.narrowed},
                     label,
@@ -90,19 +78,8 @@ def ours(forest: Forest, claims: list[Claim], seconds: float) -> list[Answer]:
         region = Region.parse(forest.domain, claim[0])
         return prover.check_region(region, claim[1], Budget(seconds)).holds
 
+    prover.check_region(Region.whole(forest.domain), 0, Budget(), 1)  # loads the kernel
     return [timed(decide, claim) for claim in claims]
-
-
-def first_release(checkout: str, model: Any, claims: list[Claim], seconds: float) -> list[Answer]:
-    done = subprocess.run(
-        [sys.executable, "-c", _FIRST_RELEASE],
-        input=pickle.dumps((model, claims, seconds)),
-        stdout=subprocess.PIPE,
-        cwd=checkout,
-        env=os.environ | {"PYTHONPATH": checkout},
-        check=True,
-    )
-    return pickle.loads(done.stdout)
 
 
 def by_veritas(forest: Forest, claims: list[Claim], seconds: float) -> list[Answer]:
@@ -149,37 +126,37 @@ def _for_veritas(veritas: Any, forest: Forest, label: int) -> Any:
 
 
 def summary(own: list[Answer], other: list[Answer]) -> dict[str, Any]:
+    """Where Veritas runs out of time, its time over ours is a lower bound."""
     both = [(a, b) for a, b in zip(own, other, strict=True) if None not in (a[0], b[0])]
+    n_decided = sum(holds is not None for holds, _ in other)
     return {
-        "decided": sum(holds is not None for holds, _ in other),
-        "seconds": sum(seconds for _, seconds in other),
-        "times ours": sum(b[1] for b in other) / sum(a[1] for a in own),
+        "regions": len(own),
+        "ours decides": sum(holds is not None for holds, _ in own),
+        "our seconds": sum(seconds for _, seconds in own),
+        "Veritas decides": n_decided,
+        "its time over ours": sum(b[1] for b in other) / sum(a[1] for a in own),
         "where both decide": sum(b[1] for _, b in both) / sum(a[1] for a, _ in both) if both else 0,
-        "faster on": sum(b[1] < a[1] for a, b in both),
-        "only it decides": sum(b[0] is not None for b in other) - len(both),
+        "it is faster on": sum(b[1] < a[1] for a, b in both),
+        "only it decides": n_decided - len(both),
         "contradictions": sum(a[0] != b[0] for a, b in both),
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-release", help="a checkout of commit 34e1807")
-    parser.add_argument("--seconds", type=float, default=3, help="for each region")
-    parser.add_argument("--rows", type=int, default=4, help="for each forest")
+    parser.add_argument("--seconds", type=float, default=1, help="for each region")
+    parser.add_argument("--rows", type=int, default=3, help="for each forest")
     options, lines = parser.parse_args(), {}
+    if importlib.util.find_spec("veritas") is None:
+        print("Skipped: install dtai-veritas.")
+        return
     for table, kind in FORESTS:
-        model, train, test = fitted(table, kind)
+        model, train, test, _ = fitted(table, kind)
         forest = bornagain.load_forest(model)
         rows = forest.encode(test[: options.rows])
         claims = list(claims_round(forest, forest.encode(train), rows))
-        answers = {"ours": ours(forest, claims, options.seconds)}
-        answers["Veritas"] = by_veritas(forest, claims, options.seconds)
-        if options.first_release:
-            answers["first release"] = first_release(
-                options.first_release, model, claims, options.seconds
-            )
-        for name, theirs in answers.items():
-            lines[table, kind, len(claims), name] = summary(answers["ours"], theirs)
+        answers = (prover(forest, claims, options.seconds) for prover in (ours, by_veritas))
+        lines[table, kind] = summary(*answers)
     results = pd.DataFrame(lines).T
     print(results.to_string(float_format="{:.3g}".format))
     sys.exit(bool(results["contradictions"].any()))

@@ -80,6 +80,7 @@ class Rules(Pickled):
 
     Rules can overlap, but never disagree. `claim` says which forest is meant. `stopped` names the
     limit that ended the search for a better list, if one did: every rule is proven all the same.
+    `gave_up` says that the search ended early because it was covering almost no rows.
     """
 
     rules: tuple[Rule, ...]
@@ -89,6 +90,7 @@ class Rules(Pickled):
     reach: Reach
     max_features: int | None = None
     stopped: StopReason | None = None
+    gave_up: bool = False
 
     def __repr__(self) -> str:
         added, n_rows = sum(self.reach.added), sum(self.reach.by_class)

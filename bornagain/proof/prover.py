@@ -1,7 +1,9 @@
 """The prover: does a forest keep its answer everywhere in a region?"""
 
+import copy
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -65,6 +67,21 @@ class Prover:
         self._nodes = np.empty(4 * len(self._split_of) + 2**12, NODE)
         self._roots = np.empty((2**8, forest.n_trees), np.int32)
 
+    def copy(self) -> Self:
+        """A prover for another thread. It shares the prepared forest, and has its own stacks."""
+        other = copy.copy(self)
+        other._branching = self._branching._replace(
+            regret=np.zeros(self._branching.regret.shape),
+            is_candidate=np.zeros_like(self._branching.is_candidate),
+            candidates=np.empty_like(self._branching.candidates),
+        )
+        other._nodes, other._roots = np.empty_like(self._nodes), np.empty_like(self._roots)
+        return other
+
+    @property
+    def stack_bytes(self) -> int:
+        return self._nodes.nbytes + self._roots.nbytes
+
     def check_region(
         self, region: Region, label: int, budget: Budget, steps: int | None = None
     ) -> Outcome:
@@ -81,8 +98,10 @@ class Prover:
     ) -> Outcome:
         """Check that the forest gives each leaf's class on that leaf's part of a region."""
         forest, work = self.forest, np.zeros(1, WORK)
-        work["steps_left"] = allowed = steps or 2**62
+        allowed = steps or 2**62
         while True:
+            # Steps are counted afresh, so that the outcome does not depend on earlier proofs.
+            work["steps_left"] = allowed
             box = Box.of(region, forest.flat.sets.shape[1])
             outcome = budget.run(
                 search.check,

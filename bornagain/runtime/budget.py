@@ -192,11 +192,15 @@ class Budget:
         part._deadline = min(now + seconds, self._deadline)
         return part
 
+    @property
+    def grace(self) -> float:
+        """The seconds allowed for finishing up: about a twentieth of the call's time limit."""
+        return min(_CANCEL_GRACE, max(_LEAST_GRACE, self.time_limit / 20))
+
     def with_grace(self) -> "Budget":
-        """A budget for finishing up, which lasts a twentieth of the call's time limit longer."""
+        """A budget for finishing up, which lasts `grace` seconds longer."""
         extended = copy.copy(self)
-        extended._grace = min(_CANCEL_GRACE, max(_LEAST_GRACE, self.time_limit / 20))
-        extended._cancel_grace = _CANCEL_GRACE
+        extended._grace, extended._cancel_grace = self.grace, _CANCEL_GRACE
         return extended
 
     @contextmanager
@@ -366,5 +370,7 @@ def deep_stacks() -> Iterator[None]:
         previous = threading.stack_size(STACK_BYTES)
         try:
             yield
+        except RuntimeError as error:
+            raise MemoryError("There is no room for the stack of another thread.") from error
         finally:
             threading.stack_size(previous)

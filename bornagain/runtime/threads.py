@@ -91,6 +91,10 @@ class Job(Generic[Value]):
         self.call, self._caller, self._dropped = call, caller, dropped
         self.future: Future[Value] | None = None
 
+    @property
+    def is_done(self) -> bool:
+        return self.future is not None and self.future.done()
+
     def result(self) -> Value:
         """Wait for the task, while reporting progress and watching the limits."""
         if self.future is None and self._caller.is_for_task:

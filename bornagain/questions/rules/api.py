@@ -1,7 +1,8 @@
 """The public calls `find_rules` and `check_rule`."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -24,11 +25,14 @@ from bornagain.questions.rules.own_rule import RuleVerdict, check_own_rule
 from bornagain.readers.checks import checked_result, final_check
 from bornagain.readers.models import load_forest, read_model
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
-from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.errors import BornAgainError, LimitError
 from bornagain.text.conditions import region_text
 from bornagain.text.guarantee import reading_text
 
 _READING_SECONDS = 1.0  # always allowed, so that a small model gets an answer under any limit
+# The time that is kept for the final check, and for what remains to be done once its time is up,
+# as shares of the time that the reading took. All three grow with the size of the forest.
+_CHECKING, _AFTER_CHECKING = 0.35, 0.15
 
 
 def find_rules(
@@ -42,6 +46,7 @@ def find_rules(
     progress: Callable[[Progress], object] | None = None,
     cancel: Cancel | None = None,
     random_state: int | None = 0,
+    give_up: bool = True,
 ) -> Rules:
     """A few short rules under which a forest provably decides one way, covering much of `data`.
 
@@ -52,29 +57,40 @@ def find_rules(
         `within`. None is no limit.
     within: `{feature: value | (low, high) | [categories]}`, for rules inside that region only.
     time_limit: seconds for the whole call, apart from the one-off compiling of the kernels. The
-        search ends sooner once it stops finding better lists, or if it covers almost no rows. If
-        the forest cannot answer all rows in a fifth of the time, a sample of them is used.
+        search ends sooner once it stops finding better lists. If the forest cannot answer all rows
+        in a fifth of the time, a sample of them is used.
     progress: called with a `Progress`, whose `interim` is the best list so far.
     cancel: an event, or a function that returns true to stop. The best list so far is returned.
+    give_up: whether to end early, within a third of the time limit, if the rules cover almost no
+        rows. The result's `gave_up` then says so.
+
+    The search uses several cores. Their number changes the rules only if a limit ends the search.
     """
     budget = Budget(time_limit, progress=progress, cancel=cancel)
     limits = SearchLimits(
-        count_or_none("max_rules", max_rules, 1), count_or_none("max_features", max_features, 1)
+        count_or_none("max_rules", max_rules, 1),
+        count_or_none("max_features", max_features, 1),
+        bool(give_up),
     )
     seed = seed_of(random_state)
     if data is None:
         raise BornAgainError("Rules are chosen for the rows that they cover, so they need data.")
-    forest, data, rows = _read(forest, data, budget)
-    assert rows is not None
-    forest, region = forest.within(within)
     settings: dict[str, Any] = {"max_rules": max_rules, "max_features": max_features}
-    settings |= {"within": region_text(region) or None, "time_limit": time_limit}
-    record = Provenance.of(forest, rows, None, settings | {"random_state": seed})
-    # The final check takes about half as long as the reading did.
-    searching = budget.part(keep=min(budget.elapsed, budget.remaining) / 2)
-    rules = prove_rules(forest, rows, region, limits, searching, seed)
-    rules = replace(rules, claim=replace(rules.claim, record=record))
-    return checked_result(rules, forest, data, budget=budget)
+    with _within_memory():
+        forest, data, rows = _read(forest, data, budget)
+        assert rows is not None
+        forest, region = forest.within(within)
+        settings |= {"within": region_text(region) or None, "time_limit": time_limit}
+        settings |= {"random_state": seed, "give_up": None if give_up else False}
+        record = Provenance.of(forest, rows, None, settings)
+        reading = budget.elapsed
+        searching = budget.part(keep=_CHECKING * reading)
+        rules = prove_rules(forest, rows, region, limits, searching, seed)
+        rules = replace(rules, claim=replace(rules.claim, record=record))
+        if not rules and budget.remaining < _CHECKING * reading:
+            return rules  # an empty list claims nothing that the model could contradict
+        checking = budget.part(keep=_AFTER_CHECKING * reading + budget.grace)
+        return checked_result(rules, forest, data, budget=checking)
 
 
 def check_rule(
@@ -120,6 +136,16 @@ def check_rule(
         warnings.warn(note, stacklevel=2)
     about = Claim.about(final_check(forest, data, budget=budget))
     return replace(verdict, reading=reading_text(about))
+
+
+@contextmanager
+def _within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise LimitError(
+            "The memory ran out while rules were sought. Give fewer rows, or allow more memory."
+        ) from None
 
 
 def _read(model: Any, data: Any, budget: Budget) -> tuple[Forest, Any, np.ndarray | None]:

@@ -1,5 +1,6 @@
 """Shrink a region, one cut at a time, until the adversary finds no other class in it.
 
+This is peeling as in PRIM, the patient rule induction method, with counterexamples as the guide.
 Each step takes the cut that raises the failing points' lowest leads most, for the rows that it
 loses. Say that a point has leads of (-3, -1, +2) on three levels, which hold (10, 10, 80) rows.
 Cutting off the first level gains 2 at a cost of log(100/90), which is 19 for each unit of cost.
@@ -37,7 +38,7 @@ SETTINGS = np.dtype(
 UPWARDS, DOWNWARDS, MISSING_ONLY = range(3)
 
 
-class Peeling(NamedTuple):
+class PeelingState(NamedTuple):
     """The settings and scratch space of one peeling. Masks have an entry per level."""
 
     settings: np.ndarray
@@ -57,7 +58,7 @@ class Peeling(NamedTuple):
 
 @inner
 def _arrange(
-    peeling: Peeling, swarm: Swarm, trees: LevelForest, feature: int, way: int, n_failing: int
+    peeling: PeelingState, swarm: Swarm, trees: LevelForest, feature: int, way: int, n_failing: int
 ) -> int:
     """Order the levels of a feature that a cut may keep. Returns their number."""
     first, stop, missing = (
@@ -95,7 +96,7 @@ def _arrange(
 
 @inner
 def _weigh_cuts(
-    peeling: Peeling, swarm: Swarm, trees: LevelForest, feature: int, way: int, n_failing: int
+    peeling: PeelingState, swarm: Swarm, trees: LevelForest, feature: int, way: int, n_failing: int
 ) -> None:
     """Note the best cut that keeps the first levels of one order, if it is the best so far."""
     settings, count = peeling.settings[0], _arrange(peeling, swarm, trees, feature, way, n_failing)
@@ -130,7 +131,7 @@ def _weigh_cuts(
 
 
 @inner
-def _cut(peeling: Peeling, swarm: Swarm, trees: LevelForest, n_failing: int) -> int:
+def _cut(peeling: PeelingState, swarm: Swarm, trees: LevelForest, n_failing: int) -> int:
     """Make the best cut. Returns its feature, or -1 if no cut that is allowed helps."""
     settings, n_used = peeling.settings[0], 0
     settings.best_score, settings.best_feature = 0.0, -1
@@ -162,7 +163,7 @@ def _cut(peeling: Peeling, swarm: Swarm, trees: LevelForest, n_failing: int) -> 
 
 
 @inner
-def _count_rows(peeling: Peeling, swarm: Swarm) -> None:
+def _count_rows(peeling: PeelingState, swarm: Swarm) -> None:
     settings = peeling.settings[0]
     settings.n_rows = 0
     for level in range(len(peeling.counts)):
@@ -179,7 +180,9 @@ def _count_rows(peeling: Peeling, swarm: Swarm) -> None:
 
 
 @inner
-def _start(peeling: Peeling, swarm: Swarm, trees: LevelForest, point: int, renewal: int) -> None:
+def _start(
+    peeling: PeelingState, swarm: Swarm, trees: LevelForest, point: int, renewal: int
+) -> None:
     """Put a point inside the region, with about `renewal` in 8 features at random, and descend."""
     claim, n_features = swarm.points[point], len(swarm.ends)
     for feature in range(n_features):
@@ -192,12 +195,12 @@ def _start(peeling: Peeling, swarm: Swarm, trees: LevelForest, point: int, renew
 
 
 @inner
-def _fails(peeling: Peeling, swarm: Swarm, point: int) -> bool:
+def _fails(peeling: PeelingState, swarm: Swarm, point: int) -> bool:
     return bool(swarm.points[point].lead <= peeling.min_lead[swarm.points[point].rival])
 
 
 @inner
-def _peel(peeling: Peeling, swarm: Swarm, trees: LevelForest) -> bool:
+def _peel(peeling: PeelingState, swarm: Swarm, trees: LevelForest) -> bool:
     settings, size, n_tries = peeling.settings[0], len(swarm.points), 0
     for feature in range(len(swarm.ends)):
         find_ends(swarm, trees, feature)
@@ -235,6 +238,6 @@ def _peel(peeling: Peeling, swarm: Swarm, trees: LevelForest) -> bool:
 
 
 @kernel
-def peel(peeling: Peeling, swarm: Swarm, trees: LevelForest) -> bool:
+def peel(peeling: PeelingState, swarm: Swarm, trees: LevelForest) -> bool:
     """Narrow `swarm.mask`. False if it had to give up. The points start where they were left."""
     return _peel(ref(peeling), ref(swarm), ref(trees))

@@ -1,4 +1,4 @@
-"""The saved form of a list of rules: versioned JSON, described in docs/rules.md."""
+"""The saved form of a list of rules: versioned JSON, described in docs/reference.md."""
 
 import json
 import os
@@ -62,6 +62,7 @@ class _RulesDocument(msgspec.Struct, forbid_unknown_fields=True):
     features: list[Feature]
     intake: Intake
     sampled_from: Count | None = None
+    gave_up: bool = False
 
 
 def to_json(rules: Rules) -> str:
@@ -84,6 +85,7 @@ def to_json(rules: Rules) -> str:
         list(domain.features),
         domain.intake,
         reach.sampled_from,
+        rules.gave_up,
     )
     return msgspec.json.format(msgspec.json.encode(document)).decode() + "\n"
 
@@ -148,9 +150,8 @@ def _rules(raw: dict[str, Any]) -> Rules:
             raise BornAgainError(f"rule {number} reaches outside the region")
         rules.append(Rule(classes[classes.index(saved.prediction)], own))
     reach = _reach(document)
-    return Rules(
-        tuple(rules), classes, region, claim, reach, document.max_features, document.stopped
-    )
+    ending = document.stopped, document.gave_up
+    return Rules(tuple(rules), classes, region, claim, reach, document.max_features, *ending)
 
 
 def _region(whole: Region, conditions: list[_Condition], what: str) -> Region:

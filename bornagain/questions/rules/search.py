@@ -4,19 +4,28 @@ An attempt starts from the whole region, or from a rule with some features set f
 random weights on the features, and the result is proven only if it covers enough rows. As in
 simulated annealing, a slightly worse list is sometimes accepted, which lets neighbouring rules
 exchange rows. The best list so far is kept separately.
+
+Most attempts fail and change nothing, so several are planned ahead and made on threads. Each has
+its own seed, and they are recorded in the order in which they were planned. How far ahead they are
+planned does not depend on the number of threads, and so neither does the result.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from bornagain.model.forest import Forest
-from bornagain.questions.rules.shaping import Aim, Shaper
+from bornagain.questions.rules.regions import PreparedForest, RegionBuilder, RuleTarget
+from bornagain.runtime.budget import Budget
+from bornagain.runtime.threads import Job, Threads
 
+# Attempts that are planned ahead. There are few while the list grows, since they soon get outdated.
+_LEAST_AHEAD, _MOST_AHEAD = 3, 12
 _FILLING_PEELS = 3
+_FAILURES_TO_FILL = 4  # after so many in a row, attempts to add a rule become rarer
 _TRIES_PER_CLASS = 60  # to give a class its first rule
 _POOL = 400  # proven regions that are kept, to be tried again with later lists
 _PATIENCE = 1000  # attempts without a notably better list
@@ -137,72 +146,115 @@ def _count(bits: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class _Attempt:
+class _Idea:
+    """Where an attempt starts."""
+
     label: int
     start: np.ndarray
     replaces: Candidate | None = None  # the rule that it would replace
-    seed: int | None = None  # a row that must stay inside
+    kept_row: int | None = None  # a row that must stay inside
     avoided: int | None = None  # a feature that gets less weight
     peels: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class _Attempt:
+    """An idea for the list `cover`. Its rule has to add `needed` rows to the others."""
+
+    idea: _Idea
+    cover: Cover
+    needed: float
+    allowed_loss: float
+    random: np.random.Generator
+
+
+class _Outcome(NamedTuple):
+    candidate: Candidate | None = None
+    rows_undecided: float = 0.0  # the most open rows in a region whose proof was too hard
 
 
 class RuleSearch:
     """The first `n_real` rows of `table` are the user's. Every rule must cover one of those."""
 
     def __init__(
-        self, shaper: Shaper, table: AnsweredRows, n_real: int, max_rules: int, seed: int
+        self, prepared: PreparedForest, table: AnsweredRows, n_real: int, max_rules: int, seed: int
     ) -> None:
         rows, self._labels, self._leads = table
         self.best = self._cover = Cover(len(rows))
-        self._shaper, self._n_real, self._size = shaper, n_real, max_rules
+        self._prepared, self._n_real, self._size = prepared, n_real, max_rules
         self._random = np.random.default_rng(seed)
-        self._rows = np.asfortranarray(shaper.levels.of_rows(rows))
+        self._by_row = prepared.levels.of_rows(rows)  # whole rows are taken faster from this copy
+        self._rows = np.asfortranarray(self._by_row)
         self._classes = [
             label for label, _ in Counter(self._labels[:n_real].tolist()).most_common()
         ]
         self._tried: Counter[int] = Counter()
         self._pool: list[Candidate] = []
-        self._n_failed = self._n_idle = 0
+        self._planned: deque[tuple[_Attempt, Job[_Outcome]]] = deque()
+        self._n_failed = self._n_idle = self._longest = self._n_since_growth = 0
         self._milestone = (0, 0)
         self._shares = [0.0]  # that the best list covered after each attempt
+        self._share_undecided = 0.0
 
     @property
     def finished(self) -> bool:
         """Whether the list has stopped improving. With few rows left, that is decided sooner."""
         left = 1 - self.best.n_covered / len(self._rows)
+        if self._has_room and self._n_failed < _FAILURES_TO_FILL:
+            return False
         return self._n_idle >= _PATIENCE * min(1, 0.03 + 15 * left)
 
     @property
     def covers_almost_nothing(self) -> bool:
-        """Whether the best list covers very few rows, and is growing too slowly to change that."""
-        now, halfway = self._shares[-1], self._shares[len(self._shares) // 2]
-        return now < _ALMOST_NOTHING and now - halfway < _SLOW_GAIN
+        """Whether the best list covers very few rows, and nothing suggests that this will change.
 
-    def step(self) -> None:
-        attempt, cover = self._next_attempt(), self._cover
-        needed = 1.0
-        allowed_loss = self._random.exponential(_ALLOWED_LOSS * cover.n_covered)
-        if attempt.replaces is not None:
-            own = cover.own_rows[cover.chosen.index(attempt.replaces)]
-            allowed_loss = min(allowed_loss, own / 2)
-            needed = max(needed, own - allowed_loss)
-        if (mask := self._make(attempt, needed)) is not None:
-            self._offer(attempt.label, mask, allowed_loss)
-        if attempt.replaces is None:
-            self._n_failed = 0 if self._cover.n_covered > cover.n_covered else self._n_failed + 1
+        A large region that was neither proven nor refuted does suggest it. A part of it is often
+        proven later, and for some forests the first rule takes many such slow attempts.
+        """
+        now, halfway = self._shares[-1], self._shares[len(self._shares) // 2]
+        return now + self._share_undecided < _ALMOST_NOTHING and now - halfway < _SLOW_GAIN
+
+    @property
+    def _has_room(self) -> bool:
+        return len(self._cover.chosen) < self._size and self._cover.n_covered < self._cover.n_rows
+
+    def step(self, threads: Threads, budget: Budget) -> None:
+        """Plan further attempts, and record the oldest one."""
+        while len(self._planned) < min(_MOST_AHEAD, _LEAST_AHEAD + self._n_since_growth):
+            attempt = self._next_attempt()
+            self._planned.append((attempt, threads.submit(partial(self._make, attempt), budget)))
+        attempt, job = self._planned.popleft()
+        self._record(attempt, job.result())
+
+    def end(self, keep_finished: bool) -> None:
+        """Drop the attempts that were planned ahead. Which of them are finished is up to chance."""
+        finished = [each for each in self._planned if keep_finished and each[1].is_done]
+        while self._planned:
+            self._planned.pop()[1].cancel()
+        for attempt, job in finished:
+            self._record(attempt, job.result())
+
+    def _record(self, attempt: _Attempt, outcome: _Outcome) -> None:
+        before = self._cover.n_covered
+        if outcome.candidate is not None:
+            self._offer(outcome.candidate, attempt.allowed_loss)
+        self._share_undecided = max(self._share_undecided, outcome.rows_undecided / len(self._rows))
+        if attempt.idea.replaces is None:
+            self._n_failed = 0 if self._cover.n_covered > before else self._n_failed + 1
+        self._n_since_growth += 1
+        if len(self._cover.chosen) > self._longest:
+            self._longest, self._n_since_growth = len(self._cover.chosen), 0
         self._n_idle += 1
         if self._cover.score > self.best.score:
             self.best = self._cover
         self._shares.append(self.best.n_covered / len(self._rows))
         if self.best.score[:2] > self._milestone:
             notably_more = self.best.n_covered + int(_NOTABLE * len(self._rows))
-            self._milestone, self._n_idle = (len(self.best.labels), notably_more), 0
+            self._milestone = len(self.best.labels), notably_more
+            self._n_idle = -len(self._planned)  # those were planned for an earlier list
 
-    def _offer(self, label: int, mask: np.ndarray, allowed_loss: float) -> None:
-        covers, cover = self._shaper.covers(mask, self._rows), self._cover
-        if not covers[: self._n_real].any():
-            return
-        candidate = Candidate.of(label, mask, covers)
+    def _offer(self, candidate: Candidate, allowed_loss: float) -> None:
+        cover = self._cover
         taken = cover.taking(candidate, self._size)
         if taken.score[:2] >= (len(cover.labels), cover.n_covered - allowed_loss):
             self._cover = taken
@@ -211,7 +263,16 @@ class RuleSearch:
             self._cover = max(mixed, self._cover, key=lambda each: each.score)
 
     def _next_attempt(self) -> _Attempt:
-        cover, random, whole = self._cover, self._random, self._shaper.whole
+        idea, cover, needed = self._next_idea(), self._cover, 1.0
+        allowed_loss = self._random.exponential(_ALLOWED_LOSS * cover.n_covered)
+        if idea.replaces is not None:
+            own = cover.own_rows[cover.chosen.index(idea.replaces)]
+            allowed_loss = min(allowed_loss, own / 2)
+            needed = max(needed, own - allowed_loss)
+        return _Attempt(idea, cover, needed, allowed_loss, self._random.spawn(1)[0])
+
+    def _next_idea(self) -> _Idea:
+        cover, random, whole = self._cover, self._random, self._prepared.whole
         absent = [
             c for c in self._classes if c not in cover.labels and self._tried[c] < _TRIES_PER_CLASS
         ]
@@ -219,87 +280,109 @@ class RuleSearch:
             label = min(absent, key=self._tried.__getitem__)
             if not self._tried[label] or random.random() < 0.4:
                 self._tried[label] += 1
-                return _Attempt(label, whole, peels=_FILLING_PEELS)
-        has_room = len(cover.chosen) < self._size and cover.n_covered < cover.n_rows
-        if not cover.chosen or (has_room and random.random() * self._n_failed < 4):
-            return _Attempt(self._label_of(cover.open_rows()), whole, peels=_FILLING_PEELS)
+                return _Idea(label, whole, peels=_FILLING_PEELS)
+        if not cover.chosen or (
+            self._has_room and random.random() * self._n_failed < _FAILURES_TO_FILL
+        ):
+            label = self._label_of(cover.open_rows())
+            # Two attempts to add a rule for one class would often find the same one.
+            ideas = (attempt.idea for attempt, _ in self._planned)
+            n_alike = sum(idea.replaces is None and idea.label == label for idea in ideas)
+            if not cover.chosen or n_alike <= self._n_failed:
+                return _Idea(label, whole, peels=_FILLING_PEELS)
         if random.random() < _FRESH:
             weakest = random.random() < 0.5
             old = cover.chosen[
                 cover.own_rows.argmin() if weakest else random.integers(len(cover.chosen))
             ]
             label = old.label if random.random() < 0.7 else self._label_of(cover.open_rows(old))
-            return _Attempt(label, whole, old)
+            return _Idea(label, whole, old)
         weights = np.sqrt(cover.own_rows)
         return self._variation(cover.chosen[random.choice(len(weights), p=weights / weights.sum())])
 
     def _label_of(self, rows: np.ndarray) -> int:
         return int(self._random.choice(self._labels[rows]))
 
-    def _variation(self, rule: Candidate) -> _Attempt:
+    def _variation(self, rule: Candidate) -> _Idea:
         """Set some features of a rule free: any, or those that keep out a row nearby."""
-        random, features = self._random, self._shaper.features(rule.mask)
+        random, features = self._random, self._prepared.features(rule.mask)
         left_out = np.flatnonzero(self._cover.open_rows() & (self._labels == rule.label))
-        freed, seed, avoided = random.permutation(features), None, None
+        freed, kept_row, avoided = random.permutation(features), None, None
         if len(left_out) and random.random() < 0.5:
             some = random.choice(left_out, 20)
             outside = ~rule.mask[self._rows[some][:, features]]
             nearest = np.lexsort((-self._leads[some], outside.sum(axis=1)))[0]
             freed = np.append(features[outside[nearest]], freed[: random.integers(2)])
-            seed = int(some[nearest])
+            kept_row = int(some[nearest])
         elif len(freed):
             freed = freed[: random.integers(max(2, len(features) // 2)) + 1]
             avoided = int(freed[0]) if random.random() < 0.5 else None
-        start = self._shaper.freed(rule.mask, *(self._shaper.levels.parts[i] for i in freed))
-        return _Attempt(rule.label, start, rule, seed, avoided)
+        start = self._prepared.freed(rule.mask, *(self._prepared.levels.parts[i] for i in freed))
+        return _Idea(rule.label, start, rule, kept_row, avoided)
 
-    def _make(self, attempt: _Attempt, needed: float) -> np.ndarray | None:
-        """A proven region that is likely to add `needed` rows, if the attempt finds one."""
-        shaper, random = self._shaper, self._random
-        wanted = np.flatnonzero(
-            self._cover.open_rows(attempt.replaces) & (self._labels == attempt.label)
-        )
-        if len(wanted) < needed:
-            return None
-        some = random.choice(wanted, min(len(wanted), _MOST_ROWS), replace=False)
-        aim, scale = Aim(attempt.label, self._rows[some]), len(some) / len(wanted)
+    def _make(self, attempt: _Attempt, budget: Budget) -> _Outcome:
+        """Make an attempt. This runs on any thread, so it reads nothing that the search changes."""
+        idea, random = attempt.idea, attempt.random
+        is_open = attempt.cover.open_rows(idea.replaces)
+        wanted = np.flatnonzero(is_open & (self._labels == idea.label))
+        if len(wanted) < attempt.needed or budget.spent():
+            return _Outcome()
+        some = wanted
+        if len(wanted) > _MOST_ROWS:
+            some = np.sort(random.choice(wanted, _MOST_ROWS, replace=False))
+        builder = RegionBuilder(self._prepared, random, budget)
+        mask = self._proven_region(attempt, builder, wanted, some)
+        outcome = _Outcome(None, builder.rows_undecided * len(wanted) / len(some))
+        if mask is None:
+            return outcome
+        covers = self._prepared.covers(mask, self._rows)
+        if not covers[: self._n_real].any():
+            return outcome
+        return outcome._replace(candidate=Candidate.of(idea.label, mask, covers))
+
+    def _proven_region(
+        self, attempt: _Attempt, builder: RegionBuilder, wanted: np.ndarray, some: np.ndarray
+    ) -> np.ndarray | None:
+        """A proven region that is likely to add enough `wanted` rows. `some` of those steer it."""
+        idea, needed, covers = attempt.idea, attempt.needed, self._prepared.covers
+        rows, scale = self._by_row.take(some, axis=0), len(some) / len(wanted)
+        target = RuleTarget(idea.label, rows, max(1, int(0.6 * needed * scale)))
 
         def size(mask: np.ndarray | None) -> float:
-            return 0 if mask is None else shaper.covers(mask, aim.rows).sum() / scale
+            return 0 if mask is None else covers(mask, target.rows).sum() / scale
 
-        aim = replace(aim, least_rows=max(1, int(0.6 * needed * scale)))
+        def is_known(mask: np.ndarray) -> bool:
+            return any(not (mask & ~rule.mask).any() for rule in attempt.cover.chosen)
+
         peeled = (
-            shaper.peeled(attempt.start, self._varied(aim, attempt, some))
-            for _ in range(attempt.peels)
+            builder.peeled(idea.start, self._varied(target, attempt, some))
+            for _ in range(idea.peels)
         )
         mask = max(peeled, key=size)
-        if mask is None or size(mask) < _PROMISING * needed or self._is_known(mask):
+        if mask is None or size(mask) < _PROMISING * needed or is_known(mask):
             return None
-        mask = shaper.widened(mask, aim)
-        if shaper.covers(mask, self._rows[wanted]).sum() < needed or self._is_known(mask):
+        mask = builder.widened(mask, target)
+        if covers(mask, self._rows)[wanted].sum() < needed or is_known(mask):
             return None
-        proven = shaper.proven(
-            mask, replace(aim, least_rows=max(1, int(_PROMISING * needed * scale)))
-        )
+        least_rows = max(1, int(_PROMISING * needed * scale))
+        proven = builder.proven(mask, replace(target, least_rows=least_rows))
         if proven is None or np.array_equal(proven, mask):
             return proven
-        return shaper.widened(proven, aim, prove=True)
+        return builder.widened(proven, target, prove=True)
 
-    def _is_known(self, mask: np.ndarray) -> bool:
-        return any(not (mask & ~rule.mask).any() for rule in self._cover.chosen)
-
-    def _varied(self, aim: Aim, attempt: _Attempt, wanted: np.ndarray) -> Aim:
-        random, seed, core = self._random, attempt.seed, np.zeros(len(attempt.start), bool)
-        if attempt.start is self._shaper.whole and random.random() < 0.5:
+    def _varied(self, target: RuleTarget, attempt: _Attempt, wanted: np.ndarray) -> RuleTarget:
+        idea, random = attempt.idea, attempt.random
+        kept_row, core = idea.kept_row, np.zeros(len(idea.start), bool)
+        if idea.start is self._prepared.whole and random.random() < 0.5:
             some = random.choice(wanted, 2 ** random.integers(6))
-            seed = some[self._leads[some].argmax()]
-        if seed is not None:
-            core[self._rows[seed]] = True
+            kept_row = some[self._leads[some].argmax()]
+        if kept_row is not None:
+            core[self._rows[kept_row]] = True
         feature_weight = np.exp(_WEIGHT_SPREAD * random.standard_normal(len(self._rows.T)))
-        if attempt.avoided is not None:
-            feature_weight[attempt.avoided] /= 5
+        if idea.avoided is not None:
+            feature_weight[idea.avoided] /= 5
         return replace(
-            aim,
+            target,
             core=core,
             feature_cost=np.exp(random.uniform(*np.log(_FEATURE_COSTS))),
             feature_weight=feature_weight,

@@ -12,7 +12,15 @@ from bornagain.text.shares import rows_text, share_text
 _RULES_PRINTED = 12
 _LITTLE = 0.5  # of the rows
 
-_CUT_SHORT = {"time": "the time limit", "cancelled": "a request to stop"}
+_CUT_SHORT = {
+    "time": "the time limit",
+    "memory": "a lack of memory",
+    "cancelled": "a request to stop",
+}
+_GAVE_UP = (
+    "The search ended early, because it was covering almost no rows. A longer one may cover a "
+    "little more."
+)
 _SIMPLER_MODELS = (
     "Shallower trees allow more. On the Adult census table, ten rules of six features cover about "
     "80% of held-out rows for a random forest of depth 8 with 5 rows a leaf, 55% for boosted trees "
@@ -80,7 +88,9 @@ def promise(rules: Rules) -> list[str]:
 def reservations(rules: Rules, coverage: Coverage) -> list[str]:
     """What the list lacks, and what would allow more."""
     lines = classes_without_rule(rules)
-    if rules.stopped:
+    if rules.gave_up:
+        lines.append(_GAVE_UP)
+    elif rules.stopped:
         lines.append(
             f"The search was cut short by {_CUT_SHORT[rules.stopped]}, so a longer one may cover "
             "more." + " Every rule is proven all the same." * bool(len(rules))
@@ -154,7 +164,8 @@ def summary(rules: Rules, *coverages: Coverage, most: int | None = _RULES_PRINTE
 
 
 def rules_str(rules: Rules) -> str:
-    return "\n".join(summary(rules, Coverage.recorded(rules)))
+    hint = ["For the longer search, pass give_up=False."] * rules.gave_up
+    return "\n".join(summary(rules, Coverage.recorded(rules)) + hint)
 
 
 def said_of(rule: Rule) -> tuple[list[str], str]:

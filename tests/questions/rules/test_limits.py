@@ -7,8 +7,11 @@ import pytest
 
 from bornagain import check_rule, find_rules, load_rules, verify
 from bornagain.model.forest import Forest
+from bornagain.model.verdict import Verdict
+from bornagain.proof.prover import Outcome, Prover
 from bornagain.questions.rules import finding, own_rule, search
 from bornagain.questions.rules.coverage import extended, sampling_order
+from bornagain.questions.rules.regions import RegionBuilder
 from bornagain.runtime import budget
 from bornagain.runtime.errors import LimitError
 from tests.strategies import build_forest, numbers, random_forest
@@ -22,8 +25,8 @@ def clock(monkeypatch):
     clock = SimpleNamespace(now=0.0, attempts=0, per_attempt=0.0, monotonic=lambda: clock.now)
     step = search.RuleSearch.step
 
-    def counted_step(self):
-        step(self)
+    def counted_step(self, *arguments):
+        step(self, *arguments)
         clock.attempts += 1
         clock.now += clock.per_attempt
 
@@ -53,13 +56,39 @@ def test_a_search_that_covers_nothing_ends_after_counted_attempts(
 ):
     rules = find_rules(chessboard, ROWS, max_features=1, time_limit=time_limit)
     assert (len(rules), rules.stopped, clock.attempts) == (0, None, attempts)
+    assert rules.gave_up == (time_limit is not None)
+
+
+def test_the_user_is_told_that_it_gave_up_and_can_ask_for_the_whole_search(
+    chessboard, clock, tmp_path
+):
+    rules = find_rules(chessboard, ROWS, max_features=1)
+    rules.save(tmp_path / "rules.json")
+    for each in (rules, load_rules(tmp_path / "rules.json")):
+        assert "covering almost no rows" in str(each) and "give_up=False" in str(each)
+    clock.attempts = 0
+    longer = find_rules(chessboard, ROWS, max_features=1, give_up=False)
+    assert (longer.gave_up, clock.attempts) == (False, 60) and "give_up" not in str(longer)
+
+
+def test_it_does_not_give_up_while_large_regions_are_only_too_hard_to_prove(
+    forest, clock, monkeypatch
+):
+    check, clock.per_attempt = Prover.check_region, 1.0
+
+    def hard_at_first(*arguments):
+        return check(*arguments) if clock.now > 30 else Outcome(Verdict.UNDECIDED)
+
+    monkeypatch.setattr(Prover, "check_region", hard_at_first)
+    rules = find_rules(forest, ROWS, max_rules=2, time_limit=60)
+    assert not rules.gave_up and rules.coverage(ROWS) > 0.1
 
 
 def test_with_slow_attempts_it_ends_within_a_third_of_the_limit(chessboard, clock, monkeypatch):
     monkeypatch.setattr(finding, "_ATTEMPTS_PER_MINUTE", 200)
     clock.per_attempt = 0.4
-    assert find_rules(chessboard, ROWS, max_features=1, time_limit=60).stopped == "time"
-    assert 12 <= clock.now <= 20
+    rules = find_rules(chessboard, ROWS, max_features=1, time_limit=60)
+    assert (rules.stopped, rules.gave_up) == ("time", True) and 12 <= clock.now <= 20
 
 
 def test_a_search_that_covers_rows_is_not_given_up(forest, clock):
@@ -96,6 +125,43 @@ def test_the_limit_covers_the_reading_of_the_rows(forest, clock):
 
     with pytest.raises(LimitError, match="while the input was being read"):
         find_rules(forest, np.zeros((400_000, 3)), time_limit=10, progress=progress)
+
+
+def test_nothing_is_prepared_once_reading_has_used_up_the_time(forest, clock, monkeypatch):
+    def progress(latest):
+        clock.now = max(clock.now, 9 * (latest.phase == "reading the rows"))
+
+    for name in ("Prover", "Levels", "measure"):
+        monkeypatch.delattr(finding, name)
+    rules = find_rules(forest, ROWS, time_limit=10, progress=progress)
+    assert (len(rules), rules.stopped, sum(rules.reach.by_class)) == (0, "time", 3000)
+
+
+def test_a_rule_that_there_was_no_time_to_shorten_is_kept(forest, clock, monkeypatch):
+    tidied = RegionBuilder.tidied
+
+    def too_slowly(*arguments):
+        clock.now = 60
+        return tidied(*arguments)
+
+    monkeypatch.setattr(RegionBuilder, "tidied", too_slowly)
+    rules = find_rules(forest, ROWS, time_limit=60)
+    assert len(rules) and rules.stopped == "time" and verify(forest, rules)
+
+
+def test_when_memory_runs_out_the_rules_so_far_are_kept(forest, clock, monkeypatch):
+    def no_room(*_):
+        raise MemoryError
+
+    def progress(latest):
+        if latest.interim:
+            monkeypatch.setattr(RegionBuilder, "peeled", no_room)
+
+    rules = find_rules(forest, ROWS, progress=progress)
+    assert len(rules) and rules.stopped == "memory" and "a lack of memory" in str(rules)
+    monkeypatch.setattr(finding, "Levels", no_room)
+    with pytest.raises(LimitError, match="The memory ran out"):
+        find_rules(forest, ROWS)
 
 
 @pytest.mark.parametrize(("seconds_per_batch", "position"), [(0, 2500), (4, None)])

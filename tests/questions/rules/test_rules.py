@@ -1,5 +1,7 @@
 import math
 import pickle
+import threading
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -122,6 +124,32 @@ def test_verify_finds_the_rule_that_was_tampered_with(small):
 def test_the_same_seed_gives_the_same_rules_and_they_pickle(small):
     forest, cells, rules = small
     assert find_rules(forest, cells, time_limit=None) == rules == pickle.loads(pickle.dumps(rules))
+
+
+def test_the_rules_do_not_depend_on_the_number_of_threads(monkeypatch):
+    X, y = load_wine(return_X_y=True)
+    model = RandomForestClassifier(15, max_depth=4, random_state=0).fit(X, y)
+    found = {}
+    for n_threads, seed in [(1, 0), (2, 0), (5, 0), (2, 1)]:
+        monkeypatch.setenv("BORNAGAIN_THREADS", str(n_threads))
+        found[n_threads, seed] = find_rules(model, X, 4, 5, time_limit=None, random_state=seed)
+    assert len(found[1, 0]) == 4 and found[1, 0] == found[2, 0] == found[5, 0]
+    assert found[2, 0].rules != found[2, 1].rules
+
+
+def test_two_attempts_are_made_at_the_same_time(small, monkeypatch):
+    make, together = search.RuleSearch._make, threading.Barrier(2, timeout=60)
+    first_two = [together, together]
+
+    def meeting(*arguments):
+        with suppress(IndexError):
+            first_two.pop().wait()
+        return make(*arguments)
+
+    monkeypatch.setenv("BORNAGAIN_THREADS", "2")
+    monkeypatch.setattr(search.RuleSearch, "_make", meeting)
+    forest, cells, rules = small
+    assert find_rules(forest, cells, time_limit=None) == rules and not first_two
 
 
 def test_a_cancelled_search_returns_the_proven_rules_that_it_has_shown(small):
