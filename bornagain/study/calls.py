@@ -109,13 +109,14 @@ def changes_of_case(
     study: StudyData, row: np.ndarray, asked: dict[str, Any], progress: Report, cancel: Cancel
 ) -> Change:
     """The cheapest change to an encoded row. `asked` are further arguments of `find_changes`."""
+    asked = {"alternatives": _ALTERNATIVES, **asked}
     [change] = find_changes(
         study.forest,
         study.decoded(row[None]),
         data=study.frame(study.train or study.test),
         progress=progress,
         cancel=cancel,
-        **{"alternatives": _ALTERNATIVES} | asked,
+        **asked,
     )
     return change
 

@@ -77,7 +77,7 @@ def _show_overlooked(case: Case, rule: Rule, row: np.ndarray, wording: Wording) 
     for index in sorted(map(forest.domain.index, change.changed)):
         feature = forest.domain.features[index]
         new = change.changed[feature.name][1]
-        value = wording.value(index, feature.code(new) if feature.categories else new)
+        value = wording.value(index, feature.code(new) if feature.categories else float(new))
         steps.append(
             f"**{escape(wording.names[index])}** at {escape(value)} "
             f"instead of {escape(wording.value(index, row[index]))}"
