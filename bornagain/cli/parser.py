@@ -154,6 +154,12 @@ def _rules(parser: argparse.ArgumentParser) -> None:
     add("--max-features", type=count, default=6, metavar="N", help="a rule, or none (default: 6)")
     flags.add_within(group, "rules inside one region only")
     flags.add_time(group, 60)
+    add(
+        "--no-give-up",
+        dest="give_up",
+        action="store_false",
+        help="search on even if the rules cover almost no rows",
+    )
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     flags.add_outputs(group, "the rules")
     flags.add_table(parser)

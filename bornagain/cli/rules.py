@@ -36,6 +36,7 @@ def run(options: Namespace) -> int:
             progress=progress,
             cancel=cancel,
             random_state=options.seed,
+            give_up=options.give_up,
         )
     listing = listing_of(study, rules)
     write_all(partial(formats.write, listing), options.output, "list of rules")
@@ -43,6 +44,7 @@ def run(options: Namespace) -> int:
         show_json(_facts(listing))
         return 0
     lines = words.summary(rules, *listing.coverages, most=12 if options.output else None)
+    lines += ["For the longer search, add --no-give-up."] * rules.gave_up
     show(*lines, *words.class_shares(rules, listing.coverage), "", _ending(options.output))
     return 0
 
@@ -62,6 +64,7 @@ def _facts(listing: Listing) -> dict[str, Any]:
         "region": region_text(rules.region) or None,
         "none_found": [label for label in rules.classes if label not in said],
         "stopped": rules.stopped,
+        "gave_up": rules.gave_up,
         "training": counted.get(RowKind.TRAINING),
         "test": counted.get(RowKind.TEST),
         "notes": [*listing.notes, *words.reservations(rules, listing.coverage)],

@@ -22,6 +22,7 @@ class RuleLimits:
     max_rules: int | None = 10
     max_features: int | None = 6
     time_limit: float = 30
+    give_up: bool = True
 
 
 def listing_of(study: StudyData, rules: Rules) -> Listing:

@@ -1,6 +1,7 @@
 import io
 import json
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -98,3 +99,14 @@ def test_rules_that_a_format_cannot_hold_are_kept_as_json(cli, grid):
 def test_bad_input_names_its_cause(cli, line, cause):
     outcome = cli(line)
     assert outcome.status == 2 and cause in outcome.err
+
+
+def test_a_search_that_gave_up_names_the_flag_for_the_longer_one(cli, monkeypatch):
+    find_rules = command.find_rules
+
+    def giving_up(*arguments, give_up, **options):
+        return replace(find_rules(*arguments, give_up=give_up, **options), gave_up=give_up)
+
+    monkeypatch.setattr(command, "find_rules", giving_up)
+    assert "add --no-give-up" in cli(RULES).out
+    assert cli(RULES, "--no-give-up", "--json").json["gave_up"] is False
