@@ -39,7 +39,7 @@ def test_from_a_large_forest_to_a_rule_its_outline_and_an_edit(page, server, exp
     expect(page.get_by_text("Rule 2 is outlined")).to_be_visible()
     expect(page.locator("path.js-line[style*='rgb(91, 33, 182)']").first).to_be_attached()
     open_page(page, "Explain")
-    expect(page.get_by_text("covers this case")).to_be_visible()
+    expect(page.get_by_text("covers this case too")).to_be_visible()
 
     open_page(page, "Rules")
     page.locator(".st-key-edit-rule button").click()

@@ -57,7 +57,7 @@ def test_from_a_sample_to_a_cell_to_its_explanation(page, server, expect):
         page.get_by_text(re.compile(r"The exact tree says ■\sstay in .*because"))
     ).to_be_visible()
     expect(field).to_have_value(clicked)
-    expect(page.get_by_text("no cheaper change exists").first).to_be_visible()
+    expect(page.get_by_role("button", name="Proven cheapest")).to_be_visible()
     expect(page.get_by_text(re.compile(r"always says ■\sstay in"))).to_be_visible()
     page.get_by_role("button", name="Try it").first.click()
     expect(page.get_by_role("heading", name=re.compile(r"says ■\spicnic"))).to_be_visible()
