@@ -100,11 +100,17 @@ def _all_proven(tree):
         proof.update(verdict="proven", counterexample=None)
 
 
+def _all_disproven(tree):
+    for proof in tree["leaf_proofs"]:
+        proof.update(verdict="disproven", counterexample=None)
+
+
 @pytest.mark.parametrize(
     ("part", "lie", "about"),
     [
         ("trees/0.json", _other_class, "is identical"),
         ("trees/1.json", _all_proven, "verdicts"),
+        ("trees/1.json", _all_disproven, "verdicts"),
         ("trees/1.json", lambda tree: tree["claim"]["agreement"].update(value=0.123), "figures"),
         (
             "rules.json",

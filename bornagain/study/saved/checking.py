@@ -10,11 +10,10 @@ import numpy as np
 
 from bornagain.model.fingerprint import rows_fingerprint
 from bornagain.model.guarantee import Claim, Status
-from bornagain.model.rules import Rule, Rules
+from bornagain.model.rules import Reach, Rule, Rules
 from bornagain.model.same_model import is_about
 from bornagain.model.shares import RowKind
 from bornagain.model.tree import Tree
-from bornagain.proof.prover import Prover
 from bornagain.questions.assessment.api import rows_of_claim
 from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.audit.claims import Hypothesis
@@ -135,7 +134,7 @@ def _curve_holds(study: StudyData, curve: SizeCurve, budget: Budget) -> bool | N
             counted = found.accuracy, found.forest_accuracy, found.auc, found.forest_auc
             pairs = zip((*stated, *stated_aucs), counted, strict=False)
             outcomes.add(all(a == b or (a and b and math.isclose(a, b)) for a, b in pairs))
-    return False if False in outcomes else None if None in outcomes else True
+    return _all_hold(outcomes)
 
 
 def _counted_here(study: StudyData, claim: Claim) -> bool:
@@ -174,22 +173,29 @@ def _is_smallest(study: StudyData, tree: Tree, budget: Budget) -> bool | None:
 
 
 def _leaves_hold(study: StudyData, tree: Tree, budget: Budget) -> bool | None:
-    """All leaves share one prover, since `check_rule` would prepare the forest again for each."""
-    forest, proofs = replace(study.forest, domain=tree.domain), tree.leaf_proofs or {}
-    prover, overall = Prover(forest), True
+    """The proven leaves are verified as one list of rules. Each disproven leaf must fail again."""
+    proofs, proven, outcomes = tree.leaf_proofs or {}, [], set[bool | None]()
     for node, region in tree.nodes.walk(tree.region):
         if node not in proofs or (proof := proofs[node]).verdict == "undecided":
             continue
-        if proof.verdict == "disproven" and proof.counterexample:
+        label = int(tree.labels[node])
+        rule = Rule(tree.classes[label], region)
+        if proof.verdict == "proven":
+            proven.append(rule)
+        elif proof.counterexample:
             row = np.array([proof.counterexample])
-            if not region.contains(row)[0] or forest.decide(row)[0] == tree.labels[node]:
-                return False
-            continue
-        holds = prover.check_region(region, int(tree.labels[node]), budget).holds
-        if holds is not None and holds != (proof.verdict == "proven"):
-            return False
-        overall &= holds is not None
-    return overall or None
+            outcomes.add(bool(region.contains(row)[0] and study.forest.decide(row)[0] != label))
+        else:  # it was a row of the data, and was not saved
+            holds = _outcome(partial(_rule_holds, study, rule), budget)
+            outcomes.add(None if holds is None else not holds)
+    if proven and False not in outcomes:
+        rules = Rules(tuple(proven), tree.classes, tree.region, tree.claim, Reach((), (), ()))
+        outcomes.add(verify(study.forest, rules, **_limits(budget)).equivalent)
+    return _all_hold(outcomes)
+
+
+def _all_hold(outcomes: set[bool | None]) -> bool | None:
+    return False if False in outcomes else None if None in outcomes else True
 
 
 def _tree_adds_up(study: StudyData, tree: Tree, _: Budget) -> bool | None:
