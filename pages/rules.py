@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bornagain.ui.rules.listing import show_cards, show_details, show_headline
+from bornagain.ui.rules.listing import offer_longer_search, show_cards, show_details, show_headline
 from bornagain.ui.rules.panes import show_pane
 from bornagain.ui.rules.sidebar import choose_limits, offer_search_again
 from bornagain.ui.rules.state import RuleState
@@ -21,6 +21,7 @@ with cards:
 if listing is not None:
     with outcome:
         show_headline(listing)
+        offer_longer_search(state, listing)
         show_details(state, listing)
     with cards, st.container(gap="xsmall"):
         show_cards(state, listing, state.choose)

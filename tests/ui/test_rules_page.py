@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 from bornagain.questions.slices.plane import outline
@@ -44,6 +46,16 @@ def test_a_rule_of_ones_own_is_refuted_then_proven_and_joins_the_list(visit):
     assert own.ranges == {"bill length (mm)": (None, 36), "flipper length (mm)": (None, 185)}
     visitor.app.number_input[0].set_value(40)
     assert "From is above to" in visitor.run().text and "Proven:" not in visitor.text
+
+
+def test_a_search_that_gave_up_says_so_and_offers_the_longer_one(visit):
+    visitor = visit("rules")
+    job = state_of(visitor).job
+    assert "ended early" not in visitor.text
+    job.value = replace(job.value, gave_up=True)
+    assert "ended early" in visitor.run().text
+    assert "ended early" not in visitor.click("Search longer").text
+    assert state_of(visitor).job is not job and not state_of(visitor).limits.give_up
 
 
 def test_a_check_without_the_time_to_finish_is_undecided_and_adds_no_rule(visit):

@@ -47,6 +47,15 @@ def show_headline(listing: Listing) -> None:
         st.warning(text, icon=":material/info:")
 
 
+def offer_longer_search(state: RuleState, listing: Listing) -> None:
+    if not listing.rules.gave_up or state.searching:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("The search ended early, because it was covering almost no rows.")
+        if state.study.train is not None:
+            st.button("Search longer", on_click=state.set_limit, args=("give_up", False))
+
+
 def show_cards(
     state: RuleState, listing: Listing, on_click: Callable[[Rule], None], most: int | None = None
 ) -> None:
