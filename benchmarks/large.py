@@ -1,6 +1,8 @@
 """Forests as people bring them: what `convert` gives, and whether it keeps to its limits.
 
-python -m benchmarks.large [--only defaults targets ...]
+    python -m benchmarks.large [--only defaults targets ...] [--full]
+
+The default run takes under two minutes. `--full` tries more forests, limits and seeds.
 """
 
 import argparse
@@ -22,7 +24,16 @@ from bornagain.runtime.budget import Budget
 from bornagain.runtime.phrases import counted
 from bornagain.training.paper_data import load_paper_fold, paper_datasets
 
-SPLITS = range(100, 130)
+TREE_COUNTS = (3, 5, 7, 10, 15, 20, 30, 50)
+# By data and depth, the most of TREE_COUNTS that got an identical tree in a full run.
+LARGEST = {
+    ("wine", 2): 20,
+    ("wine", 3): 15,
+    ("wine", None): 7,
+    ("breast_cancer", 2): 15,
+    ("breast_cancer", 3): 7,
+    ("breast_cancer", None): 3,
+}
 
 
 @cache
@@ -65,22 +76,23 @@ def show(title: str, model: object, **options: object) -> bool:
     return faithful
 
 
-def defaults() -> None:
-    """Default forests with `auto`, at several limits, and a proven reason for ten rows."""
-    for name in ("wine", "breast_cancer", "digits", "synthetic"):
+def defaults(full: bool) -> None:
+    """Default forests with `auto`, at several limits, and a proven reason for some rows."""
+    for name in ("breast_cancer", "digits", *(("wine", "synthetic") if full else ())):
         model, rows = fit(name), data(name)[0]
         print(f"{name}: {measure(int).megabytes:.0f} MB before converting")
-        for seconds, memory in ((60, 2e9), (10, 5e8), (2, 2e9)):
+        for seconds, memory in ((60, 2e9), *([(10, 5e8)] if full else []), (2, 2e8)):
             title = f"  limits of {seconds} s and {memory / 1e6:.0f} MB"
             show(title, model, data=rows, time_limit=seconds, memory_limit=memory)
         bornagain.explain(model, rows[0])  # compiles its kernels, which is not to be timed
-        calls = [measure(partial(bornagain.explain, model, row)) for row in rows[:100:10]]
+        cases = rows[: 100 if full else 30 : 10]
+        calls = [measure(partial(bornagain.explain, model, row)) for row in cases]
         ranges = np.mean([len(call.value.ranges) for call in calls])
         slowest = max(call.seconds for call in calls)
         print(f"  a reason: {ranges:.1f} of {rows.shape[1]} features, in {slowest:.2f} s at most")
 
 
-def targets() -> None:
+def targets(_full: bool) -> None:
     """Identical trees of forests that are large but within reach."""
     wine, started = fit("wine", 10, 3), time.perf_counter()
     search = compile_search(make_task(wine, None, None), Budget())
@@ -96,32 +108,32 @@ def targets() -> None:
         show(f"breast cancer, 100 trees, slice at row {row}", model, within=within, time_limit=2)
 
 
-def largest() -> None:
-    """Add trees until no identical tree comes within the default limits."""
-    for name in ("wine", "breast_cancer"):
-        for depth in (2, 3, None):
-            for n_trees in (3, 5, 7, 10, 15, 20, 30, 50):
-                title = f"{name}, {n_trees} x {depth or 'unlimited'}"
-                if not show(title, fit(name, n_trees, depth), method="heuristic"):
-                    break
+def largest(full: bool) -> None:
+    """The largest forests that get an identical tree. A full run adds trees until none comes."""
+    for (name, depth), most in LARGEST.items():
+        for n_trees in TREE_COUNTS if full else [most]:
+            title = f"{name}, {n_trees} x {depth or 'unlimited'}"
+            if not show(title, fit(name, n_trees, depth), method="heuristic"):
+                break
 
 
-def wide() -> None:
+def wide(full: bool) -> None:
     """The sampling heuristic with the paper's settings on 50 features."""
     rows, labels = data("synthetic")
     table = pd.DataFrame(rows[:20_000]).add_prefix("x").assign(label=labels[:20_000])
-    for seed in range(3):
+    for seed in range(3 if full else 1):
         forest = bornagain.train_forest(table, "label", vote="hard", bins=10, seed=seed).forest
         counts = list(map(len, forest.hyperplanes()))
         title = f"{sum(counts)} hyperplanes on {np.count_nonzero(counts)} of 50 features"
         show(title, forest, method="sampling")
 
 
-def agreement() -> None:
+def agreement(full: bool) -> None:
     """Approximate trees of 32 leaves on a quarter of the rows that nothing was trained on."""
-    for name in available("wine", "breast_cancer", "Pima-Diabetes"):
+    splits = range(100, 130 if full else 105)
+    for name in available("breast_cancer", *(("wine", "Pima-Diabetes") if full else ())):
         shares = []
-        for seed in SPLITS:
+        for seed in splits:
             train, test, labels, _ = train_test_split(*data(name), random_state=seed)
             model = RandomForestClassifier(random_state=seed).fit(train, labels)
             ours = bornagain.convert(model, "approximate", data=train).tree
@@ -129,7 +141,7 @@ def agreement() -> None:
             cart.fit(train, model.predict(train))
             shares.append([np.mean(t.predict(test) == model.predict(test)) for t in (ours, cart)])
         ours, cart = np.mean(shares, axis=0)
-        error = np.std(shares, axis=0)[0] / len(SPLITS) ** 0.5
+        error = np.std(shares, axis=0)[0] / len(splits) ** 0.5
         print(f"{name:<16}{ours:.1%} (standard error {error:.1%}); plain CART {cart:.1%}")
 
 
@@ -138,8 +150,9 @@ PARTS = {part.__name__: part for part in (targets, agreement, largest, wide, def
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parts = parser.parse_args().only
+    parser.add_argument("--full", action="store_true")
+    options = parser.parse_args()
     warm_up()
-    for part in parts:
+    for part in options.only:
         print(f"\n{PARTS[part].__doc__}")
-        PARTS[part]()
+        PARTS[part](options.full)

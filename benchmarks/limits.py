@@ -13,7 +13,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -63,7 +63,7 @@ def limited(model: Any, X: pd.DataFrame, seconds: float, memory: float) -> dict[
     }
 
 
-def delay(model: Any, X: pd.DataFrame, after: float, ctrl_c: bool) -> float | None:
+def delay(call: Callable[..., Any], after: float, ctrl_c: bool) -> float | None:
     """How long the call goes on once it is told to stop. None if it had ended by then."""
     cancel, told = threading.Event(), []
 
@@ -75,7 +75,7 @@ def delay(model: Any, X: pd.DataFrame, after: float, ctrl_c: bool) -> float | No
     timer = threading.Timer(after, stop)
     with suppress(KeyboardInterrupt, bornagain.BornAgainError):
         timer.start()
-        bornagain.convert(model, data=X, cancel=cancel)
+        call(cancel=cancel)
         timer.cancel()
     return time.perf_counter() - told[0] if told else None
 
@@ -106,12 +106,19 @@ def limit_lines(model: Any, X: pd.DataFrame, limits: list[float]) -> Iterator[di
         yield line | {"added, MB": added, "kept": within and run.value["leaves"] > 1} | run.value
 
 
+def delay_lines(call: Callable[..., Any], moments: list[float]) -> Iterator[str]:
+    for how, ctrl_c in (("Ctrl-C", True), ("Cancel", False)):
+        runs = (measure(partial(delay, call, after, ctrl_c)) for after in moments)
+        if delays := [run.value for run in runs if run.value is not None]:
+            yield f"{how}: at most {max(delays):.2f} s, in {len(delays)} tries"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--busy", type=int, default=0, help="processes to keep busy meanwhile")
     parser.add_argument("--tables", nargs="+", default=["german", "adult"])
-    parser.add_argument("--limits", nargs="+", type=float, default=[2, 10, 30])
-    parser.add_argument("--stop-after", nargs="*", type=float, default=[0.3, 1.5, 3, 5, 8])
+    parser.add_argument("--limits", nargs="+", type=float, default=[2, 10])
+    parser.add_argument("--stop-after", nargs="*", type=float, default=[0.3, 1, 2.5])
     options = parser.parse_args()
     if "REAL_TABLES" not in os.environ:
         parser.error("set REAL_TABLES to the folder of the tables")
@@ -123,10 +130,9 @@ def main() -> int:
             table = pd.DataFrame(limit_lines(model, X, options.limits))
             print(f"\n{name}\n{table.round(3).to_string(index=False)}", flush=True)
             all_kept &= bool(table["kept"].all())
-            for how, ctrl_c in (("Ctrl-C", True), ("Cancel", False)):
-                runs = (measure(partial(delay, model, X, at, ctrl_c)) for at in options.stop_after)
-                if delays := [run.value for run in runs if run.value is not None]:
-                    print(f"{how}: at most {max(delays):.2f} s, in {len(delays)} tries", flush=True)
+            for function in (bornagain.convert, bornagain.size_curve):
+                for line in delay_lines(partial(function, model, data=X), options.stop_after):
+                    print(f"{function.__name__}, {line}", flush=True)
     return 0 if all_kept else 1
 
 
