@@ -18,30 +18,48 @@ from bornagain.runtime.reference import ref
 
 _DRIFT = 1e-8  # of the forest's magnitude: far more than a sweep's running sums can lose
 _MOST_LEADS = 2**22
+_BYTES_PER_LEAD, _BYTES_PER_WALK = 24, 4  # with the classes, and what callers make of them
 _MOST_WALKS = 400_000  # of a point through a tree, between two looks at the clock
 
 
 class Lines:
-    """A forest made ready for many lines through a region, up to `most_rows` at once."""
+    """A forest made ready for many lines through a region, up to `most_rows` at once.
+
+    Several threads may use it at the same time. Each takes a swarm that no other is using.
+    """
 
     def __init__(self, forest: Forest, region: Region) -> None:
         self.forest, self.levels = forest, Levels(forest, region)
         self._n_leads = n_leads = len(forest.classes) - 1
         n_points = min(_MOST_LEADS // int(self.levels.start[-1]), _MOST_WALKS // forest.n_trees)
         self.most_rows = max(1, n_points // max(1, n_leads))
-        self._swarm = Swarm.of(self.levels.trees, self.most_rows * n_leads, 0)
-        self._swarm.points["label"] = np.tile(1 + np.arange(n_leads), self.most_rows)
+        self._idle: list[Swarm] = []
+
+    def most_threads(self, budget: Budget) -> int:
+        """As many as the memory limit has room for."""
+        n_values = self.most_rows * max(1, self._n_leads) * int(self.levels.start[-1])
+        return max(1, budget.memory // (_BYTES_PER_LEAD * n_values + _BYTES_PER_WALK * _MOST_WALKS))
 
     def classes(self, at: np.ndarray, feature: int, to: np.ndarray, budget: Budget) -> np.ndarray:
         """The class of each row of levels `at`, with a feature moved to each of the sorted `to`."""
         forest, classes = self.forest, np.zeros((len(at), len(to)), np.int32)
         if self._n_leads and len(to):
-            self._swarm.at[: len(at) * self._n_leads] = np.repeat(at, self._n_leads, axis=0)
+            swarm = self._take_swarm()
+            swarm.at[: len(at) * self._n_leads] = np.repeat(at, self._n_leads, axis=0)
             margin = forest.scoring.tolerance + _DRIFT * forest.magnitude
             totals, trees = np.empty(len(forest.classes)), self.levels.trees
             arguments = forest.scoring, margin, feature, to.astype(np.int64), totals, classes
-            budget.run(classes_along, self._swarm, trees, *arguments)
+            budget.run(classes_along, swarm, trees, *arguments)
+            self._idle.append(swarm)
         return classes
+
+    def _take_swarm(self) -> Swarm:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            swarm = Swarm.of(self.levels.trees, self.most_rows * self._n_leads, 0)
+            swarm.points["label"] = np.tile(1 + np.arange(self._n_leads), self.most_rows)
+            return swarm
 
 
 @inner

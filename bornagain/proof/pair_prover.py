@@ -1,9 +1,12 @@
 """The prover for two forests on one domain: is there a row on which they give two classes?"""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import count
+from typing import Self
 
 import numpy as np
 
@@ -22,11 +25,14 @@ from bornagain.proof.pair_search import TOO_DEEP, Bounds, check_pair
 from bornagain.proof.prover import Outcome, Prover
 from bornagain.proof.restricted_forest import WORK, RestrictedForest
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.threads import Job, Threads
 
 _FIRST_STEPS = 300_000
 _GROWTH = 4  # of the steps, per round
 _MOST_DESCENTS = 256  # per round and disagreement; they double from 2
 _DIFFERENCE_NODES = 2**20
+_QUEUED_PER_THREAD = 4
+_STACK_GROWTH = 8  # a thread is used only if there is memory for its stacks to grow so much
 _BEYOND_ANY_LEAD = 2**60
 _NOISE = 1e-9  # of the forests' magnitude
 
@@ -63,31 +69,63 @@ class PairProver(Prover):
             )
         n_bounds = 1 + len(first.classes) + len(second.classes)
         self._roots = np.empty((2**6, n_bounds * self._size), np.int32)
-        self._levels: Levels | None = None
-        self._random = np.random.default_rng(0)
+        self._levels = cache(partial(Levels, self.forest, within))
+        self._most_nodes = _DIFFERENCE_NODES
 
     def find(self, disagreements: Iterable[Disagreement], budget: Budget) -> Outcome:
         """Prove that none of the disagreements happens, or find a cell in which one does.
 
         Each round allows more steps, so that a hard proof cannot delay an easy counterexample.
+        Threads share a round's disagreements, and the first in their order to happen is returned.
         """
+        self._most_nodes = min(_DIFFERENCE_NODES, budget.memory // 2**10)
+        most_threads = max(1, budget.memory // (_STACK_GROWTH * self.stack_bytes))
+        idle = [self]
         for turn in count():
-            steps, still_open, can_go_on = min(_FIRST_STEPS * _GROWTH**turn, 2**60), [], False
-            for disagreement in disagreements:
-                if budget.spent():
-                    return Outcome(Verdict.UNDECIDED)
-                outcome = self.check_disagreement(disagreement, budget, steps)
-                if outcome.verdict is Verdict.UNDECIDED:
-                    still_open.append(disagreement)
-                    can_go_on |= outcome.steps >= steps  # else it has run out of memory
-                    cells = self._descents(disagreement, min(2 << turn, _MOST_DESCENTS), budget)
-                    outcome = next((Outcome(Verdict.REFUTED, cell) for cell in cells), outcome)
-                if outcome.verdict is Verdict.REFUTED:
-                    return outcome
-            if not can_go_on:
+            still_open, can_go_on = [], False
+            with Threads(budget, most_threads) as threads:
+                idle = [*idle, *(self.copy() for _ in range(len(idle), threads.count))]
+                for disagreement, outcome in self._round(disagreements, turn, idle, threads):
+                    if outcome.verdict is Verdict.REFUTED:
+                        return outcome
+                    if outcome.verdict is Verdict.UNDECIDED:
+                        if budget.spent():
+                            return Outcome(Verdict.UNDECIDED)
+                        still_open.append(disagreement)
+                        can_go_on |= outcome.steps >= _steps(turn)  # else it ran out of memory
+            if not still_open or not (can_go_on or threads.count > 1):
                 break
+            if not can_go_on:
+                most_threads, idle = 1, [self]  # which has all of the memory
             disagreements = still_open
         return Outcome(Verdict.UNDECIDED if still_open else Verdict.PROVEN)
+
+    def _round(
+        self, disagreements: Iterable[Disagreement], turn: int, idle: list[Self], threads: Threads
+    ) -> Iterator[tuple[Disagreement, Outcome]]:
+        """Each disagreement with its outcome, in their order. `idle` has a prover per thread."""
+
+        def settle(place: int, disagreement: Disagreement, budget: Budget) -> Outcome:
+            if budget.spent():
+                return Outcome(Verdict.UNDECIDED)
+            prover = idle.pop()
+            try:
+                outcome = prover.check_disagreement(disagreement, budget, _steps(turn))
+            finally:
+                idle.append(prover)
+            if outcome.verdict is not Verdict.UNDECIDED:
+                return outcome
+            random = np.random.default_rng([turn, place])
+            cells = self._descents(disagreement, min(2 << turn, _MOST_DESCENTS), random, budget)
+            return next((Outcome(Verdict.REFUTED, cell) for cell in cells), outcome)
+
+        queued: deque[tuple[Disagreement, Job[Outcome]]] = deque()
+        for place, disagreement in enumerate(disagreements):
+            queued.append((disagreement, threads.submit(partial(settle, place, disagreement))))
+            if len(queued) >= _QUEUED_PER_THREAD * threads.count:
+                first, job = queued.popleft()
+                yield first, job.result()
+        yield from ((each, job.result()) for each, job in queued)
 
     def check_disagreement(self, disagreement: Disagreement, budget: Budget, steps: int) -> Outcome:
         """PROVEN if the disagreement never happens."""
@@ -143,10 +181,9 @@ class PairProver(Prover):
                 slack[0, 0], penalty = -1, both + 1
         sides, rival = np.array([(0, 0), *rivals], np.int64).T.copy()
         n_trees = np.array([first.n_trees, second.n_trees])
-        most_nodes = min(_DIFFERENCE_NODES, budget.memory // 2**10)
         return (
             Bounds(sides, rival, slack, np.array(wanted, np.int64), n_trees, differs),
-            Gains(classes, penalty, most_nodes, budget.stop),
+            Gains(classes, penalty, self._most_nodes, budget.stop),
         )
 
     def _rivals(self, side: int, label: int) -> list[int]:
@@ -167,10 +204,14 @@ class PairProver(Prover):
         return int(tolerance + forest.n_trees + 2 - ahead)
 
     def _descents(
-        self, disagreement: Disagreement, n_descents: int, budget: Budget
+        self,
+        disagreement: Disagreement,
+        n_descents: int,
+        random: np.random.Generator,
+        budget: Budget,
     ) -> Iterator[Region]:
         """The cells with this disagreement that the adversary reaches from random rows."""
-        self._levels = levels = self._levels or Levels(self.forest, self.within)
+        levels = self._levels()
         mask, arguments = levels.mask(disagreement.region), []
         for side, label in enumerate(disagreement.classes):
             roots = levels.trees.roots[side * self._size : (side + 1) * self._size]
@@ -181,9 +222,9 @@ class PairProver(Prover):
         choices = [part.start + np.flatnonzero(mask[part]) for part in levels.parts]
         sizes, noise = np.array(list(map(len, choices))), _NOISE * self.forest.magnitude
         for _ in range(n_descents):
-            places = self._random.integers(sizes)
+            places = random.integers(sizes)
             row = np.array([each[at] for each, at in zip(choices, places, strict=True)])
-            order = self._random.permutation(np.flatnonzero(sizes > 1))
+            order = random.permutation(np.flatnonzero(sizes > 1))
             budget.run(descend_pair, *arguments, row, order, noise, budget.stop)
             cell = _meet(
                 levels.region(np.bincount(row, minlength=len(mask)) > 0), disagreement.region
@@ -193,6 +234,10 @@ class PairProver(Prover):
                 yield cell
             if budget.spent():
                 return
+
+
+def _steps(turn: int) -> int:
+    return int(min(_FIRST_STEPS * _GROWTH**turn, 2**60))
 
 
 def _meet(cell: Region, region: Region) -> Region:

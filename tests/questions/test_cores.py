@@ -7,7 +7,11 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import RandomForestClassifier
 
-from bornagain import convert, size_curve
+from bornagain import audit, convert, size_curve
+from bornagain.model.verdict import Verdict
+from bornagain.proof import lines, pair_prover
+from bornagain.proof.prover import Outcome
+from bornagain.questions.audit import search
 from bornagain.questions.conversion import approximate, identical, leaves, methods
 
 X, y = load_breast_cancer(return_X_y=True, as_frame=True)
@@ -94,3 +98,49 @@ def test_an_identical_tree_ends_the_work_on_the_small_one(monkeypatch):
     small = RandomForestClassifier(3, max_depth=2, random_state=0).fit(X, y)
     result = convert(small, data=X, time_limit=None)
     assert result.faithful and result.stopped is None and ended == ["cancelled"]
+
+
+def verdicts(findings):
+    pairs = [each.witness and each.witness.rows.tolist() for each in findings]
+    return [(each.holds, each.stopped, each.affected) for each in findings], pairs
+
+
+def test_a_survey_and_claims_that_rows_refute(model, on_threads, monkeypatch):
+    monkeypatch.setattr(lines, "_MOST_WALKS", 400)
+
+    def audited():
+        found = audit(model, list(X), list(X), data=X, survey=True, time_limit=None)
+        return verdicts(found), found.survey.affected
+
+    one, *others = on_threads(audited)
+    assert others == [one, one]
+    assert {each.n_rows for each in one[1].values()} == {len(X)}
+    assert any(each.any_values for each in one[1].values())
+
+
+@pytest.mark.parametrize("first_steps", [20, 300_000])
+def test_claims_that_go_to_the_prover(on_threads, monkeypatch, first_steps):
+    monkeypatch.setattr(search, "_RANDOM_ROWS", 0)
+    monkeypatch.setattr(pair_prover, "_FIRST_STEPS", first_steps)
+    settings = {"max_depth": 3, "monotonic_cst": [-1, -1, 0, 0, 0, 0], "random_state": 0}
+    monotone = RandomForestClassifier(7, **settings).fit(X, y)
+    claims = {"rises_with": list(X)[:2], "falls_with": list(X), "time_limit": None}
+    one, *others = on_threads(lambda: verdicts(audit(monotone, **claims)))
+    assert others == [one, one]
+    assert [holds for holds, *_ in one[0][:4]] == [False, False, True, True]
+
+
+def test_a_proof_that_needs_all_the_memory_gets_it(monkeypatch):
+    monkeypatch.setenv("BORNAGAIN_THREADS", "2")
+    check = pair_prover.PairProver.check_disagreement
+
+    def short_of_memory(prover, disagreement, budget, steps):
+        fits = budget.memory > 60_000_000
+        return check(prover, disagreement, budget, steps) if fits else Outcome(Verdict.UNDECIDED)
+
+    monkeypatch.setattr(pair_prover.PairProver, "check_disagreement", short_of_memory)
+    settings = {"max_depth": 3, "monotonic_cst": [0, -1, 0, 0, 0, 0], "random_state": 0}
+    monotone = RandomForestClassifier(7, **settings).fit(X, y)
+    for limit, expected in ((1e8, (True, None)), (5e7, (None, "memory"))):
+        [finding] = audit(monotone, falls_with=1, memory_limit=limit, time_limit=None)
+        assert (finding.holds, finding.stopped) == expected

@@ -59,7 +59,7 @@ def audit(
     forest = load_forest(read_model(forest, data))
     if data is not None:
         data = taken_rows(forest, data)
-        forest, rows = forest.with_data(data, budget.part(0.1, most=0.15))
+        forest, rows = forest.with_data(data, budget.part(most=0))  # the final check does the rest
     forest, region = forest.within(within)
     claims = hypotheses(forest, ignores, rises_with, falls_with, toward)
     if not (claims or survey):

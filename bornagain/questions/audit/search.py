@@ -110,6 +110,7 @@ class _Examples:
 
     def __init__(self, auditor: Auditor) -> None:
         self._auditor, self._forest = auditor, auditor.forest
+        self._blind = Auditor(auditor.forest, auditor.region, None, auditor.lines)
 
     def improved(self, claim: Hypothesis, finding: Finding, budget: Budget) -> Finding:
         witness = finding.witness
@@ -184,7 +185,7 @@ class _Examples:
 
     def _without_data(self, claim: Hypothesis, budget: Budget) -> Witness | None:
         """Its values come from the forest's thresholds, and neither row is one of the data."""
-        blind = Auditor(self._forest, self._auditor.region, None)
+        blind = self._blind
         rows = self._plausible_first(blind.random_rows(_RANDOM_ROWS), blind.region, claim)
         found = islice(_witnesses(blind, claim, rows, budget), _MADE_UP_TRIED)
         usable = [
@@ -242,11 +243,11 @@ def _prove(auditor: Auditor, claim: Hypothesis, budget: Budget) -> Outcome:
     first = moved(forest, domain, places, routes)
     second = moved(forest, domain, np.where(places == index, len(places), places), routes)
     doubled = Region(domain, (*region.spans, region.spans[index]))
-    disagreements = _partings(forest, claim, doubled, values)
+    disagreements = _disagreements(forest, claim, doubled, values)
     return PairProver(first, second, doubled).find(disagreements, budget)
 
 
-def _partings(
+def _disagreements(
     forest: Forest, claim: Hypothesis, doubled: Region, values: np.ndarray
 ) -> Iterator[Disagreement]:
     """If any two values refute a claim, then two neighbouring levels on the way between them do."""

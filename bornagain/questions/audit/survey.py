@@ -1,8 +1,11 @@
 """Rows moved along one feature at a time: how many refute a claim, and by which two values."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import partial
+from itertools import chain, pairwise, takewhile
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +19,7 @@ from bornagain.questions.audit.claims import Hypothesis, Relation, has_order
 from bornagain.questions.audit.result import Affected, ClaimSurvey, Witness, is_fixed
 from bornagain.questions.audit.values import Stops
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.threads import Job, Threads
 
 _FIRST_ROWS = 250  # counted even without time, so few that one feature cannot use up the others'
 _LEAST_BATCH, _MOST_BATCH = 50, 2000  # rows that a survey takes through all features at a time
@@ -45,20 +49,23 @@ def as_affected(claim: Hypothesis, counts: Sequence[int], n_rows: int, kind: Row
 class Auditor:
     """A forest and a region, with those of some encoded rows that lie inside."""
 
-    def __init__(self, forest: Forest, region: Region, rows: np.ndarray | None) -> None:
-        self.forest, self.region, self.lines = forest, region, Lines(forest, region)
+    def __init__(
+        self, forest: Forest, region: Region, rows: np.ndarray | None, lines: Lines | None = None
+    ) -> None:
+        self.forest, self.region, self.lines = forest, region, lines or Lines(forest, region)
         self.rows = np.empty((0, len(forest.domain))) if rows is None else rows
         self.inside = self.rows[region.contains(self.rows)]
-        self._stops: dict[int, Stops] = {}
+        self._stops: dict[tuple[int, bool], Stops] = {}
 
     def stops(self, index: int, relation: Relation = Relation.IGNORES) -> Stops:
         """A missing value or an unseen category is neither more nor less: only "ignores" has it."""
-        if index not in self._stops:
-            column = self.rows[:, index]
-            self._stops[index] = Stops.of(self.lines.levels, self.region, index, column)
-        stops, unseen = self._stops[index], self.forest.domain.features[index].other_code
-        in_order = ~np.isnan(stops.values) & (stops.values != unseen)
-        return stops if relation is Relation.IGNORES else stops.only(in_order)
+        key = index, relation is Relation.IGNORES
+        if key not in self._stops and relation is Relation.IGNORES:
+            self._stops[key] = Stops.of(self.lines.levels, self.region, index, self.rows[:, index])
+        elif key not in self._stops:
+            stops, unseen = self.stops(index), self.forest.domain.features[index].other_code
+            self._stops[key] = stops.only(~np.isnan(stops.values) & (stops.values != unseen))
+        return self._stops[key]
 
     def random_rows(self, n_rows: int) -> np.ndarray:
         random, columns = np.random.default_rng(0), []
@@ -71,36 +78,48 @@ class Auditor:
         self, claims: Sequence[Hypothesis], rows: np.ndarray, budget: Budget
     ) -> list[Evidence]:
         """Claims on one feature, on as many of the first rows as time allows, at usual values."""
-        index, n_rows = claims[0].feature, 0
-        stops = self.stops(index).only(self.stops(index).usual)
         found = np.zeros((len(claims), 3, len(rows)), bool)
-        for part, own, classes in self._classes(rows, index, stops, budget):
-            for claim, hits in zip(claims, found, strict=True):
-                on_line = len(self.stops(index, claim.relation).levels)
-                line = classes[:, : self.stops(index).usual[:on_line].sum()]
-                hits[0, part] = claim.refuted_by(line[:, :-1], line[:, 1:]).any(axis=1)
-                at = np.flatnonzero(hits[0, part] & (own < line.shape[1]))
-                hits[1, part][at] = _with_own(claim, line[at], own[at]).any(axis=1)
-                # Whatever refutes the claim with the row's own value then takes its class away.
-                hits[2, part][at] = hits[1, part][at] & (line[at, own[at]] == claim.toward)
-            n_rows += len(classes)
-        return [
-            Evidence(np.flatnonzero(some), np.flatnonzero(own), np.flatnonzero(moved), n_rows)
-            for some, own, moved in found
-        ]
 
-    def _classes(
-        self, rows: np.ndarray, index: int, stops: Stops, budget: Budget
-    ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-        """Some rows at a time: which, each one's own place among the stops, and its classes."""
-        step = self.lines.most_rows
-        starts = [0, *range(min(_FIRST_ROWS, step), len(rows), step)][: len(rows)]
-        for start, stop in pairwise([*starts, len(rows)]):
-            if start and budget.spent():
-                return
-            at = self.lines.levels.of_rows(rows[part := slice(start, stop)])
-            classes = self.lines.classes(at, index, stops.levels, budget)
-            yield part, stops.levels.searchsorted(at[:, index]), classes
+        def count(part: slice, budget: Budget) -> bool:
+            if part.start and budget.spent():
+                return False
+            at = self.lines.levels.of_rows(rows[part])
+            found[..., part] = self.refutations(claims, at, budget)
+            return True
+
+        n_rows = 0
+        with Threads(budget, self.lines.most_threads(budget)) as threads:
+            parts = _parts(len(rows), self.lines.most_rows, threads.count)
+            for part, job in [(part, threads.submit(partial(count, part))) for part in parts]:
+                if not job.result():
+                    break
+                n_rows = part.stop
+        return [Evidence(*map(np.flatnonzero, hits[:, :n_rows]), n_rows) for hits in found]
+
+    def refutations(
+        self, claims: Sequence[Hypothesis], at: np.ndarray, budget: Budget
+    ) -> np.ndarray:
+        """Whether each row refutes each claim on one feature, in each of the ways of `Evidence`.
+
+        `at` holds the levels of at most `lines.most_rows` rows. The result is (claims, 3, rows).
+        """
+        index = claims[0].feature
+        stops = self.stops(index).only(self.stops(index).usual)
+        classes = self.lines.classes(at, index, stops.levels, budget)
+        own = stops.levels.searchsorted(at[:, index])
+        found = np.zeros((len(claims), 3, len(at)), bool)
+        # Most rows have one class all along the line, and refute nothing.
+        varied = np.flatnonzero((classes != classes[:, :1]).any(axis=1))
+        for claim, hits in zip(claims, found, strict=True):
+            on_line = len(self.stops(index, claim.relation).levels)
+            line = classes[varied, : self.stops(index).usual[:on_line].sum()]
+            hits[0, varied] = claim.refuted_by(line[:, :-1], line[:, 1:]).any(axis=1)
+            kept = hits[0, varied] & (own[varied] < line.shape[1])
+            rows, line = varied[kept], line[kept]
+            hits[1, rows] = _with_own(claim, line, own[rows]).any(axis=1)
+            # Whatever refutes the claim with the row's own value then takes its class away.
+            hits[2, rows] = hits[1, rows] & (classes[rows, own[rows]] == claim.toward)
+        return found
 
     def best_witness(self, claim: Hypothesis, tally: Evidence) -> Witness:
         """From a tally of the rows inside: two of them if possible, or else one."""
@@ -132,6 +151,14 @@ class Auditor:
         if is_regressor(self.forest):
             return replace(found, predictions=cut_values(self.forest, line))
         return found
+
+
+def _parts(n_rows: int, most: int, n_threads: int) -> list[slice]:
+    """A few first rows, and then equal parts of at most so many rows, as many for each thread."""
+    first = min(_FIRST_ROWS, most, n_rows)
+    n_parts = n_threads * math.ceil((n_rows - first) / (most * n_threads))
+    ends = [first + (n_rows - first) * part // n_parts for part in range(1, n_parts + 1)]
+    return [slice(start, stop) for start, stop in pairwise([0, first, *ends]) if start < stop]
 
 
 def _with_own(claim: Hypothesis, classes: np.ndarray, own: np.ndarray) -> np.ndarray:
@@ -182,12 +209,17 @@ def survey(
     groups = [_claims_on(auditor.region, index, towards) for index in range(rows.shape[1])]
     claims = [claim for group in groups for claim in group]
     totals, n_counted = np.zeros((len(claims), 3), int), 0
-    while n_counted < len(rows):
-        budget.report(phase=f"row {n_counted + 1:,} of {len(rows):,}")
-        batch = rows[n_counted:][: np.clip(n_counted // 2, _LEAST_BATCH, _MOST_BATCH)]
-        if (counts := _batch_counts(auditor, groups, batch, budget)) is None:
-            break
-        totals, n_counted = totals + counts, n_counted + len(batch)
+    budget.report(phase=f"row 1 of {len(rows):,}")
+    with Threads(budget, auditor.lines.most_threads(budget)) as threads:
+        batches = _submit_batches(auditor, [group for group in groups if group], rows, threads)
+        # The next batch is submitted before this one is awaited, so that no thread is left idle.
+        for (size, jobs), _ in pairwise(chain(batches, [(0, [])])):
+            counts = list(takewhile(lambda each: each is not None, (job.result() for job in jobs)))
+            if len(counts) < len(jobs):
+                break
+            totals += np.vstack([totals[:0], *counts])
+            n_counted += size
+            budget.report(phase=f"row {min(n_counted + 1, len(rows)):,} of {len(rows):,}")
     affected = {
         claim: as_affected(claim, total, n_counted, kind)
         for claim, total in zip(claims, totals.tolist(), strict=True)
@@ -206,16 +238,22 @@ def _claims_on(region: Region, index: int, towards: tuple[int, ...]) -> list[Hyp
     return [claim for claim in claims if not is_fixed(region, index, claim.relation)]
 
 
-def _batch_counts(
-    auditor: Auditor, groups: list[list[Hypothesis]], rows: np.ndarray, budget: Budget
-) -> np.ndarray | None:
-    """Each claim's three counts, or None if a limit came first. A group is of one feature."""
-    counts = []
-    for claims in filter(None, groups):
-        if budget.spent():
-            return None
-        tallies = auditor.tally(claims, rows, budget)
-        if tallies[0].n_rows < len(rows):
-            return None
-        counts += [tally.counts for tally in tallies]
-    return np.array(counts, int).reshape(-1, 3)
+def _submit_batches(
+    auditor: Auditor, groups: list[list[Hypothesis]], rows: np.ndarray, threads: Threads
+) -> Iterator[tuple[int, list[Job[Any]]]]:
+    """For each batch, its number of rows and a job for each group of claims on one feature."""
+
+    def count(claims: list[Hypothesis], at: np.ndarray, budget: Budget) -> np.ndarray | None:
+        """Each claim's three counts, or None if a limit came first."""
+        counts, step = np.zeros((len(claims), 3), int), auditor.lines.most_rows
+        for start in range(0, len(at), step):
+            if budget.spent():
+                return None
+            counts += auditor.refutations(claims, at[start : start + step], budget).sum(axis=2)
+        return counts
+
+    start = 0
+    while start < len(rows):
+        batch = rows[start:][: np.clip(start // 2, _LEAST_BATCH, _MOST_BATCH)]
+        at, start = auditor.lines.levels.of_rows(batch), start + len(batch)
+        yield len(batch), [threads.submit(partial(count, claims, at)) for claims in groups]

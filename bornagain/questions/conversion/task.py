@@ -156,7 +156,7 @@ def make_task(
         budget.report(phase="reading the rows")
         with budget.reading():
             data = taken_rows(forest, data)
-            forest, rows = forest.with_data(data, budget.part(0))
+            forest, rows = forest.with_data(data, budget.part(most=0))
     forest, region = forest.within(within)
     if test_data is not None:
         test_data, test_rows = _test_rows(forest, test_data)
