@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator
 
 # The viewer's height in pixels. A tree of up to 24 leaves stays within a window of 720.
-_LEAST_HEIGHT, _FIRST_SCREEN, _TALLEST = 400, 460, 700
+_LEAST_HEIGHT, _FIRST_SCREEN, _TALLEST = 400, 455, 700
 _FIRST_SCREEN_LEAVES = 24
 _NEXT = {
     "compare": ("Compare the trees", "account_tree"),

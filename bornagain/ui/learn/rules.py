@@ -19,7 +19,7 @@ def show_rules(slide: Slide) -> None:
         counts = list(range(1, len(rules) + 1))
         shown = rules[: number_choice("Rules", counts, min(2, len(rules)), slide.key("rules"))]
         st.caption("The dots are the training rows. Each rule covers as many new rows as it can.")
-    board = GridBoard(grid)
+    n_covered, board = sum(rule.n_rows for rule in shown), GridBoard(grid)
     board.fade(set(grid.whole.cells()).difference(*(rule.region.cells() for rule in shown)))
     board.rows(example.rows, example.labels)
     for number, rule in enumerate(shown, 1):
@@ -32,7 +32,7 @@ def show_rules(slide: Slide) -> None:
         remarks(
             "\n".join(f"{number}. {_text(slide, rule)}" for number, rule in enumerate(shown, 1)),
             "Otherwise, **ask the forest**.",
-            f"They cover **{sum(rule.n_rows for rule in shown)} of {len(example.rows)} rows**. "
+            f"The rules cover **{n_covered} of {len(example.rows)} rows**. "
             "A pruned tree answers every case, but may differ from the forest. Rules answer only "
             "some cases, and never differ.",
         )
