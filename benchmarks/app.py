@@ -1,4 +1,4 @@
-"""Time the app in Chromium: its starts, a large tree, and Cancel.
+"""Time the app in Chromium: its starts, a full class, a large tree, and Cancel.
 
 Run `python -m benchmarks.app` from the project's root, on a machine that is doing nothing else.
 It needs Playwright, and Chromium on PATH.
@@ -11,14 +11,18 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, expect, sync_playwright
 
+from benchmarks.classroom import time_class
+from benchmarks.first_compile import fill_cache
 from tests.browser.server import serve
 from tests.browser.steps import choose, open_page, pick_sample, settled, start_long_search
 
-FIRST_RESULT = "became one, with identical decisions"  # on the Forest page, for the first sample
-LAST_SKETCH = ".st-key-sketch-heuristic"  # on Compare
+FIRST_TREE = "[class*=st-key-overview-tree] svg text"
+COMPILED_BY = 30  # seconds after the command is given
+LATER_PAGES = ("explain", "audit", "compare", "slices", "learn", "rules", "forest")
 CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 RUNNERS = ("bornagain.ui.server", "streamlit")
 
@@ -36,23 +40,28 @@ def tab(browser: Browser) -> Iterator[Page]:
 
 
 def first_start(browser: Browser) -> None:
-    for runner in RUNNERS:
-        _time_first_start(browser, runner)
-
-
-def _time_first_start(browser: Browser, runner: str) -> None:
-    with (
-        tempfile.TemporaryDirectory() as empty,
-        serve(runner, NUMBA_CACHE_DIR=empty) as server,
-        tab(browser) as page,
-    ):
-        opened = time.monotonic()
-        page.goto(server)
-        page.get_by_text(FIRST_RESULT).wait_for()
-        report(f"First-ever start by {runner}, until the first result", opened, 6)
-        open_page(page, "Compare")
-        page.locator(LAST_SKETCH).wait_for()
-        report("The same, until Compare has all three trees", opened)
+    """A fresh install. One visitor opens the app at once, and every page 30 s after the start."""
+    with tempfile.TemporaryDirectory() as cache, tab(browser) as page:
+        launched, launched_at = time.monotonic(), time.time()
+        with serve(NUMBA_CACHE_DIR=cache) as server:
+            report("Fresh install, until the server listens", launched)
+            opened = time.monotonic()
+            page.goto(server)
+            page.locator(FIRST_TREE).first.wait_for()
+            report("From then to the first tree", opened, 6)
+            time.sleep(max(0, launched + COMPILED_BY - time.monotonic()))
+            for title in map(str.capitalize, LATER_PAGES):
+                opened = time.monotonic()
+                open_page(page, title)
+                expect(page).to_have_title(re.compile(title), timeout=120_000)
+                settled(page)
+                report(f"{title}, opened at {opened - launched:.0f} s, until it is whole", opened)
+        ready = {path.name: path.stat().st_mtime - launched_at for path in Path(cache).iterdir()}
+    late = [name.split("-")[0] for name, seconds in ready.items() if seconds > COMPILED_BY]
+    print(
+        f"The last of {len(ready)} kernels was compiled {max(ready.values()):.1f} s after the start "
+        f"(target {COMPILED_BY} s). A page could have waited for: {', '.join(late) or 'none'}"
+    )
 
 
 def warm_start(browser: Browser) -> None:
@@ -68,8 +77,12 @@ def _time_start(browser: Browser, runner: str) -> None:
             with tab(browser) as page:
                 opened = time.monotonic()
                 page.goto(server)
-                page.get_by_text(FIRST_RESULT).wait_for()
-                report(f"{visitor}, from opening the page to the first result", opened, 4)
+                page.locator(FIRST_TREE).first.wait_for()
+                report(f"{visitor}, from opening the page to the first tree", opened, 4)
+
+
+def full_class(_browser: Browser) -> None:
+    time_class("compare")
 
 
 def large_tree(browser: Browser) -> None:
@@ -91,7 +104,7 @@ def cancel(browser: Browser) -> None:
         with tab(browser) as page:
             start_long_search(page, server)
             open_page(page, "Forest")
-            page.get_by_text("From a forest to one tree").wait_for()
+            page.locator(".st-key-forest-title").wait_for()
             _time_cancel(page, "searching")
         with tab(browser) as page:
             page.goto(server)
@@ -130,7 +143,7 @@ def _time_cancel(page: Page, phase: str) -> None:
 
 def main() -> None:
     parts: dict[str, Callable[[Browser], None]] = {
-        part.__name__: part for part in (large_tree, warm_start, cancel, first_start)
+        part.__name__: part for part in (first_start, full_class, warm_start, large_tree, cancel)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
@@ -140,10 +153,8 @@ def main() -> None:
         parser.error(f"Chromium is not on PATH under any of the names {', '.join(CHROMIUMS)}.")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable)
-        with serve() as server, tab(browser) as page:  # fills the cache of kernels
-            page.goto(f"{server}/compare")
-            page.locator(LAST_SKETCH).wait_for()
-            settled(page)
+        if chosen != ["first_start"]:
+            fill_cache()
         for name in chosen:
             parts[name](browser)
 

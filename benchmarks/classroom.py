@@ -1,7 +1,8 @@
 """A class on one server: thirty at once, two large forests, uploads, and an hour of visitors.
 
-python -m benchmarks.classroom [--only together ...] [--minutes 60]
+python -m benchmarks.classroom [--only uploads two_forests hour] [--minutes 60]
 
+The default run has the thirty only. The other parts take from two minutes to an hour.
 The server has the settings that docs/hosting.md suggests. `two_forests` needs REAL_TABLES.
 """
 
@@ -18,6 +19,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from benchmarks.first_compile import fill_cache
 from benchmarks.real import read_table
 from benchmarks.visitor import Visitor, visit
 from bornagain.training.samples import SAMPLES
@@ -36,13 +38,17 @@ FAILURE = r"\*\*(Failed|Too large)\.\*\*.*|Something went.*"
 ANY_TREE = rf"A first tree, while the search goes on|.*became one.*|This tree.*|{FAILURE}"
 FINISHED = rf"What drives the model|{FAILURE}"
 COMPARED = r"\*\*(Exact|Identical|Small) tree\.\*\*"
+RESULTS = {  # the first and the last of each page
+    "compare": ("Exact tree", r"(?s)Exact tree\.\*\*.*Pruned tree\.\*\*.*Heuristic tree\.\*\*"),
+    "forest": ("became one", "What drives the model\n(?s:.*)range"),
+}
 
 
 @contextmanager
 def classroom(**settings: str) -> Iterator[str]:
     """A server on which the teacher has opened Compare once."""
     with serve(**SETTINGS | settings) as server:
-        asyncio.run(_compare(server))
+        asyncio.run(_open(server, "compare"))
         yield server
 
 
@@ -56,14 +62,18 @@ def megabytes() -> tuple[float, float]:
     return round(sizes[0]), round(sum(sizes[1:]))
 
 
-async def _compare(server: str) -> tuple[float, float]:
-    """Seconds until the page shows the exact tree, and until it shows all three."""
+async def _open(server: str, page: str) -> tuple[float, float]:
     opened = time.monotonic()
-    async with visit(server, "compare") as visitor:
-        await visitor.sees("Exact tree")
-        first = time.monotonic() - opened
-        await visitor.sees(r"(?s)Exact tree\.\*\*.*Pruned tree\.\*\*.*Heuristic tree\.\*\*")
-        return first, time.monotonic() - opened
+    async with visit(server, page) as visitor:
+        return await _results(visitor, page, opened)
+
+
+async def _results(visitor: Visitor, page: str, since: float) -> tuple[float, float]:
+    """Seconds until the page shows the exact tree, and until it shows its last result."""
+    await visitor.sees(RESULTS[page][0])
+    first = time.monotonic() - since
+    await visitor.sees(RESULTS[page][1])
+    return first, time.monotonic() - since
 
 
 async def _upload(visitor: Visitor, content: bytes) -> None:
@@ -72,17 +82,47 @@ async def _upload(visitor: Visitor, content: bytes) -> None:
     await visitor.sees("This is a guess")
 
 
-def together(_options: argparse.Namespace) -> None:
-    async def everyone(server: str) -> list[tuple[float, float]]:
-        return await asyncio.gather(*(_compare(server) for _ in range(CLASS)))
+def time_class(page: str) -> None:
+    """Thirty visitors open a page at the same moment."""
 
-    for _ in range(3):
-        with classroom() as server:
-            first, whole = zip(*asyncio.run(everyone(server)), strict=True)
-        print(
-            f"{CLASS} visitors on Compare. First result: median {statistics.median(first):.1f} s "
-            f"(target 4), worst {max(first):.1f} s (target 10). All trees: {max(whole):.1f} s"
-        )
+    async def everyone(server: str) -> list[tuple[float, float]]:
+        return await asyncio.gather(*(_open(server, page) for _ in range(CLASS)))
+
+    with classroom() as server:
+        _print_waits(f"open {page.capitalize()}", asyncio.run(everyone(server)), " (target 4)")
+
+
+def _print_waits(action: str, waits: list[tuple[float, float]], target: str = "") -> None:
+    first, whole = zip(*waits, strict=True)
+    print(
+        f"{CLASS} visitors {action}. First result: median {statistics.median(first):.1f} s{target}, "
+        f"worst {max(first):.1f} s. The whole page: worst {max(whole):.1f} s",
+        flush=True,
+    )
+
+
+def together(_options: argparse.Namespace) -> None:
+    for page in ("compare", "forest"):
+        time_class(page)
+
+
+def own_forests(_options: argparse.Namespace) -> None:
+    """Each visitor trains a forest with another seed, so that the server can share nothing."""
+
+    async def train(server: str, seed: int, ready: asyncio.Barrier) -> tuple[float, float]:
+        async with visit(server, "forest") as visitor:
+            await visitor.sees(RESULTS["forest"][1])
+            await ready.wait()
+            clicked = time.monotonic()
+            await visitor.set("Seed", double_value=seed)
+            return await _results(visitor, "forest", clicked)
+
+    async def everyone(server: str) -> list[tuple[float, float]]:
+        ready = asyncio.Barrier(CLASS)
+        return await asyncio.gather(*(train(server, 100 + at, ready) for at in range(CLASS)))
+
+    with classroom() as server:
+        _print_waits("each train a forest of their own", asyncio.run(everyone(server)))
 
 
 def two_forests(_options: argparse.Namespace) -> None:
@@ -182,11 +222,12 @@ def hour(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (together, uploads, two_forests, hour)}
+    parts = {part.__name__: part for part in (together, own_forests, uploads, two_forests, hour)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--only", nargs="+", choices=parts, default=["together", "own_forests"])
     parser.add_argument("--minutes", type=int, default=60)
     options = parser.parse_args()
+    fill_cache()
     for name in options.only:
         parts[name](options)
 

@@ -1,4 +1,4 @@
-"""The one-off time to compile the kernels that the opening sample needs, and to load them after.
+"""The one-off time to compile the app's kernels in one process, and to load them after.
 
 python -m benchmarks.first_compile
 """
@@ -7,24 +7,22 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 
 PROGRAM = """
-import time
-from bornagain import convert
-from bornagain.training.samples import SAMPLES
-from bornagain.training.forests import train
+from bornagain.ui.session.jobs.warm_up import QUESTIONS, ask_questions
 
-trained = train(SAMPLES[0].load(), SAMPLES[0].preset)
-started = time.perf_counter()
-trained.forest.predict(trained.X_test)
-for method in ("exact", "sampling"):
-    convert(trained.forest, method, data=trained.X_train)
-print(f"{time.perf_counter() - started:.1f} s")
+ask_questions(range(len(QUESTIONS)), [False] * len(QUESTIONS))
 """
+
+
+def fill_cache(**environment: str) -> None:
+    subprocess.run([sys.executable, "-c", PROGRAM], env=os.environ | environment, check=True)
+
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as cache:
         for title in ("With an empty cache", "With the cache filled"):
-            print(f"{title}: ", end="", flush=True)
-            environment = os.environ | {"NUMBA_CACHE_DIR": cache}
-            subprocess.run([sys.executable, "-c", PROGRAM], env=environment, check=True)
+            started = time.monotonic()
+            fill_cache(NUMBA_CACHE_DIR=cache)
+            print(f"{title}: {time.monotonic() - started:.1f} s, imports included", flush=True)

@@ -1,4 +1,4 @@
-"""Streamlit's command line, with the slow imports begun before the first visitor comes."""
+"""Streamlit's command line, with the imports and the first jobs begun before any visitor comes."""
 
 import runpy
 
@@ -8,6 +8,8 @@ if __name__ == "__main__":
     worker_context()
     import_quickly(*APP_MODULES, "streamlit")
     from bornagain.study.showing import follow_parent
+    from bornagain.ui.session.opening import start_opening_jobs
 
     follow_parent()
+    start_opening_jobs()
     runpy.run_module("streamlit", run_name="__main__")

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from bornagain.ui.session.jobs.scheduler import shared_scheduler
 from tests.ui.visitor import Visitor
 
 
@@ -29,3 +30,5 @@ def visit(monkeypatch):
     for visitor in visitors:
         if "workspace" in visitor.app.session_state:
             visitor.workspace.jobs.clear()
+    if visitors:
+        shared_scheduler().shared.clear()  # so that no test depends on those before it

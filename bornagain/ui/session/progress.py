@@ -1,15 +1,13 @@
 """A background job on the page: its place in the queue, its progress, Cancel, and what ended it."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
-import numba
-import platformdirs
 import streamlit as st
 
 from bornagain.model.tree import Tree
 from bornagain.questions.conversion.attempts import Remedy
+from bornagain.runtime.kernel_cache import cache_folder
 from bornagain.runtime.phrases import counted
 from bornagain.search import compiler
 from bornagain.ui.session.jobs.job import Job, State, Value
@@ -94,7 +92,7 @@ def _follow(job: Job[Any], doing: str, key: str, bounds_of: str) -> None:
     if _is_compiling(job):
         st.info(
             "**Compiling the engine for this computer.** It happens on first use only, and "
-            "can take a minute.",
+            "can take half a minute.",
             icon=":material/construction:",
         )
     # A callback, since a rerun for news would come before this line and lose the click.
@@ -111,8 +109,8 @@ def _is_compiling(job: Job[Any]) -> bool:
     if job.progress.phase == COMPILING and job.compile_seconds > _LOADING_SECONDS:
         return True
     # On the very first start nothing is in the cache yet, and the page says so from the outset.
-    cache = Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("bornagain"))
-    return job.state == "running" and not any(cache.glob(f"{compiler._compile.__name__}-*.kernel"))
+    first_kernel = f"{compiler._compile.__name__}-*.kernel"
+    return job.state == "running" and not any(cache_folder().glob(first_kernel))
 
 
 def _status(job: Job[Any], doing: str, bounds_of: str) -> str:

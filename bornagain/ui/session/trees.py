@@ -210,6 +210,10 @@ class Trees:
         return Panel(role, request, job, tree, result, interim=bool(result) and result is interim)
 
 
+def default_options() -> Options:
+    return Options(time_limit=min(Options.time_limit, host().time_limit))
+
+
 def leading_role(panels: dict[Role, Panel]) -> Role:
     """The tree to show first. An identical one that is too large to read gives way to another."""
     others: tuple[Role, ...] = ("small", "pruned") if panels["main"].too_large else ()

@@ -42,7 +42,7 @@ from bornagain.ui.session.jobs.scheduler import Jobs, shared_scheduler
 from bornagain.ui.session.panels import Panel
 from bornagain.ui.session.progress import show_job
 from bornagain.ui.session.returning import current_visit, leave_token
-from bornagain.ui.session.trees import Trees
+from bornagain.ui.session.trees import Trees, default_options
 
 READING = "read "  # starts the name of each job that reads an upload
 STUDY_SLOT = "saved study"
@@ -79,7 +79,7 @@ class Workspace:
     def __init__(self, jobs: Jobs) -> None:
         self.jobs = jobs
         self.source: Source | SavedSource | None = SampleSource()
-        self.options = Options(time_limit=min(Options.time_limit, host().time_limit))
+        self.options = default_options()
         self.limits = RuleLimits(time_limit=min(RuleLimits.time_limit, host().time_limit))
         self.findings: dict[tuple[Hypothesis, WithinItems], Finding] = {}
         self.own_rules: tuple[Rule, ...] = ()

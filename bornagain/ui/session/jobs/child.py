@@ -9,13 +9,15 @@ import os
 import pickle
 import signal
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from bornagain.questions.conversion.attempts import Remedy
 from bornagain.questions.conversion.result import NoTreeError
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError, LimitError
+from bornagain.runtime.threads import thread_count
 from bornagain.ui.session.jobs.job import State
 from bornagain.ui.session.jobs.processes import LIBRARIES
 from bornagain.ui.session.jobs.sizes import size_of
@@ -119,10 +121,22 @@ def _reporter() -> Callable[[Progress], None]:
     return report
 
 
-def execute(call: Callable[..., Any], memory_limit: float, room: float) -> JobOutcome:
+@contextmanager
+def _share_of_threads(n_jobs: int) -> Iterator[None]:
+    """More threads than cores would only slow the server's own drawing of pages."""
+    all_threads = thread_count()
+    os.environ["BORNAGAIN_THREADS"] = str(max(1, all_threads // n_jobs))
+    try:
+        yield
+    finally:
+        os.environ["BORNAGAIN_THREADS"] = str(all_threads)
+
+
+def execute(call: Callable[..., Any], memory_limit: float, room: float, n_jobs: int) -> JobOutcome:
     """How the call ended, and its value or else what went wrong, in words for the page.
 
-    A value of more than `room` bytes is not sent to the server. Only its size is.
+    A value of more than `room` bytes is not sent to the server. Only its size is. The call gets
+    its share of the cores, which `n_jobs` jobs use at once.
     """
     offered = {
         "progress": _reporter(),
@@ -132,7 +146,8 @@ def execute(call: Callable[..., Any], memory_limit: float, room: float) -> JobOu
     wanted = inspect.signature(call).parameters
     _shared.write(Progress("working"))
     try:
-        value = call(**{name: offered[name] for name in offered if name in wanted})
+        with _share_of_threads(n_jobs):
+            value = call(**{name: offered[name] for name in offered if name in wanted})
         n_bytes = size_of(value)
     except NoTreeError as error:
         return JobOutcome("too large", error=str(error), remedies=error.remedies)

@@ -29,6 +29,7 @@ class Job(Generic[Value]):
 
     call: Callable[..., Value] | None
     key: Any = None
+    name: str = ""
     state: State = "queued"
     value: Value | None = None
     error: str | None = None
@@ -39,6 +40,7 @@ class Job(Generic[Value]):
     interim: Value | None = None
     compile_seconds: float = 0.0
     ahead: int = 0
+    started_at: float = math.inf
     cancelled_at: float | None = None
     forgotten: bool = False
     n_bytes: int = 0

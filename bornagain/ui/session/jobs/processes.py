@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 LIBRARIES = "bornagain.ui.session.jobs.libraries"
 APP_MODULES = (
+    "bornagain.study.calls",
     "bornagain.study.sources",
     "bornagain.ui.session.panels",
 )  # the server needs these too

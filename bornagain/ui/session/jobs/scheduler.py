@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from bornagain.runtime.errors import LimitError
 from bornagain.ui.session.jobs.host import Host, host, over_visitor_memory
 from bornagain.ui.session.jobs.job import Job, Value
-from bornagain.ui.session.jobs.processes import worker_context
-from bornagain.ui.session.jobs.warm_up import warm_up
+from bornagain.ui.session.jobs.shared import SharedResults
+from bornagain.ui.session.jobs.warm_up import start_warming_up
 from bornagain.ui.session.jobs.worker import CRASHED, Worker
 
 if TYPE_CHECKING:
@@ -44,15 +44,17 @@ class Jobs:
     ) -> Job[Value]:
         """The job for `key`, started now unless it exists. It replaces other work under `name`.
 
-        `key` must cover all that the value depends on. The function has to be importable, and is
-        given `progress`, `cancel` and `memory_limit` if it has parameters with those names.
+        `key` must cover all that the value depends on, since results for a sample are shared
+        between visitors. The function has to be importable, and is given `progress`, `cancel` and
+        `memory_limit` if it has parameters with those names.
         """
         with self._lock:
             self.drop(name, but=key)
             recent = [job for job in self._recent.get(name, []) if not job.forgotten]
             job = next((job for job in (*recent, *self.finished(name)) if job.key == key), None)
             if job is None:
-                job = Job(partial(function, *args, **kwargs), key, room=partial(self._room, name))
+                call = partial(function, *args, **kwargs)
+                job = Job(call, key, name, room=partial(self._room, name))
                 self._scheduler.submit(self, job)
             self._recent[name] = [job, *(j for j in recent if j is not job)][:_KEPT_RESULTS]
             return job
@@ -122,6 +124,7 @@ class Scheduler:
 
     def __init__(self, host: Host) -> None:
         self.host = host
+        self.shared = SharedResults()
         self._news = threading.Event()
         self._workers = [Worker(host, self._news.set) for _ in range(host.workers)]
         self._visitors: dict[Job[Any], Jobs] = {}  # of each unfinished job, oldest first
@@ -130,8 +133,9 @@ class Scheduler:
         self._thread.start()
 
     def submit(self, visitor: Jobs, job: Job[Any]) -> None:
-        self._visitors[job] = visitor
-        self._news.set()
+        if not self.shared.answer(job):
+            self._visitors[job] = visitor
+            self._news.set()
 
     def close(self) -> None:
         self._closed.set()
@@ -148,15 +152,22 @@ class Scheduler:
             self._sweep()
             waiting = self._in_turn()
             for worker in self._workers:
-                if worker.job is None and waiting:
-                    job = waiting.pop(0)
-                    self._visitors[job].last_served = time.monotonic()
-                    self._guarded(worker, partial(worker.take, job))
+                if worker.job is None:
+                    self._give_work(worker, waiting)
             # Processes start as they are needed, with one to spare.
             if spare := next((worker for worker in self._workers if worker.job is None), None):
                 self._guarded(spare, spare.warm)
             for place, job in enumerate(waiting):
                 job.ahead = place
+
+    def _give_work(self, worker: Worker, waiting: list[Job[Any]]) -> None:
+        """Start the first waiting job whose result another visitor's job will not soon give."""
+        running = [each.job for each in self._workers if each.job is not None]
+        if ready := [job for job in waiting if not self.shared.is_coming(job, running)]:
+            waiting.remove(job := ready[0])
+            self._visitors[job].last_served = time.monotonic()
+            n_jobs = min(len(running) + len(ready), len(self._workers))
+            self._guarded(worker, partial(worker.take, job, n_jobs))
 
     @staticmethod
     def _guarded(worker: Worker, step: Callable[[], object]) -> None:
@@ -180,8 +191,12 @@ class Scheduler:
             if job.state == "queued" and job.cancelled_at is not None:
                 job.stop("cancelled", None)
             if not job.active:
+                self.shared.keep(job)
                 del self._visitors[job]
                 visitor.trim()
+        for job in self._visitors.copy():
+            if job.state == "queued":
+                self.shared.answer(job)
 
     def _in_turn(self) -> list[Job[Any]]:
         """The waiting jobs: everyone's first before anyone's second, longest unserved first."""
@@ -202,7 +217,5 @@ def shared_scheduler() -> Scheduler:
     with _shared_lock:
         if not _shared:
             _shared.append(Scheduler(host()))
-            # Starting a process waits for the libraries' imports.
-            compiling = worker_context().Process(target=warm_up, daemon=True)
-            threading.Thread(target=compiling.start, daemon=True).start()
+            threading.Thread(target=start_warming_up, daemon=True).start()
         return _shared[0]

@@ -1,34 +1,86 @@
-"""Ask each page's question of the opening sample, so that its kernels are compiled beforehand."""
+"""Ask each page's question of the opening sample, so that its kernels are compiled beforehand.
 
+numba compiles on one core, so two processes share the questions. They start from opposite ends of
+the list, and each skips what the other has begun. Neighbours in the list use the same inner
+functions, which a process compiles only once, and the questions that visitors ask first are at the
+two ends.
+"""
+
+import ctypes
 import os
 import sys
+from collections.abc import Callable, MutableSequence
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
+import pandas as pd
 import psutil
 
+import bornagain
+from bornagain.model.forest import Forest
+from bornagain.model.region import Region
+from bornagain.proof.pair_prover import Disagreement, PairProver
+from bornagain.runtime.budget import Budget
+from bornagain.study.sources import SampleSource
 from bornagain.ui.session.jobs.child import end_with_server
+from bornagain.ui.session.jobs.processes import worker_context
 
 
-def warm_up() -> None:
+def _many_thresholds(_forest: Forest, _rows: pd.DataFrame) -> None:
+    """The exact search has a kernel for a feature with very many thresholds."""
+    source = SampleSource()
+    settings = replace(source.settings, features=("bill length (mm)",), max_depth=None)
+    bornagain.convert(replace(source, settings=settings).build().forest, "heuristic")
+
+
+def _hard_comparison(forest: Forest, _rows: pd.DataFrame) -> None:
+    """Audits of larger forests also use a local search, which the sample's never need."""
+    whole = Region.whole(forest.domain)
+    disagreement = Disagreement(whole, (0, 1), np.ones(forest.n_trees, bool))
+    list(PairProver(forest, forest, whole)._descents(disagreement, 1, Budget()))
+
+
+QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
+    lambda forest, rows: bornagain.convert(forest, "exact", data=rows),
+    lambda forest, _rows: bornagain.convert(forest, "sampling"),
+    lambda forest, _rows: bornagain.convert(forest, "exact", "depth-leaves"),
+    _many_thresholds,
+    _hard_comparison,
+    lambda forest, _rows: bornagain.verify(forest, forest.first(1)),
+    lambda forest, rows: bornagain.audit(forest, ignores=list(rows), data=rows),
+    lambda forest, rows: bornagain.find_changes(forest, rows[:1], data=rows),
+    lambda forest, rows: bornagain.find_reasons(forest, rows[:1], data=rows),
+    lambda forest, rows: bornagain.find_rules(forest, rows, max_rules=1, time_limit=0.2),
+    lambda forest, rows: bornagain.shap_values(forest, rows[:1], rows),
+    lambda forest, rows: bornagain.convert(forest, "approximate", data=rows, max_leaves=2),
+)
+
+
+def start_warming_up() -> None:
+    """This returns once the processes have started, which waits for their libraries' imports."""
+    context, places = worker_context(), range(len(QUESTIONS))
+    begun = context.RawArray(ctypes.c_bool, len(places))
+    for order in (places, places[::-1]):
+        context.Process(target=_warm_up, args=(order, begun), daemon=True).start()
+
+
+def _warm_up(order: range, begun: MutableSequence[bool]) -> None:
     """Runs in a process of its own, which takes only the time that nobody else wants."""
     end_with_server()
     if sys.platform == "win32":
         psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS)
     else:
         os.nice(19)
-    import bornagain  # slow, and not needed by the server
-    from bornagain.questions.shap.compute import overview
-    from bornagain.study.sources import SampleSource
+    os.environ["BORNAGAIN_THREADS"] = "1"
+    ask_questions(order, begun)
 
+
+def ask_questions(order: range, begun: MutableSequence[bool]) -> None:
     study = SampleSource().build()
-    forest, rows = study.forest, study.frame(study.train)
+    rows = study.frame(study.train)
     assert rows is not None
-    bornagain.convert(forest, "exact", data=rows)
-    overview(forest, forest.encode(rows), forest.encode(rows))
-    for method in ("sampling", "approximate"):
-        bornagain.convert(forest, method, data=rows, max_leaves=2)
-    bornagain.find_rules(forest, rows, max_rules=1, time_limit=0.2)
-    tree = bornagain.convert(forest, "exact", "depth-leaves").tree
-    bornagain.find_reasons(forest, rows[:1], data=rows)
-    bornagain.find_changes(forest, rows[:1], data=rows)
-    bornagain.audit(forest, ignores=list(rows), data=rows)
-    bornagain.verify(forest, bornagain.load_forest(tree))
+    for place in order:
+        if not begun[place]:
+            begun[place] = True
+            QUESTIONS[place](study.forest, rows)

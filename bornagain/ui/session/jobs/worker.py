@@ -79,14 +79,15 @@ class Worker:
             self._pool.join()
         self._pool, self._shared.pid = None, 0
 
-    def take(self, job: Job[Any]) -> None:
+    def take(self, job: Job[Any], n_jobs: int) -> None:
+        """`n_jobs` counts the jobs that share the cores, this one included."""
         self._shared.cancel = False
         self._shared.interim_version = self._interim_seen = 0
         self._shared.write(Progress(STARTING))
         self.job, job.progress, job.state = job, self._shared.read(), "running"
         self._seconds, self._polled, self._untidy = 0.0, time.monotonic(), True
-        self._room = job.room()
-        arguments = job.call, self._host.memory_limit, self._room
+        self._room, job.started_at = job.room(), self._polled
+        arguments = job.call, self._host.memory_limit, self._room, n_jobs
         self._future = self._start().schedule(child.execute, arguments)
         self._future.add_done_callback(lambda _future: self._wake())
 
