@@ -40,7 +40,7 @@ FINISHED = rf"What drives the model|{FAILURE}"
 COMPARED = r"\*\*(Exact|Identical|Small) tree\.\*\*"
 RESULTS = {  # the first and the last of each page
     "compare": ("Exact tree", r"(?s)Exact tree\.\*\*.*Pruned tree\.\*\*.*Heuristic tree\.\*\*"),
-    "forest": ("became one", "What drives the model\n(?s:.*)range"),
+    "forest": ("became one", "features? that moves?"),
 }
 
 
@@ -95,8 +95,8 @@ def time_class(page: str) -> None:
 def _print_waits(action: str, waits: list[tuple[float, float]], target: str = "") -> None:
     first, whole = zip(*waits, strict=True)
     print(
-        f"{CLASS} visitors {action}. First result: median {statistics.median(first):.1f} s{target}, "
-        f"worst {max(first):.1f} s. The whole page: worst {max(whole):.1f} s",
+        f"{CLASS} visitors {action}. First result: median {statistics.median(first):.1f} s"
+        f"{target}, worst {max(first):.1f} s. The whole page: worst {max(whole):.1f} s",
         flush=True,
     )
 
