@@ -5,8 +5,8 @@ it stores, and reads a record's fields as attributes. numpy does none of that by
 """
 
 from collections.abc import Callable
-from functools import wraps
-from typing import Any
+from functools import cache, wraps
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,7 +15,7 @@ def inner(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def call(*arguments: Any) -> Any:
         with np.errstate(all="ignore"):
-            return function(*map(_as_compiled, arguments))
+            return function(*map(as_compiled, arguments))
 
     return call
 
@@ -25,18 +25,13 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return wraps(function)(lambda *arguments: _as_python(call(*arguments)))
 
 
-def _as_compiled(value: Any) -> Any:
-    if type(value) is int:
-        return np.int64(value)
-    if type(value) is np.ndarray:
-        return value.view(_Array)
-    if isinstance(value, tuple) and any(type(each) in (np.ndarray, int) for each in value):
-        return getattr(value, "_make", tuple)(map(_as_compiled, value))
-    if isinstance(value, np.void):
-        return _Record(value)
-    if isinstance(value, np.integer) and value.itemsize < 8:
-        return np.int64(value)
-    return bool(value) if isinstance(value, np.bool_) else value
+def as_compiled(value: Any) -> Any:
+    """A value that behaves as it would inside a compiled kernel."""
+    if convert := _CONVERSIONS.get(type(value)):
+        return convert(value)
+    if isinstance(value, tuple) and not _UNCONVERTED.isdisjoint(map(type, value)):
+        return getattr(value, "_make", tuple)(map(as_compiled, value))
+    return value
 
 
 def _as_python(value: Any) -> Any:
@@ -46,15 +41,24 @@ def _as_python(value: Any) -> Any:
 
 
 def _truncated(value: Any, dtype: np.dtype) -> Any:
+    if type(value) is dtype.type:
+        return value
+    if type(value) is np.int64:
+        return dtype.type(value)
     return value._fields if isinstance(value, _Record) else np.asarray(value).astype(dtype)
+
+
+_get_item, _set_item = np.ndarray.__getitem__, np.ndarray.__setitem__
 
 
 class _Array(np.ndarray):
     def __getitem__(self, index: Any) -> Any:
-        return _as_compiled(super().__getitem__(index))
+        value = _get_item(self, index)
+        convert = _CONVERSIONS.get(type(value))
+        return convert(value) if convert else value
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        super().__setitem__(index, _truncated(value, self.dtype))
+        _set_item(self, index, _truncated(value, self.dtype))
 
     def __iter__(self) -> Any:
         return (self[index] for index in range(len(self)))
@@ -63,16 +67,40 @@ class _Array(np.ndarray):
 class _Record:
     """One element of a structured array. Writing to a field writes to the array."""
 
+    __slots__: ClassVar[tuple[str, ...]] = ("_fields",)
+
     def __init__(self, fields: np.void) -> None:
-        vars(self)["_fields"] = fields
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self._fields.dtype.names:
-            raise AttributeError(name)
-        return _as_compiled(self._fields[name])
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        self._fields[name] = _truncated(value, self._fields.dtype[name].base)
+        self._fields = fields
 
     def __repr__(self) -> str:
         return repr(dict(zip(self._fields.dtype.names, self._fields.item(), strict=True)))
+
+
+@cache
+def _record_class(dtype: np.dtype) -> type[_Record]:
+    """A class with a property for each field."""
+
+    def field(name: str, stored: np.dtype) -> property:
+        def read(record: _Record) -> Any:
+            value = record._fields[name]
+            convert = _CONVERSIONS.get(type(value))
+            return convert(value) if convert else value
+
+        def write(record: _Record, value: Any) -> None:
+            record._fields[name] = _truncated(value, stored)
+
+        return property(read, write)
+
+    fields = {name: field(name, dtype[name].base) for name in dtype.names or ()}
+    return type("Record", (_Record,), {"__slots__": (), **fields})
+
+
+_NARROW = [kind for code in "bhiBHIlL" if np.dtype(kind := np.dtype(code).type).itemsize < 8]
+_CONVERSIONS: dict[type, Callable[[Any], Any]] = {
+    int: np.int64,
+    **dict.fromkeys(_NARROW, np.int64(0).__add__),  # faster than calling np.int64
+    np.bool_: bool,
+    np.ndarray: lambda array: array.view(_Array),
+    **dict.fromkeys((np.void, np.record), lambda fields: _record_class(fields.dtype)(fields)),
+}
+_UNCONVERTED = frozenset((np.ndarray, int))

@@ -19,7 +19,7 @@ SEARCHES = ("depth", "categories", "sets", "runs", "refuted")
 ON_A_NEW_COMPUTER = f"""
 import json
 from bornagain.runtime.stand_in import without_compiling
-from bornagain.study.work import Request
+from bornagain.study.contents import Request
 from bornagain.study.sources import SampleSource
 from bornagain.ui.session import panels
 from tests.runtime.tiny_cases import CASES

@@ -8,17 +8,15 @@ from typing import Any
 import numpy as np
 
 from bornagain.model.guarantee import Status
-from bornagain.model.rows import decode
 from bornagain.model.tree import Tree
 from bornagain.model.verdict import StopReason
 from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.conversion.api import convert
 from bornagain.questions.conversion.result import READABLE_LEAVES, Result
-from bornagain.questions.slices.region import tree_around
 from bornagain.runtime.budget import Cancel, Progress
 from bornagain.runtime.stand_in import without_compiling
+from bornagain.study.contents import Request, Role, WithinItems
 from bornagain.study.data import StudyData
-from bornagain.study.work import Request, Role, WithinItems
 from bornagain.ui.session.jobs.job import Job
 
 NEEDS_TRAINING_ROWS = "Pruning needs data: add the model's training rows on the Forest page."
@@ -140,15 +138,13 @@ def convert_around(
     memory_limit: float,
 ) -> Result:
     """Runs in a worker. `row` is the encoded case."""
-    forest = study.forest.with_missing(np.flatnonzero(np.isnan(row)).tolist())
-    data = study.frame(study.train)
-    assert data is not None
-    result = tree_around(
-        forest,
-        decode(forest.domain, row[None]).set_axis(data.columns, axis=1),
-        data,
-        dict(within),
-        time_limit,
+    result = convert(
+        study.forest,
+        data=study.frame(study.train),
+        within=dict(within),
+        time_limit=time_limit,
+        around=study.decoded(row[None]),
+        max_leaves=48,
         memory_limit=memory_limit,
         progress=progress,
         cancel=cancel,

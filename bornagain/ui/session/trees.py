@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from bornagain.questions.assessment.curve import SizeCurve
+from bornagain.questions.conversion.around import limits_of
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.text import summarise
-from bornagain.questions.slices.region import limits_of
+from bornagain.study.calls import curve_of_study
+from bornagain.study.contents import Converted, Options, Request, Role, WithinItems
 from bornagain.study.data import StudyData
-from bornagain.study.overview import curve_of_study
-from bornagain.study.work import Converted, Options, Request, Role, WithinItems
 from bornagain.ui.session.jobs.host import host
 from bornagain.ui.session.jobs.job import Job
 from bornagain.ui.session.jobs.scheduler import Jobs

@@ -25,6 +25,7 @@ from bornagain.study.carry_over import (
     with_results,
     with_settings,
 )
+from bornagain.study.contents import Converted, Options, Role, StudyContents, WithinItems
 from bornagain.study.data import StudyData
 from bornagain.study.rules import RuleLimits
 from bornagain.study.saved.checking import Recheck
@@ -33,7 +34,6 @@ from bornagain.study.saved.results import plain_within
 from bornagain.study.showing import starting_study
 from bornagain.study.sources import SampleSource, Source, subject_of
 from bornagain.study.uploads import Upload
-from bornagain.study.work import Converted, Options, Role, WithinItems, Work
 from bornagain.ui.controls import EndOfPage
 from bornagain.ui.session.forest_controls import ForestControls
 from bornagain.ui.session.jobs.host import host
@@ -52,7 +52,7 @@ STUDY_SLOT = "saved study"
 class Opened:
     """A study file as it was read, whether its check was `asked` for, and what that found."""
 
-    work: Work
+    work: StudyContents
     asked: bool = False
     checks: list[Recheck] | None = None
 
@@ -96,8 +96,8 @@ class Workspace:
         self._study: StudyData | None = None
         self.domain_key = ""  # changes when the features do, to give the region new controls
         self._memos: dict[str, tuple[Any, Any]] = {}
-        self._built: StudyData | Work | None = None
-        self._carried: Work | None = None
+        self._built: StudyData | StudyContents | None = None
+        self._carried: StudyContents | None = None
         self.opened: Opened | None = None
         self.shown: StudyData | None = None
         if path := host().study:
@@ -140,7 +140,7 @@ class Workspace:
         return self.shown
 
     @property
-    def carried(self) -> Work:
+    def carried(self) -> StudyContents:
         """The current study, with the results that it came with."""
         assert self._carried is not None
         return self._carried
@@ -149,7 +149,7 @@ class Workspace:
         """Whether this is still the current study."""
         return study is self._study
 
-    def take(self, work: Work) -> None:
+    def take(self, work: StudyContents) -> None:
         """Go on from results that were opened, or that were found under other class names."""
         self._carried, self._study, self.options = work, work.study, work.options
         self.limits = work.limits
@@ -192,17 +192,17 @@ class Workspace:
     def discard_set_aside(self) -> None:
         self.set_aside, self._earlier = [], {}
 
-    def _change_to(self, built: StudyData | Work) -> None:
+    def _change_to(self, built: StudyData | StudyContents) -> None:
         """Go on with another forest, and with as much of the visitor's work as fits it."""
         before = self._study
         same = isinstance(built, StudyData) and before and _columns(before) == _columns(built)
-        if isinstance(built, Work):
+        if isinstance(built, StudyContents):
             work = built.limited(host().time_limit)
             self.opened = Opened(work)
             work = replace(work, study=replace(work.study))  # a new object resets each page
         else:
             options = self.options if same else replace(self.options, within=())
-            work, self.opened = Work(built, options, limits=self.limits), None
+            work, self.opened = StudyContents(built, options, limits=self.limits), None
         own = [item for item in self._own_work() if not (same and isinstance(item, RegionLimit))]
         work, left = with_settings(work, own + self.set_aside, subject_of(self.source))
         work, self.set_aside = with_results(work, left)
@@ -217,15 +217,15 @@ class Workspace:
             fill_region_editor(f"region:{self.domain_key}", forest.domain, within)
         self.take(work)
 
-    def _work(self) -> Work:
+    def _work(self) -> StudyContents:
         assert self._study is not None
         findings = dict(self.findings)
-        return Work(self._study, self.options, findings=findings, own_rules=self.own_rules)
+        return StudyContents(self._study, self.options, findings=findings, own_rules=self.own_rules)
 
     def _own_work(self) -> list[Item]:
         return [] if self._study is None else items_of(self._work(), subject_of(self._built_from))
 
-    def _take_own_results(self, work: Work) -> None:
+    def _take_own_results(self, work: StudyContents) -> None:
         self.own_rules = work.own_rules
         self.findings.clear()  # the Audit page holds this same dictionary
         self.findings.update(work.findings)
