@@ -1,13 +1,14 @@
-"""A class on one server: thirty at once, two large forests, uploads, and an hour of visitors.
+"""A class on one server: thirty at once, too large a table, many uploads, and an hour of visitors.
 
 python -m benchmarks.classroom [--only uploads two_forests hour] [--minutes 60]
 
-The default run has the thirty only. The other parts take from two minutes to an hour.
+The parts named there take from two minutes to an hour, and are not in the default run.
 The server has the settings that docs/hosting.md suggests. `two_forests` needs REAL_TABLES.
 """
 
 import argparse
 import asyncio
+import gzip
 import random
 import statistics
 import time
@@ -181,6 +182,27 @@ def uploads(_options: argparse.Namespace) -> None:
             )
 
 
+def too_much(_options: argparse.Namespace) -> None:
+    """A visitor with 50 MB of room uploads a table that fits, and one that unpacks to far more."""
+    fitting, packed = _table(200_000), gzip.compress(b"a,b,c,d\n" + b"1,2,3,4\n5,6,7,8\n" * 10**6)
+
+    async def upload(server: str) -> None:
+        async with visit(server, "forest") as visitor:
+            await visitor.sees(FINISHED)
+            before = megabytes()[0]
+            await visitor.set("Start from", string_array_value={"data": ["Your table"]})
+            await visitor.upload("A table to train a forest on", "table.csv.gz", packed)
+            await visitor.sees("allows for one visitor")
+            print(f"A table of 64 MB was refused. The server grew by {megabytes()[0] - before} MB")
+        async with visit(server, "forest") as visitor:
+            await _upload(visitor, fitting)
+            await visitor.sees(ANY_TREE)
+            print(f"With one that fits, it has grown by {megabytes()[0] - before} MB")
+
+    with classroom(BORNAGAIN_VISITOR_MB="50") as server:
+        asyncio.run(upload(server))
+
+
 def hour(options: argparse.Namespace) -> None:
     """A visitor comes every 10 s, picks a sample or uploads a table, and looks at some pages."""
     content, chance = _table(20_000), random.Random(0)
@@ -222,9 +244,14 @@ def hour(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (together, own_forests, uploads, two_forests, hour)}
+    parts = {
+        part.__name__: part
+        for part in (together, own_forests, too_much, uploads, two_forests, hour)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=["together", "own_forests"])
+    parser.add_argument(
+        "--only", nargs="+", choices=parts, default=["together", "own_forests", "too_much"]
+    )
     parser.add_argument("--minutes", type=int, default=60)
     options = parser.parse_args()
     fill_cache()

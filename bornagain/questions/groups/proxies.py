@@ -8,8 +8,7 @@ judged on the other half, by its AUC for each group against the rest. A feature'
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
-from sklearn.tree import DecisionTreeClassifier
+from scipy import special
 
 from bornagain.runtime.budget import checkpoint
 
@@ -49,7 +48,7 @@ def find_proxies(
     sample = rows[np.concatenate(drawn)]
     target = np.repeat(np.arange(len(drawn)), [len(each) for each in drawn])
     held_back = np.arange(len(target)) % 2 == 1
-    z = stats.norm.isf(_FALSE_ALARMS / (len(features) + 1))
+    z = -special.ndtri(_FALSE_ALARMS / (len(features) + 1))
     inputs = [_inputs(sample[:, at], unordered[at], target, ~held_back) for at in features]
     alone = np.array([_strength(each, target, held_back, _LEAVES_ALONE, z) for each in inputs])
     together = _strength(np.hstack(inputs), target, held_back, _LEAVES_TOGETHER, z)
@@ -71,6 +70,10 @@ def _inputs(
 def _strength(
     inputs: np.ndarray, target: np.ndarray, held_back: np.ndarray, n_leaves: int, z: float
 ) -> float:
+    # Imported here because that is slow, and the app loads this module as it starts.
+    from scipy import stats
+    from sklearn.tree import DecisionTreeClassifier
+
     checkpoint()
     least = max(3, int(_LEAF_SHARE * (~held_back).sum() / (target.max() + 1)))
     tree = DecisionTreeClassifier(max_leaf_nodes=n_leaves, min_samples_leaf=least, random_state=0)

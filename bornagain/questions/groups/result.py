@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from bornagain.model.features import Label
 from bornagain.model.guarantee import Claim
@@ -136,6 +135,8 @@ class GroupRates(Pickled):
 
 def _shares(hits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Each share with the ends of its 95% Wilson interval, or NaN if it is a share of no rows."""
+    from scipy import stats  # slow to import
+
     shares = np.full((len(sizes), 3), np.nan)
     for at in np.flatnonzero(sizes):
         k, n = int(hits[at]), int(sizes[at])
@@ -146,6 +147,8 @@ def _shares(hits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
 
 def _ratios(hits: np.ndarray, sizes: np.ndarray, reference: int) -> np.ndarray:
     """Each rate over that of the reference, with Katz's 95% interval where that is defined."""
+    from scipy import stats
+
     ratios = np.full((len(sizes), 3), np.nan)
     for at in range(len(sizes)) if hits[reference] else ():
         risk = stats.contingency.relative_risk(

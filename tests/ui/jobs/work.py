@@ -7,6 +7,7 @@ from bornagain.questions.conversion.attempts import Attempt, Obstacle, Stage
 from bornagain.questions.conversion.result import NoTreeError
 from bornagain.runtime.budget import Progress
 from bornagain.runtime.errors import BornAgainError
+from bornagain.runtime.threads import thread_count
 
 
 def pid():
@@ -91,3 +92,7 @@ def table(n_bytes):
     import pandas as pd
 
     return pd.DataFrame({"x": np.zeros(n_bytes // 8)})
+
+
+def threads():
+    return thread_count()

@@ -7,6 +7,7 @@ two ends.
 """
 
 import ctypes
+import gc
 import os
 import sys
 from collections.abc import Callable, MutableSequence
@@ -21,6 +22,7 @@ import bornagain
 from bornagain.model.forest import Forest
 from bornagain.model.region import Region
 from bornagain.proof.pair_prover import Disagreement, PairProver
+from bornagain.proof.prover import Prover
 from bornagain.runtime.budget import Budget
 from bornagain.study.sources import SampleSource
 from bornagain.ui.session.jobs.child import end_with_server
@@ -43,6 +45,7 @@ def _hard_comparison(forest: Forest, _rows: pd.DataFrame) -> None:
 
 QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
     lambda forest, rows: bornagain.convert(forest, "exact", data=rows),
+    lambda forest, rows: bornagain.convert(forest, "approximate", data=rows[:40], max_leaves=2),
     lambda forest, _rows: bornagain.convert(forest, "sampling"),
     lambda forest, _rows: bornagain.convert(forest, "exact", "depth-leaves"),
     _many_thresholds,
@@ -53,7 +56,7 @@ QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
     lambda forest, rows: bornagain.find_reasons(forest, rows[:1], data=rows),
     lambda forest, rows: bornagain.find_rules(forest, rows, max_rules=1, time_limit=0.2),
     lambda forest, rows: bornagain.shap_values(forest, rows[:1], rows),
-    lambda forest, rows: bornagain.convert(forest, "approximate", data=rows, max_leaves=2),
+    lambda forest, _rows: Prover(forest).check_region(Region.whole(forest.domain), 0, Budget()),
 )
 
 
@@ -73,6 +76,7 @@ def _warm_up(order: range, begun: MutableSequence[bool]) -> None:
     else:
         os.nice(19)
     os.environ["BORNAGAIN_THREADS"] = "1"
+    gc.disable()  # the process ends soon
     ask_questions(order, begun)
 
 
