@@ -57,7 +57,6 @@ def first_start(browser: Browser) -> None:
                 settled(page)
                 report(f"{title}, opened at {opened - launched:.0f} s, until it is whole", opened)
         ready = {path.name: path.stat().st_mtime - launched_at for path in Path(cache).iterdir()}
-    print(sorted((round(s, 1), n.split("-")[0]) for n, s in ready.items()))  # DEBUG
     late = [name.split("-")[0] for name, seconds in ready.items() if seconds > COMPILED_BY]
     print(
         f"The last of {len(ready)} kernels was compiled {max(ready.values()):.1f} s after the "

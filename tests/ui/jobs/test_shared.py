@@ -8,7 +8,7 @@ import bornagain
 from bornagain.study.sources import SampleSource
 from bornagain.ui.session.jobs import shared
 from bornagain.ui.session.jobs.host import Host
-from bornagain.ui.session.jobs.scheduler import Jobs, Scheduler
+from bornagain.ui.session.jobs.scheduler import Jobs, Scheduler, shared_scheduler
 from bornagain.ui.session.opening import run_opening_jobs
 from tests.ui.jobs import work
 from tests.ui.jobs.test_scheduler import ended, searching
@@ -86,9 +86,9 @@ def test_visitors_who_ask_at_once_wait_for_one_job(server, ask, monkeypatch):
 
 
 def test_the_opening_jobs_are_those_that_the_first_page_asks_for(visit):
-    before = visit("learn").workspace.jobs
-    run_opening_jobs(before)
-    main = ended(before.run("main", before._recent["main"][0].key, work.crash))
+    jobs = Jobs(shared_scheduler())
+    run_opening_jobs(jobs)
+    main = ended(jobs.active().get("main") or jobs.finished("main")[0])
     assert visit("forest").workspace.first_panels()["main"].result is main.value
 
 

@@ -12,6 +12,7 @@ import os
 import sys
 from collections.abc import Callable, MutableSequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -36,11 +37,22 @@ def _many_thresholds(_forest: Forest, _rows: pd.DataFrame) -> None:
     bornagain.convert(replace(source, settings=settings).build().forest, "heuristic")
 
 
-def _hard_comparison(forest: Forest, _rows: pd.DataFrame) -> None:
-    """Audits of larger forests also use a local search, which the sample's never need."""
+def _pair(forest: Forest) -> tuple[PairProver, Disagreement]:
     whole = Region.whole(forest.domain)
     disagreement = Disagreement(whole, (0, 1), np.ones(forest.n_trees, bool))
-    list(PairProver(forest, forest, whole)._descents(disagreement, 1, Budget()))
+    return PairProver(forest, forest, whole), disagreement
+
+
+def _compare_with_itself(forest: Forest, _rows: pd.DataFrame) -> None:
+    """The sample's own audits are all settled by its rows, without this proof."""
+    prover, disagreement = _pair(forest)
+    prover.find([disagreement], Budget())
+
+
+def _local_search(forest: Forest, _rows: pd.DataFrame) -> None:
+    """Audits of larger forests use this when a proof takes long."""
+    prover, disagreement = _pair(forest)
+    list(prover._descents(disagreement, 1, np.random.default_rng(0), Budget()))
 
 
 QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
@@ -49,8 +61,8 @@ QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
     lambda forest, _rows: bornagain.convert(forest, "sampling"),
     lambda forest, _rows: bornagain.convert(forest, "exact", "depth-leaves"),
     _many_thresholds,
-    _hard_comparison,
-    lambda forest, _rows: bornagain.verify(forest, forest.first(1)),
+    _local_search,
+    _compare_with_itself,
     lambda forest, rows: bornagain.audit(forest, ignores=list(rows), data=rows),
     lambda forest, rows: bornagain.find_changes(forest, rows[:1], data=rows),
     lambda forest, rows: bornagain.find_reasons(forest, rows[:1], data=rows),
@@ -63,9 +75,14 @@ QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
 def start_warming_up() -> None:
     """This returns once the processes have started, which waits for their libraries' imports."""
     context, places = worker_context(), range(len(QUESTIONS))
-    begun = context.RawArray(ctypes.c_bool, len(places))
     for order in (places, places[::-1]):
-        context.Process(target=_warm_up, args=(order, begun), daemon=True).start()
+        context.Process(target=_warm_up, args=(order, _begun()), daemon=True).start()
+
+
+@cache
+def _begun() -> Any:
+    """A flag for each question. The server keeps them, or their memory would be given out again."""
+    return worker_context().RawArray(ctypes.c_bool, len(QUESTIONS))
 
 
 def _warm_up(order: range, begun: MutableSequence[bool]) -> None:
