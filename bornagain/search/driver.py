@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,7 +11,14 @@ from bornagain.runtime.budget import Budget
 from bornagain.runtime.memory import reserve
 from bornagain.search.bounds import MANY, UNLIMITED
 from bornagain.search.depth import settle_depth
-from bornagain.search.diagram import OUT_OF_MEMORY, RUNNING, Diagram
+from bornagain.search.diagram import OUT_OF_EFFORT, OUT_OF_MEMORY, RUNNING, Diagram
+from bornagain.search.fooling import (
+    NO_SET,
+    FoolingSets,
+    choose_corners,
+    new_fooling_sets,
+    no_fooling_sets,
+)
 from bornagain.search.greedy import improve
 from bornagain.search.grid import Splits
 from bornagain.search.leaves import known_leaves, settle_leaves
@@ -22,13 +30,23 @@ _FIRST_EFFORT = 60_000_000
 _HEURISTIC_EFFORT = 4_000_000
 _LEAST_TIDYING_EFFORT = 150_000
 _ROUND_EFFORT = 30_000_000
+_AT_ONCE_EFFORT = 2_500_000
 _BRIEF_EFFORT = 400_000
 _FEW_LABELS = 100  # with so few, no kernel recurses deeply
+_LEAVES_FOR_SETS = 70  # a smaller search ends sooner than its fooling sets could be prepared
 _WIDTHS = (1, 2, 3, 4)
 
 MAX_DEPTH_LIMIT = UNLIMITED - 1
 
 _Step = Callable[[Budget, float], bool]
+
+
+@dataclass
+class _Shared:
+    """The fooling sets of all searches of one diagram. They are made when one first needs them."""
+
+    sets: FoolingSets = field(default_factory=no_fooling_sets)
+    tried: bool = False
 
 
 class Search:
@@ -48,6 +66,7 @@ class Search:
         self._node, self._state = diagram.nodes[root], diagram.state[0]
         self._shallow = len(diagram.labels) <= _FEW_LABELS
         self._most_effort = math.inf
+        self._shared = _Shared()
 
     @property
     def depth_bounds(self) -> tuple[int, int]:
@@ -76,11 +95,13 @@ class Search:
 
     def for_objective(self, objective: Objective, max_depth: int | None = None) -> "Search":
         """Another search of the same diagram. Each gains from what the other has learnt."""
-        return Search(self.diagram, self.root, objective, max_depth, self.proves)
+        other = Search(self.diagram, self.root, objective, max_depth, self.proves)
+        other._shared = self._shared
+        return other
 
     def leave_only(self, spare: int, budget: Budget) -> None:
         """Let the diagram grow past its first share, up to `spare` bytes under the limit."""
-        most = min(budget.memory - spare, self.diagram.blocks.nbytes)
+        most = min(budget.memory - spare - self._shared.sets.n_bytes, self.diagram.blocks.nbytes)
         self._state["memory"] = max(self._state["memory"], most)
 
     def start(self, budget: Budget) -> None:
@@ -104,6 +125,7 @@ class Search:
             self._lower_depth(budget, self._effort_in(_HEURISTIC_EFFORT))
         self._widen(budget, self._effort_in(_HEURISTIC_EFFORT))
         if self.objective != "depth":
+            self._prepare_fooling_sets(budget)
             self._lower_leaves(budget, self._effort_in(_HEURISTIC_EFFORT))
 
     def exact(self, budget: Budget) -> None:
@@ -114,15 +136,17 @@ class Search:
             effort = max(_LEAST_TIDYING_EFFORT, int(self._state["effort"]) // 10)
             self._widen(budget, self._effort_in(effort))
             return
-        # A wide pass pays only where the exact search is long.
+        # A wide pass pays only where the exact search is long, and later still with fooling sets.
         self._widen(budget, self._effort_in(_FIRST_EFFORT), _WIDTHS[:2])
-        if not self._lower_leaves(budget, self._effort_in(_ROUND_EFFORT // 3)):
+        self._prepare_fooling_sets(budget)
+        effort = 2 * _ROUND_EFFORT if len(self._shared.sets.cuts) else _ROUND_EFFORT // 3
+        if not self._lower_leaves(budget, self._effort_in(effort)):
             self._widen(budget, self._effort_in(_FIRST_EFFORT))
             self._close_in(budget, self._lower_leaves, self._raise_leaf_bound)
 
     def settled_at_once(self, budget: Budget) -> bool:
-        """Whether `exact` ends within a few milliseconds' effort. If not, its progress is kept."""
-        self._most_effort = self._effort_in(_BRIEF_EFFORT)
+        """Whether `exact` ends within some tens of milliseconds. If not, its progress is kept."""
+        self._most_effort = self._effort_in(_AT_ONCE_EFFORT)
         self.exact(budget)
         settled = not self._must_stop(budget)
         self._most_effort = math.inf
@@ -164,16 +188,41 @@ class Search:
 
     def _lower_leaves(self, budget: Budget, until: float) -> bool:
         while (bounds := self.leaf_bounds)[0] < bounds[1]:
-            if not self._run(budget, until, settle_leaves, self.depth_allowed, bounds[1] - 1):
+            if not self._settle_leaves(budget, until, bounds[1] - 1):
                 return False
         return True
 
     def _raise_leaf_bound(self, budget: Budget, until: float) -> bool:
         while (bounds := self.leaf_bounds)[0] < bounds[1]:
             target = min(bounds[0] + bounds[0] // 4, (bounds[0] + bounds[1]) // 2)
-            if not self._run(budget, until, settle_leaves, self.depth_allowed, target):
+            if not self._settle_leaves(budget, until, target):
                 return False
         return True
+
+    def _settle_leaves(self, budget: Budget, until: float, leaves: int) -> bool:
+        sets = self._shared.sets
+        return self._run(budget, until, settle_leaves, sets, self.depth_allowed, leaves)
+
+    def _prepare_fooling_sets(self, budget: Budget) -> None:
+        """Their memory is taken from the diagram's."""
+        if self._shared.tried or self.fewest_leaves < _LEAVES_FOR_SETS or self._must_stop(budget):
+            return
+        self._shared.tried = True
+        sets = new_fooling_sets(self.diagram, self.root, int(self._state["memory"]) // 8)
+        if sets is None:
+            return
+
+        def root_set() -> int:
+            if budget.spent():
+                return NO_SET
+            arguments = self.diagram, self.root, sets, UNLIMITED, 0  # no tree has 0 leaves
+            return budget.run(settle_leaves, *arguments, brief=True)
+
+        too_costly = self._effort_in(_BRIEF_EFFORT)
+        if root_set() != NO_SET and self._effort_in(0) < too_costly:
+            choose_corners(sets, int(self._state["n_classes"]), root_set)
+            self._shared.sets = sets
+            self._state["memory"] -= sets.n_bytes
 
     def _widen(self, budget: Budget, until: float, widths: tuple[int, ...] = _WIDTHS) -> None:
         for width in widths:
@@ -187,7 +236,7 @@ class Search:
         return self.out_of_memory or self._effort_in(0) >= self._most_effort or budget.spent()
 
     def _run(
-        self, budget: Budget, until: float, kernel: Callable[..., None], *arguments: int
+        self, budget: Budget, until: float, kernel: Callable[..., object], *arguments: object
     ) -> bool:
         """Run a kernel on the root until the effort spent is `until`. True if it finished."""
         if self._must_stop(budget):
@@ -201,9 +250,14 @@ class Search:
             )
 
         until = min(until, self._most_effort, 2**62)
-        brief = self._shallow and until <= self._effort_in(_BRIEF_EFFORT)
-        self._state["halt"], self._state["effort_limit"] = RUNNING, until
-        budget.run(kernel, self.diagram, self.root, *arguments, watch=report, brief=brief)
+        # Most calls are brief, and starting a thread would take longer than they do.
+        brief_until = min(until, self._effort_in(_BRIEF_EFFORT))
+        for limit in sorted({brief_until, until}) if self._shallow else [until]:
+            brief = self._shallow and limit == brief_until
+            self._state["halt"], self._state["effort_limit"] = RUNNING, limit
+            budget.run(kernel, self.diagram, self.root, *arguments, watch=report, brief=brief)
+            if self._state["halt"] != OUT_OF_EFFORT:
+                break
         report()
         self.out_of_memory = self._state["halt"] == OUT_OF_MEMORY
         return bool(self._state["halt"] == RUNNING)

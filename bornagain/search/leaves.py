@@ -8,6 +8,7 @@ from bornagain.search.diagram import Diagram, halted
 from bornagain.search.entries import leaf_bounds, note_bounds, one_less
 from bornagain.search.expansion import (
     children_of,
+    cut_of,
     expand,
     fetch_sides,
     pass_along_axes,
@@ -16,15 +17,19 @@ from bornagain.search.expansion import (
     splits_of,
     spread_bounds,
 )
+from bornagain.search.fooling import ALL_CUTS, NO_SET, FoolingSets, fooling_set, sides_corners
 from bornagain.search.machine import select
 
 
 @inner
-def settle(diagram: Diagram, node: int, depth: int, leaves: int) -> None:
+def settle(
+    diagram: Diagram, sets: FoolingSets, node: int, first: int, last: int, depth: int, leaves: int
+) -> None:
     """Search until the bounds say whether `leaves` leaves in `depth` levels are enough.
 
     To rule a split out, its sides' lower bounds must add up to more than `leaves`. The last few
     leaves of a bound cost the most to prove, so each side is asked for its share only, not solved.
+    `first` and `last` are the corners of a region that has the node's function: see `fooling`.
 
     The majority of three votes needs 6 leaves. The root's children show only that it needs 4, and
     asking for 5 proves the rest:
@@ -33,35 +38,48 @@ def settle(diagram: Diagram, node: int, depth: int, leaves: int) -> None:
     >>> diagram, root, _ = diagram_of(*votes)
     >>> bounds_of(diagram, root)
     depth 2 to 3, leaves 4 to 6
-    >>> settle(diagram, root, UNLIMITED, 5)
+    >>> from bornagain.search.fooling import no_fooling_sets
+    >>> settle(diagram, no_fooling_sets(), root, 0, ALL_CUTS, UNLIMITED, 5)
     >>> bounds_of(diagram, root)
     depth 2 to 3, leaves 6 to 6
     """
     lower, upper = leaf_bounds(diagram, node, depth)
     if lower > leaves or upper <= leaves:
         return
-    if depth != UNLIMITED and not fits_depth(diagram, node, depth):
-        return
-    # The node's own children cost nothing to make, and often need too many leaves by themselves.
-    record = diagram.nodes[node]
-    for child in children_of(diagram, node):
-        settle(diagram, child, i64(UNLIMITED), leaves - cuts_lost(record, diagram.nodes[child]))
-        inherit(record, diagram.nodes[child])
+    record, has_sets = diagram.nodes[node], len(sets.cuts) > 0
+    if has_sets:
+        fooling_set(diagram, sets, node, first, last)
         if record.leaves_lower > leaves:
             return
+    if depth != UNLIMITED and not fits_depth(diagram, node, depth):
+        return
+    if not has_sets:
+        # The node's children cost nothing to make, and often need too many leaves by themselves.
+        for child in children_of(diagram, node):
+            most = leaves - cuts_lost(record, diagram.nodes[child])
+            settle(diagram, sets, child, first, last, i64(UNLIMITED), most)
+            inherit(record, diagram.nodes[child])
+            if record.leaves_lower > leaves:
+                return
     if record.block:
         fetch_sides(diagram, node)
     elif expand(diagram, node):
         pass_along_axes(diagram, node)
     else:
         return
-    below = one_less(depth)
+    below, sides_need_sets = one_less(depth), has_sets
     while not halted(diagram):
         split = _most_promising_split(diagram, node, depth, leaves)
         lower, upper = leaf_bounds(diagram, node, depth)
         if lower > leaves or upper <= leaves or split < 0:
             return
-        one, other = sides_of(diagram, split)
+        one, other = left, right = sides_of(diagram, split)
+        is_best = depth == UNLIMITED and peels_a_leaf(diagram, node, left, right)
+        if sides_need_sets and not is_best:
+            _bound_sides(diagram, sets, node, first, last, below, leaves)
+            sides_need_sets = False
+            continue
+        left_last, right_first = sides_corners(sets, cut_of(diagram, split), first, last)
         while not halted(diagram):
             one_lower, one_upper = leaf_bounds(diagram, one, below)
             other_lower, other_upper = leaf_bounds(diagram, other, below)
@@ -74,8 +92,28 @@ def settle(diagram: Diagram, node: int, depth: int, leaves: int) -> None:
                 one, other = other, one
                 continue
             share = int(slack / (1 + (other_gap / one_gap) ** 2))
-            settle(diagram, one, below, min(one_lower + share, one_upper - 1))
+            corners = (first, left_last) if one == left else (right_first, last)
+            settle(diagram, sets, one, *corners, below, min(one_lower + share, one_upper - 1))
         spread_bounds(diagram, node, split)
+
+
+@inner
+def _bound_sides(
+    diagram: Diagram, sets: FoolingSets, node: int, first: int, last: int, below: int, leaves: int
+) -> None:
+    """Find fooling sets for the sides of the splits that the known bounds do not rule out."""
+    nodes = diagram.nodes
+    start, end = splits_of(diagram, node)
+    for split in range(start, end):
+        left, right = sides_of(diagram, split)
+        left_last, right_first = sides_corners(sets, cut_of(diagram, split), first, last)
+        for side, corners in ((left, (first, left_last)), (right, (right_first, last))):
+            least = leaf_bounds(diagram, left, below)[0] + leaf_bounds(diagram, right, below)[0]
+            if least <= leaves and nodes[side].leaves_lower < nodes[side].leaves_upper:
+                fooling_set(diagram, sets, side, *corners)
+                inherit(nodes[node], nodes[side])
+        if nodes[node].leaves_lower > leaves or halted(diagram):
+            return
 
 
 @inner
@@ -113,8 +151,12 @@ def _most_promising_split(diagram: Diagram, node: int, depth: int, leaves: int) 
 
 
 @kernel
-def settle_leaves(diagram: Diagram, node: int, depth: int, leaves: int) -> None:
-    settle(ref(diagram), node, depth, leaves)
+def settle_leaves(diagram: Diagram, root: int, sets: FoolingSets, depth: int, leaves: int) -> int:
+    """`settle` for the root. Returns where its fooling set started beforehand, or NO_SET."""
+    nodes, cache, first, last = ref(diagram), ref(sets), i64(0), i64(ALL_CUTS)
+    start = fooling_set(nodes, cache, root, first, last) if len(sets.cuts) else NO_SET
+    settle(nodes, cache, root, first, last, depth, leaves)
+    return start
 
 
 @kernel

@@ -21,7 +21,7 @@ from bornagain.questions.conversion import approximate
 from bornagain.questions.rules import finding, search
 from bornagain.readers import xgboost
 from bornagain.runtime.budget import Budget
-from bornagain.search import compiler, diagram, survey
+from bornagain.search import compiler, diagram, driver, survey
 from bornagain.search.grid import make_grid
 from bornagain.search.sampling import estimate_leaves
 from tests.strategies import build_forest, numbers, random_forest
@@ -117,6 +117,7 @@ def polled_in_bands():
 
 # The table of nodes starts so small that it has to grow.
 small_table = patch.object(diagram, "_FIRST_TABLE", 4)
+with_fooling_sets = patch.object(driver, "_LEAVES_FOR_SETS", 0)
 short_runs = patch.object(compiler, "LONG_RUN", 2)
 few_rows = patch.object(approximate, "FULL", approximate.Effort(100, 60, 20, 1e5))
 
@@ -131,6 +132,7 @@ CASES = {
     "predict categories": lambda: mixed_forest().decide(ROWS).tolist(),
     "depth": partial(converted, numeric_forest, "exact", "depth"),
     "leaves": small_table(lambda: converted(numeric_forest, "exact", "leaves")),
+    "fooling sets": with_fooling_sets(lambda: converted(numeric_forest, "exact", "leaves")),
     "categories": partial(converted, mixed_forest, "exact", "depth-leaves"),
     "sets": partial(converted, native_forest, "exact", "depth-leaves"),
     "runs": short_runs(lambda: converted(numeric_forest, "exact", "depth-leaves")),
