@@ -2,6 +2,7 @@
 
 python -m benchmarks.paper [--reference PROGRAM] [--only depth leaves ...] [--data NAME ...]
 
+With --results it prints the chosen runs of an earlier call, and runs only those that it lacks.
 BA_TREES_DATA names the folder with the forests. Exits with 1 if an optimum is not the expected one.
 """
 
@@ -9,6 +10,7 @@ import argparse
 import os
 import sys
 from functools import partial
+from itertools import groupby, product
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +30,9 @@ WORK = {
     "sampling": ("sampling", "depth"),
 }
 HARDEST = "Breast-Cancer-Wisconsin"
+# The authors' program keeps 4 bytes for each region, which for these folds of it is 16 to 27 GB.
+TOO_LARGE_FOLDS = (2, 3, 7)
+RUN = ["work", "dataset", "fold"]
 RESULTS = Path("build/paper.csv")
 
 
@@ -38,7 +43,7 @@ def forest_file(name: str, fold: int) -> Path:
 def run_one(work: str, name: str, fold: int, options: argparse.Namespace) -> dict:
     forest = bornagain.load_forest(forest_file(name, fold))
     limits = {"time_limit": options.time_limit, "memory_limit": options.memory * 1e9}
-    other = forest_file("HTRU2", fold % len(FOLDS) + 1)
+    other = forest_file("Pima-Diabetes", 6 if fold == 8 else 8)
     rehearsal = partial(bornagain.convert, other, *WORK[work])
     call = partial(bornagain.convert, forest, *WORK[work], **limits)
     result, seconds, megabytes = measure(call, rehearsal)
@@ -47,11 +52,16 @@ def run_one(work: str, name: str, fold: int, options: argparse.Namespace) -> dic
     row |= {"faithful": result.faithful, "optimal": result.optimal}
     if work == "depth":
         row |= pruned_figures(result.tree, name, fold)
-    slow = name == HARDEST and work in ("leaves", "depth-leaves")  # hours, in all
-    if options.reference and not slow:
+    if options.reference and not beyond_reference(work, name, fold):
         limits = {"seconds": options.time_limit, "memory": options.reference_memory * 1e9}
         row |= run_reference(options.reference, forest_file(name, fold), *WORK[work], **limits)
     return row
+
+
+def beyond_reference(work: str, name: str, fold: int) -> bool:
+    """Whether the authors' program would take hours in all, or run out of memory."""
+    too_large = work == "depth" and fold in TOO_LARGE_FOLDS
+    return name == HARDEST and (too_large or work in ("leaves", "depth-leaves"))
 
 
 def pruned_figures(tree: bornagain.Tree, name: str, fold: int) -> dict:
@@ -66,15 +76,18 @@ def pruned_figures(tree: bornagain.Tree, name: str, fold: int) -> dict:
 
 
 def run_all(options: argparse.Namespace) -> pd.DataFrame:
-    warm_up()
-    rows = []
-    options.output.parent.mkdir(parents=True, exist_ok=True)
-    for work in options.only:
-        for name in options.data:
-            print(f"{work}: {name}", file=sys.stderr, flush=True)
-            rows += [run_one(work, name, fold, options) for fold in options.folds]
-            pd.DataFrame(rows).to_csv(options.output, index=False)
-    return pd.DataFrame(rows)
+    """The runs that the options choose. Those in `options.results` are not repeated."""
+    earlier = pd.read_csv(options.results).to_dict("records") if options.results else []
+    rows = {tuple(row[key] for key in RUN): row for row in earlier}
+    chosen = list(product(options.only, options.data, options.folds))
+    if missing := [run for run in chosen if run not in rows]:
+        warm_up()
+        options.output.parent.mkdir(parents=True, exist_ok=True)
+    for (work, name), runs in groupby(missing, lambda run: run[:2]):
+        print(f"{work}: {name}", file=sys.stderr, flush=True)
+        rows |= {run: run_one(*run, options) for run in runs}
+        pd.DataFrame(rows.values()).to_csv(options.output, index=False)
+    return pd.DataFrame([rows[run] for run in chosen])
 
 
 def with_gaps(results: pd.DataFrame) -> pd.DataFrame:
@@ -111,10 +124,13 @@ def summary(results: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
         gap_at_depth=("gap_at_depth", "mean"),
     )
     if "reference_seconds" in results:
-        both = results.dropna(subset="reference_seconds").groupby(keys)
+        ratios = results.assign(ratio=results.reference_seconds / results.seconds)
+        both = ratios.dropna(subset="ratio").groupby(keys)
         table["both_finished"] = both.size()
         table["ours"], table["reference"] = both.seconds.sum(), both.reference_seconds.sum()
-        table["ratio"] = table.reference / table.ours
+        table["total_ratio"] = table.reference / table.ours  # which the slowest forests dominate
+        table["median_ratio"] = both.ratio.median()
+        table["ours_slower"] = both.ratio.agg(lambda ratio: (ratio < 1).sum())
     return table.round(2)
 
 
@@ -128,6 +144,7 @@ def parser() -> argparse.ArgumentParser:
     parser.add_argument("--time-limit", type=float, default=900, metavar="SECONDS")
     parser.add_argument("--memory", type=float, default=5, metavar="GB")
     parser.add_argument("--output", type=Path, default=RESULTS, help="where each run is recorded")
+    parser.add_argument("--results", type=Path, help="what an earlier call recorded")
     return parser
 
 

@@ -2,13 +2,15 @@
 
 python -m benchmarks.reproduce [--results build/paper.csv] [--plot build/growth.png]
 
-Without --results it runs the forests first. published.csv holds the paper's figures.
+It runs only the forests that are missing from --results, which by default is what benchmarks.paper
+has recorded since the code last changed. published.csv holds the paper's figures.
 """
 
 from pathlib import Path
 
 import pandas as pd
 
+import bornagain
 from benchmarks import paper
 from benchmarks.growth import plot_growth
 
@@ -55,17 +57,23 @@ def print_tables(results: pd.DataFrame) -> None:
         print()
 
 
+def recent_results() -> Path | None:
+    changed = max(path.stat().st_mtime for path in Path(bornagain.__file__).parent.rglob("*.py"))
+    is_recent = paper.RESULTS.exists() and paper.RESULTS.stat().st_mtime > changed
+    return paper.RESULTS if is_recent else None
+
+
 def main() -> None:
     parser = paper.parser()
     parser.description = __doc__
-    parser.add_argument("--results", type=Path, help="what an earlier run recorded")
+    needed = {work: None for columns in TABLES.values() for work, _ in columns.values()}
+    parser.set_defaults(only=list(needed), results=recent_results())
     parser.add_argument("--plot", type=Path, default=Path("build/growth.png"))
     options = parser.parse_args()
     if not options.data:
         print("Skipped: BA_TREES_DATA does not name the folder with the paper's forests.")
         return
-    results = pd.read_csv(options.results) if options.results else paper.run_all(options)
-    print_tables(paper.with_gaps(results))
+    print_tables(paper.with_gaps(paper.run_all(options)))
     plot_growth(options.data, options.plot)
     print(f"The growth in trees and in features is plotted in {options.plot}.")
 
