@@ -24,7 +24,7 @@ from bornagain.questions.rules.finding import SearchLimits, prove_rules
 from bornagain.questions.rules.own_rule import RuleVerdict, check_own_rule
 from bornagain.readers.checks import checked_result, final_check
 from bornagain.readers.models import load_forest, read_model
-from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
+from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress, checkpoint
 from bornagain.runtime.errors import BornAgainError, LimitError
 from bornagain.text.conditions import region_text
 from bornagain.text.guarantee import reading_text
@@ -85,11 +85,11 @@ def find_rules(
         record = Provenance.of(forest, rows, None, settings)
         reading = budget.elapsed
         searching = budget.part(keep=_CHECKING * reading)
+        checking = budget.part(keep=_AFTER_CHECKING * reading + budget.grace)
         rules = prove_rules(forest, rows, region, limits, searching, seed)
         rules = replace(rules, claim=replace(rules.claim, record=record))
         if not rules and budget.remaining < _CHECKING * reading:
             return rules  # an empty list claims nothing that the model could contradict
-        checking = budget.part(keep=_AFTER_CHECKING * reading + budget.grace)
         return checked_result(rules, forest, data, budget=checking)
 
 
@@ -156,10 +156,12 @@ def _read(model: Any, data: Any, budget: Budget) -> tuple[Forest, Any, np.ndarra
     budget.report(phase="reading the model")
     with budget.reading(_READING_SECONDS):
         forest = load_forest(read_model(model, data))
+        checkpoint()
     if data is None:
         return forest, None, None
     budget.report(phase="reading the rows")
     with budget.reading(_READING_SECONDS):
         data = taken_rows(forest, data)
         forest, rows = forest.with_data(data, budget.part(0))
+        checkpoint()
     return forest, data, rows

@@ -29,7 +29,7 @@ from bornagain.runtime.threads import Job, Threads
 _LEAST_ROWS = 8000  # with fewer, rows nearby are made up, so that the rules fit new rows too
 _REAL = 0.3  # the least share of real rows among those; a small table is repeated to reach it
 _MOST_VALUES = 5_000_000  # rows times features, for the search
-_DESCENTS_AT_ONCE = 1_000_000  # of a row through a tree, between two looks at the clock
+_DESCENTS_AT_ONCE = 300_000  # of a row through a tree, between two looks at the clock
 _ROWS_FOR_DIGITS = 50_000  # at most, to tell how many digits a bound should have
 _MOST_THREADS = 6  # with more, they would mostly wait for the GIL
 _ANSWERING = 0.2  # of the time, at most, for the forest's answers on the rows
