@@ -12,7 +12,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from bornagain.runtime.budget import Budget, deep_stacks, start_thread
+from bornagain.runtime.budget import Budget, deep_stacks
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.memory import most_memory
 
@@ -56,10 +56,9 @@ class Threads:
             count -= 1
         self.count, self._budget = count, budget
         self._memory = budget.memory
-        self._pool: ThreadPoolExecutor | None = None
         if count > 1:
             self._memory = int(min(budget.memory, most_memory(count + 1))) // count
-            self._pool = ThreadPoolExecutor(count)
+        self._pool = ThreadPoolExecutor(count)  # it starts its threads only as they are needed
         self._jobs: set[Job[Any]] = set()
 
     def __enter__(self) -> "Threads":
@@ -68,27 +67,33 @@ class Threads:
     def __exit__(self, *_error: object) -> None:
         for job in list(self._jobs):
             job.cancel()
-        if self._pool is not None:
-            self._pool.shutdown()
+        self._pool.shutdown()
 
     def submit(self, task: Task[Value], budget: Budget | None = None) -> "Job[Value]":
         """Queue a task, under a part of the budget if one is given. Tasks begin in this order."""
         dropped = threading.Event()
         own = (budget or self._budget).for_task(dropped, self._memory)
-        job = Job(partial(copy_context().run, task, own), self._budget, dropped)
-        if self._pool is not None:
-            self._jobs.add(job)
-            with deep_stacks():
-                job.future = self._pool.submit(job.call)
-            job.future.add_done_callback(lambda _: self._jobs.discard(job))
+        job = Job(partial(copy_context().run, task, own), self, dropped)
+        if self.count > 1:
+            self._start(job)
         return job
+
+    def _start(self, job: "Job[Value]") -> "Future[Value]":
+        self._jobs.add(job)
+        with deep_stacks():
+            job.future = future = self._pool.submit(job.call)
+        future.add_done_callback(lambda _: self._jobs.discard(job))
+        return future
 
 
 class Job(Generic[Value]):
     """A task that has been submitted."""
 
-    def __init__(self, call: Callable[[], Value], caller: Budget, dropped: threading.Event) -> None:
-        self.call, self._caller, self._dropped = call, caller, dropped
+    def __init__(
+        self, call: Callable[[], Value], threads: Threads, dropped: threading.Event
+    ) -> None:
+        self.call, self._dropped = call, dropped
+        self._threads, self._caller = threads, threads._budget
         self.future: Future[Value] | None = None
 
     @property
@@ -98,9 +103,9 @@ class Job(Generic[Value]):
     def result(self) -> Value:
         """Wait for the task, while reporting progress and watching the limits."""
         if self.future is None and self._caller.is_for_task:
-            return self.call()
-        self.future = self.future or start_thread(self.call)
-        return self._caller.wait_for(self.future, self.cancel)
+            value, self.future = self.call(), Future()
+            self.future.set_result(value)
+        return self._caller.wait_for(self.future or self._threads._start(self), self.cancel)
 
     def cancel(self) -> None:
         """Drop the task if it has not begun, or else cancel its budget."""
