@@ -17,6 +17,7 @@ from bornagain.proof.box import Box
 from bornagain.proof.branching import BITS, BranchScores
 from bornagain.proof.restricted_forest import NODE, WORK, RestrictedForest
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.memory import most_memory
 
 _N_MARKS = 63
 
@@ -64,7 +65,9 @@ class Prover:
             on_line,
         )
         self._one_leaf = flatten([ONE_LEAF], forest.domain)
-        self._nodes = np.empty(4 * len(self._split_of) + 2**12, NODE)
+        n_nodes = len(self._split_of)
+        has_room = 4 * n_nodes * NODE.itemsize <= most_memory()  # it may not under `ulimit -v`
+        self._nodes = np.empty((4 if has_room else 2) * n_nodes + 2**12, NODE)
         self._roots = np.empty((2**8, forest.n_trees), np.int32)
 
     def copy(self) -> Self:
