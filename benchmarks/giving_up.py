@@ -6,11 +6,9 @@ Each part prints a line for each model. The exit status is 1 if a target is miss
 """
 
 import argparse
-import math
 import sys
 from collections.abc import Iterator
 from functools import partial
-from unittest.mock import patch
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
@@ -18,7 +16,6 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 import bornagain
 from benchmarks import large, real
 from benchmarks.measure import measure, warm_up
-from bornagain.questions.rules import search
 
 # The largest forests that get an identical tree in benchmarks.large: data, trees and depth.
 WITHIN_REACH = (
@@ -30,12 +27,13 @@ WITHIN_REACH = (
     ("breast_cancer", 7, 3),
     ("breast_cancer", 3, None),
 )
+# Table, model and most features in a rule. The last two start slowly, and must not be given up.
 RULE_MODELS = (
-    ("german", "default"),
-    ("taiwan", "default"),
-    ("taiwan", "xgboost"),
-    ("mortgages", "default"),
-    ("adult", "default"),
+    ("german", "default", 6),
+    ("taiwan", "default", 6),
+    ("taiwan", "xgboost", 6),
+    ("adult", "xgboost", 4),
+    ("taiwan", "tuned", 6),
 )
 ALMOST_NOTHING = 0.03
 
@@ -64,30 +62,32 @@ def identical(seconds: float) -> Lines:
 
 def rules(seconds: float) -> Lines:
     """Targets: a third of the limit for under 3% of the test rows, or else at most a point less."""
-    for table, model in RULE_MODELS:
+    limit = seconds / 5
+    for table, model, features in RULE_MODELS:
         fitted = real.fit(table, model)
-        call = partial(bornagain.find_rules, fitted.model, fitted.train, time_limit=seconds)
+        call = partial(bornagain.find_rules, *fitted[:2], max_features=features, time_limit=limit)
         early = measure(call)
-        with patch.object(search, "_ALMOST_NOTHING", -math.inf):
-            full = measure(call)
+        # A search that was not given up is the same as one that may not be.
+        full = measure(partial(call, give_up=False)) if early.value.gave_up else early
         share, full_share = (each.value.coverage(fitted.test) for each in (early, full))
-        met = (
-            early.seconds <= seconds / 3
-            if full_share < ALMOST_NOTHING
-            else share >= full_share - 0.01
+        is_hopeless = full_share < ALMOST_NOTHING
+        met = early.seconds <= limit / 3 if is_hopeless else share >= full_share - 0.01
+        without = f"and {full_share:.1%} in {full.seconds:.1f} s without giving up"
+        ending = without if early.value.gave_up else "not given up"
+        yield (
+            f"{table}, {model}: {share:.1%} in {early.seconds:.1f} s of {limit:g} s, {ending}",
+            met,
         )
-        without = f"{full_share:.1%} in {full.seconds:.0f} s without giving up"
-        yield f"{table}, {model}: {share:.1%} in {early.seconds:.0f} s, and {without}", met
 
 
 def large_table(seconds: float) -> Lines:
-    """Rules for 100 deep trees and a million rows. Target: at most 10% over a short limit."""
+    """Rules for 100 deep trees and a million rows. Target: within a short limit."""
     random, limit = np.random.default_rng(0), seconds / 6
     rows = random.normal(size=(1_000_000, 30))
     labels = rows[:50_000, :3].sum(axis=1) + random.normal(size=50_000) > 0
     model = ExtraTreesClassifier(random_state=0, n_jobs=-1).fit(rows[:50_000], labels)
     run = measure(partial(bornagain.find_rules, model, rows, time_limit=limit))
-    yield f"{run.seconds:.1f} s of {limit:g} s: {run.value!r}", run.seconds <= 1.1 * limit
+    yield f"{run.seconds:.1f} s of {limit:g} s: {run.value!r}", run.seconds <= limit
 
 
 PARTS = {"convert": convert, "identical": identical, "rules": rules, "large": large_table}
@@ -96,7 +96,12 @@ PARTS = {"convert": convert, "identical": identical, "rules": rules, "large": la
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--seconds", type=float, default=60, help="the time limit of each call")
+    parser.add_argument(
+        "--seconds",
+        type=float,
+        default=60,
+        help="the time limit of convert; rules get a fifth of it, and large a sixth",
+    )
     options = parser.parse_args()
     warm_up()
     bornagain.find_rules(large.fit("iris", 5, 2), large.data("iris")[0], time_limit=1)

@@ -31,6 +31,7 @@ _POOL = 400  # proven regions that are kept, to be tried again with later lists
 _PATIENCE = 1000  # attempts without a notably better list
 _NOTABLE = 0.0005  # of the rows
 _ALMOST_NOTHING = 0.03  # of the rows
+_EARLY_ATTEMPTS = 100  # during these, a list that covers a tenth of that may still grow severalfold
 _SLOW_GAIN = 0.01  # of the rows, over the later half of the attempts
 _FRESH = 0.35  # the share of attempts that start from the whole region
 _MOST_ROWS = 20_000  # that steer one peeling
@@ -212,7 +213,8 @@ class RuleSearch:
         proven later, and for some forests the first rule takes many such slow attempts.
         """
         now, halfway = self._shares[-1], self._shares[len(self._shares) // 2]
-        return now + self._share_undecided < _ALMOST_NOTHING and now - halfway < _SLOW_GAIN
+        least = _ALMOST_NOTHING / (10 if len(self._shares) <= _EARLY_ATTEMPTS else 1)
+        return now + self._share_undecided < least and now - halfway < _SLOW_GAIN
 
     @property
     def _has_room(self) -> bool:

@@ -91,6 +91,15 @@ def test_with_slow_attempts_it_ends_within_a_third_of_the_limit(chessboard, cloc
     assert (rules.stopped, rules.gave_up) == ("time", True) and 12 <= clock.now <= 20
 
 
+def test_a_list_that_covers_a_few_rows_gets_more_attempts_before_it_is_given_up(clock, monkeypatch):
+    low, high = (1, 1.5, False, [1, 0], [0, 1]), (1, 1.5, False, [0, 1], [1, 0])
+    with_a_strip = build_forest(numbers(3), [(0, 0.03, False, [1, 0], (0, 1.5, False, low, high))])
+    monkeypatch.setattr(search, "_EARLY_ATTEMPTS", 40)
+    monkeypatch.setattr(search, "_PATIENCE", 200)
+    rules = find_rules(with_a_strip, ROWS, max_features=1)
+    assert 0.005 < rules.coverage(ROWS) < 0.02 and (rules.gave_up, clock.attempts) == (True, 40)
+
+
 def test_a_search_that_covers_rows_is_not_given_up(forest, clock):
     clock.per_attempt = 1.0
     rules = find_rules(forest, ROWS, max_rules=2, time_limit=60)
