@@ -15,6 +15,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
+from sklearn.ensemble import RandomForestClassifier
+from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier
 
 import bornagain
@@ -57,10 +59,10 @@ def refuted() -> Call:
 
 
 def proven() -> Call:
-    """Four true claims, 500 monotone trees on Adult"""
-    constraints = dict.fromkeys(RISING, 1)
-    model = XGBClassifier(n_estimators=500, monotone_constraints=constraints, n_jobs=1)
-    return partial(verdicts, fit("adult", model).model, rises_with=RISING)
+    """Four true claims, monotone forest on Adult"""
+    signs = [int(name in RISING) for name in real.read_table("adult")[0]]
+    model = RandomForestClassifier(monotonic_cst=signs, random_state=0)
+    return partial(verdicts, real.fit("adult", model).model, rises_with=RISING)
 
 
 def contents(tree: Tree) -> list[Any]:
@@ -79,6 +81,7 @@ def on_cores(call: Call, cores: list[int]) -> tuple[float, Any]:
 
     def work() -> None:
         os.sched_setaffinity(0, cores)
+        threadpool_limits(len(cores))  # the libraries counted the cores before the fork
         os.environ.pop("BORNAGAIN_THREADS", None)
         started = time.perf_counter()
         value = call()

@@ -200,7 +200,7 @@ def _values(classes: np.ndarray, ranking: list[np.ndarray]) -> np.ndarray:
     """What the leaves average. Of two classes the second says it all."""
     if classes.shape[1] == 2:
         ordering = _CLASS_WEIGHT * (classes[:, 1] - classes[:, 0]) / 2
-        if ranking and np.dot(ordering - ordering.mean(), ranking[-1]) < 0:
+        if ranking and np.sum((ordering - ordering.mean()) * ranking[-1]) < 0:
             ordering = -ordering  # a cut-off for the first class puts the classes the other way
         return (ordering + (ranking[-1] if ranking else 0))[:, None]
     if len(ranking) == classes.shape[1]:

@@ -5,10 +5,13 @@ that are neighbours, which can part columns that nearly repeat each other. `rows
 those together, but keeps fewer of the weak relations among many features.
 """
 
+import threading
 from collections.abc import Iterator
+from functools import cache
 from itertools import repeat
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from bornagain.model.features import Domain
 from bornagain.model.region import Region
@@ -22,6 +25,7 @@ _KEEP = 0.5
 _NEIGHBOURS = 40, 200  # a quarter of the rows, within these limits
 _NUDGE = 0.3
 _BLOCK = 100  # rows whose distances are held at once
+_BLAS_LOCK = threading.Lock()
 
 
 def project(rows: np.ndarray, region: Region) -> np.ndarray:
@@ -78,7 +82,7 @@ def _nearest(rows: np.ndarray, region: Region) -> np.ndarray:
     nearest = np.empty((len(rows), n_nearest), np.int16)
     for start in range(0, len(rows), _BLOCK):
         block = slice(start, start + _BLOCK)
-        distances = lengths - 2 * ranks[block] @ ranks.T
+        distances = lengths - _product(2 * ranks[block], ranks.T)
         for values in unordered:
             distances += np.float32(0.25) * (values[block, None] != values)
         nearest[block] = np.argpartition(distances, nearest.shape[1] - 1)[:, : nearest.shape[1]]
@@ -112,7 +116,8 @@ def rows_by_feature(
     for index in random.permutation(len(features)):
         column, values = n_outputs + index, rows[:, index]
         wanted = _indicators(values) if features[index].unordered else real[:, [column]]
-        related = np.abs(_standardised(wanted).T @ _standardised(real[:, known])).max(axis=0)
+        correlations = _product(_standardised(wanted).T, _standardised(real[:, known]))
+        related = np.abs(correlations).max(axis=0)
         used = np.array(known)[np.argsort(-related, kind="stable")[:_MOST_PREDICTORS]]
         tree = DecisionTreeRegressor(min_samples_leaf=_LEAF_ROWS, random_state=0)
         predictors = real[:, used]
@@ -126,6 +131,20 @@ def rows_by_feature(
                 result[:, index] = result[:, index].round()
         known.append(column)
     return result
+
+
+def _product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """A matrix product on one thread, so that its rounding does not depend on the number of cores.
+
+    BLAS's own threads would also keep the other cores busy afterwards, as they wait for more.
+    """
+    with _BLAS_LOCK, _blas().limit(limits=1):
+        return np.asarray(left @ right)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

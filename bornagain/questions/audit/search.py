@@ -1,6 +1,7 @@
 """The audit: refute each claim on the data if possible, and otherwise put it to the prover."""
 
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice, pairwise, permutations
@@ -18,7 +19,7 @@ from bornagain.proof.pair_prover import Disagreement, PairProver
 from bornagain.proof.prover import Outcome, Prover
 from bornagain.questions.audit.claims import Hypothesis, Relation
 from bornagain.questions.audit.result import Finding, Findings, Witness, is_fixed
-from bornagain.questions.audit.survey import Auditor, as_affected, is_among
+from bornagain.questions.audit.survey import Auditor, Evidence, as_affected, is_among
 from bornagain.questions.audit.values import as_table, row_in
 from bornagain.questions.examples import (
     Groups,
@@ -29,6 +30,7 @@ from bornagain.questions.examples import (
 )
 from bornagain.readers.checks import final_check
 from bornagain.runtime.budget import Budget
+from bornagain.runtime.threads import Threads
 
 _RANDOM_ROWS = 500
 _MADE_UP_TRIED = 5
@@ -43,11 +45,24 @@ def audit_claims(
     kind: RowKind = RowKind.GIVEN,
 ) -> Findings:
     """`data` is the auditor's rows as the user gave them, for the final check and the pairs."""
-    about, findings = Claim.about(auditor.forest), []
-    for place, claim in enumerate(claims):
-        budget.report(phase="looking through the rows")
-        part = budget.part(0.8 / (len(claims) - place))
-        findings.append(_on_rows(auditor, claim, about, kind, part))
+    about, findings, checked = Claim.about(auditor.forest), [], None
+    # The model's predict and the compiler both change the warning filters for a while. On two
+    # threads at once they could leave them changed, so the filters are put back here.
+    with warnings.catch_warnings(), Threads(budget, auditor.lines.most_threads(budget)) as threads:
+        # Each claim's time ends later than the one's before, so it gets what that one leaves.
+        parts = [budget.part(0.8 * (place + 1) / len(claims)) for place in range(len(claims))]
+        tallies = [
+            auditor.begin_tally([claim], auditor.inside, threads, part)
+            if len(auditor.rows) and not is_fixed(auditor.region, claim.feature, claim.relation)
+            else None
+            for claim, part in zip(claims, parts, strict=True)
+        ]
+        if claims:
+            budget.report(phase="looking through the rows")
+        if threads.count > 1 and any(tallies):
+            checked = _checked_early(auditor.forest, data, parts[0].part(0.3))
+        for claim, tally, part in zip(claims, tallies, parts, strict=True):
+            findings.append(_on_rows(auditor, claim, tally, about, kind, part))
     for share in (0.2, 1.0) if len(claims) > 1 else (1.0,):  # the easy ones leave their time
         waiting = [
             place
@@ -64,8 +79,14 @@ def audit_claims(
         part = budget.part(1 / (len(refuted) - done))
         findings[place] = examples.improved(claims[place], findings[place], part)
     findings = [_confirmed(auditor.forest, finding, data) for finding in findings]
-    about = Claim.about(final_check(auditor.forest, data, budget=budget))
+    about = Claim.about(checked or final_check(auditor.forest, data, budget=budget))
     return Findings(tuple(replace(finding, about=about) for finding in findings))
+
+
+def _checked_early(forest: Forest, data: Any, budget: Budget) -> Forest | None:
+    """The final check, made while other threads count rows. None if time was too short for it."""
+    checked = final_check(forest, data, budget=budget)
+    return None if budget.spent() else checked
 
 
 def limit_reached(budget: Budget) -> StopReason:
@@ -74,12 +95,17 @@ def limit_reached(budget: Budget) -> StopReason:
 
 
 def _on_rows(
-    auditor: Auditor, claim: Hypothesis, about: Claim, kind: RowKind, budget: Budget
+    auditor: Auditor,
+    claim: Hypothesis,
+    tallied: Callable[[], list[Evidence]] | None,
+    about: Claim,
+    kind: RowKind,
+    budget: Budget,
 ) -> Finding:
     forest, affected, witness = auditor.forest, None, None
     testable = not is_fixed(auditor.region, claim.feature, claim.relation)
-    if testable and len(auditor.rows):
-        [tally] = auditor.tally([claim], auditor.inside, budget)
+    if tallied is not None:
+        [tally] = tallied()
         affected = as_affected(claim, tally.counts, tally.n_rows, kind)
         witness = auditor.best_witness(claim, tally) if affected.any_values else None
     if testable and witness is None:

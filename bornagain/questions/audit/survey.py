@@ -1,7 +1,7 @@
 """Rows moved along one feature at a time: how many refute a claim, and by which two values."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise, takewhile
@@ -78,6 +78,13 @@ class Auditor:
         self, claims: Sequence[Hypothesis], rows: np.ndarray, budget: Budget
     ) -> list[Evidence]:
         """Claims on one feature, on as many of the first rows as time allows, at usual values."""
+        with Threads(budget, self.lines.most_threads(budget)) as threads:
+            return self.begin_tally(claims, rows, threads, budget)()
+
+    def begin_tally(
+        self, claims: Sequence[Hypothesis], rows: np.ndarray, threads: Threads, budget: Budget
+    ) -> Callable[[], list[Evidence]]:
+        """Submit the work of `tally`, and return a function that waits for its result."""
         found = np.zeros((len(claims), 3, len(rows)), bool)
 
         def count(part: slice, budget: Budget) -> bool:
@@ -87,14 +94,17 @@ class Auditor:
             found[..., part] = self.refutations(claims, at, budget)
             return True
 
-        n_rows = 0
-        with Threads(budget, self.lines.most_threads(budget)) as threads:
-            parts = _parts(len(rows), self.lines.most_rows, threads.count)
-            for part, job in [(part, threads.submit(partial(count, part))) for part in parts]:
-                if not job.result():
-                    break
-                n_rows = part.stop
-        return [Evidence(*map(np.flatnonzero, hits[:, :n_rows]), n_rows) for hits in found]
+        def result() -> list[Evidence]:
+            finished = takewhile(lambda each: each[1].result(), jobs)
+            n_rows = max((part.stop for part, _ in finished), default=0)
+            return [
+                Evidence(np.flatnonzero(some), np.flatnonzero(own), np.flatnonzero(moved), n_rows)
+                for some, own, moved in found[..., :n_rows]
+            ]
+
+        parts = _parts(len(rows), self.lines.most_rows, threads.count)
+        jobs = [(part, threads.submit(partial(count, part), budget)) for part in parts]
+        return result
 
     def refutations(
         self, claims: Sequence[Hypothesis], at: np.ndarray, budget: Budget
