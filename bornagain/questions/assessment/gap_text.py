@@ -36,9 +36,11 @@ def ranking_clause(pair: Paired, identical: bool = False) -> str:
     if ranks not in ("better", "worse"):
         return ""
     decides = "close" if identical else outcome(pair.accuracy_gap, pair.n_rows)
+    clause = f"ranks cases {ranks} (AUC {' against '.join(map(_auc, pair.auc))})"
+    if decides == "unknown":
+        return f". It {clause}"
     agrees = decides == ranks or (decides, ranks) == ("close", "better")
-    link = "and" if agrees else "though" if decides in ("unknown", "worse") else "but"
-    return f", {link} it ranks cases {ranks} (AUC {' against '.join(map(_auc, pair.auc))})"
+    return f", {'and' if agrees else 'though' if decides == 'worse' else 'but'} it {clause}"
 
 
 def gap_table(pair: Paired, first: str, second: str) -> pd.DataFrame:

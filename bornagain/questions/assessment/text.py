@@ -51,7 +51,7 @@ def brief_text(report: Assessment) -> str:
 
 
 def verdict_sentence(report: Assessment) -> str:
-    """The answer to "Could I ship this tree instead?", in one sentence."""
+    """The answer to "Could I ship this tree instead?", in one sentence or a few short ones."""
     size = f" of {counted(report.n_leaves, 'leaf', 'leaves')}" if report.n_leaves else ""
     pair = _pair(report) if report.share.rows in (RowKind.TEST, RowKind.GIVEN) else None
     if report.identical:
@@ -74,8 +74,8 @@ def _with_accuracy(report: Assessment, pair: Paired) -> str:
     if pair.n_rows < report.n_rows:
         figures += f" on the {pair.n_rows:,} whose {_word(report)} is known"
     if outcome == "unknown":
-        too_few = "there are too few rows to tell whether it is as accurate"
-        return f", but {too_few} ({figures}){ranking}"
+        too_few = "There are too few rows to tell whether it is as accurate"
+        return f". {too_few} ({figures}){ranking}"
     return f" {_ACCURACY[outcome]} ({figures}){ranking}"
 
 

@@ -66,6 +66,7 @@ def test_the_sentence_follows_the_intervals(model, tree):
         ((-0.01, -0.015, -0.005), (-0.02, -0.03, -0.01), r"less accurate .*, and it ranks cases w"),
         ((0.01, 0.005, 0.015), (0.02, 0.01, 0.03), r"more accurate .*, and it ranks cases better"),
         ((0, -0.03, 0.03), None, r"too few rows to tell whether it is as accurate"),
+        ((0, -0.03, 0.03), (-0.02, -0.03, -0.01), r"rows\. There are .*\)\. It ranks cases w"),
     ]:
         sentence = verdict_sentence(replace(report, accuracy_gap=accuracy, auc_gap=auc))
         assert pd.Series([sentence]).str.contains(words).item(), sentence
