@@ -39,17 +39,6 @@ def sample_of(rows: np.ndarray, size: int, seed: int = 0) -> np.ndarray:
     return rows[np.sort(np.random.default_rng(seed).choice(len(rows), size, replace=False))]
 
 
-def overview(
-    forest: Forest,
-    rows: np.ndarray,
-    data: np.ndarray,
-    toward: Label | None = None,
-    budget: Budget | None = None,
-) -> ShapValues:
-    """What the app and the report show: the values of at most 1,000 of the encoded `rows`."""
-    return values_of(forest, sample_of(rows, OVERVIEW_ROWS), data, toward, budget)
-
-
 def values_of(
     forest: Forest,
     rows: np.ndarray,

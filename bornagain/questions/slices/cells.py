@@ -10,7 +10,6 @@ import numpy as np
 from bornagain.model.forest import Forest
 from bornagain.model.outputs import cut_values
 from bornagain.model.region import Region, Span
-from bornagain.questions import importance
 from bornagain.questions.scales import Scale, shortest_in, typical_case
 from bornagain.questions.slices.decisions import ForestSlice
 from bornagain.questions.slices.plane import Axis, Plane
@@ -153,7 +152,3 @@ def _whole_near(position: float, axis: Axis) -> float:
 def _touched(axis: Axis, low: float, high: float) -> tuple[int, int]:
     first, last = sorted(axis.steps_at([low, high]).tolist())
     return first, last + 1
-
-
-Ballots, ballots, telling_row = TreeVotes, tree_votes, typical_close_call
-telling_features = importance.features_by_importance

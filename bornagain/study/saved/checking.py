@@ -236,6 +236,3 @@ def _finding_holds(
     return (
         stated.holds or stated.affected is None or stated.affected.matches(found.affected) or None
     )
-
-
-check_work = check_study

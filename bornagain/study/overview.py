@@ -1,1 +1,0 @@
-from bornagain.study.calls import curve_of_study  # noqa: F401
