@@ -4,6 +4,8 @@
 const NARROW = 560; // below this width, questions may run under the leaves' figures
 const FIGURES_WIDTH = { wide: 330, narrow: 160 };
 const LEAF_PITCH = 32; // the least distance between two leaves
+const QUESTION_FONT_SIZE = 13.5; // as .drawing in templates/page.css
+const QUESTION_FRAME = 26; // its padding and border, and a gap before the figures
 const CORNER = 12;
 const THICKEST = 10;
 const MOST_PRINTED_ENDS = 16;
@@ -55,7 +57,7 @@ function treeDrawing(element, classes, height) {
   function indentFor(shown, room, branchesWidth) {
     const fitting = shown.filter((item) => !item.isEnd && item.depth).map((item) => {
       const { name, briefTest } = tree.question(item.node);
-      return (room - textWidth(name + briefTest)) / item.depth;
+      return (room - questionWidth(name, briefTest)) / item.depth;
     });
     const levels = Math.max(1, ...shown.map((item) => item.depth - 1));
     return Math.min(Math.max(Math.min(...fitting), 16), (branchesWidth - 70) / levels, 84);
@@ -111,7 +113,7 @@ function treeDrawing(element, classes, height) {
 
   function question(item, room) {
     const { name, test, briefTest } = tree.question(item.node);
-    const shown = textWidth(name + test) <= room ? test : briefTest;
+    const shown = questionWidth(name, test) <= room + 14 ? test : briefTest;
     // Where there is too little room the name is cut short, since half a number would mislead.
     const asked = html("span", { class: !tree.test(item.node).codes && "uncut" }, ` ${shown}?`);
     const attributes = { class: "question", type: "button", title: `${name} ${test}?`, "aria-label": inWords(item) };
@@ -165,8 +167,17 @@ function treeDrawing(element, classes, height) {
   };
 }
 
-/** About how many pixels a question takes, with its frame. */
-const textWidth = (text) => 7.2 * text.length + 40;
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** How many pixels a question takes in the page's font, with its frame. */
+function questionWidth(name, test) {
+  const family = getComputedStyle(document.body).fontFamily;
+  const widthOf = (text, weight) => {
+    ruler.font = `${weight} ${QUESTION_FONT_SIZE}px ${family}`;
+    return ruler.measureText(text).width;
+  };
+  return widthOf(name, 600) + widthOf(` ${test}?`, 400) + QUESTION_FRAME;
+}
 
 function gradeBadge(grade) {
   return html("span", { class: `badge ${grade.replace(" ", "-")}`, title: grade }, html("span", {}, grade));
