@@ -15,19 +15,27 @@ from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.stand_in import without_compiling
 from tests.runtime.tiny_cases import CASES
 
-SEARCHES = ("depth", "categories", "sets", "runs", "refuted")
+SEARCHES = ("depth", "categories", "sets", "runs", "refuted", "changes")
 ON_A_NEW_COMPUTER = f"""
 import json
+from functools import partial
 from bornagain.runtime.stand_in import without_compiling
+from bornagain.study.calls import changes_of_case, reason_of_case, survey_study
 from bornagain.study.contents import Request
 from bornagain.study.sources import SampleSource
-from bornagain.ui.session import panels
+from bornagain.ui.session.jobs import small_forests
+from bornagain.ui.session.panels import convert_study
 from tests.runtime.tiny_cases import CASES
 
-panels._STAND_IN_SECONDS = 600
-request = Request("auto", "depth", 1, ())
-result = panels.convert_study(SampleSource().build(), request, bool, bool, 1e9)
+def job(function, *arguments):
+    return small_forests.run_call(partial(function, study, *arguments))
+
+small_forests.MOST_SECONDS, study = 600, SampleSource().build()
+result = job(convert_study, Request("auto", "depth", 600, ()), bool, bool, 1e9)
 assert result.faithful and result.optimal
+job(reason_of_case, study.test.X[0], 600, bool, bool)
+job(changes_of_case, study.test.X[0], {{}}, bool, bool)
+job(survey_study, {{}}, None)
 print(json.dumps([without_compiling(CASES[name], 600) for name in {SEARCHES}]))
 """
 
@@ -41,7 +49,7 @@ def test_small_forests_get_the_compiled_answers_without_compiling_the_engine(tmp
     )
     assert json.loads(printed) == [CASES[name]() for name in SEARCHES]
     compiled = {path.name.split("-")[0] for path in tmp_path.iterdir()}
-    assert compiled and not compiled & {"_compile", "improve", "check"}
+    assert compiled - {"known_leaves"} == {"find_leaves", "decide_rows"}  # which take a moment
 
 
 @inner

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from bornagain.questions.assessment.curve import SizeCurve
 from bornagain.questions.conversion.api import convert
 from bornagain.questions.conversion.result import READABLE_LEAVES, Result
 from bornagain.runtime.budget import Cancel, Progress
-from bornagain.runtime.stand_in import without_compiling
 from bornagain.study.contents import Request, Role, WithinItems
 from bornagain.study.data import StudyData
 from bornagain.ui.session.jobs.job import Job
@@ -27,8 +26,6 @@ NO_ROW_IN_REGION = (
 REGION_NEEDS_ROWS = "Choosing a region needs data: add the training rows on the Forest page."
 OUTSIDE_REGION = "The current case lies outside the region that is set on the Compare page."
 _STATES = {NO_ROW_IN_REGION: "No rows in the region", OUTSIDE_REGION: "Outside the region"}
-_STAND_IN_NODES = 400
-_STAND_IN_SECONDS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +109,7 @@ def convert_study(
     def report(latest: Progress) -> object:
         return progress(replace(latest, interim=latest.interim and counted(latest.interim)))
 
-    conversion = partial(
-        convert,
+    result = convert(
         study.forest,
         data=study.frame(study.train),
         test_data=study.frame(study.test),
@@ -122,10 +118,7 @@ def convert_study(
         cancel=cancel,
         **request.arguments(),
     )
-    # Boosted scores pass through an exponential, whose last bit can differ in plain Python.
-    if study.forest.vote == "boosted" or len(study.forest.flat.feature) > _STAND_IN_NODES:
-        return counted(conversion())
-    return counted(without_compiling(conversion, _STAND_IN_SECONDS))
+    return counted(result)
 
 
 def convert_around(

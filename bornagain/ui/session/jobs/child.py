@@ -11,6 +11,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from bornagain.questions.conversion.attempts import Remedy
@@ -21,6 +22,7 @@ from bornagain.runtime.threads import thread_count
 from bornagain.ui.session.jobs.job import State
 from bornagain.ui.session.jobs.processes import LIBRARIES
 from bornagain.ui.session.jobs.sizes import size_of
+from bornagain.ui.session.jobs.small_forests import run_call
 
 OUT_OF_MEMORY = (
     "This needs more memory than the server allows. Try fewer or shallower trees, or less data."
@@ -147,7 +149,8 @@ def execute(call: Callable[..., Any], memory_limit: float, room: float, n_jobs: 
     _shared.write(Progress("working"))
     try:
         with _share_of_threads(n_jobs):
-            value = call(**{name: offered[name] for name in offered if name in wanted})
+            given = {name: offered[name] for name in offered if name in wanted}
+            value = run_call(partial(call, **given))
         n_bytes = size_of(value)
     except NoTreeError as error:
         return JobOutcome("too large", error=str(error), remedies=error.remedies)

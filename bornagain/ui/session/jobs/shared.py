@@ -18,7 +18,7 @@ from bornagain.ui.session.jobs.job import Job
 
 MOST_RESULTS = 200
 MOST_BYTES = 100_000_000
-_WAIT_SECONDS = 5.0  # for the same work of another visitor, counted from its start
+_WAIT_SECONDS = 15.0  # for the same work of another visitor, counted from its start
 
 
 class _Entry(NamedTuple):
@@ -61,12 +61,15 @@ class SharedResults:
         self._entries = tuple(entries)
 
     def is_coming(self, job: Job[Any], running: Iterable[Job[Any]]) -> bool:
-        """Whether the same work has just begun for another visitor, and is worth waiting for."""
+        """Whether the same work has just begun for another visitor, and is worth waiting for.
+
+        Work that has an interim result is not, since that is shown only to its own visitor.
+        """
         since = time.monotonic() - _WAIT_SECONDS
         return any(
             other.started_at > since and other.name == job.name and other.key == job.key
             for other in running
-            if other.cancelled_at is None and self._is_about_sample(other)
+            if other.cancelled_at is None and other.interim is None and self._is_about_sample(other)
         )
 
     def _is_about_sample(self, job: Job[Any]) -> bool:

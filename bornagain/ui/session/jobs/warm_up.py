@@ -2,8 +2,8 @@
 
 numba compiles on one core, so two processes share the questions. They start from opposite ends of
 the list, and each skips what the other has begun. Neighbours in the list use the same inner
-functions, which a process compiles only once, and the questions that visitors ask first are at the
-two ends.
+functions, which a process compiles only once, and at the two ends are the questions that
+cannot do without their kernels even on a small forest.
 """
 
 import ctypes
@@ -56,9 +56,9 @@ def _local_search(forest: Forest, _rows: pd.DataFrame) -> None:
 
 
 QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
-    lambda forest, rows: bornagain.convert(forest, "exact", data=rows),
     lambda forest, rows: bornagain.convert(forest, "approximate", data=rows[:40], max_leaves=2),
     lambda forest, _rows: bornagain.convert(forest, "sampling"),
+    lambda forest, rows: bornagain.convert(forest, "exact", data=rows),
     lambda forest, _rows: bornagain.convert(forest, "exact", "depth-leaves"),
     _many_thresholds,
     _local_search,
@@ -66,8 +66,8 @@ QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
     lambda forest, rows: bornagain.audit(forest, ignores=list(rows), data=rows),
     lambda forest, rows: bornagain.find_changes(forest, rows[:1], data=rows),
     lambda forest, rows: bornagain.find_reasons(forest, rows[:1], data=rows),
-    lambda forest, rows: bornagain.find_rules(forest, rows, max_rules=1, time_limit=0.2),
     lambda forest, rows: bornagain.shap_values(forest, rows[:1], rows),
+    lambda forest, rows: bornagain.find_rules(forest, rows, max_rules=1, time_limit=0.2),
     lambda forest, _rows: Prover(forest).check_region(Region.whole(forest.domain), 0, Budget()),
 )
 
