@@ -57,7 +57,10 @@ def upgraded(
         rows = class_of("RowKind").HELD_BACK
         fields["agreement"] = class_of("Share")(fields["agreement"], fields["held_out"], rows)
     if kind == "Tree" and "counting" not in fields and fields["counts"] is not None:
-        fields["counting"] = class_of("Counting").inferred(fields["labels"], fields["counts"])
+        from bornagain.migrations.tree_files import counts_true_labels  # it loads NumPy
+
+        true_labels = counts_true_labels(fields["labels"], fields["counts"])
+        fields["counting"] = class_of("Counting")(class_of("RowKind").GIVEN, true_labels)
     # The rest are cached properties.
     return {
         each.name: fields[each.name]

@@ -7,6 +7,7 @@ version 1 of the rules file.
 from typing import Any
 
 import msgspec
+import numpy as np
 
 
 def upgraded(raw: dict[str, Any]) -> dict[str, Any]:
@@ -18,3 +19,9 @@ def upgraded(raw: dict[str, Any]) -> dict[str, Any]:
     if (value, n_rows) != (None, None):
         claim["agreement"] = {"value": value, "n_rows": n_rows, "rows": "held back"}
     return raw | {"claim": claim}
+
+
+def counts_true_labels(labels: np.ndarray, counts: np.ndarray) -> bool:
+    """The first release did not say what it counted. Only true labels can differ from a leaf's."""
+    leaves = np.flatnonzero(labels >= 0)
+    return bool(counts[leaves, labels[leaves]].sum() < counts[leaves].sum())

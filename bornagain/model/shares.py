@@ -36,9 +36,3 @@ class Counting:
 
     rows: RowKind
     true_labels: bool
-
-    @classmethod
-    def inferred(cls, labels: np.ndarray, counts: np.ndarray) -> "Counting":
-        """For counts that were stored without one. Only true labels can differ from a leaf's."""
-        leaves = np.flatnonzero(labels >= 0)
-        return cls(RowKind.GIVEN, bool(counts[leaves, labels[leaves]].sum() < counts[leaves].sum()))

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from bornagain.migrations.tree_files import upgraded
+from bornagain.migrations.tree_files import counts_true_labels, upgraded
 from bornagain.model.documents import (
     Count,
     Schema,
@@ -22,7 +22,7 @@ from bornagain.model.guarantee import Claim
 from bornagain.model.input_types import Intake
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region, Span
-from bornagain.model.shares import Counting
+from bornagain.model.shares import Counting, RowKind
 from bornagain.model.tree import LeafProof, Tree
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.files import read_bytes
@@ -149,6 +149,9 @@ def _tree(document: _Document) -> Tree:
     shape = (len(nodes), len(classes))
     labels = np.where(nodes.is_leaf, labels, LEAF).astype(np.int32)
     counts = None if saved.counts is None else _per_node(saved.counts, shape, "counts")[order]
+    counting = None
+    if counts is not None:
+        counting = document.counting or Counting(RowKind.GIVEN, counts_true_labels(labels, counts))
     return Tree(
         nodes,
         labels,
@@ -157,7 +160,7 @@ def _tree(document: _Document) -> Tree:
         checked_claim(document.claim),
         counts,
         _proofs(document.leaf_proofs, domain, nodes, order),
-        None if counts is None else document.counting or Counting.inferred(labels, counts),
+        counting,
         None if saved.outputs is None else _outputs(document, saved.outputs)[order],
         document.output_classes,
         None if saved.clear is None else _clear(saved.clear, nodes, order),

@@ -22,8 +22,9 @@ from bornagain import (
     verify,
 )
 from bornagain.cli import main
+from bornagain.migrations.tree_files import counts_true_labels
 from bornagain.model.features import Feature
-from bornagain.model.shares import Counting, RowKind, Share
+from bornagain.model.shares import RowKind, Share
 from bornagain.questions.conversion.text import summarise
 from bornagain.text.guarantee import domain_text, meaning
 from bornagain.text.shares import counts_text
@@ -121,7 +122,7 @@ def test_counts_say_what_they_count(model, tmp_path):
     assert counts_text(tree) == "89 training rows, by the tree's class"
     tested = reloaded(tree.counted(TEST, Y[1::2], RowKind.TEST), tmp_path)
     assert counts_text(tested) == "89 test rows, by their true class"
-    assert Counting.inferred(tested.labels, tested.counts).true_labels
+    assert counts_true_labels(tested.labels, tested.counts)
 
 
 def test_a_tree_of_the_first_trees_says_so_wherever_it_goes(model, tmp_path):
