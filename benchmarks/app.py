@@ -10,9 +10,10 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from benchmarks.classroom import time_class
@@ -40,7 +41,11 @@ def tab(browser: Browser) -> Iterator[Page]:
 
 
 def first_start(browser: Browser) -> None:
-    """A fresh install. One visitor opens the app at once, and every page 30 s after the start."""
+    """A fresh install. One visitor opens the app at once, and every page 30 s after the start.
+
+    The opening sample's forest is small enough to do without most kernels. With a larger one, a
+    page can still wait for those that are listed as late.
+    """
     with tempfile.TemporaryDirectory() as cache, tab(browser) as page:
         launched, launched_at = time.monotonic(), time.time()
         with serve(NUMBA_CACHE_DIR=cache) as server:
@@ -56,12 +61,21 @@ def first_start(browser: Browser) -> None:
                 expect(page).to_have_title(re.compile(title), timeout=120_000)
                 settled(page)
                 report(f"{title}, opened at {opened - launched:.0f} s, until it is whole", opened)
+            while any(map(_is_compiling, psutil.Process().children(recursive=True))):
+                time.sleep(0.2)
         ready = {path.name: path.stat().st_mtime - launched_at for path in Path(cache).iterdir()}
     late = [name.split("-")[0] for name, seconds in ready.items() if seconds > COMPILED_BY]
     print(
         f"The last of {len(ready)} kernels was compiled {max(ready.values()):.1f} s after the "
-        f"start (target {COMPILED_BY} s). A page could have waited for: {', '.join(late) or 'none'}"
+        f"start (target {COMPILED_BY} s). Later than that: {', '.join(late) or 'none'}"
     )
+
+
+def _is_compiling(process: psutil.Process) -> bool:
+    """Only the server's two compiling processes run at the lowest priority."""
+    with suppress(psutil.Error):
+        return process.nice() == 19 and process.status() != psutil.STATUS_ZOMBIE
+    return False
 
 
 def warm_start(browser: Browser) -> None:

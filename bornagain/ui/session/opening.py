@@ -24,6 +24,5 @@ def run_opening_jobs(jobs: Jobs) -> None:
     source = SampleSource()
     job = jobs.run("study", source, source.build)
     job.wait()
-    if (study := job.value) is not None and study.train is not None:
+    if (study := job.value) is not None:
         Trees(study, jobs, lambda _name, _key, make: make()).first_panels(default_options())
-        study.forest.decide(study.train.X[:1])  # loads the kernels that pages call themselves

@@ -30,6 +30,11 @@ from bornagain.ui.session.jobs.child import end_with_server
 from bornagain.ui.session.jobs.processes import worker_context
 
 
+def _small_tree(forest: Forest, rows: pd.DataFrame) -> None:
+    """With so little memory, few rows are made up."""
+    bornagain.convert(forest, "approximate", data=rows, max_leaves=2, memory_limit=2e6)
+
+
 def _many_thresholds(_forest: Forest, _rows: pd.DataFrame) -> None:
     """The exact search has a kernel for a feature with very many thresholds."""
     source = SampleSource()
@@ -56,7 +61,7 @@ def _local_search(forest: Forest, _rows: pd.DataFrame) -> None:
 
 
 QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
-    lambda forest, rows: bornagain.convert(forest, "approximate", data=rows[:40], max_leaves=2),
+    _small_tree,
     lambda forest, _rows: bornagain.convert(forest, "sampling"),
     lambda forest, rows: bornagain.convert(forest, "exact", data=rows),
     lambda forest, _rows: bornagain.convert(forest, "exact", "depth-leaves"),
