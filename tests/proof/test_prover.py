@@ -56,6 +56,16 @@ def test_a_search_deeper_than_the_first_stack_grows_it_or_stays_undecided():
     assert Prover(forest).check_region(region, 1, Budget(memory_limit=1e6)).holds is None
 
 
+def test_a_proof_takes_the_same_steps_whether_or_not_the_stack_has_to_grow():
+    forest = opposed_stumps(400)
+    region, prover = Region.whole(forest.domain), Prover(forest)
+    other, small = prover.copy(), prover.stack_bytes
+    growing = prover.check_region(region, 1, Budget())
+    assert prover.stack_bytes > small == other.stack_bytes
+    assert growing == prover.check_region(region, 1, Budget())
+    assert growing == other.check_region(region, 1, Budget())
+
+
 def test_a_limit_of_steps_proves_nothing():
     forest = opposed_stumps(12)
     prover, region = Prover(forest), Region.whole(forest.domain)

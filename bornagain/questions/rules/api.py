@@ -30,9 +30,10 @@ from bornagain.text.conditions import region_text
 from bornagain.text.guarantee import reading_text
 
 _READING_SECONDS = 1.0  # always allowed, so that a small model gets an answer under any limit
+_LARGE_INPUT = 10**6  # cells and nodes; for more, even an empty list takes a while to describe
 # The time that is kept for the final check, and for what remains to be done once its time is up,
 # as shares of the time that the reading took. All three grow with the size of the forest.
-_CHECKING, _AFTER_CHECKING = 0.35, 0.15
+_CHECKING, _AFTER_CHECKING = 0.45, 0.3
 
 
 def find_rules(
@@ -85,7 +86,8 @@ def find_rules(
         record = Provenance.of(forest, rows, None, settings)
         reading = budget.elapsed
         searching = budget.part(keep=_CHECKING * reading)
-        checking = budget.part(keep=_AFTER_CHECKING * reading + budget.grace)
+        # The check adds the grace to its budget, and may have just begun a batch when that ends.
+        checking = budget.part(keep=_AFTER_CHECKING * reading + 1.5 * budget.grace)
         rules = prove_rules(forest, rows, region, limits, searching, seed)
         rules = replace(rules, claim=replace(rules.claim, record=record))
         if not rules and budget.remaining < _CHECKING * reading:
@@ -156,12 +158,12 @@ def _read(model: Any, data: Any, budget: Budget) -> tuple[Forest, Any, np.ndarra
     budget.report(phase="reading the model")
     with budget.reading(_READING_SECONDS):
         forest = load_forest(read_model(model, data))
-        checkpoint()
     if data is None:
         return forest, None, None
     budget.report(phase="reading the rows")
     with budget.reading(_READING_SECONDS):
         data = taken_rows(forest, data)
         forest, rows = forest.with_data(data, budget.part(0))
-        checkpoint()
+        if rows.size + len(forest.flat.feature) > _LARGE_INPUT:
+            checkpoint()
     return forest, data, rows

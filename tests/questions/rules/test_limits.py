@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 
 from bornagain import check_rule, find_rules, load_rules, verify
 from bornagain.model.forest import Forest
@@ -12,6 +13,7 @@ from bornagain.proof.prover import Outcome, Prover
 from bornagain.questions.rules import finding, own_rule, search
 from bornagain.questions.rules.coverage import extended, sampling_order
 from bornagain.questions.rules.regions import RegionBuilder
+from bornagain.readers import checks
 from bornagain.runtime import budget
 from bornagain.runtime.errors import LimitError
 from tests.strategies import build_forest, numbers, random_forest
@@ -144,6 +146,22 @@ def test_nothing_is_prepared_once_reading_has_used_up_the_time(forest, clock, mo
         monkeypatch.delattr(finding, name)
     rules = find_rules(forest, ROWS, time_limit=10, progress=progress)
     assert (len(rules), rules.stopped, sum(rules.reach.by_class)) == (0, "time", 3000)
+
+
+def test_the_final_check_ends_before_the_limit(clock, monkeypatch):
+    model = RandomForestClassifier(3, max_depth=2, random_state=0).fit(ROWS, ROWS[:, 0] > 1)
+    check_result, clock.per_attempt = checks._check_result, 0.1
+    checked = []
+
+    def slowly(result, forest, columns, theirs):
+        clock.now += 0.2
+        checked.append(len(columns))
+        check_result(result, forest, columns, theirs)
+
+    monkeypatch.setattr(checks, "_check_result", slowly)
+    monkeypatch.setattr(checks, "_MOST_WORK", 1)
+    find_rules(model, np.tile(ROWS, (10, 1)), time_limit=10)
+    assert 9 < clock.now <= 10 and 0 < sum(checked) < 30_000
 
 
 def test_a_rule_that_there_was_no_time_to_shorten_is_kept(forest, clock, monkeypatch):
