@@ -1,7 +1,6 @@
 """The exact search for least depth."""
 
-from bornagain.runtime.jit import i64, inner, kernel
-from bornagain.runtime.reference import ref
+from bornagain.runtime.jit import i64, inner
 from bornagain.search.bounds import difficulty, peel
 from bornagain.search.diagram import Diagram, halted
 from bornagain.search.expansion import (
@@ -103,9 +102,3 @@ def _most_even_split(diagram: Diagram, node: int, depth: int) -> tuple[int, int,
         if difficulty(nodes[one]) < difficulty(nodes[other])
         else (best, one, other)
     )
-
-
-@kernel
-def settle_depth(diagram: Diagram, node: int, depth: int) -> None:
-    """Search until the node's bounds say whether `depth` levels are enough."""
-    fits_depth(ref(diagram), node, depth)

@@ -10,7 +10,6 @@ from bornagain.model.guarantee import Objective
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.memory import reserve
 from bornagain.search.bounds import MANY, UNLIMITED
-from bornagain.search.depth import settle_depth
 from bornagain.search.diagram import OUT_OF_EFFORT, OUT_OF_MEMORY, RUNNING, Diagram
 from bornagain.search.fooling import (
     NO_SET,
@@ -19,7 +18,7 @@ from bornagain.search.fooling import (
     new_fooling_sets,
     no_fooling_sets,
 )
-from bornagain.search.greedy import improve
+from bornagain.search.greedy import DEPTH_ONLY, improve
 from bornagain.search.grid import Splits
 from bornagain.search.leaves import known_leaves, settle_leaves
 from bornagain.search.readout import TOO_LARGE, unfold
@@ -108,14 +107,12 @@ class Search:
         """Find a first tree in one greedy pass."""
         if self.objective != "depth":
             budget.prepare(known_leaves, self.diagram, self.root, UNLIMITED)
-        for effort in (_BRIEF_EFFORT, _FIRST_EFFORT):
-            if self._run(budget, self._effort_in(effort), improve, UNLIMITED, 1):
-                break
+        self._run(budget, self._effort_in(_FIRST_EFFORT), improve, UNLIMITED, 1)
 
     def fit_max_depth(self, budget: Budget) -> bool | None:
         """Whether a tree fits `max_depth`, or None if a limit was reached first."""
         if self.max_depth < UNLIMITED:
-            self._run(budget, math.inf, settle_depth, self.max_depth)
+            self._run(budget, math.inf, improve, self.max_depth, DEPTH_ONLY)
         lower, upper = self.depth_bounds
         return True if upper <= self.max_depth else False if lower > self.max_depth else None
 
@@ -176,13 +173,13 @@ class Search:
 
     def _lower_depth(self, budget: Budget, until: float) -> bool:
         while (bounds := self.depth_bounds)[0] < bounds[1]:
-            if not self._run(budget, until, settle_depth, bounds[1] - 1):
+            if not self._run(budget, until, improve, bounds[1] - 1, DEPTH_ONLY):
                 return False
         return True
 
     def _raise_depth_bound(self, budget: Budget, until: float) -> bool:
         while (bounds := self.depth_bounds)[0] < bounds[1]:
-            if not self._run(budget, until, settle_depth, bounds[0]):
+            if not self._run(budget, until, improve, bounds[0], DEPTH_ONLY):
                 return False
         return True
 

@@ -8,6 +8,7 @@ from bornagain.search.diagram import OUT_OF_EFFORT, RUNNING, Diagram, halted
 from bornagain.search.entries import leaf_bounds, note_bounds, one_less, open_entry
 from bornagain.search.expansion import expand, share_bounds, sides_of, splits_of
 
+DEPTH_ONLY = 0  # as a width
 _TRIAL_EFFORT = 20_000  # for asking whether a good-looking split fits the depth limit
 
 
@@ -80,6 +81,9 @@ def _end_trial(diagram: Diagram, limit: int) -> None:
 def improve(diagram: Diagram, node: int, depth: int, width: int) -> None:
     """Lower the node's upper bound on leaves within `depth`, trying `width` splits per node.
 
+    With DEPTH_ONLY it instead searches until the bounds say whether `depth` levels are enough. One
+    kernel does both, since they share most of their code, which each kernel would compile again.
+
     The diagram asks x first here, and so has to ask y twice. Asking y first saves a leaf:
 
     >>> diagram, root, _ = diagram_of("(A if x <= 0 else B if x <= 1 else C) if y <= 0 else A")
@@ -89,4 +93,7 @@ def improve(diagram: Diagram, node: int, depth: int, width: int) -> None:
     >>> bounds_of(diagram, root)
     depth 2 to 3, leaves 4 to 4
     """
-    _improve(ref(diagram), node, depth, width)
+    if width == DEPTH_ONLY:
+        fits_depth(ref(diagram), node, depth)
+    else:
+        _improve(ref(diagram), node, depth, width)
