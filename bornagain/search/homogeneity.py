@@ -20,7 +20,7 @@ from scipy.sparse import coo_array
 
 from bornagain.runtime.budget import Budget
 from bornagain.search.grid import FixedScores, GridForest
-from bornagain.search.survey import Survey
+from bornagain.search.region_sample import RegionSample
 
 _SCORE_BITS = 12
 _SOLVER_SECONDS = 1.0
@@ -49,10 +49,10 @@ class Solver:
         self._left.set()
         self._thread.shutdown(wait=False)
 
-    def other_cell(self, survey: Survey, label: int) -> np.ndarray | None:
+    def other_cell(self, sample: RegionSample, label: int) -> np.ndarray | None:
         """As `IntegerProgram.other_cell`. A program that is too large is given up unbuilt."""
-        if survey.counts[0]["n_reached"] <= self._most_nodes:
-            program = IntegerProgram(survey, self._trees, self._fixed)
+        if sample.counts[0]["n_reached"] <= self._most_nodes:
+            program = IntegerProgram(sample, self._trees, self._fixed)
             answer = self._thread.submit(program.other_cell, label, self._until_left)
             while not self._budget.spent():
                 if wait([answer], _POLL_SECONDS).done:
@@ -61,11 +61,11 @@ class Solver:
 
 
 class IntegerProgram:
-    """The constraints for the region that `survey` has just surveyed."""
+    """The constraints for the region that `sample` was last taken from."""
 
-    def __init__(self, survey: Survey, trees: GridForest, fixed: FixedScores) -> None:
-        self.survey, self.trees, self.fixed = survey, trees, fixed
-        reached = survey.reached[: survey.counts[0]["n_reached"]]
+    def __init__(self, sample: RegionSample, trees: GridForest, fixed: FixedScores) -> None:
+        self.sample, self.trees, self.fixed = sample, trees, fixed
+        reached = sample.reached[: sample.counts[0]["n_reached"]]
         self.splits = np.sort(reached[trees.cut[reached] >= 0])
         self.cuts = np.unique(trees.cut[self.splits])
         # The variables: one per cut, then the flow on each low branch, then on each high branch.
@@ -78,9 +78,9 @@ class IntegerProgram:
 
         The cell is empty if the solver gave up.
         """
-        survey = self.survey
-        for rival in np.argsort(-survey.most[0], kind="stable"):
-            cannot_win = survey.least[0, label] - survey.most[0, rival] > self.fixed.tolerance
+        sample = self.sample
+        for rival in np.argsort(-sample.most[0], kind="stable"):
+            cannot_win = sample.least[0, label] - sample.most[0, rival] > self.fixed.tolerance
             if rival == label or cannot_win:
                 continue
             gains, bar = self._lead(int(rival), label)
@@ -98,11 +98,11 @@ class IntegerProgram:
         return None
 
     def _skip_decided(self, nodes: np.ndarray) -> np.ndarray:
-        trees, survey = self.trees, self.survey
+        trees, sample = self.trees, self.sample
         while True:
             cut = trees.cut[nodes]
-            below = (cut >= 0) & (survey.last[trees.axis[cut]] <= cut)
-            above = (cut >= 0) & (survey.first[trees.axis[cut]] > cut)
+            below = (cut >= 0) & (sample.last[trees.axis[cut]] <= cut)
+            above = (cut >= 0) & (sample.first[trees.axis[cut]] > cut)
             if not (below | above).any():
                 return nodes
             nodes = np.select([below, above], [trees.low[nodes], trees.high[nodes]], nodes)
@@ -128,7 +128,7 @@ class IntegerProgram:
         ]
         rows, variables = (np.concatenate([term[part] for term in terms]) for part in (0, 1))
         values = np.concatenate([np.full(len(term[0]), float(term[2])) for term in terms])
-        source = np.isin(self.splits, self.survey.tops).astype(float)
+        source = np.isin(self.splits, self.sample.tops).astype(float)
         upper = np.concatenate([source, np.zeros(n_splits), np.ones(n_splits), 0 * links])
         lower = np.append(source, np.full(len(upper) - n_splits, -np.inf))
         matrix = coo_array((values, (rows, variables)), (len(upper), self.n_variables))
@@ -136,7 +136,7 @@ class IntegerProgram:
 
     def _lead(self, rival: int, label: int) -> tuple[np.ndarray, int]:
         """What each variable adds to the rival's lead, and the least sum with which it may win."""
-        fixed, tops = self.fixed, self.survey.tops
+        fixed, tops = self.fixed, self.sample.tops
         leads, is_leaf = np.zeros(len(self.heads), np.int64), self.trees.cut[self.heads] < 0
         scores = fixed.scores[self.heads[is_leaf]]
         leads[is_leaf] = scores[:, rival] - scores[:, label]
@@ -149,7 +149,7 @@ class IntegerProgram:
         return gains, -(-needed // unit)
 
     def _cell(self, solution: np.ndarray) -> np.ndarray:
-        cell = self.survey.first.copy()
+        cell = self.sample.first.copy()
         passed = self.cuts[solution[: len(self.cuts)] < 0.5]
         np.maximum.at(cell, self.trees.axis[passed], passed + 1)
         return cell

@@ -10,14 +10,14 @@ from bornagain.model.splits import FlatForest, number_sets
 from bornagain.runtime.budget import Budget
 from bornagain.search.grid import Grid, Splits
 from bornagain.search.homogeneity import Solver
-from bornagain.search.survey import (
+from bornagain.search.region_sample import (
     HOMOGENEOUS,
     LOOKS_HOMOGENEOUS,
     MIXED,
     N_SAMPLES,
     UNFINISHED,
-    new_survey,
-    survey_region,
+    new_sample,
+    sample_region,
 )
 
 _NO_CELL = np.empty(0, np.int64)
@@ -25,7 +25,7 @@ _LEAST_TRIAL_SECONDS = 1.0
 _SAFETY_FACTOR = 100  # the estimate of the leaves, or the pace so far, may be wrong by this factor
 
 _PROBES = 8
-_MOST_ANCHOR_VALUES = 5_000_000
+_MOST_ROW_VALUES = 5_000_000
 
 
 class TooSlowError(Exception):
@@ -33,7 +33,7 @@ class TooSlowError(Exception):
 
 
 class Pending(NamedTuple):
-    """A region that is yet to be surveyed, by its corner cells."""
+    """A region that is yet to be sampled, by its corner cells."""
 
     first: np.ndarray
     last: np.ndarray
@@ -41,25 +41,25 @@ class Pending(NamedTuple):
     right_of: int = -1  # the node whose right child this is
 
 
-class Surveyor:
-    """Surveys one region of a grid after another."""
+class RegionSampler:
+    """Samples one region of a grid after another."""
 
     def __init__(
-        self, grid: Grid, seed: int, budget: Budget, anchors: np.ndarray | None = None
+        self, grid: Grid, seed: int, budget: Budget, data_cells: np.ndarray | None = None
     ) -> None:
-        self.survey, self.fixed = new_survey(grid, seed, anchors), grid.fixed_scores()
-        self.whole = Pending(self.survey.first.copy(), self.survey.last.copy())
+        self.sample, self.fixed = new_sample(grid, seed, data_cells), grid.fixed_scores()
+        self.whole = Pending(self.sample.first.copy(), self.sample.last.copy())
         self._axis, self._budget = grid.trees.axis, budget
-        self._arguments = (self.survey, grid.trees, grid.forest.scoring, self.fixed)
-        budget.prepare(survey_region, *self._arguments, _NO_CELL)
+        self._arguments = (self.sample, grid.trees, grid.forest.scoring, self.fixed)
+        budget.prepare(sample_region, *self._arguments, _NO_CELL)
 
     def look(self, region: Pending) -> tuple[int, int, int]:
-        """As `survey_region`. The finding is UNFINISHED only if the budget is spent."""
-        self.survey.first[:], self.survey.last[:] = region.first, region.last
-        self.survey.counts["listing"] = -1
-        found = survey_region(*self._arguments, region.known_cell)
+        """As `sample_region`. The finding is UNFINISHED only if the budget is spent."""
+        self.sample.first[:], self.sample.last[:] = region.first, region.last
+        self.sample.counts["listing"] = -1
+        found = sample_region(*self._arguments, region.known_cell)
         while found[0] == UNFINISHED and not self._budget.spent():
-            found = survey_region(*self._arguments, region.known_cell)
+            found = sample_region(*self._arguments, region.known_cell)
         return found
 
     def sides(self, whole: Pending, cut: int, node: int = -1) -> tuple[Pending, Pending]:
@@ -83,10 +83,10 @@ def sample_tree(
     """
     if budget.spent():
         return None
-    surveyor = Surveyor(grid, seed, budget)
+    sampler = RegionSampler(grid, seed, budget)
     began, trial = budget.elapsed, max(_LEAST_TRIAL_SECONDS, budget.remaining / 10)
-    cuts, rights, pending = array("i"), array("i"), [surveyor.whole]
-    with Solver(grid.trees, surveyor.fixed, budget) as solver:
+    cuts, rights, pending = array("i"), array("i"), [sampler.whole]
+    with Solver(grid.trees, sampler.fixed, budget) as solver:
         while pending:
             if budget.spent() or len(cuts) >= 2 * max_leaves - 1:
                 return None
@@ -94,28 +94,30 @@ def sample_tree(
                 in_reach = len(cuts) / 2 * (1 + budget.remaining / seconds)
                 if estimate > _SAFETY_FACTOR * in_reach:
                     raise TooSlowError
-            region, finding, label, cut = _settle(pending.pop(), surveyor, solver)
+            region, finding, label, cut = _settle(pending.pop(), sampler, solver)
             if finding == UNFINISHED:
                 return None
             if region.right_of >= 0:
                 rights[region.right_of] = len(cuts)
             if finding != HOMOGENEOUS:
-                pending += surveyor.sides(region, cut, len(cuts))
+                pending += sampler.sides(region, cut, len(cuts))
             cuts.append(~label if finding == HOMOGENEOUS else cut)
             rights.append(-1)
     return Splits(np.array(cuts, np.int32), np.array(rights, np.int32))
 
 
-def _settle(region: Pending, surveyor: Surveyor, solver: Solver) -> tuple[Pending, int, int, int]:
+def _settle(
+    region: Pending, sampler: RegionSampler, solver: Solver
+) -> tuple[Pending, int, int, int]:
     """The region with any cell that the solver found, and its finding, class and cut."""
-    finding, label, cut = surveyor.look(region)
+    finding, label, cut = sampler.look(region)
     if finding == LOOKS_HOMOGENEOUS:
-        other = solver.other_cell(surveyor.survey, label)
+        other = solver.other_cell(sampler.sample, label)
         if other is None:
             return region, HOMOGENEOUS, label, cut
         region = region._replace(known_cell=other)
         if len(other):
-            _, _, cut = surveyor.look(region)
+            _, _, cut = sampler.look(region)
     return region, finding, label, cut
 
 
@@ -137,17 +139,19 @@ def estimate_leaves(
     moved into each region, make up half of a sample.
     """
     random = np.random.default_rng(seed)
-    surveyor = Surveyor(grid, seed, budget, None if rows is None else _anchors(grid, rows, random))
+    sampler = RegionSampler(
+        grid, seed, budget, None if rows is None else _data_cells(grid, rows, random)
+    )
 
     def mixed(*regions: Pending) -> list[tuple[Pending, int]]:
-        looks = ((region, surveyor.look(region)) for region in regions if not budget.spent())
+        looks = ((region, sampler.look(region)) for region in regions if not budget.spent())
         return [(region, cut) for region, (finding, _, cut) in looks if finding == MIXED]
 
-    top, estimates = mixed(surveyor.whole), [1]
+    top, estimates = mixed(sampler.whole), [1]
     for n_done in range(1, _PROBES + 1):
         estimate, choices = 1, top
         while choices and estimate <= enough:
-            choices = mixed(*surveyor.sides(*choices[random.integers(len(choices))]))
+            choices = mixed(*sampler.sides(*choices[random.integers(len(choices))]))
             estimate *= max(1, len(choices))
         estimates = sorted([*estimates, estimate])
         is_between = large < estimates[-2] and estimates[-1] <= enough
@@ -156,14 +160,14 @@ def estimate_leaves(
     return estimates[-2]
 
 
-def _anchors(grid: Grid, rows: np.ndarray, random: np.random.Generator) -> np.ndarray | None:
+def _data_cells(grid: Grid, rows: np.ndarray, random: np.random.Generator) -> np.ndarray | None:
     """The cells of some of the rows: on each axis, a row lies above the cuts that it fails."""
     if not grid.n_cuts:
         return None
     sets = number_sets(grid.forest.domain, grid.feature, grid.threshold, None)
     cuts, starts = np.arange(grid.n_cuts), grid.axis_starts[:-1]
     tests = FlatForest(grid.feature, grid.threshold, grid.missing_left, cuts, cuts[:0], *sets)
-    count = min(N_SAMPLES // 2, 1 + _MOST_ANCHOR_VALUES // grid.n_cuts)
+    count = min(N_SAMPLES // 2, 1 + _MOST_ROW_VALUES // grid.n_cuts)
     chosen = grid.groups.encode(rows[random.permutation(len(rows))[:count]])
     fails = (~tests.passes(cuts, row[grid.feature]) for row in chosen)
     return np.array([starts + np.add.reduceat(each, starts, dtype=np.int64) for each in fails])

@@ -21,7 +21,7 @@ from bornagain.questions.conversion import approximate
 from bornagain.questions.rules import finding, search
 from bornagain.readers import xgboost
 from bornagain.runtime.budget import Budget
-from bornagain.search import compiler, diagram, driver, survey
+from bornagain.search import compiler, diagram, driver, region_sample
 from bornagain.search.grid import make_grid
 from bornagain.search.sampling import estimate_leaves
 from tests.strategies import build_forest, numbers, random_forest
@@ -66,7 +66,8 @@ def odd_cell_forest():
 
 def small_samples():
     """With the JIT off, a sample is too small to list 16 cells."""
-    return patch.object(survey, "N_SAMPLES", 2 if numba.config.DISABLE_JIT else survey.N_SAMPLES)
+    size = 2 if numba.config.DISABLE_JIT else region_sample.N_SAMPLES
+    return patch.object(region_sample, "N_SAMPLES", size)
 
 
 def odd_cell():

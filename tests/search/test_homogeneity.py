@@ -10,17 +10,17 @@ from bornagain.runtime.budget import Budget
 from bornagain.search import homogeneity
 from bornagain.search.grid import make_grid
 from bornagain.search.homogeneity import IntegerProgram
-from bornagain.search.survey import UNFINISHED, new_survey, survey_region
+from bornagain.search.region_sample import UNFINISHED, new_sample, sample_region
 from tests.oracles import class_table
 from tests.strategies import LEVELS, build_forest, forests, numbers
 
 
 def ask_solver(forest, label):
     grid = make_grid(forest, Region.whole(forest.domain), Budget())
-    survey, fixed = new_survey(grid, 0), grid.fixed_scores()
-    survey_region(survey, grid.trees, grid.forest.scoring, fixed, np.empty(0, np.int64))
+    sample, fixed = new_sample(grid, 0), grid.fixed_scores()
+    sample_region(sample, grid.trees, grid.forest.scoring, fixed, np.empty(0, np.int64))
     return (
-        IntegerProgram(survey, grid.trees, fixed).other_cell(label, Budget())
+        IntegerProgram(sample, grid.trees, fixed).other_cell(label, Budget())
         if grid.n_cuts
         else "no cuts"
     )
@@ -73,8 +73,8 @@ def test_a_long_listing_is_done_in_several_calls(monkeypatch):
     monkeypatch.delattr(homogeneity, "IntegerProgram")
     forest = needle(14, 1, n_idle=200)
     grid = make_grid(forest, Region.whole(forest.domain), Budget())
-    arguments = (new_survey(grid, 0), grid.trees, grid.forest.scoring, grid.fixed_scores())
-    assert survey_region(*arguments, np.empty(0, np.int64))[0] == UNFINISHED
+    arguments = (new_sample(grid, 0), grid.trees, grid.forest.scoring, grid.fixed_scores())
+    assert sample_region(*arguments, np.empty(0, np.int64))[0] == UNFINISHED
     assert convert(forest, "sampling").tree.n_leaves == 15
 
 
