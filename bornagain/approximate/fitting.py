@@ -56,7 +56,14 @@ class Node:
 
     def all_rows(self) -> np.ndarray:
         """A new array of the rows that reach it."""
-        return np.concatenate([node.rows for node, _ in self.walk() if node.rows is not None])
+        parts, pending = [], [self]
+        while pending:
+            if (node := pending.pop()).rows is None:
+                pending += node.children[::-1]
+            else:
+                parts.append(node.rows)
+        # Unlike np.concatenate, this does not hand the GIL to another thread for each part.
+        return np.frombuffer(bytearray().join(parts), np.uint32)
 
 
 class Fitter:
@@ -230,9 +237,10 @@ class Fitter:
         return built(0)
 
     def _score(self, sums: np.ndarray) -> float:
-        weight, *rest = sums.tolist()
-        values, classes = rest[: self._first_class - 1], rest[self._first_class - 1 :]
-        return sum([value * value for value in values]) / weight + max(classes)
+        totals, squares = sums.tolist(), 0.0
+        for value in totals[1 : self._first_class]:
+            squares += value * value
+        return float(squares / totals[0] + max(totals[self._first_class :]))
 
 
 def _flattened(root: Node) -> FlatTree:

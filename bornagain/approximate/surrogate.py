@@ -5,7 +5,7 @@ there are two more: a tree searched for on the real rows alone, and plain CART o
 takes the main candidate's place if it is clearly better on real rows that were held back from all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -55,7 +55,7 @@ class Shape(NamedTuple):
     labels: np.ndarray
 
 
-def fit_surrogates(
+def search_surrogates(
     binning: Binning,
     real: Labelled,
     held_back: Labelled,
@@ -65,10 +65,11 @@ def fit_surrogates(
     work: float,
     random: np.random.Generator,
     budget: Budget,
-) -> list[Shape]:
-    """A tree of at most each of the rising `sizes`, with about so much `work` on each.
+) -> list[Callable[[Budget], Shape]]:
+    """Search for a tree of at most each of the rising `sizes`, with about so much `work` on each.
 
-    Once a candidate is chosen, its tests are chosen again with the rows that were held back.
+    For each size it returns the last step, which may run on any thread. That step chooses one of
+    the candidates, and then chooses its tests again with the rows that were held back.
     Each task has random numbers of its own, so the trees do not depend on the number of threads.
     """
     depth = _MAX_DEPTH if max_depth is None else min(max_depth, _MAX_DEPTH)
@@ -105,10 +106,7 @@ def fit_surrogates(
         trees = _trees_found(searches)
         if len(held_back.rows) and not budget.spent():
             rivals = _trees_found(others)
-        # The largest trees take longest, so they go first.
-        seeded = list(enumerate(random.spawn(len(sizes))))[::-1]
-        jobs = [threads.submit(partial(best_of_size, at, seed)) for at, seed in seeded]
-        return [job.result() for job in jobs][::-1]
+    return [partial(best_of_size, at, seed) for at, seed in enumerate(random.spawn(len(sizes)))]
 
 
 def fit_classes(

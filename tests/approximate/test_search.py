@@ -31,7 +31,8 @@ def fitted(real, size, held_back=None, made_up=None, max_depth=None, budget=None
     none = real.only(slice(0))
     parts = (real, held_back or none, made_up or none)
     limits = ([size], max_depth, 2e7, np.random.default_rng(0), budget or Budget())
-    ((nodes, says),) = surrogate.fit_surrogates(Binning(STUMPS, real.rows), *parts, *limits)
+    [last_step] = surrogate.search_surrogates(Binning(STUMPS, real.rows), *parts, *limits)
+    nodes, says = last_step(limits[-1])
     assert nodes.is_leaf.sum() <= size and nodes.depths.max() <= (max_depth or size)
     return lambda rows: says[nodes.apply(STUMPS.domain, rows)]
 

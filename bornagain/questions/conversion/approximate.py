@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bornagain.approximate.bins import Binning
-from bornagain.approximate.surrogate import Labelled, Shape, fit_surrogates
+from bornagain.approximate.surrogate import Labelled, Shape, search_surrogates
 from bornagain.approximate.synthesis import project, rows_by_feature, rows_nearby
 from bornagain.model.guarantee import Status
 from bornagain.model.region import Region
@@ -97,28 +97,30 @@ def small_trees(
         raise CancelledError()
     late, fitting = asking.remaining == 0 or len(measuring.rows) < len(apart), budget.part(0.7)
     work, binning = effort.work / len(sizes) ** 0.5, Binning(forest, real.rows)
-    shapes = fit_surrogates(
+    last_steps = search_surrogates(
         binning, growing, choosing, made_up, sizes, task.max_depth, work, random, fitting
     )
-    late |= fitting.remaining == 0
 
     report_phase("checking each leaf", budget)
     late |= budget.spent()
     known, training = real.joined(made_up, fresh), task.rows
     steps = _PROOF_STEPS // (10 if draft else len(sizes))
 
-    def finished(shape: Shape, budget: Budget) -> tuple[Tree, bool]:
+    def finished(last_step: Callable[[Budget], Shape], budget: Budget) -> tuple[Tree, bool]:
         """The tree with all that its leaves say, and whether a limit cut that short."""
+        shape = last_step(budget.part(most=fitting.remaining))
+        is_late = fitting.remaining == 0
         tree = Tree(*shape, forest.classes, task.region, task.claim).counted(training)
         agreement = Share.of(tree.decide(measuring.rows) == measuring.labels, kind)
         claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
         leaves = tree.apply(known.rows)
         tree = with_outputs(replace(tree, claim=claim), forest, known, leaves)
         tree = with_grades(tree, known, leaves)
-        return with_proofs(tree, task, known, leaves, steps, budget, not draft), budget.spent()
+        tree = with_proofs(tree, task, known, leaves, steps, budget, not draft)
+        return tree, is_late or budget.spent()
 
-    with Threads(budget, min(len(shapes), _MOST_THREADS)) as threads:
-        jobs = [threads.submit(partial(finished, shape)) for shape in reversed(shapes)]
+    with Threads(budget, min(len(sizes), _MOST_THREADS)) as threads:
+        jobs = [threads.submit(partial(finished, step)) for step in reversed(last_steps)]
         # The check may take all the time that is left, so one thread finishes every tree first.
         done = [job.result() for job in jobs[: len(jobs) if threads.count == 1 else 1]]
         check_last(done[0][0])
