@@ -14,7 +14,7 @@ from bornagain.ui.learn import (
     votes,
 )
 from bornagain.ui.learn.frame import CITATION, figure_height, show_headline, show_navigation
-from bornagain.ui.learn.place import Place
+from bornagain.ui.learn.place import LessonPosition
 from bornagain.ui.learn.slide import Slide
 from bornagain.ui.shell import start_page
 
@@ -36,7 +36,7 @@ SLIDES = {
 }
 
 workspace = start_page(__file__)
-place = Place.current()
+place = LessonPosition.current()
 headline, show_slide = SLIDES[place.step, place.part]
 
 slide = Slide(place.example, figure_height(), workspace.jobs)

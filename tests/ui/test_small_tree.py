@@ -54,6 +54,8 @@ def test_the_chosen_size_and_the_same_three_trees_are_on_every_page(large):
     case.move_to(case.moves.into(region.nodes.region_of(leaf, region.region)))
     assert large.go("slices").panels["region"].tree is region  # it still holds the case
     assert {panel.title for panel in panels.values()} <= set(large.widget("Tree").options)
+    (chart,) = large.app.get("plotly_chart")
+    assert "tree of this slice" in chart.proto.spec and "near this case" not in chart.proto.spec
 
     case.move_to(train.X[~region.region.contains(train.X)][0])
     assert large.run().panels["region"].tree.region.contains(case.row[None])[0]

@@ -126,7 +126,7 @@ def _axis_title(finding: Finding, label: str) -> str:
     if finding.witness is not None and finding.witness.predictions is not None:
         return "prediction"
     banded = finding.about.cutoff is not None and finding.about.cutoff.bands
-    return f"margin inside {label}" if banded else f"lead of {label}"
+    return f"margin inside {label}" if banded else f"margin in favour of {label}"
 
 
 def _categories(witness: Witness) -> np.ndarray:

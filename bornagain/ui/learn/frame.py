@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from bornagain.lesson.examples import PRESETS, example
-from bornagain.ui.learn.place import OUTLINE, Place, new_example
+from bornagain.ui.learn.place import OUTLINE, LessonPosition, new_example
 from bornagain.ui.learn.slide import asset, controlled, controls
 
 CITATION = (
@@ -32,7 +32,7 @@ def figure_height() -> int:
     return min(max(known - _AROUND_FIGURE, _FIGURE.start), _FIGURE.stop)
 
 
-def show_navigation(place: Place) -> None:
+def show_navigation(place: LessonPosition) -> None:
     _keys(key="keys")
     steps = {step: f"{step} {name}" for step, (name, _) in OUTLINE.items()}
     titles = {name: title for name, (title, _) in PRESETS.items()}
@@ -55,7 +55,7 @@ def show_navigation(place: Place) -> None:
         )
 
 
-def show_headline(place: Place, headline: str) -> None:
+def show_headline(place: LessonPosition, headline: str) -> None:
     parts = dict(enumerate(OUTLINE[place.step][1], 1))
     with st.container(horizontal=True, vertical_alignment="center", key="headline"):
         st.header(headline, anchor=False)
@@ -79,7 +79,7 @@ def _choice(
     label: str,
     options: Mapping[Any, str],
     chosen: object,
-    target: Callable[[Any], Place],
+    target: Callable[[Any], LessonPosition],
     menu: bool = False,
 ) -> None:
     """A widget that shows a part of the URL, and changes it."""
@@ -91,5 +91,5 @@ def _choice(
         st.segmented_control(label, list(options), required=True, **shared)
 
 
-def _go(place: Place) -> None:
+def _go(place: LessonPosition) -> None:
     place.go()

@@ -23,13 +23,13 @@ SLIDES = [(step, n + 1) for step, (_, parts) in OUTLINE.items() for n in range(l
 
 
 @dataclass(frozen=True)
-class Place:
+class LessonPosition:
     step: int
     part: int
     example: Example
 
     @classmethod
-    def current(cls) -> "Place":
+    def current(cls) -> "LessonPosition":
         """The place in the URL, corrected where it names none. A bare URL resumes the lesson."""
         if not st.query_params and "learn-place" in st.session_state:
             return st.session_state["learn-place"].go()
@@ -41,7 +41,7 @@ class Place:
         assert shown is not None
         return cls(step, _number("part", len(OUTLINE[step][1])), shown).go()
 
-    def go(self) -> "Place":
+    def go(self) -> "LessonPosition":
         query = {"step": str(self.step), "example": self.example.name}
         query |= {"part": str(self.part)} if self.part > 1 else {}
         if st.query_params.to_dict() != query:
@@ -50,15 +50,15 @@ class Place:
         st.session_state["learn-place"] = self
         return self
 
-    def neighbour(self, offset: int) -> "Place":
+    def neighbour(self, offset: int) -> "LessonPosition":
         """The slide before or after this one, or this one at either end."""
         at = min(max(SLIDES.index((self.step, self.part)) + offset, 0), len(SLIDES) - 1)
-        return Place(*SLIDES[at], self.example)
+        return LessonPosition(*SLIDES[at], self.example)
 
 
 def new_example(disagreeing: bool) -> None:
     found = find_example(random.randrange(N_SEEDS), disagreeing=disagreeing)
-    replace(Place.current(), example=found).go()
+    replace(LessonPosition.current(), example=found).go()
 
 
 def _number(name: str, most: int) -> int:

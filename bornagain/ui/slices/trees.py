@@ -79,8 +79,11 @@ def chosen_tree(view: View, panels: dict[Role, Panel]) -> str:
 
 
 def drawn_trees(panels: dict[Role, Panel], chosen: str) -> dict[str, tuple[str, Tree]]:
-    """The trees that are ready, with their titles. A fourth is drawn only while it is chosen."""
-    roles = list(panels)
+    """The trees that are ready, with their titles. A fourth is drawn only while it is chosen.
+
+    The tree near the case may cover only a sliver of the plot, so the slice's own takes its place.
+    """
+    roles = [role for role in panels if not (role == "region" and chosen == SLICE)]
     if len(roles) > MOST_DRAWN:
         roles.remove("heuristic" if chosen == "small" else "small")
     return {role: (panels[role].title, tree) for role in roles if (tree := panels[role].tree)}

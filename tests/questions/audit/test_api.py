@@ -175,4 +175,4 @@ def test_a_regressors_refutation_draws_its_prediction():
     [finding] = bornagain.audit(bornagain.load_forest(model, bands=[200]), "size", data=X)
     line = pd.DataFrame({"size": finding.witness.values})
     assert finding.witness.predictions.tolist() == model.predict(line).tolist()
-    assert ">prediction<" in finding._repr_html_() and "lead of" not in finding._repr_html_()
+    assert ">prediction<" in finding._repr_html_() and "margin in" not in finding._repr_html_()
