@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 from benchmarks.classroom import time_class
 from benchmarks.first_compile import fill_cache
 from tests.browser.server import serve
-from tests.browser.steps import choose, open_page, pick_sample, settled, start_long_search
+from tests.browser.steps import open_page, pick_sample, settled, start_long_search
 
 FIRST_TREE = "[class*=st-key-overview-tree] svg text"
 COMPILED_BY = 30  # seconds after the command is given
@@ -114,27 +114,11 @@ def large_tree(browser: Browser) -> None:
 
 
 def cancel(browser: Browser) -> None:
-    with serve() as server:
-        with tab(browser) as page:
-            start_long_search(page, server)
-            open_page(page, "Forest")
-            page.locator(".st-key-forest-title").wait_for()
-            _time_cancel(page, "searching")
-        with tab(browser) as page:
-            page.goto(server)
-            pick_sample(page, "Breast cancer")
-            page.get_by_text("Is a tumour").wait_for()
-            settled(page)
-            features = page.get_by_role("combobox", name="Features")
-            features.scroll_into_view_if_needed()  # scrolling would close its list again
-            settled(page)
-            features.click()
-            page.get_by_role("option", name="Select all").click()
-            page.keyboard.press("Escape")
-            choose(page, "scikit-learn's defaults")
-            for phase in ("compiling the forest", "growing an approximate tree"):
-                _time_cancel(page, phase)
-                page.get_by_role("button", name="again").last.click()
+    with serve() as server, tab(browser) as page:
+        start_long_search(page, server)
+        open_page(page, "Forest")
+        page.locator(".st-key-forest-title").wait_for()
+        _time_cancel(page, "searching")
     with (
         tempfile.TemporaryDirectory() as empty,
         serve(NUMBA_CACHE_DIR=empty) as server,

@@ -10,6 +10,7 @@ import ctypes
 import gc
 import os
 import sys
+import threading
 from collections.abc import Callable, MutableSequence
 from dataclasses import replace
 from functools import cache
@@ -24,7 +25,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.region import Region
 from bornagain.proof.pair_prover import Disagreement, PairProver
 from bornagain.proof.prover import Prover
-from bornagain.runtime.budget import Budget
+from bornagain.runtime.budget import Budget, Progress
 from bornagain.study.sources import SampleSource
 from bornagain.ui.session.jobs.child import end_with_server
 from bornagain.ui.session.jobs.processes import worker_context
@@ -33,6 +34,19 @@ from bornagain.ui.session.jobs.processes import worker_context
 def _small_tree(forest: Forest, rows: pd.DataFrame) -> None:
     """With so little memory, few rows are made up."""
     bornagain.convert(forest, "approximate", data=rows, max_leaves=2, memory_limit=2e6)
+
+
+def _first_rule(forest: Forest, rows: pd.DataFrame) -> None:
+    """A time limit could end before any kernel is reached, since this process may have to wait."""
+    found = threading.Event()
+
+    def watch(progress: Progress) -> None:
+        if progress.interim:
+            found.set()
+
+    bornagain.find_rules(
+        forest, rows, 1, max_features=None, time_limit=None, progress=watch, cancel=found
+    )
 
 
 def _many_thresholds(_forest: Forest, _rows: pd.DataFrame) -> None:
@@ -72,7 +86,7 @@ QUESTIONS: tuple[Callable[[Forest, pd.DataFrame], Any], ...] = (
     lambda forest, rows: bornagain.find_changes(forest, rows[:1], data=rows),
     lambda forest, rows: bornagain.find_reasons(forest, rows[:1], data=rows),
     lambda forest, rows: bornagain.shap_values(forest, rows[:1], rows),
-    lambda forest, rows: bornagain.find_rules(forest, rows, max_rules=1, time_limit=0.2),
+    _first_rule,
     lambda forest, _rows: Prover(forest).check_region(Region.whole(forest.domain), 0, Budget()),
 )
 
