@@ -217,7 +217,7 @@ class Search:
 
         too_costly = self._effort_in(_BRIEF_EFFORT)
         if root_set() != NO_SET and self._effort_in(0) < too_costly:
-            choose_corners(sets, int(self._state["n_classes"]), root_set)
+            choose_corners(sets, int(self._state["n_classes"]), self.root, root_set)
             self._shared.sets = sets
             self._state["memory"] -= sets.n_bytes
 

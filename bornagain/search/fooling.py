@@ -109,20 +109,24 @@ def _class_of_each_cell(diagram: Diagram, root: int, sizes: list[int]) -> np.nda
     return np.frombuffer(bytearray(tables[root] * (sizes[0] // len(tables[root]))), np.uint8)
 
 
-def choose_corners(sets: FoolingSets, n_classes: int, root_set: Callable[[], int]) -> None:
-    """Move the terminals' candidates to the other end of an axis wherever the root's set grows.
+def choose_corners(
+    sets: FoolingSets, n_classes: int, root: int, root_set: Callable[[], int]
+) -> None:
+    """Move the terminals' candidates to the other end of an axis wherever that makes sets larger.
 
-    All candidates move together at first, and each round then leaves one more behind. The classes
-    do not affect each other, so one trial serves them all. `root_set` calls `fooling_set`.
+    The measure is the sum of the squared sizes, over the root and the nodes below it. All
+    candidates move together at first, and each round then leaves one more behind. The classes do
+    not affect each other, so one trial serves them all. `root_set` calls `fooling_set`.
     """
     terminals = _terminals(sets, n_classes)
     corners, axes = terminals[:, -N_CANDIDATES:], dict.fromkeys(sets.cuts["axis"].tolist())
+    slots, header = np.arange(n_classes, root + 1) % len(sets.latest), np.arange(1, n_classes + 2)
 
     def sizes() -> np.ndarray:
-        start = root_set()
+        fits = root_set() != NO_SET
         sets.n_words[0] = terminals.size
-        ends = sets.words[start + 1 : start + n_classes + 2]
-        return np.zeros(n_classes, np.int64) if start == NO_SET else ends[1:] - ends[:-1]
+        ends = sets.words[sets.latest[slots] + header[:, None]]
+        return fits * np.square(ends[1:] - ends[:-1], dtype=float).sum(axis=1)
 
     most = sizes()
     for first_moved in range(N_CANDIDATES):
@@ -199,7 +203,7 @@ def fooling_set(diagram: Diagram, sets: FoolingSets, node: int, first: int, last
     >>> votes = "A if x <= 0 else B", "A if y <= 0 else B", "A if z <= 0 else B"
     >>> diagram, root, _ = diagram_of(*votes)
     >>> sets = new_fooling_sets(diagram, root, 10**6)
-    >>> choose_corners(sets, 2, lambda: fooling_set(diagram, sets, root, 0, ALL_CUTS))
+    >>> choose_corners(sets, 2, root, lambda: fooling_set(diagram, sets, root, 0, ALL_CUTS))
     >>> bounds_of(diagram, root)
     depth 2 to 3, leaves 6 to 6
     """

@@ -37,7 +37,7 @@ def root_members(diagram, root):
     sets = fooling.new_fooling_sets(diagram, root, 10**7)
     n_classes, axis = int(diagram.state[0]["n_classes"]), diagram.axis[:-1]
     fooling.choose_corners(
-        sets, n_classes, lambda: settle_leaves(diagram, root, sets, UNLIMITED, 0)
+        sets, n_classes, root, lambda: settle_leaves(diagram, root, sets, UNLIMITED, 0)
     )
     start = settle_leaves(diagram, root, sets, UNLIMITED, 0)
     cells = sets.words[sets.words[start + 1] : sets.words[start + n_classes + 1]]
