@@ -61,7 +61,7 @@ class Node:
             if (node := pending.pop()).rows is None:
                 pending += node.children[::-1]
             else:
-                parts.append(node.rows)
+                parts.append(node.rows.data)
         # Unlike np.concatenate, this does not hand the GIL to another thread for each part.
         return np.frombuffer(bytearray().join(parts), np.uint32)
 

@@ -65,12 +65,14 @@ def search_surrogates(
     work: float,
     random: np.random.Generator,
     budget: Budget,
+    meanwhile: Callable[[], object] | None = None,
 ) -> list[Callable[[Budget], Shape]]:
     """Search for a tree of at most each of the rising `sizes`, with about so much `work` on each.
 
     For each size it returns the last step, which may run on any thread. That step chooses one of
     the candidates, and then chooses its tests again with the rows that were held back.
     Each task has random numbers of its own, so the trees do not depend on the number of threads.
+    If there are several, this thread calls `meanwhile` while the others search.
     """
     depth = _MAX_DEPTH if max_depth is None else min(max_depth, _MAX_DEPTH)
     counts = np.bincount(np.append(real.labels, held_back.labels))
@@ -103,6 +105,8 @@ def search_surrogates(
             others = _submit_searches(threads, alone, sizes, brief, seeds, part)
             cart, final = problem(real, cart=True), problem(real, made_up, held_back)
             bins = binning.bins(held_back.rows)
+        if meanwhile is not None and threads.count > 1:
+            meanwhile()
         trees = _trees_found(searches)
         if len(held_back.rows) and not budget.spent():
             rivals = _trees_found(others)

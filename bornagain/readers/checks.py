@@ -79,6 +79,12 @@ def final_check(
     return forest
 
 
+def early_check(forest: Forest, *tables: Any, budget: Budget) -> Forest | None:
+    """`final_check` ahead of its turn, while other threads work. None if time was too short."""
+    checked = final_check(forest, *tables, budget=budget)
+    return None if budget.spent() else checked
+
+
 def checked_result(
     result: Checkable, forest: Forest, *tables: Any, budget: Budget | None = None
 ) -> Checkable:

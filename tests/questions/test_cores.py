@@ -1,13 +1,16 @@
 """The results of a seed do not depend on the number of threads."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.ensemble import RandomForestClassifier
 
-from bornagain import audit, convert, size_curve
+from bornagain import BornAgainError, audit, convert, size_curve
+from bornagain.model.tree import LeafProof
 from bornagain.model.verdict import Verdict
 from bornagain.proof import lines, pair_prover
 from bornagain.proof.prover import Outcome
@@ -61,6 +64,27 @@ def test_the_size_curve(model, on_threads):
     one, *others = on_threads(curve)
     assert len(one[0]) > 4 and others == [one, one]
     assert callers == {threading.current_thread()}
+
+
+@pytest.mark.parametrize("n_threads", ["1", "2"])
+def test_a_curve_notices_a_model_that_differs_on_one_late_row(model, monkeypatch, n_threads):
+    monkeypatch.setenv("BORNAGAIN_THREADS", n_threads)
+    rows, predict = pd.concat([TRAIN, TRAIN, TEST[:1], TRAIN], ignore_index=True), model.predict
+    monkeypatch.setattr(
+        type(model), "predict", lambda _, some: predict(some) ^ (some == TEST.iloc[0]).all(axis=1)
+    )
+    with pytest.raises(BornAgainError, match=f"row {2 * len(TRAIN) + 1}"):
+        size_curve(model, rows, max_leaves=2, time_limit=None)
+
+
+def test_a_wrong_proof_of_a_leaf_is_noticed_on_the_test_rows(model, monkeypatch):
+    def all_proven(tree, *_):
+        leaves = np.flatnonzero(tree.nodes.is_leaf).tolist()
+        return replace(tree, leaf_proofs=dict.fromkeys(leaves, LeafProof("proven")))
+
+    monkeypatch.setattr(approximate, "with_proofs", all_proven)
+    with pytest.raises(RuntimeError, match="a proven leaf differs"):
+        size_curve(model, TRAIN, TEST, max_leaves=2, time_limit=None)
 
 
 def test_the_small_tree_that_auto_makes_during_its_search(model, on_threads, monkeypatch):

@@ -26,7 +26,7 @@ from bornagain.questions.conversion.approximate import small_trees
 from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.task import Task, make_task
 from bornagain.questions.conversion.text import summarise
-from bornagain.readers.checks import checked_result, final_check
+from bornagain.readers.checks import checked_result, early_check, final_check
 from bornagain.runtime.budget import DEFAULT_MEMORY, Budget, Cancel, Progress
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.pickling import Pickled
@@ -145,24 +145,24 @@ def size_curve(
         truth = label_indices(y, classes, cutoff, len(takes), ("y", "test_data"))[takes]
 
     sizes = sizes_up_to(int(max_leaves))
-    checked = task.forest
+    checked: Forest | None = None
 
-    def check_on_all_rows(tree: Tree) -> None:
+    def check_meanwhile() -> None:
         nonlocal checked
-        budget.report(phase="checking against the model")
-        checked = final_check(task.forest, *task.given, budget=budget, result=tree)
+        checked = early_check(task.forest, *task.given, budget=budget.part(0.3))
 
     # The model's predict and the compiler both change the warning filters for a while. On two
     # threads at once they could leave them changed, so the filters are put back here.
     with warnings.catch_warnings():
-        found = small_trees(task, sizes, budget, check_last=check_on_all_rows)
+        found = small_trees(task, sizes, budget, meanwhile=check_meanwhile)
     # Several sizes may end with as many leaves. The suggested tree is kept, or else the last.
     order = [*range(len(sizes)), found.suggested]
     kept = {found.results[at].tree.n_leaves: found.results[at] for at in order}
     settings = {"within": region_text(task.region) or None, "time_limit": time_limit}
     settings |= {"size_curve_up_to": int(max_leaves), "random_state": seed}
-    rising = [kept[size] for size in sorted(kept)]
-    results = _finished(rising, found.results[-1], checked, task, settings, budget)
+    budget.report(phase="checking against the model")
+    checked = checked or final_check(task.forest, *task.given, budget=budget)
+    results = _finished([kept[size] for size in sorted(kept)], checked, task, settings, budget)
     curve = SizeCurve(results, found.results[found.suggested].tree.n_leaves)
     curve = curve if truth is None else _scored(curve, task, found.measured_on, truth)
     budget.report(phase="done")
@@ -181,7 +181,6 @@ def sizes_up_to(max_leaves: int) -> list[int]:
 
 def _finished(
     results: list[Result],
-    last: Result,
     forest: Forest,
     task: Task,
     settings: dict[str, Any],
@@ -189,7 +188,7 @@ def _finished(
 ) -> tuple[Result, ...]:
     """Each result checked against the model, and with its record and summary.
 
-    The `forest` and the `last` result have been checked already, on all rows.
+    The `forest` has been checked already, on all rows.
     """
     about, first_rows = Claim.about(forest), [_first_rows(table) for table in task.given]
     record = Provenance.of(
@@ -202,7 +201,7 @@ def _finished(
         claim = replace(tree.claim, unchecked=about.unchecked, why_unchecked=about.why_unchecked)
         tree = replace(tree, claim=replace(claim, record=record))
         proofs = (tree.leaf_proofs or {}).values()
-        if result is not last and any(proof.verdict == "proven" for proof in proofs):
+        if result is results[-1] or any(proof.verdict == "proven" for proof in proofs):
             tree = checked_result(tree, forest, *first_rows, budget=budget)
         result = replace(result, tree=tree, seconds=budget.elapsed, n_trees=forest.n_trees)
         summary = " ".join(filter(None, (summarise(result), one_class)))

@@ -28,7 +28,7 @@ from bornagain.questions.examples import (
     dummy_groups,
     set_together,
 )
-from bornagain.readers.checks import final_check
+from bornagain.readers.checks import early_check, final_check
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.threads import Threads
 
@@ -60,7 +60,7 @@ def audit_claims(
         if claims:
             budget.report(phase="looking through the rows")
         if threads.count > 1 and any(tallies):
-            checked = _checked_early(auditor.forest, data, parts[0].part(0.3))
+            checked = early_check(auditor.forest, data, budget=parts[0].part(0.3))
         for claim, tally, part in zip(claims, tallies, parts, strict=True):
             findings.append(_on_rows(auditor, claim, tally, about, kind, part))
     for share in (0.2, 1.0) if len(claims) > 1 else (1.0,):  # the easy ones leave their time
@@ -81,12 +81,6 @@ def audit_claims(
     findings = [_confirmed(auditor.forest, finding, data) for finding in findings]
     about = Claim.about(checked or final_check(auditor.forest, data, budget=budget))
     return Findings(tuple(replace(finding, about=about) for finding in findings))
-
-
-def _checked_early(forest: Forest, data: Any, budget: Budget) -> Forest | None:
-    """The final check, made while other threads count rows. None if time was too short for it."""
-    checked = final_check(forest, data, budget=budget)
-    return None if budget.spent() else checked
 
 
 def limit_reached(budget: Budget) -> StopReason:

@@ -20,7 +20,7 @@ from bornagain.questions.conversion.result import Result
 from bornagain.questions.conversion.task import Task
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.errors import BornAgainError, CancelledError
-from bornagain.runtime.threads import Job, Threads
+from bornagain.runtime.threads import Job, Threads, run_tasks
 
 GROWING = "growing an approximate tree"
 
@@ -74,11 +74,11 @@ def small_trees(
     sizes: Sequence[int],
     budget: Budget,
     draft: bool = False,
-    check_last: Callable[[Tree], object] = lambda _: None,
+    meanwhile: Callable[[], object] | None = None,
 ) -> SmallTrees:
     """A tree of at most each of the rising `sizes`. The test rows only measure them.
 
-    `check_last` is given the last tree on this thread, while other threads finish the rest.
+    `meanwhile` is called on this thread during the search, if that runs on several others.
     """
     if task.rows is None:
         raise BornAgainError("An approximate tree is grown on reference rows, so it needs data.")
@@ -98,7 +98,7 @@ def small_trees(
     late, fitting = asking.remaining == 0 or len(measuring.rows) < len(apart), budget.part(0.7)
     work, binning = effort.work / len(sizes) ** 0.5, Binning(forest, real.rows)
     last_steps = search_surrogates(
-        binning, growing, choosing, made_up, sizes, task.max_depth, work, random, fitting
+        binning, growing, choosing, made_up, sizes, task.max_depth, work, random, fitting, meanwhile
     )
 
     report_phase("checking each leaf", budget)
@@ -111,20 +111,19 @@ def small_trees(
         shape = last_step(budget.part(most=fitting.remaining))
         is_late = fitting.remaining == 0
         tree = Tree(*shape, forest.classes, task.region, task.claim).counted(training)
-        agreement = Share.of(tree.decide(measuring.rows) == measuring.labels, kind)
+        agrees = tree.decide(measuring.rows) == measuring.labels
+        agreement = Share.of(agrees, kind)
         claim = replace(tree.claim, status=Status.APPROXIMATE, agreement=agreement)
         leaves = tree.apply(known.rows)
         tree = with_outputs(replace(tree, claim=claim), forest, known, leaves)
         tree = with_grades(tree, known, leaves)
         tree = with_proofs(tree, task, known, leaves, steps, budget, not draft)
+        _check_proven_leaves(tree, measuring.rows[~agrees])
         return tree, is_late or budget.spent()
 
-    with Threads(budget, min(len(sizes), _MOST_THREADS)) as threads:
-        jobs = [threads.submit(partial(finished, step)) for step in reversed(last_steps)]
-        # The check may take all the time that is left, so one thread finishes every tree first.
-        done = [job.result() for job in jobs[: len(jobs) if threads.count == 1 else 1]]
-        check_last(done[0][0])
-        done += [job.result() for job in jobs[len(done) :]]
+    # The largest trees take longest, so they go first.
+    tasks = [partial(finished, step) for step in reversed(last_steps)]
+    done = run_tasks(tasks, budget, _MOST_THREADS)
     trees = [tree for tree, _ in reversed(done)]
     results = [Result(tree, "approximate", task.objective) for tree in trees]
     if late or any(cut_short for _, cut_short in done):
@@ -132,6 +131,19 @@ def small_trees(
         results = [replace(result, stopped=stop, unfinished=True) for result in results]
     suggested = _suggested(trees, fresh.joined(choosing)) if len(trees) > 1 else 0
     return SmallTrees(results, suggested, measuring)
+
+
+def _check_proven_leaves(tree: Tree, differing: np.ndarray) -> None:
+    """No valid row on which the tree differs from the forest may reach a proven leaf."""
+    proofs = tree.leaf_proofs or {}
+    refused = np.isnan(differing[:, ~tree.domain.missing]).any(axis=1)
+    valid = differing[tree.region.contains(differing) & ~refused]
+    for leaf in np.unique(tree.apply(valid)).tolist():
+        if proofs[leaf].verdict == "proven":
+            raise RuntimeError(
+                "Internal error: a proven leaf differs from the forest on a row of the data. "
+                "Please report this, with the model."
+            )
 
 
 def report_phase(phase: str, budget: Budget) -> None:
