@@ -157,7 +157,7 @@ def test_encoding_a_large_table_stops_at_cancel():
 
 def test_a_solver_that_does_not_return_is_left_behind_at_a_cancel(monkeypatch):
     cancel, release = threading.Event(), threading.Event()
-    monkeypatch.setattr(sampling, "survey_region", looks_homogeneous(sampling.survey_region))
+    monkeypatch.setattr(sampling, "sample_region", looks_homogeneous(sampling.sample_region))
     monkeypatch.setattr(
         homogeneity.IntegerProgram, "other_cell", lambda *_: cancel.set() or release.wait()
     )
@@ -177,8 +177,8 @@ def test_a_program_beyond_the_memory_limit_is_never_built(huge, monkeypatch):
         assert solver.other_cell(surveyor.survey, 0).tolist() == []  # undecided, not proven
 
 
-def looks_homogeneous(survey_region):
-    return lambda *arguments: (sampling.LOOKS_HOMOGENEOUS, *survey_region(*arguments)[1:])
+def looks_homogeneous(sample_region):
+    return lambda *arguments: (sampling.LOOKS_HOMOGENEOUS, *sample_region(*arguments)[1:])
 
 
 @pytest.mark.parametrize("method", ["auto", "exact", "heuristic", "sampling"])
