@@ -170,11 +170,11 @@ def test_a_solver_that_does_not_return_is_left_behind_at_a_cancel(monkeypatch):
 
 def test_a_program_beyond_the_memory_limit_is_never_built(huge, monkeypatch):
     grid = make_task(huge[0], None, None).lay_grid(Budget())
-    surveyor = sampling.Surveyor(grid, 0, Budget())
-    surveyor.look(surveyor.whole)
+    sampler = sampling.RegionSampler(grid, 0, Budget())
+    sampler.look(sampler.whole)
     monkeypatch.delattr(homogeneity, "IntegerProgram")
-    with homogeneity.Solver(grid.trees, surveyor.fixed, Budget(memory_limit=1e6)) as solver:
-        assert solver.other_cell(surveyor.survey, 0).tolist() == []  # undecided, not proven
+    with homogeneity.Solver(grid.trees, sampler.fixed, Budget(memory_limit=1e6)) as solver:
+        assert solver.other_cell(sampler.sample, 0).tolist() == []  # undecided, not proven
 
 
 def looks_homogeneous(sample_region):
