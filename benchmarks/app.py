@@ -21,6 +21,7 @@ from benchmarks.first_compile import fill_cache
 from tests.browser.server import serve
 from tests.browser.steps import open_page, pick_sample, settled, start_long_search
 
+FIRST_RESULT = "became one"  # on the Forest page, for the first sample
 FIRST_TREE = "[class*=st-key-overview-tree] svg text"
 COMPILED_BY = 30  # seconds after the command is given
 LATER_PAGES = ("explain", "audit", "compare", "slices", "learn", "rules", "forest")
@@ -91,8 +92,10 @@ def _time_start(browser: Browser, runner: str) -> None:
             with tab(browser) as page:
                 opened = time.monotonic()
                 page.goto(server)
+                page.get_by_text(FIRST_RESULT).first.wait_for()
+                report(f"{visitor}, from opening the page to the first result", opened, 4)
                 page.locator(FIRST_TREE).first.wait_for()
-                report(f"{visitor}, from opening the page to the first tree", opened, 4)
+                report("The same, until its tree is drawn", opened)
 
 
 def full_class(_browser: Browser) -> None:

@@ -73,7 +73,7 @@ class _Record:
         self._fields = fields
 
     def __repr__(self) -> str:
-        return repr(dict(zip(self._fields.dtype.names, self._fields.item(), strict=True)))
+        return repr(dict(zip(self._fields.dtype.names or (), self._fields.item(), strict=True)))
 
 
 @cache

@@ -57,11 +57,11 @@ def _remembering_signatures() -> Iterator[None]:
             known[key] = look_up(function, context, arguments, keywords)
         return known[key]
 
-    types.Function.get_call_type = remembered  # type: ignore[method-assign, assignment]
+    types.Function.get_call_type = remembered
     try:
         yield
     finally:
-        types.Function.get_call_type = look_up  # type: ignore[method-assign]
+        types.Function.get_call_type = look_up
 
 
 class _IntermediateCode(JITCodeLibrary):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from bornagain.runtime.budget import Cancel, Progress
 from bornagain.study.contents import Request, Role, WithinItems
 from bornagain.study.data import StudyData
 from bornagain.ui.session.jobs.job import Job
+from bornagain.ui.session.jobs.small_forests import uncompiled_if_small
 
 NEEDS_TRAINING_ROWS = "Pruning needs data: add the model's training rows on the Forest page."
 NO_ROW_IN_REGION = (
@@ -109,7 +110,8 @@ def convert_study(
     def report(latest: Progress) -> object:
         return progress(replace(latest, interim=latest.interim and counted(latest.interim)))
 
-    result = convert(
+    conversion = partial(
+        convert,
         study.forest,
         data=study.frame(study.train),
         test_data=study.frame(study.test),
@@ -118,7 +120,7 @@ def convert_study(
         cancel=cancel,
         **request.arguments(),
     )
-    return counted(result)
+    return counted(uncompiled_if_small(study.forest, conversion))
 
 
 def convert_around(
