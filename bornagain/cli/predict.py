@@ -48,7 +48,7 @@ def run(options: Namespace) -> int:
     features = table.features(domain)
     if match_columns(domain, features.columns, saved.required).by == "position":
         if isinstance(saved, Tree):
-            replace(as_forest(saved), random_cuts=True).refuse_misfits(features)
+            replace(as_forest(saved), random_cuts=True).check_column_order(features)
         tell_notes([matching_text(table.matching(domain))])
     result = frame[list(dict.fromkeys(options.keep))].copy()
     for name, values in _answers(saved, features, details).items():

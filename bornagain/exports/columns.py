@@ -22,20 +22,22 @@ def as_in_table(domain: Domain, data: Any, given: list[int]) -> Domain:
     for index, (title, column) in zip(given, frame.items(), strict=True):
         feature = _as_in_column(features[index], column)
         features[index] = replace(feature, name=str(title)) if named else feature
-    titles = as_frame(data).columns if domain.intake.dummies else ()
+    titles = as_frame(data).columns if domain.input_types.dummies else ()
     places = dummy_positions(domain, titles)
     groups = tuple(
         replace(group, columns=tuple(str(titles[at]) for at in places[group.feature]))
         if group.feature in places
         else group
-        for group in domain.intake.dummies
+        for group in domain.input_types.dummies
     )
-    intake = domain.intake
+    input_types = domain.input_types
     if named:
-        intake = replace(intake, dummies=groups, given_as_dummies=tuple(sorted(places)), labels=())
+        input_types = replace(
+            input_types, dummies=groups, given_as_dummies=tuple(sorted(places)), labels=()
+        )
     elif isinstance(data, pd.DataFrame) and len(given) == len(domain):
-        intake = replace(intake, labels=tuple(map(str, frame.columns)))
-    return Domain(tuple(features), domain.named or named, intake)
+        input_types = replace(input_types, labels=tuple(map(str, frame.columns)))
+    return Domain(tuple(features), domain.named or named, input_types)
 
 
 def _as_in_column(feature: Feature, column: pd.Series) -> Feature:
@@ -59,7 +61,7 @@ def _as_in_column(feature: Feature, column: pd.Series) -> Feature:
 
 
 def column_name(domain: Domain, index: int) -> str:
-    return domain.intake.labels[index] if domain.intake.labels else domain.names[index]
+    return domain.input_types.labels[index] if domain.input_types.labels else domain.names[index]
 
 
 def dummy_values(feature: Feature, group: Dummies) -> list[Label | None]:
@@ -76,7 +78,7 @@ def needs_a_one(feature: Feature, group: Dummies) -> bool:
 def doubtful_categories(domain: Domain, index: int) -> list[str]:
     """Categories of dummies whose underscores may have been spaces. The tree refuses those."""
     feature = domain.features[index]
-    if feature.spaces_lost or all(group.feature != index for group in domain.intake.dummies):
+    if feature.spaces_lost or all(group.feature != index for group in domain.input_types.dummies):
         return []
     return [name for name in feature.categories if isinstance(name, str) and "_" in name]
 

@@ -49,7 +49,7 @@ def check_python(tree: Tree) -> None:
 def described_inputs(region: Region, required: list[int], optional: bool = False) -> dict[str, Any]:
     """What a module's template needs to read rows. Other features are `optional`, or never read."""
     domain, entries, needed = region.domain, [], set(required)
-    groups = {group.feature: group for group in domain.intake.dummies}
+    groups = {group.feature: group for group in domain.input_types.dummies}
     for index in range(len(domain)) if optional else required:
         feature = domain.features[index]
         entry = _allowed(feature, region.spans[index])
@@ -73,7 +73,7 @@ def described_inputs(region: Region, required: list[int], optional: bool = False
         if index not in needed:
             entry["optional"] = True
         entries.append(f"{str(feature.name)!r}: {entry!r}")
-    orders = [list(map(str, names)) for names in (domain.names, domain.intake.spread_names)]
+    orders = [list(map(str, names)) for names in (domain.names, domain.input_types.spread_names)]
     return {
         "features": entries,
         "orders": repr([order for order in orders if order]),

@@ -41,11 +41,11 @@ class SqlColumns:
 
     def __init__(self, region: Region) -> None:
         self._region, self._domain = region, region.domain
-        intake = region.domain.intake
+        input_types = region.domain.input_types
         self._dummies = {
             group.feature: group
-            for group in intake.dummies
-            if group.feature in intake.given_as_dummies
+            for group in input_types.dummies
+            if group.feature in input_types.given_as_dummies
         }
 
     def names(self, indices: Iterable[int]) -> list[str]:

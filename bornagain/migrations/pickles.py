@@ -24,6 +24,7 @@ _MOVED = {
     "proof.reasons.Reason": "model.rules:Reason",
     "training.Trained": "training.forests:Trained",
 }
+_RENAMED = {"Intake": "InputTypes"}
 _GONE = ("budget", "conversion", "conversion.result", "errors", "estimator", "proof.reasons")
 
 
@@ -45,10 +46,16 @@ def stand_in_for_gone_modules() -> None:
         forward(module)
 
 
+def present_kind(kind: str) -> str:
+    return _RENAMED.get(kind, kind)
+
+
 def upgraded(
     kind: str, fields: dict[str, Any], version: int, class_of: Callable[[str], Any]
 ) -> dict[str, Any]:
     """Today's fields for those of an earlier version. A new field that has a default needs none."""
+    if kind == "Domain" and "intake" in fields:
+        fields["input_types"] = fields.pop("intake")
     if version > 1 or issubclass(class_of(kind), Enum):
         return fields
     if kind == "Forest" and "rule" in fields:

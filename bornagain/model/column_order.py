@@ -69,7 +69,9 @@ def refuse_other_order(titles: Sequence[str], rows: np.ndarray, cuts: Sequence[n
     low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
     # Of each feature's cuts (down), how many lie outside each column's range (across).
     sizes = np.array([len(c) for c in cuts])[:, None]
-    inside = [c.searchsorted(high, "right") - c.searchsorted(low - _hair(low)) for c in cuts]
+    inside = [
+        c.searchsorted(high, "right") - c.searchsorted(low - _rounding_gap(low)) for c in cuts
+    ]
     counts = sizes - inside
     shares = counts / np.maximum(1, sizes)
     order = linear_sum_assignment(shares - 1e-6 * np.eye(len(titles)))[1]
@@ -123,8 +125,8 @@ def refuse_better_order(
 
 def check_scale(domain: Domain, rows: np.ndarray, cuts: Sequence[np.ndarray]) -> None:
     """Refuse encoded rows that are plainly not in the model's units, and warn where they may be."""
-    if (misfit := _other_scale(domain, rows, cuts)) is not None:
-        message, plain = misfit
+    if (mismatch := _other_scale(domain, rows, cuts)) is not None:
+        message, plain = mismatch
         if plain:
             raise BornAgainError(
                 f"{message} If the rows are right as they are, add some from the training data."
@@ -134,8 +136,8 @@ def check_scale(domain: Domain, rows: np.ndarray, cuts: Sequence[np.ndarray]) ->
 
 def scale_warning(domain: Domain, rows: np.ndarray, cuts: Sequence[np.ndarray]) -> str | None:
     """What `check_scale` warns of."""
-    misfit = _other_scale(domain, rows, cuts)
-    return None if misfit is None else misfit[0]
+    mismatch = _other_scale(domain, rows, cuts)
+    return None if mismatch is None else mismatch[0]
 
 
 def _other_scale(
@@ -159,7 +161,7 @@ def _other_scale(
         reach, largest = np.abs(own).max(), max(abs(low[index]), abs(high[index]))
         counts = bool((np.abs(2 * own - np.round(2 * own)) < 1e-3).all())  # as of whole numbers
         n_tested += not (counts and reach <= 1)  # a column of 0 and 1 is seldom scaled
-        if low[index] - _hair(low[index]) <= own[0] and own[-1] <= high[index]:
+        if low[index] - _rounding_gap(low[index]) <= own[0] and own[-1] <= high[index]:
             continue
         if not counts and np.quantile(sizes, 0.75) > _FAR * reach:
             looks_scaled = reach <= _SCALED
@@ -205,6 +207,6 @@ def _other_order(evidence: str) -> BornAgainError:
     )
 
 
-def _hair(values: np.ndarray) -> np.ndarray:
+def _rounding_gap(values: np.ndarray) -> np.ndarray:
     """XGBoost cuts at a value itself, which is then read as just below it."""
     return 1e-6 * np.abs(values) + 1e-30

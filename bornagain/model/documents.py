@@ -9,7 +9,7 @@ import msgspec
 
 from bornagain.model.features import Domain, Feature
 from bornagain.model.guarantee import Claim, Status
-from bornagain.model.input_types import Intake
+from bornagain.model.input_types import InputTypes
 from bornagain.model.region import Region, Span
 from bornagain.runtime.errors import BornAgainError
 
@@ -68,14 +68,14 @@ def _refuse_constant(constant: str) -> None:
     raise BornAgainError(f"{constant} is not a JSON number")
 
 
-def checked_domain(features: list[Feature], named: bool, intake: Intake) -> Domain:
-    if not {*dict(intake.scaled), *intake.narrow} <= set(range(len(features))):
+def checked_domain(features: list[Feature], named: bool, input_types: InputTypes) -> Domain:
+    if not {*dict(input_types.scaled), *input_types.narrow} <= set(range(len(features))):
         raise BornAgainError("intake names a feature that the file lacks")
-    for group in intake.dummies:
+    for group in input_types.dummies:
         known = features[group.feature] if 0 <= group.feature < len(features) else None
         if known is None or not 0 < group.n_named <= known.n_codes:
             raise BornAgainError("intake has dummies that fit no feature")
-    return Domain(tuple(features), named, intake)
+    return Domain(tuple(features), named, input_types)
 
 
 def checked_region(domain: Domain, spans: Sequence[Span], what: str = "the region") -> Region:

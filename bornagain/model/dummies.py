@@ -17,14 +17,14 @@ def dummy_positions(domain: Domain, titles: Iterable[Any]) -> dict[int, list[int
     places = {_spelling(title): at for at, title in enumerate(titles)}
     return {
         group.feature: [places[_spelling(name)] for name in group.columns]
-        for group in domain.intake.dummies
+        for group in domain.input_types.dummies
         if _spelling(domain.names[group.feature]) not in places
         and all(_spelling(name) in places for name in group.columns)
     }
 
 
 def is_dummy(domain: Domain, title: Any) -> bool:
-    names = (name for group in domain.intake.dummies for name in group.columns)
+    names = (name for group in domain.input_types.dummies for name in group.columns)
     return _spelling(title) in map(_spelling, names)
 
 
@@ -37,7 +37,7 @@ def gathered(domain: Domain, frame: pd.DataFrame, only: list[int] | None = None)
     """The table, with a column of categories added for each set of dummies that it has."""
     frame = _titled(domain, frame)
     positions, added = dummy_positions(domain, frame.columns), {}
-    for group in domain.intake.dummies:
+    for group in domain.input_types.dummies:
         if only is not None and group.feature not in only:
             continue
         feature = domain.features[group.feature]
@@ -52,7 +52,7 @@ def gathered(domain: Domain, frame: pd.DataFrame, only: list[int] | None = None)
 
 def with_text_dummies(domain: Domain, columns: pd.DataFrame) -> Domain:
     """The column `n_1` does not say whether its category was 1 or "1". The features' columns do."""
-    for group in domain.intake.dummies:
+    for group in domain.input_types.dummies:
         feature, column = domain.features[group.feature], columns.iloc[:, group.feature]
         if feature.other and feature.holds_numbers:
             values = column.dropna().unique().tolist()
@@ -71,7 +71,7 @@ def learn_dummies(
     """
     titles = _titled(domain, table).columns
     positions = dummy_positions(domain, titles)
-    for group in domain.intake.dummies:
+    for group in domain.input_types.dummies:
         index, feature = group.feature, domain.features[group.feature]
         codes = rows[:, index]
         found, first = np.unique(codes, return_index=True)
@@ -95,9 +95,9 @@ def learn_dummies(
         replace(group, columns=tuple(str(titles[at]) for at in positions[group.feature]))
         if group.feature in positions
         else group
-        for group in domain.intake.dummies
+        for group in domain.input_types.dummies
     )
-    return replace(domain, intake=replace(domain.intake, dummies=groups))
+    return replace(domain, input_types=replace(domain.input_types, dummies=groups))
 
 
 def _as_in(title: str, category: Label) -> Label:
@@ -122,7 +122,7 @@ def _first_label(values: list[Any], feature: Feature) -> Label:
 
 
 def _titled(domain: Domain, frame: pd.DataFrame) -> pd.DataFrame:
-    names = domain.intake.spread_names
+    names = domain.input_types.spread_names
     if len(names) == frame.shape[1] != len(domain) and frame.columns.inferred_type == "integer":
         return frame.set_axis(list(names), axis=1)
     return frame
@@ -131,7 +131,7 @@ def _titled(domain: Domain, frame: pd.DataFrame) -> pd.DataFrame:
 def spread(domain: Domain, columns: pd.DataFrame) -> pd.DataFrame:
     """The features' columns, as the model takes them."""
     parts = {name: columns.iloc[:, index] for index, name in enumerate(domain.names)}
-    for group in domain.intake.dummies:
+    for group in domain.input_types.dummies:
         feature = domain.features[group.feature]
         which, seen = pd.factorize(parts.pop(feature.name))
         blank = len(group.columns) - 1 if group.for_missing else -1
@@ -140,7 +140,9 @@ def spread(domain: Domain, columns: pd.DataFrame) -> pd.DataFrame:
         hot = np.array([*codes, blank])[which]
         parts |= {name: hot == at for at, name in enumerate(group.columns)}
     spelled = {_spelling(name): part for name, part in parts.items()}
-    return pd.DataFrame({name: spelled[_spelling(name)] for name in domain.intake.spread_names})
+    return pd.DataFrame(
+        {name: spelled[_spelling(name)] for name in domain.input_types.spread_names}
+    )
 
 
 def _categories(feature: Feature, group: Dummies, columns: pd.DataFrame) -> np.ndarray:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bornagain.model.hashed_categories import codes_by_hash, find_by_hash, is_unnamed, with_names
-from bornagain.model.input_types import Intake
+from bornagain.model.input_types import InputTypes
 from bornagain.runtime.errors import BornAgainError
 
 Label = str | int | float | bool
@@ -241,7 +241,7 @@ class Domain:
 
     features: tuple[Feature, ...]
     named: bool = True
-    intake: Intake = Intake()  # noqa: RUF009
+    input_types: InputTypes = InputTypes()  # noqa: RUF009
 
     def __post_init__(self) -> None:
         if not self.features:
@@ -290,9 +290,9 @@ class Domain:
 
     def chosen(self, key: str | int) -> int:
         """As `index` for a key that a user gave, which may be a column's label that is a number."""
-        if self.named or str(key) not in self.intake.labels:
+        if self.named or str(key) not in self.input_types.labels:
             return self.index(key)
-        position = self.intake.labels.index(str(key))
+        position = self.input_types.labels.index(str(key))
         if isinstance(key, Integral) and 0 <= int(key) < len(self) and key != position:
             raise BornAgainError(
                 f"{key} is the label of one column and the position of another. Write "
@@ -316,7 +316,7 @@ class Domain:
             if feature.has_unnamed or feature.hashed:
                 names = with_names(feature.categories, theirs.categories)
                 domain = domain.changed([index], categories=names)
-            elif any(group.feature == index for group in self.intake.dummies):
+            elif any(group.feature == index for group in self.input_types.dummies):
                 codes = list(map(feature.find, theirs.categories))
                 if codes == list(range(len(feature.categories))):
                     spelling = {"categories": theirs.categories, "left_out": theirs.left_out}

@@ -24,7 +24,7 @@ def fingerprint(forest: Forest) -> str:
     dummies or those that a model knows only by a hash.
     """
     if forest not in _known:
-        dummies = {group.feature for group in forest.domain.intake.dummies}
+        dummies = {group.feature for group in forest.domain.input_types.dummies}
         categories = [
             () if index in dummies or f.hashed or f.has_unnamed else f.categories
             for index, f in enumerate(forest.domain.features)

@@ -23,7 +23,13 @@ from bornagain.model.nodes import LEAF, Nodes, flatten, joined_codes
 from bornagain.model.origin import Compared, ModelLink, Origin
 from bornagain.model.probabilities import probabilities
 from bornagain.model.region import LARGEST, Region, Span
-from bornagain.model.rows import as_frame, encode, feature_columns, learn_domain, refuse_doubtful
+from bornagain.model.rows import (
+    as_frame,
+    encode,
+    feature_columns,
+    learn_domain,
+    refuse_near_thresholds,
+)
 from bornagain.model.scoring import Scoring, decide_rows, find_leaves
 from bornagain.model.splits import FlatForest, as_chain
 from bornagain.runtime.budget import Budget
@@ -273,7 +279,7 @@ class Forest(Pickled):
         """
         forest = self.for_types(data)
         domain, rows = learn_domain(forest.domain, data, np.array(self.routes_missing))
-        forest.refuse_misfits(data)
+        forest.check_column_order(data)
         check_scale(domain, rows, forest.hyperplanes())
         matching = self.matching or match_columns(self.domain, as_frame(data).columns)
         forest = forest.restated(domain=domain, matching=matching)
@@ -297,20 +303,20 @@ class Forest(Pickled):
 
     def for_types(self, data: Any) -> "Forest":
         """This forest as it decides rows of these number types."""
-        if not self.domain.intake.scaled:
+        if not self.domain.input_types.scaled:
             return self
         whole = self.link.for_types(feature_columns(self.domain, data)) if self.link else None
         if whole is None:
-            refuse_doubtful(self.domain, data, self.flat.feature, self.flat.threshold)
+            refuse_near_thresholds(self.domain, data, self.flat.feature, self.flat.threshold)
             return self
         members = whole.members[: self.n_trees]
         members = (
             members if self.own_vote else tuple(member.with_hard_votes() for member in members)
         )
-        domain = replace(self.domain, intake=whole.domain.intake)
+        domain = replace(self.domain, input_types=whole.domain.input_types)
         return replace(self, members=members, domain=domain, link=whole.link)
 
-    def refuse_misfits(self, data: Any, labels: np.ndarray | None = None) -> None:
+    def check_column_order(self, data: Any, labels: np.ndarray | None = None) -> None:
         """Refuse named columns that were matched by position and cannot be the features.
 
         `labels` are the rows' true class indices, or -1. They show more than thresholds can.

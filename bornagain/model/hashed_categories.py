@@ -18,17 +18,17 @@ _K2, _K3 = 0x9AE16A3B2F90404F, 0xC949D7C7509E6557
 _MULTIPLIER = 0x9DDFEA08EB382D69
 
 
-def stand_in(hashed: int) -> str:
+def placeholder(hashed: int) -> str:
     return f"{UNNAMED} {hashed % 2**32}"
 
 
-def stand_in_for(value: Any) -> str:
+def placeholder_for(value: Any) -> str:
     """The stand-in for a value's hash. A stand-in is its own."""
     if is_unnamed(value):
         return str(value)
     value = _as_name(value)
     text = str(int(value) if isinstance(value, bool) else value)
-    return stand_in(city_hash(text.encode(errors="replace")))
+    return placeholder(city_hash(text.encode(errors="replace")))
 
 
 def is_unnamed(category: Any) -> bool:
@@ -36,7 +36,7 @@ def is_unnamed(category: Any) -> bool:
 
 
 def codes_by_hash(categories: tuple[Any, ...]) -> dict[str, int]:
-    return {stand_in_for(category): code for code, category in enumerate(categories)}
+    return {placeholder_for(category): code for code, category in enumerate(categories)}
 
 
 def find_by_hash(codes: Mapping[str, int], value: Any, other: int | None) -> int | None:
@@ -45,7 +45,7 @@ def find_by_hash(codes: Mapping[str, int], value: Any, other: int | None) -> int
     CatBoost refuses floats, so in training 3.0 was either the integer 3 or the text "3.0".
     If the model knows both, the float has no code.
     """
-    found = {codes.get(stand_in_for(name)) for name in _possible_names(value)} - {None}
+    found = {codes.get(placeholder_for(name)) for name in _possible_names(value)} - {None}
     return other if not found else found.pop() if len(found) == 1 else None
 
 
@@ -57,14 +57,14 @@ def with_names(categories: tuple[Any, ...], values: Iterable[Any]) -> tuple[Any,
     """
     codes, values = codes_by_hash(categories), [each for each in values if not is_unnamed(each)]
     floats = [each for each in values if len(_possible_names(each)) > 1]
-    as_text = any(stand_in_for(str(each)) in codes for each in floats)
+    as_text = any(placeholder_for(str(each)) in codes for each in floats)
     given = [_possible_names(each)[-1 if as_text else 0] for each in values]
     truths = [False, True] if any(isinstance(each, bool) for each in given) else []
-    names = {stand_in_for(name): name for name in (*truths, *given)}
+    names = {placeholder_for(name): name for name in (*truths, *given)}
     named = []
     for category in categories:
         if category != UNNAMED:
-            name = names.pop(stand_in_for(category), category)
+            name = names.pop(placeholder_for(category), category)
             named.append(name if isinstance(category, str) else category)
     if all(map(is_unnamed, categories)) or truths:
         named += list(names.values())[: max(0, _MOST - len(named))]

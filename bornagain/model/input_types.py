@@ -18,7 +18,7 @@ class Dummies:
 
 
 @dataclass(frozen=True)
-class Intake:
+class InputTypes:
     """The defaults describe a model that decides by the values alone.
 
     `absent` is what an entry means that a sparse matrix leaves out, and `integers` what an array

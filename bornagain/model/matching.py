@@ -37,8 +37,10 @@ def match_columns(
     wanted = list(range(len(domain))) if only is None else only
     columns = list(columns)
     titles = list(map(str, columns))
-    if len(columns) == len(domain.intake.spread_names) != len(domain) and not has_names(columns):
-        titles = list(domain.intake.spread_names)
+    if len(columns) == len(domain.input_types.spread_names) != len(domain) and not has_names(
+        columns
+    ):
+        titles = list(domain.input_types.spread_names)
     found = _by_name(domain, titles)
     found |= {index: at[:1] for index, at in dummy_positions(domain, titles).items()}
     by_name = len(found) == len(domain) or (

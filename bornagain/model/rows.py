@@ -11,7 +11,7 @@ from scipy import sparse
 from bornagain.model.dummies import gathered, learn_dummies, with_text_dummies
 from bornagain.model.features import BY_POSITION, Domain, Feature, Label, list_some
 from bornagain.model.hashed_categories import with_names
-from bornagain.model.input_types import Intake
+from bornagain.model.input_types import InputTypes
 from bornagain.model.matching import has_names, match_columns
 from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
@@ -37,7 +37,7 @@ def encode(
     wanted = list(range(len(domain))) if only is None else sorted(set(map(int, only)))
     frame = feature_columns(domain, data, wanted)
     _refuse_other_category_columns([domain.features[index] for index in wanted], frame)
-    if domain.intake.integers == "unknown":
+    if domain.input_types.integers == "unknown":
         _refuse_large_integers(frame.iloc[:, [not domain.features[i].categories for i in wanted]])
     rows = np.zeros((len(frame), len(domain)))
     for position, index in enumerate(wanted):
@@ -122,8 +122,8 @@ def learn_domain(
         domain = domain.renamed(map(str, frame.columns))
     elif isinstance(data, pd.DataFrame) and not domain.named:
         labels = tuple(map(str, frame.columns))
-        domain = replace(domain, intake=replace(domain.intake, labels=labels))
-    if domain.intake.dummies:
+        domain = replace(domain, input_types=replace(domain.input_types, labels=labels))
+    if domain.input_types.dummies:
         domain = learn_dummies(domain, as_frame(data), frame, rows)
     for index, feature in enumerate(domain.features):
         if feature.has_unnamed or feature.hashed:
@@ -206,8 +206,8 @@ def require_columns(frame: pd.DataFrame, names: list[str]) -> None:
 def feature_columns(domain: Domain, data: Any, only: list[int] | None = None) -> pd.DataFrame:
     """The columns of the features, or of `only` some, as the model's library would take them in."""
     _refuse_untyped(domain, data, only)
-    frame = as_frame(_taken_in(domain.intake, data))
-    frame = gathered(domain, frame, only) if domain.intake.dummies else frame
+    frame = as_frame(_taken_in(domain.input_types, data))
+    frame = gathered(domain, frame, only) if domain.input_types.dummies else frame
     positions = list(match_columns(domain, frame.columns, only).positions)
     return frame if positions == list(range(frame.shape[1])) else frame.iloc[:, positions]
 
@@ -226,19 +226,19 @@ def _refuse_untyped(domain: Domain, data: Any, only: list[int] | None) -> None:
             )
 
 
-def _taken_in(intake: Intake, data: Any) -> Any:
-    if sparse.issparse(data) and intake.absent == "unknown":
+def _taken_in(input_types: InputTypes, data: Any) -> Any:
+    if sparse.issparse(data) and input_types.absent == "unknown":
         raise BornAgainError(
             "XGBoost and QuantileTransformer do not take what a sparse matrix leaves out for zero, "
             "and a sparse matrix cannot be followed through this Pipeline. Fit it on dense rows, "
             "and give those."
         )
-    if sparse.issparse(data) and intake.absent == "missing":
+    if sparse.issparse(data) and input_types.absent == "missing":
         stored = sparse.coo_array(data.tocsr())
         dense = np.full(stored.shape, np.nan)
         dense[stored.row, stored.col] = stored.data
         return dense
-    if intake.integers == "float32" and _is_integer_array(data):
+    if input_types.integers == "float32" and _is_integer_array(data):
         return data.astype(np.float32) if sparse.issparse(data) else np.array(data, np.float32)
     return data
 
@@ -277,16 +277,18 @@ def _refuse_large_integers(numbers: pd.DataFrame) -> None:
             )
 
 
-def refuse_doubtful(domain: Domain, data: Any, feature: np.ndarray, threshold: np.ndarray) -> None:
+def refuse_near_thresholds(
+    domain: Domain, data: Any, feature: np.ndarray, threshold: np.ndarray
+) -> None:
     """Refuse float32 rows so near one of some tests that a scaler could round them past it."""
-    doubtful = set(feature.tolist()) - set(domain.intake.narrow)
-    offsets = {index: offset for index, offset in domain.intake.scaled if index in doubtful}
+    doubtful = set(feature.tolist()) - set(domain.input_types.narrow)
+    offsets = {index: offset for index, offset in domain.input_types.scaled if index in doubtful}
     frame = feature_columns(domain, data, list(offsets)) if offsets else pd.DataFrame()
     for position, (index, offset) in enumerate(offsets.items()):
         values = frame.iloc[:, position].to_numpy()
         if values.dtype.kind != "f" or values.dtype.itemsize >= 8:
             continue
-        if index in dict(domain.intake.floors):
+        if index in dict(domain.input_types.floors):
             raise BornAgainError(
                 f"{domain.names[index]!r} is {values.dtype}, in which the model's Pipeline rounds "
                 "its curve differently. Convert with such rows as data, or give float64 rows to "

@@ -13,7 +13,13 @@ from bornagain.model.features import Domain, Label
 from bornagain.model.guarantee import Claim
 from bornagain.model.matching import has_names
 from bornagain.model.region import LARGEST, Region
-from bornagain.model.rows import as_frame, encode, feature_columns, refuse_doubtful, unseen_in
+from bornagain.model.rows import (
+    as_frame,
+    encode,
+    feature_columns,
+    refuse_near_thresholds,
+    unseen_in,
+)
 from bornagain.model.verdict import StopReason
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.pickling import Pickled
@@ -172,7 +178,7 @@ class Rules(Pickled):
             (index, rule.region.spans[index]) for rule in self for index in rule.region.narrowed
         ]
         bounds = np.array([(i, end) for i, span in spans for end in (span.low, span.high)])
-        refuse_doubtful(domain, X, *bounds.reshape(-1, 2).T)
+        refuse_near_thresholds(domain, X, *bounds.reshape(-1, 2).T)
         return rows
 
     def save(

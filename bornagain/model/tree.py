@@ -11,7 +11,7 @@ from bornagain.model.features import Domain, Label, label_array
 from bornagain.model.guarantee import Claim, Status
 from bornagain.model.nodes import Nodes
 from bornagain.model.region import Region
-from bornagain.model.rows import encode, refuse_doubtful
+from bornagain.model.rows import encode, refuse_near_thresholds
 from bornagain.model.shares import Counting, RowKind, Share
 from bornagain.runtime.errors import BornAgainError
 from bornagain.runtime.pickling import Pickled
@@ -176,7 +176,7 @@ class Tree(Pickled):
     def leaves_of(self, X: Any) -> np.ndarray:
         """The node that each row reaches. `apply` does this for rows that are already encoded."""
         rows = encode(self.domain, X, only=self.required)
-        refuse_doubtful(self.domain, X, self.nodes.feature, self.nodes.threshold)
+        refuse_near_thresholds(self.domain, X, self.nodes.feature, self.nodes.threshold)
         for index in self.region.narrowed:
             outside = ~self.region.spans[index].contains(rows[:, index])
             if outside.any():

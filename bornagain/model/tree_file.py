@@ -19,7 +19,7 @@ from bornagain.model.documents import (
 )
 from bornagain.model.features import Domain, Feature, Label, as_labels
 from bornagain.model.guarantee import Claim
-from bornagain.model.input_types import Intake
+from bornagain.model.input_types import InputTypes
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region, Span
 from bornagain.model.shares import Counting, RowKind
@@ -66,7 +66,7 @@ class _Document(msgspec.Struct):
     nodes: _Nodes
     leaf_proofs: list[_Proof] | None = None
     counting: Counting | None = None
-    intake: Intake = Intake()
+    intake: InputTypes = InputTypes()
     output_classes: tuple[Label, ...] = ()
 
 
@@ -95,7 +95,7 @@ def to_json(tree: Tree, rows: bool = False) -> str:
             None if tree.clear is None else tree.clear.tolist(),
         ),
         counting=tree.counting,
-        intake=tree.domain.intake,
+        intake=tree.domain.input_types,
         output_classes=tree.output_classes,
     )
     if tree.leaf_proofs is not None:

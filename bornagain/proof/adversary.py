@@ -21,7 +21,7 @@ from bornagain.runtime.jit import i64, inner
 POINT = np.dtype([("label", np.int64), ("rival", np.int64), ("lead", np.float64)])
 
 
-class Swarm(NamedTuple):
+class Adversary(NamedTuple):
     """The adversary's points: rows of levels inside the region `mask`, each with a rival class.
 
     After `descend`, a point's `profile` holds its lead if it moved to any one level of the region.
@@ -39,7 +39,7 @@ class Swarm(NamedTuple):
     random: np.ndarray
 
     @classmethod
-    def of(cls, trees: LevelForest, size: int, seed: int) -> "Swarm":
+    def of(cls, trees: LevelForest, size: int, seed: int) -> "Adversary":
         n_features, n_levels = len(trees.is_category), int(trees.start[-1])
         return cls(
             np.zeros(size, POINT),
@@ -54,21 +54,21 @@ class Swarm(NamedTuple):
 
 
 @inner
-def draw(swarm: Swarm, count: int) -> int:
+def draw(adversary: Adversary, count: int) -> int:
     """A random whole number below `count`."""
-    swarm.random[0] = swarm.random[0] * 48271 % (2**31 - 1)
-    return i64(swarm.random[0] * count >> 31)
+    adversary.random[0] = adversary.random[0] * 48271 % (2**31 - 1)
+    return i64(adversary.random[0] * count >> 31)
 
 
 @inner
-def find_ends(swarm: Swarm, trees: LevelForest, feature: int) -> None:
+def find_ends(adversary: Adversary, trees: LevelForest, feature: int) -> None:
     """Call this after a feature's part of `mask` has changed."""
     first, stop = trees.start[feature], trees.start[feature + 1] - 1
-    while first < stop and not swarm.mask[first]:
+    while first < stop and not adversary.mask[first]:
         first += 1
-    while first < stop and not swarm.mask[stop - 1]:
+    while first < stop and not adversary.mask[stop - 1]:
         stop -= 1
-    swarm.ends[feature, 0], swarm.ends[feature, 1] = first, stop
+    adversary.ends[feature, 0], adversary.ends[feature, 1] = first, stop
 
 
 @inner
@@ -82,44 +82,56 @@ def _goes_left(trees: LevelForest, node: int, level: int) -> bool:
 
 
 @inner
-def follow(swarm: Swarm, trees: LevelForest, point: int, node: int, free: int) -> int:
+def follow(adversary: Adversary, trees: LevelForest, point: int, node: int, free: int) -> int:
     """The point's next node that is a leaf, or a split on the feature `free`."""
     while trees.nodes[node].feature != LEAF and trees.nodes[node].feature != free:
-        left = _goes_left(trees, node, i64(swarm.at[point, trees.nodes[node].feature]))
+        left = _goes_left(trees, node, i64(adversary.at[point, trees.nodes[node].feature]))
         node = node + 1 if left else i64(trees.nodes[node].right)
     return node
 
 
 @inner
-def _lead(swarm: Swarm, trees: LevelForest, point: int, leaf: int) -> float:
-    claim = swarm.points[point]
+def _lead(adversary: Adversary, trees: LevelForest, point: int, leaf: int) -> float:
+    claim = adversary.points[point]
     return float(trees.scores[leaf, claim.label] - trees.scores[leaf, claim.rival])
 
 
 @inner
 def along_line(
-    swarm: Swarm, trees: LevelForest, point: int, feature: int, node: int, first: int, stop: int
+    adversary: Adversary,
+    trees: LevelForest,
+    point: int,
+    feature: int,
+    node: int,
+    first: int,
+    stop: int,
 ) -> None:
     """Add a subtree's leads on the levels from `first` to `stop`, as differences."""
-    node = follow(swarm, trees, point, node, feature)
+    node = follow(adversary, trees, point, node, feature)
     while trees.nodes[node].feature != LEAF:
         cut = i64(trees.nodes[node].cut)
         if first < cut < stop:
-            along_line(swarm, trees, point, feature, node + 1, first, cut)
+            along_line(adversary, trees, point, feature, node + 1, first, cut)
             first = cut
         child = node + 1 if stop <= cut else i64(trees.nodes[node].right)
-        node = follow(swarm, trees, point, child, feature)
-    lead = _lead(swarm, trees, point, node)
-    swarm.profile[point, first] += lead
-    swarm.profile[point, stop] -= lead
+        node = follow(adversary, trees, point, child, feature)
+    lead = _lead(adversary, trees, point, node)
+    adversary.profile[point, first] += lead
+    adversary.profile[point, stop] -= lead
 
 
 @inner
 def among_listed(
-    swarm: Swarm, trees: LevelForest, point: int, feature: int, node: int, first: int, stop: int
+    adversary: Adversary,
+    trees: LevelForest,
+    point: int,
+    feature: int,
+    node: int,
+    first: int,
+    stop: int,
 ) -> None:
     """Add a subtree's leads on the levels `listed[first:stop]`, which it reorders."""
-    listed, node = swarm.listed, follow(swarm, trees, point, node, feature)
+    listed, node = adversary.listed, follow(adversary, trees, point, node, feature)
     while trees.nodes[node].feature != LEAF:
         middle = first
         for place in range(first, stop):
@@ -127,97 +139,105 @@ def among_listed(
                 listed[middle], listed[place] = listed[place], listed[middle]
                 middle += 1
         if first < middle < stop:
-            among_listed(swarm, trees, point, feature, node + 1, first, middle)
+            among_listed(adversary, trees, point, feature, node + 1, first, middle)
             first = middle
         child = node + 1 if middle == stop else i64(trees.nodes[node].right)
-        node = follow(swarm, trees, point, child, feature)
-    lead = _lead(swarm, trees, point, node)
+        node = follow(adversary, trees, point, child, feature)
+    lead = _lead(adversary, trees, point, node)
     for place in range(first, stop):
-        swarm.profile[point, listed[place]] += lead
+        adversary.profile[point, listed[place]] += lead
 
 
 @inner
-def sweep(swarm: Swarm, trees: LevelForest, point: int, feature: int) -> None:
+def sweep(adversary: Adversary, trees: LevelForest, point: int, feature: int) -> None:
     """Fill one feature's part of a point's profile."""
     first, stop, missing = (
-        swarm.ends[feature, 0],
-        swarm.ends[feature, 1],
+        adversary.ends[feature, 0],
+        adversary.ends[feature, 1],
         trees.start[feature + 1] - 1,
     )
-    profile, others, mark = swarm.profile[point], swarm.points[point].lead, 1 << feature % N_MARKS
+    profile, others, mark = (
+        adversary.profile[point],
+        adversary.points[point].lead,
+        1 << feature % N_MARKS,
+    )
     on_line, n_listed = first < stop and not trees.is_category[feature], 0
     for level in range(first, stop + 1):
         profile[level] = 0.0
     if on_line:
         for tree in range(len(trees.roots)):
-            if trees.asked[swarm.leaves[point, tree]] & mark:
-                others -= _lead(swarm, trees, point, i64(swarm.leaves[point, tree]))
-                along_line(swarm, trees, point, feature, i64(trees.roots[tree]), first, stop)
+            if trees.asked[adversary.leaves[point, tree]] & mark:
+                others -= _lead(adversary, trees, point, i64(adversary.leaves[point, tree]))
+                along_line(adversary, trees, point, feature, i64(trees.roots[tree]), first, stop)
         for level in range(first, stop):
             others += profile[level]
             profile[level] = others
     for level in range(stop if on_line else first, stop + 1):
         listed = level if level < stop else missing
-        if swarm.mask[listed]:
-            swarm.listed[n_listed], profile[listed] = listed, 0.0
+        if adversary.mask[listed]:
+            adversary.listed[n_listed], profile[listed] = listed, 0.0
             n_listed += 1
     if n_listed:
-        others = swarm.points[point].lead
+        others = adversary.points[point].lead
         for tree in range(len(trees.roots)):
-            if trees.asked[swarm.leaves[point, tree]] & mark:
-                others -= _lead(swarm, trees, point, i64(swarm.leaves[point, tree]))
-                among_listed(swarm, trees, point, feature, i64(trees.roots[tree]), i64(0), n_listed)
+            if trees.asked[adversary.leaves[point, tree]] & mark:
+                others -= _lead(adversary, trees, point, i64(adversary.leaves[point, tree]))
+                among_listed(
+                    adversary, trees, point, feature, i64(trees.roots[tree]), i64(0), n_listed
+                )
         for place in range(n_listed):
-            profile[swarm.listed[place]] += others
+            profile[adversary.listed[place]] += others
 
 
 @inner
-def settle(swarm: Swarm, trees: LevelForest, point: int, marks: int) -> None:
+def settle(adversary: Adversary, trees: LevelForest, point: int, marks: int) -> None:
     """Update the point's leaves and lead after the features in the bit mask `marks` moved.
 
     A mask of -1 updates every tree.
     """
-    claim = swarm.points[point]
+    claim = adversary.points[point]
     claim.lead = trees.base[claim.label] - trees.base[claim.rival]
     for tree in range(len(trees.roots)):
-        if marks == -1 or trees.asked[swarm.leaves[point, tree]] & marks:
-            swarm.leaves[point, tree] = follow(
-                swarm, trees, point, i64(trees.roots[tree]), i64(LEAF)
+        if marks == -1 or trees.asked[adversary.leaves[point, tree]] & marks:
+            adversary.leaves[point, tree] = follow(
+                adversary, trees, point, i64(trees.roots[tree]), i64(LEAF)
             )
-        claim.lead += _lead(swarm, trees, point, i64(swarm.leaves[point, tree]))
+        claim.lead += _lead(adversary, trees, point, i64(adversary.leaves[point, tree]))
 
 
 @inner
-def any_level(swarm: Swarm, trees: LevelForest, feature: int) -> int:
+def any_level(adversary: Adversary, trees: LevelForest, feature: int) -> int:
     """A random level of a feature inside the region. The two ends are drawn more often."""
-    first, stop = swarm.ends[feature, 0], swarm.ends[feature, 1]
+    first, stop = adversary.ends[feature, 0], adversary.ends[feature, 1]
     if first == stop:
         return i64(trees.start[feature + 1] - 1)
-    level = first + draw(swarm, stop - first)
-    if not trees.is_category[feature] and draw(swarm, i64(2)):
-        level = first if draw(swarm, i64(2)) else stop - 1
-    while not swarm.mask[level]:
+    level = first + draw(adversary, stop - first)
+    if not trees.is_category[feature] and draw(adversary, i64(2)):
+        level = first if draw(adversary, i64(2)) else stop - 1
+    while not adversary.mask[level]:
         level += 1
     return i64(level)
 
 
 @inner
-def descend(swarm: Swarm, trees: LevelForest, point: int, feature: int, noise: float) -> None:
+def descend(
+    adversary: Adversary, trees: LevelForest, point: int, feature: int, noise: float
+) -> None:
     """Move a point, from `feature` on, until no one move lowers its lead by more than `noise`.
 
     It may start outside the region on that first feature only.
     """
-    n_features, n_unchanged = len(swarm.ends), 0
-    settle(swarm, trees, point, i64(-1))
+    n_features, n_unchanged = len(adversary.ends), 0
+    settle(adversary, trees, point, i64(-1))
     while n_unchanged < n_features:
-        sweep(swarm, trees, point, feature)
-        here = best = i64(swarm.at[point, feature])
-        least = swarm.points[point].lead - noise if swarm.mask[here] else np.inf
-        for place in range(swarm.ends[feature, 0], swarm.ends[feature, 1] + 1):
-            level = place if place < swarm.ends[feature, 1] else trees.start[feature + 1] - 1
-            if swarm.profile[point, level] < least and swarm.mask[level]:
-                best, least = level, swarm.profile[point, level]
+        sweep(adversary, trees, point, feature)
+        here = best = i64(adversary.at[point, feature])
+        least = adversary.points[point].lead - noise if adversary.mask[here] else np.inf
+        for place in range(adversary.ends[feature, 0], adversary.ends[feature, 1] + 1):
+            level = place if place < adversary.ends[feature, 1] else trees.start[feature + 1] - 1
+            if adversary.profile[point, level] < least and adversary.mask[level]:
+                best, least = level, adversary.profile[point, level]
         if best != here:
-            swarm.at[point, feature], n_unchanged = best, 0
-            settle(swarm, trees, point, 1 << feature % N_MARKS)
+            adversary.at[point, feature], n_unchanged = best, 0
+            settle(adversary, trees, point, 1 << feature % N_MARKS)
         n_unchanged, feature = n_unchanged + 1, (feature + 1) % n_features

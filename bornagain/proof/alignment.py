@@ -45,7 +45,7 @@ def align(old: Forest, new: Forest) -> Alignment:
             unshared += [(features[place].name, value) for value in left_out]
     if new.domain.named and not old.domain.named:
         features = [replace(f, name=n) for f, n in zip(features, new.domain.names, strict=True)]
-    types = old.domain.intake if old.domain.intake.scaled else new.domain.intake
+    types = old.domain.input_types if old.domain.input_types.scaled else new.domain.input_types
     domain = Domain(tuple(features), old.domain.named or new.domain.named, types)
     both = np.arange(len(old.domain)), np.array(places)
     old, new = (

@@ -10,7 +10,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
 from bornagain.model.region import Region
 from bornagain.model.scoring import Scoring, decide
-from bornagain.proof.adversary import Swarm, along_line, among_listed, follow
+from bornagain.proof.adversary import Adversary, along_line, among_listed, follow
 from bornagain.proof.levels import LevelForest, Levels
 from bornagain.runtime.budget import Budget
 from bornagain.runtime.jit import i64, inner, kernel
@@ -25,7 +25,7 @@ _MOST_WALKS = 400_000  # of a point through a tree, between two looks at the clo
 class Lines:
     """A forest made ready for many lines through a region, up to `most_rows` at once.
 
-    Several threads may use it at the same time. Each takes a swarm that no other is using.
+    Several threads may use it at the same time. Each takes a adversary that no other is using.
     """
 
     def __init__(self, forest: Forest, region: Region) -> None:
@@ -33,7 +33,7 @@ class Lines:
         self._n_leads = n_leads = len(forest.classes) - 1
         n_points = min(_MOST_LEADS // int(self.levels.start[-1]), _MOST_WALKS // forest.n_trees)
         self.most_rows = max(1, n_points // max(1, n_leads))
-        self._idle: list[Swarm] = []
+        self._idle: list[Adversary] = []
 
     def most_threads(self, budget: Budget) -> int:
         """As many as the memory limit has room for."""
@@ -44,26 +44,28 @@ class Lines:
         """The class of each row of levels `at`, with a feature moved to each of the sorted `to`."""
         forest, classes = self.forest, np.zeros((len(at), len(to)), np.int32)
         if self._n_leads and len(to):
-            swarm = self._take_swarm()
-            swarm.at[: len(at) * self._n_leads] = np.repeat(at, self._n_leads, axis=0)
+            adversary = self._take_adversary()
+            adversary.at[: len(at) * self._n_leads] = np.repeat(at, self._n_leads, axis=0)
             margin = forest.scoring.tolerance + _DRIFT * forest.magnitude
             totals, trees = np.empty(len(forest.classes)), self.levels.trees
             arguments = forest.scoring, margin, feature, to.astype(np.int64), totals, classes
-            budget.run(classes_along, swarm, trees, *arguments)
-            self._idle.append(swarm)
+            budget.run(classes_along, adversary, trees, *arguments)
+            self._idle.append(adversary)
         return classes
 
-    def _take_swarm(self) -> Swarm:
+    def _take_adversary(self) -> Adversary:
         try:
             return self._idle.pop()
         except IndexError:
-            swarm = Swarm.of(self.levels.trees, self.most_rows * self._n_leads, 0)
-            swarm.points["label"] = np.tile(1 + np.arange(self._n_leads), self.most_rows)
-            return swarm
+            adversary = Adversary.of(self.levels.trees, self.most_rows * self._n_leads, 0)
+            adversary.points["label"] = np.tile(1 + np.arange(self._n_leads), self.most_rows)
+            return adversary
 
 
 @inner
-def _sweep(swarm: Swarm, trees: LevelForest, n_points: int, feature: int, to: np.ndarray) -> None:
+def _sweep(
+    adversary: Adversary, trees: LevelForest, n_points: int, feature: int, to: np.ndarray
+) -> None:
     """Fill the points' profiles at the levels `to`. Numbers lie on a line, the rest are listed."""
     n_on_line = (
         0 if trees.is_category[feature] else len(to) - (to[-1] + 1 == trees.start[feature + 1])
@@ -72,32 +74,32 @@ def _sweep(swarm: Swarm, trees: LevelForest, n_points: int, feature: int, to: np
     stop = to[n_on_line - 1] + 1 if n_on_line else first
     for point in range(n_points):
         for level in range(first, stop + 1):
-            swarm.profile[point, level] = 0.0
+            adversary.profile[point, level] = 0.0
     for root in trees.roots:
         for point in range(n_points if n_on_line else 0):
-            along_line(swarm, trees, point, feature, i64(root), first, stop)
+            along_line(adversary, trees, point, feature, i64(root), first, stop)
     for point in range(n_points):
-        lead = base = trees.base[swarm.points[point].label] - trees.base[0]
+        lead = base = trees.base[adversary.points[point].label] - trees.base[0]
         for level in range(first, stop):
-            lead += swarm.profile[point, level]
-            swarm.profile[point, level] = lead
+            lead += adversary.profile[point, level]
+            adversary.profile[point, level] = lead
         for place in range(n_listed):
-            swarm.listed[place] = to[n_on_line + place]
-            swarm.profile[point, swarm.listed[place]] = base
+            adversary.listed[place] = to[n_on_line + place]
+            adversary.profile[point, adversary.listed[place]] = base
     for root in trees.roots:
         for point in range(n_points if n_listed else 0):
-            among_listed(swarm, trees, point, feature, i64(root), i64(0), n_listed)
+            among_listed(adversary, trees, point, feature, i64(root), i64(0), n_listed)
 
 
 @inner
-def _clear_winner(swarm: Swarm, point: int, n_leads: int, level: int, margin: float) -> int:
+def _clear_winner(adversary: Adversary, point: int, n_leads: int, level: int, margin: float) -> int:
     """The class that leads all others by over `margin`, or -1. A row's points start at `point`.
 
     Leads of 2 and 2.5 over class 0 make class 2 the winner, if the margin is below 0.5.
     """
     best, top, second = i64(0), 0.0, -np.inf
     for label in range(1, n_leads + 1):
-        lead = swarm.profile[point + label - 1, level]
+        lead = adversary.profile[point + label - 1, level]
         if lead > top:
             best, top, second = label, lead, top
         else:
@@ -107,7 +109,7 @@ def _clear_winner(swarm: Swarm, point: int, n_leads: int, level: int, margin: fl
 
 @kernel
 def classes_along(
-    swarm: Swarm,
+    adversary: Adversary,
     trees: LevelForest,
     scoring: Scoring,
     margin: float,
@@ -117,14 +119,19 @@ def classes_along(
     classes: np.ndarray,
 ) -> None:
     """Fill `classes` (rows, levels `to`). Near a tie, the library's own arithmetic decides."""
-    points, forest, n_leads, leaves = ref(swarm), ref(trees), len(totals) - 1, swarm.leaves[0]
+    points, forest, n_leads, leaves = (
+        ref(adversary),
+        ref(trees),
+        len(totals) - 1,
+        adversary.leaves[0],
+    )
     _sweep(points, forest, len(classes) * n_leads, feature, to)
     for row in range(len(classes)):
         point = row * n_leads
         for place in range(len(to)):
             label = _clear_winner(points, point, n_leads, to[place], margin)
             if label < 0:
-                swarm.at[point, feature] = to[place]
+                adversary.at[point, feature] = to[place]
                 for tree in range(len(leaves)):
                     leaves[tree] = follow(points, forest, point, i64(trees.roots[tree]), i64(LEAF))
                 label = decide(ref(scoring), leaves, totals)

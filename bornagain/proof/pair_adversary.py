@@ -8,7 +8,7 @@ the larger one more weight in each round.
 
 import numpy as np
 
-from bornagain.proof.adversary import Swarm, find_ends, settle, sweep
+from bornagain.proof.adversary import Adversary, find_ends, settle, sweep
 from bornagain.proof.levels import N_MARKS, LevelForest
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
@@ -17,49 +17,49 @@ _WEIGHTS = (0.02, 0.2, 1.0)
 
 
 @inner
-def _shortfall(swarm: Swarm, level: int) -> float:
-    shortfall = swarm.profile[0, level]
-    for point in range(1, len(swarm.points)):
-        shortfall = max(shortfall, swarm.profile[point, level])
+def _shortfall(adversary: Adversary, level: int) -> float:
+    shortfall = adversary.profile[0, level]
+    for point in range(1, len(adversary.points)):
+        shortfall = max(shortfall, adversary.profile[point, level])
     return float(shortfall)
 
 
 @inner
-def _cost(one: Swarm, other: Swarm, level: int, weight: float) -> float:
+def _cost(one: Adversary, other: Adversary, level: int, weight: float) -> float:
     """With shortfalls of 3 and -5: -2 at a weight of 0, and twice the larger, 6, at 1."""
     first, second = _shortfall(one, level), _shortfall(other, level)
     return first + second + weight * abs(first - second)
 
 
 @inner
-def _move(swarm: Swarm, trees: LevelForest, row: np.ndarray, marks: int) -> None:
-    for point in range(len(swarm.points)):
+def _move(adversary: Adversary, trees: LevelForest, row: np.ndarray, marks: int) -> None:
+    for point in range(len(adversary.points)):
         for feature in range(len(row)):
-            swarm.at[point, feature] = row[feature]
-        settle(swarm, trees, point, marks)
+            adversary.at[point, feature] = row[feature]
+        settle(adversary, trees, point, marks)
 
 
 @inner
-def _sweep_all(swarm: Swarm, trees: LevelForest, feature: int) -> None:
-    find_ends(swarm, trees, feature)
-    for point in range(len(swarm.points)):
-        sweep(swarm, trees, point, feature)
+def _sweep_all(adversary: Adversary, trees: LevelForest, feature: int) -> None:
+    find_ends(adversary, trees, feature)
+    for point in range(len(adversary.points)):
+        sweep(adversary, trees, point, feature)
 
 
 @kernel
 def descend_pair(
-    first: Swarm,
+    first: Adversary,
     first_trees: LevelForest,
-    second: Swarm,
+    second: Adversary,
     second_trees: LevelForest,
     row: np.ndarray,
     order: np.ndarray,
     noise: float,
     stop: np.ndarray,
 ) -> None:
-    """Move a `row` of levels inside the swarms' mask, by the features in `order`.
+    """Move a `row` of levels inside the adversaries' mask, by the features in `order`.
 
-    Each swarm has one point for each rival, with that rival's lead over the wanted class.
+    Each adversary has one point for each rival, with that rival's lead over the wanted class.
     """
     one, other, trees, others = ref(first), ref(second), ref(first_trees), ref(second_trees)
     _move(one, trees, row, i64(-1))

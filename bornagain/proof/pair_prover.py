@@ -15,7 +15,7 @@ from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import ONE_LEAF
 from bornagain.model.region import Region, Span
 from bornagain.model.verdict import Verdict
-from bornagain.proof.adversary import Swarm
+from bornagain.proof.adversary import Adversary
 from bornagain.proof.box import Box
 from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, SearchState
 from bornagain.proof.differences import Gains
@@ -216,9 +216,13 @@ class PairProver(Prover):
         for side, label in enumerate(disagreement.classes):
             roots = levels.trees.roots[side * self._size : (side + 1) * self._size]
             trees = levels.trees._replace(roots=roots, base=self.sides[side].scoring.base)
-            swarm = Swarm.of(trees, len(rivals := self._rivals(side, label)), 0)
-            swarm.points["label"], swarm.points["rival"], swarm.mask[:] = rivals, label, mask
-            arguments += [swarm, trees]
+            adversary = Adversary.of(trees, len(rivals := self._rivals(side, label)), 0)
+            adversary.points["label"], adversary.points["rival"], adversary.mask[:] = (
+                rivals,
+                label,
+                mask,
+            )
+            arguments += [adversary, trees]
         choices = [part.start + np.flatnonzero(mask[part]) for part in levels.parts]
         sizes, noise = np.array(list(map(len, choices))), _NOISE * self.forest.magnitude
         for _ in range(n_descents):

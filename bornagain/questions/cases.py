@@ -60,7 +60,7 @@ def read_cases(model: Any, X: Any, data: Any, budget: Budget, take_names: bool =
             numbers = [at for at, each in enumerate(domain.features) if not each.categories]
             domain = domain.changed([at for at in numbers if kinds[at] in "biu"], kind="integer")
             domain = domain.changed([at for at in numbers if kinds[at] == "b"], boolean=True)
-        forest = seen.restated(domain=replace(domain, intake=seen.domain.intake))
+        forest = seen.restated(domain=replace(domain, input_types=seen.domain.input_types))
     tables = [table] if data is None else [table, feature_columns(forest.domain, data)]
     narrow = np.any([[dtype == np.float32 for dtype in each.dtypes] for each in tables], axis=0)
     checkpoint()

@@ -44,8 +44,8 @@ def forest_of(tree: Tree, model: Any, rows: np.ndarray | None = None) -> Forest:
 
 def as_typed(forest: Forest, domain: Domain, claim: Claim) -> Forest:
     """The forest as it decides the float32 rows that a result was made for, behind a scaler."""
-    narrow = domain.intake.narrow
-    if not narrow or forest.domain.intake.narrow or len(domain) != len(forest.domain):
+    narrow = domain.input_types.narrow
+    if not narrow or forest.domain.input_types.narrow or len(domain) != len(forest.domain):
         return forest
     row, typed = decode(forest.domain, Region.whole(forest.domain).example()[None]), forest
     numbers = [at for at, feature in enumerate(domain.features) if not feature.categories]

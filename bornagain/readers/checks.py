@@ -111,7 +111,7 @@ def linked(
     forest: Forest, model: Any = None, reread: Callable[[Types], Forest] | None = None
 ) -> Forest:
     """Link a forest to the model it was read from. A fitted object is compared at once."""
-    link = _Link(forest, model, reread if forest.domain.intake.scaled else None)
+    link = _Link(forest, model, reread if forest.domain.input_types.scaled else None)
     if model is not None and not (is_regressor(forest) and forest.cutoff is None):
         failure = link.probe()
         origin = forest.origin if failure else Origin.MODEL
@@ -200,16 +200,16 @@ class _Link:
     def for_types(self, columns: pd.DataFrame) -> Forest | None:
         types = tuple(map(_number_type, columns.dtypes))
         domain = self.forest.domain
-        curved = dict(domain.intake.floors)
-        narrow = tuple(i for i, _ in domain.intake.scaled if _is_narrow(types[i], i in curved))
+        curved = dict(domain.input_types.floors)
+        narrow = tuple(i for i, _ in domain.input_types.scaled if _is_narrow(types[i], i in curved))
         if self.reread is None or not narrow:
             return None
         if types not in self.variants:
             if self.changed():
                 raise BornAgainError("The model has changed since it was read. Load it again.")
             forest = self.reread(dict(zip(domain.names, types, strict=True)))
-            intake = replace(domain.intake, narrow=narrow)
-            self.variants[types] = replace(forest, domain=replace(domain, intake=intake))
+            input_types = replace(domain.input_types, narrow=narrow)
+            self.variants[types] = replace(forest, domain=replace(domain, input_types=input_types))
         variant = self.variants[types]
         return variant.restated(link=replace(self, forest=variant))
 
@@ -282,7 +282,7 @@ class _Link:
         if not (rows := [proof.counterexample for proof in proofs if proof.counterexample]):
             return None
         table = with_types(forest.domain, decode(forest.domain, np.array(rows)))
-        for index in forest.domain.intake.narrow if form is not None else ():
+        for index in forest.domain.input_types.narrow if form is not None else ():
             table.isetitem(index, table.iloc[:, index].astype(np.float32))
         table = table[~_has_unnamed_category(forest.domain, table)]
         return self.check(forest, table, None, made_up=True).failure
@@ -327,7 +327,10 @@ class _Link:
                     return Compared(0, _REFITTED)
                 where = "a made-up row" if made_up else f"row {part.start + at + 1}"
                 raise misread_error(whole, some.iloc[at : at + 1], rows[at], theirs[at], where)
-            if result is not None and whole.domain.intake.narrow == forest.domain.intake.narrow:
+            if (
+                result is not None
+                and whole.domain.input_types.narrow == forest.domain.input_types.narrow
+            ):
                 _check_result(result, forest, some, theirs if _is_whole(forest) else None)
             checked += len(some)
         return Compared(checked)
@@ -368,17 +371,17 @@ class _Link:
 
     def _own_domain(self, forest: Forest) -> Domain:
         """The model's own features. Only rows can show how dummies' categories are spelled."""
-        return forest.domain if forest.domain.intake.dummies else self.forest.domain
+        return forest.domain if forest.domain.input_types.dummies else self.forest.domain
 
     def _whole(self, forest: Forest, columns: pd.DataFrame) -> Forest | None:
         """The whole model on a forest's domain. None if the forest is for other number types."""
         typed = self.for_types(columns)
-        if typed is None and forest.domain.intake.narrow:
+        if typed is None and forest.domain.input_types.narrow:
             return None
         if typed is None and self.model is not None and _is_whole(forest):
             return forest
         whole = typed or self.forest
-        return whole.restated(domain=replace(forest.domain, intake=whole.domain.intake))
+        return whole.restated(domain=replace(forest.domain, input_types=whole.domain.input_types))
 
     def changed(self) -> bool:
         """Whether the model was fitted again since it was read, and so is another model."""

@@ -39,7 +39,7 @@ def as_mapping(declared: Declared) -> Categories:
 def declared_in(domain: Domain) -> Categories:
     """The `dummies` argument that gives this domain's dummies again."""
     declared = {}
-    for group in domain.intake.dummies:
+    for group in domain.input_types.dummies:
         feature, columns = domain.features[group.feature], group.columns[: group.n_named]
         pairs = zip_longest(feature.categories, columns)
         declared[feature.name] = tuple(
@@ -68,8 +68,8 @@ def _may_be_dummies(forest: Forest) -> np.ndarray:
 
     A scaler in front, or a model that draws its cuts, may put them anywhere between.
     """
-    intake, fits = forest.domain.intake, []
-    moved = dict(intake.scaled) | dict(intake.floors)
+    input_types, fits = forest.domain.input_types, []
+    moved = dict(input_types.scaled) | dict(input_types.floors)
     for at, cuts in enumerate(forest.hyperplanes()):
         halfway = np.abs(2 * cuts - np.round(2 * cuts)) < 1e-3
         inside = (cuts >= 0) & (cuts < 1) & (halfway | forest.random_cuts | (at in moved))
@@ -84,7 +84,7 @@ def _side_by_side(places: list[int]) -> bool:
 def with_dummies(forest: Forest, declared: Categories) -> Forest:
     """The forest with one feature of categories in place of each set of columns."""
     old = forest.domain
-    if not old.named or old.intake.dummies:
+    if not old.named or old.input_types.dummies:
         raise BornAgainError(
             "This model's dummies are declared already. Declare them all at once."
             if old.named
@@ -105,15 +105,15 @@ def with_dummies(forest: Forest, declared: Categories) -> Forest:
         made = {at: category for category, at in members.items() if at is not None}
         columns |= {at: Column(place[name], (Step(partial(_is, c)),)) for at, c in made.items()}
         described.append(Dummies(place[name], tuple(old.names[at] for at in made), None in members))
-    intake = replace(
-        old.intake,
-        scaled=tuple((kept[at], size) for at, size in old.intake.scaled if at in kept),
-        floors=tuple((kept[at], floor) for at, floor in old.intake.floors if at in kept),
-        narrow=tuple(kept[at] for at in old.intake.narrow if at in kept),
+    input_types = replace(
+        old.input_types,
+        scaled=tuple((kept[at], size) for at, size in old.input_types.scaled if at in kept),
+        floors=tuple((kept[at], floor) for at, floor in old.input_types.floors if at in kept),
+        narrow=tuple(kept[at] for at in old.input_types.narrow if at in kept),
         dummies=tuple(described),
         spread_names=old.names,
     )
-    domain = Domain(tuple(features[index] for index in range(len(names))), intake=intake)
+    domain = Domain(tuple(features[index] for index in range(len(names))), input_types=input_types)
     routes = tuple(name in groups or forest.routes_missing[old.index(name)] for name in names)
     forest = replace(forest, matching=None, link=None)
     return on_features(forest, [columns[at] for at in range(len(old))], domain, routes)
@@ -122,7 +122,7 @@ def with_dummies(forest: Forest, declared: Categories) -> Forest:
 def _feature(domain: Domain, name: str, members: _Members) -> Feature:
     categories = tuple(each for each in members if each is not None)
     has_all = None in members.values() or all(isinstance(each, bool) for each in categories)
-    is_lightgbm = domain.intake.integers == "float32"
+    is_lightgbm = domain.input_types.integers == "float32"
     return Feature(
         name,
         "categorical",

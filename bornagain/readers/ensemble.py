@@ -9,7 +9,7 @@ import numpy as np
 
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest, Member
-from bornagain.model.input_types import Intake
+from bornagain.model.input_types import InputTypes
 from bornagain.model.nodes import Nodes
 from bornagain.model.outputs import VALUE, is_regressor
 from bornagain.readers.codings import Coding, closed_where_needed, coded
@@ -45,11 +45,11 @@ class Ensemble:
 
     def alone(self) -> Forest:
         """The forest of a model that takes the user's rows as they are."""
-        intake = Intake(
+        input_types = InputTypes(
             "missing" if self.absent_is_missing else "zero",
             "float32" if self.rounds_integers else "exact",
         )
-        domain = replace(self.forest.domain, intake=intake)
+        domain = replace(self.forest.domain, input_types=input_types)
         if not (self.missing_ranges or self.codings):
             return replace(self._on_dense_rows(), domain=domain)
         return self._rewritten(*self._coded([Column(i) for i in range(len(domain))], domain))
@@ -61,7 +61,9 @@ class Ensemble:
                 f"The Pipeline's steps give {n_columns} columns, but its model takes "
                 f"{len(self.forest.domain)}. Fit the Pipeline as a whole."
             )
-        return self._rewritten(*self._coded(columns, replace(domain, intake=self._intake(columns))))
+        return self._rewritten(
+            *self._coded(columns, replace(domain, input_types=self._input_types(columns)))
+        )
 
     def _coded(self, given: Sequence[Column], domain: Domain) -> tuple[list[Column], Domain]:
         """The columns after the model's own numbering of categories, and their features."""
@@ -73,12 +75,12 @@ class Ensemble:
             columns[index], features[at] = coded(columns[index], features[at], coding, "model")
         return columns, replace(domain, features=tuple(features))
 
-    def _intake(self, columns: Sequence[Column]) -> Intake:
+    def _input_types(self, columns: Sequence[Column]) -> InputTypes:
         scaled = [column for column in columns if column.scaled and not column.encoded]
         offsets = {c.feature: c.offset for c in sorted(scaled, key=lambda column: column.offset)}
         floors = [(c.feature, c.floor) for c in columns if c.floor is not None]
         keeps_integers = not any(column.floats for column in columns if not column.unused)
-        return Intake(
+        return InputTypes(
             "unknown" if self.absent_is_missing or any(c.skips_absent for c in columns) else "zero",
             "unknown" if self.rounds_integers and keeps_integers else "exact",
             tuple(sorted(offsets.items())),

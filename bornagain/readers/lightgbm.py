@@ -21,7 +21,7 @@ from bornagain.readers.ensemble import (
 )
 from bornagain.readers.known import refuse_unknown
 from bornagain.readers.lightgbm_categories import category_sets, read_codings
-from bornagain.readers.limits import Tally
+from bornagain.readers.limits import SizeCounter
 from bornagain.readers.stored.records import Record
 from bornagain.runtime.errors import BornAgainError
 
@@ -69,7 +69,7 @@ def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
         refuse_unknown([f"version={header['version']}"], "LightGBM's header")
     domain = _domain(header)
     n_outputs = int(header["num_tree_per_iteration"])
-    tally = Tally(max(2, n_outputs))
+    counter = SizeCounter(max(2, n_outputs))
     listed = len(header["tree_sizes"].split()) if "tree_sizes" in header else len(trees)
     if n_outputs < 1 or len(trees) % n_outputs or listed != len(trees):
         raise ValueError("some trees are missing")
@@ -77,12 +77,12 @@ def read_lightgbm_text(text: str, best_iteration: int = 0) -> Ensemble:
         trees = trees[: best_iteration * n_outputs]
     arithmetic = _arithmetic(header, n_outputs, len(trees) // n_outputs)
     for tree in trees:
-        tally.add(2 * tree["leaf_value"].count(" ") + 1)
+        counter.add(2 * tree["leaf_value"].count(" ") + 1)
     members = tuple(
         boosted_member(*_tree(tree, domain, f"Tree {number}"), number % n_outputs, n_outputs)
         for number, tree in enumerate(trees)
     )
-    classes, routes = tuple(range(tally.n_classes)), (True,) * len(domain)
+    classes, routes = tuple(range(counter.n_classes)), (True,) * len(domain)
     forest = Forest(domain, classes, members, "boosted", routes, arithmetic, round_size=n_outputs)
     forest = forest.with_missing(_trained_with_missing(trees))
     ranges = dict.fromkeys(_missing_at_zero(trees), (-_ZERO, _ZERO))
@@ -99,11 +99,11 @@ def _blocks(text: str) -> list[_Block]:
     if not end or ("parameters:" in rest and "end of parameters" not in rest):
         raise ValueError(f"the line 'end of {'parameters' if end else 'trees'}' is missing")
     blocks: list[_Block] = [{}]
-    tally = Tally(1)
+    counter = SizeCounter(1)
     for line in re.finditer(r"[^\r\n]+", body):
         key, _, value = line[0].strip().partition("=")
         if key == "Tree":
-            tally.add(0)
+            counter.add(0)
             blocks.append({})
         if key:
             blocks[-1][key] = value

@@ -38,7 +38,7 @@ def parse_json(text: str) -> Any:
     return json.loads(text)
 
 
-class Tally:
+class SizeCounter:
     """Counts a model's trees and nodes, so that it is refused before too many are built."""
 
     def __init__(self, n_classes: int) -> None:

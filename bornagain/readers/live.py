@@ -117,7 +117,7 @@ def _as_given(model: Any, domain: Domain, data: Any) -> Any:
     None if they lack the model's columns, as when they have categories where it takes dummies.
     """
     names = getattr(model, "feature_names_in_", None)
-    names = list(domain.intake.spread_names or domain.names) if names is None else list(names)
+    names = list(domain.input_types.spread_names or domain.names) if names is None else list(names)
     is_list = isinstance(data, list) and all(isinstance(row, list | tuple) for row in data)
     if is_list or sparse.issparse(data) or isinstance(data, np.ndarray):
         width = len(data[0]) if is_list else data.shape[1]
@@ -146,7 +146,7 @@ def as_fitted(model: Any, domain: Domain, columns: pd.DataFrame) -> pd.DataFrame
     if not domain.named:
         return columns.set_axis(range(len(domain)), axis=1)
     columns = columns.set_axis(list(domain.names), axis=1)
-    columns = spread(domain, columns) if domain.intake.dummies else columns
+    columns = spread(domain, columns) if domain.input_types.dummies else columns
     names = getattr(model, "feature_names_in_", None)
     # A Pipeline may drop some of its columns, which are then no features.
     return columns if names is None else columns.reindex(columns=list(names), fill_value=0)

@@ -167,7 +167,11 @@ def _read_fitted(model: Any, rows: Rows, types: Types) -> Forest:
 def with_features_of(forest: Forest, domain: Domain) -> Forest:
     """A model with the dummies and the categories' names that a tree or rules were made with."""
     own = forest.domain
-    if own.named and not own.intake.dummies and len(own) == len(domain.intake.spread_names):
+    if (
+        own.named
+        and not own.input_types.dummies
+        and len(own) == len(domain.input_types.spread_names)
+    ):
         forest = load_forest(forest, dummies=declared_in(domain))
     return forest.restated(domain=forest.domain.named_like(domain))
 

@@ -12,7 +12,7 @@ from bornagain.model.arithmetic import Arithmetic
 from bornagain.model.features import Domain
 from bornagain.model.forest import Forest, Member
 from bornagain.model.nodes import LEAF, Nodes
-from bornagain.readers.limits import MOST, Tally
+from bornagain.readers.limits import MOST, SizeCounter
 from bornagain.runtime.errors import BornAgainError
 
 _MOST = {f"NB_{what.upper()}": MOST[what] for what in ("trees", "features", "classes", "nodes")}
@@ -27,7 +27,7 @@ def read_paper_forest(text: str, name: str) -> Forest:
     n_trees, n_features, n_classes = (
         _count(header, key, name) for key in ("NB_TREES", "NB_FEATURES", "NB_CLASSES")
     )
-    Tally(n_classes).add(sum(len(block) - 1 for block in blocks), len(blocks))
+    SizeCounter(n_classes).add(sum(len(block) - 1 for block in blocks), len(blocks))
     members = tuple(
         _member(block, n_features, n_classes, f"{name}, tree {number}")
         for number, block in enumerate(blocks)
@@ -49,14 +49,14 @@ def read_paper_forest(text: str, name: str) -> Forest:
 
 def _lines(text: str) -> list[_Line]:
     """The lines that are not blank, with their numbers. Too large a forest is refused first."""
-    tally = Tally(1)
+    counter = SizeCounter(1)
     for found in re.finditer(r"NB_NODES\s*:\s*([0-9]{1,9})", text):
-        tally.add(int(found[1]))
+        counter.add(int(found[1]))
     lines = enumerate(map(str.strip, io.StringIO(text, newline=None)), 1)
     most = MOST["nodes"] + 3 * MOST["trees"]
     filled = list(itertools.islice((line for line in lines if line[1]), most + 1))
     if len(filled) > most:
-        tally.add(len(filled))
+        counter.add(len(filled))
     return filled
 
 

@@ -35,7 +35,7 @@ def probe_rows(forest: Forest) -> np.ndarray:
     chosen = np.cumsum(counts) - counts + (generator.random(shape) * counts).astype(int)
     cuts = np.where(counts > 0, np.append(flat.threshold[tests], 0.0)[chosen], 0.0)
     rows = _beside(cuts, generator)
-    for index, floor in forest.domain.intake.floors:  # one undefined value would fail them all
+    for index, floor in forest.domain.input_types.floors:  # one undefined value would fail them all
         rows[rows[:, index] <= floor, index] = floor + max(1.0, abs(floor))
     sizes = np.array([feature.n_codes for feature in features])
     rows = np.where(sizes > 0, np.floor(generator.random(shape) * sizes), rows)
@@ -102,7 +102,7 @@ def empty_cells(domain: Domain, table: pd.DataFrame) -> dict[Any, list[int]]:
     kinds: dict[Any, list[int]] = {np.nan: [], None: [], pd.NA: []}
     for index in np.flatnonzero(domain.missing).tolist():
         feature, dtype = domain.features[index], table.dtypes.iloc[index]
-        if domain.intake.narrow and dtype.kind in "biu":
+        if domain.input_types.narrow and dtype.kind in "biu":
             continue  # a gap would change the type in which a scaler computes
         kinds[np.nan].append(index)
         if feature.categories and not feature.held_as:

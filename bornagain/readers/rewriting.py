@@ -14,7 +14,7 @@ from bornagain.model.splits import FlatForest
 from bornagain.readers.blanks import with_blanks
 from bornagain.readers.chains import Tests, chains, moved, on_a_set
 from bornagain.readers.columns import Column
-from bornagain.readers.limits import MOST, Tally
+from bornagain.readers.limits import MOST, SizeCounter
 from bornagain.readers.rounding import with_rounding_steps
 from bornagain.runtime.budget import checkpoint
 from bornagain.runtime.errors import BornAgainError
@@ -59,7 +59,7 @@ def on_features(
         else:
             chained = _Chained(member.nodes, tests, plan.start[part], plan.length[part])
             nodes, origin = chained.tree(sources, domain, MOST["nodes"] - n_nodes)
-        Tally(len(forest.classes)).add(n_nodes := n_nodes + len(nodes))
+        SizeCounter(len(forest.classes)).add(n_nodes := n_nodes + len(nodes))
         members.append(Member(nodes, member.scores[origin]))
     return replace(forest, domain=domain, members=tuple(members), routes_missing=routes_missing)
 

@@ -10,7 +10,7 @@ from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Span
 from bornagain.model.tree import Tree
 from bornagain.readers.columns import Column, Step
-from bornagain.readers.limits import Tally
+from bornagain.readers.limits import SizeCounter
 from bornagain.readers.rewriting import on_features
 
 OUTSIDE = "outside the region"
@@ -24,7 +24,7 @@ def tree_as_forest(tree: Tree) -> Forest:
     """
     domain, narrowed = tree.domain, tree.region.narrowed
     classes = tree.classes + (OUTSIDE,) * (bool(narrowed) and OUTSIDE not in tree.classes)
-    Tally(len(classes)).add(len(tree.nodes))
+    SizeCounter(len(classes)).add(len(tree.nodes))
     routes = tuple(domain.missing.tolist())
     if not narrowed:
         return Forest(domain, classes, (_member(tree.nodes, tree.labels, classes),), "hard", routes)

@@ -19,7 +19,7 @@ _MOST_STEPS = 1_000_000
 def tabulated(forest: Forest) -> Forest | None:
     """None if the model has no two probabilities, or the tree would be too large."""
     output = output_of(forest)
-    if output is None or output.regression or (grafted := _grafted(forest)) is None:
+    if output is None or output.regression or (grafted := _stacked_trees(forest)) is None:
         return None
     copied, right, leaves = grafted
     flat, is_leaf = forest.flat, right == LEAF
@@ -34,7 +34,7 @@ def tabulated(forest: Forest) -> Forest | None:
     return replace(forest, members=members, vote="soft", arithmetic=Arithmetic(), round_size=1)
 
 
-def _grafted(forest: Forest) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+def _stacked_trees(forest: Forest) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """Put each tree under every leaf of the one before, and drop the redundant tests.
 
     In preorder: the forest's node that each node copies, and its right child. Then for each leaf,

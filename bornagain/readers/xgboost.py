@@ -20,7 +20,7 @@ from bornagain.readers.ensemble import (
     sigmoid_bar,
 )
 from bornagain.readers.known import refuse_unknown
-from bornagain.readers.limits import Tally, parse_json, within_limit
+from bornagain.readers.limits import SizeCounter, parse_json, within_limit
 from bornagain.readers.stored.records import Record
 from bornagain.readers.stored.ubjson import is_ubjson, read_ubjson
 from bornagain.readers.thresholds import from_float32_test, from_strict_float32_test
@@ -135,7 +135,7 @@ def _ensemble(document: dict[str, Any], stop_at_best: bool) -> Ensemble:
     _refuse_unsupported(learner)
     _refuse_unknown_fields(learner)
     n_outputs = max(1, int(parameters["num_class"]))
-    tally = Tally(max(2, n_outputs))
+    counter = SizeCounter(max(2, n_outputs))
     objective = learner["objective"]["name"]
     arithmetic = _arithmetic(objective, parameters["base_score"], n_outputs, version)
     model = booster.get("gbtree", booster)["model"]
@@ -149,7 +149,7 @@ def _ensemble(document: dict[str, Any], stop_at_best: bool) -> Ensemble:
     if stop_at_best and best is not None:
         trees = trees[: max(0, int(best) + 1) * round_size]
     for tree in trees:
-        tally.add(len(tree["left_children"]))
+        counter.add(len(tree["left_children"]))
     members: list[Member] = []
     weights = model.get("weight_drop", ())  # here from version 3.3 on, and before in a dart booster
     if len(weights) not in (0, len(model["trees"])):
@@ -164,7 +164,7 @@ def _ensemble(document: dict[str, Any], stop_at_best: bool) -> Ensemble:
         elif len(weights):
             values = values * np.float32(weights[number])
         members.append(boosted_member(nodes, values, output, n_outputs))
-    classes, routes = tuple(range(tally.n_classes)), (True,) * len(domain)
+    classes, routes = tuple(range(counter.n_classes)), (True,) * len(domain)
     forest = Forest(
         domain, classes, tuple(members), "boosted", routes, arithmetic, round_size=round_size
     )

@@ -17,7 +17,7 @@ from functools import cache
 from typing import Any, SupportsIndex
 
 import bornagain
-from bornagain.migrations.pickles import upgraded
+from bornagain.migrations.pickles import present_kind, upgraded
 
 VERSION = 3
 
@@ -28,7 +28,7 @@ _HOMES = {
     "model.features": "Domain Feature",
     "model.forest": "Forest Member",
     "model.guarantee": "Claim Status",
-    "model.input_types": "Dummies Intake",
+    "model.input_types": "Dummies InputTypes",
     "model.matching": "Matching",
     "model.nodes": "Nodes",
     "model.origin": "Origin",
@@ -123,7 +123,7 @@ def _built(form: Any, version: int) -> Any:
     if type(form) is not dict:
         return form
     fields = {name: _built(each, version) for name, each in form.items()}
-    kind = fields.pop("@")
+    kind = present_kind(fields.pop("@"))
     if kind == "dict":
         return dict(fields["items"])
     return _instance(kind, upgraded(kind, fields, version, _class))

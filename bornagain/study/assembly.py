@@ -88,7 +88,7 @@ class ModelRows:
         predictions = prediction_column(domain, titles)
         others = [t for t in titles if not _is_feature(domain, t) and t != predictions]
         n_spare = len(titles) - len(domain) - (predictions is not None)
-        n_spare = len(others) if domain.intake.dummies and not self.headless else n_spare
+        n_spare = len(others) if domain.input_types.dummies and not self.headless else n_spare
         fitting = [title for title in others if self.holds_classes(title, classes)]
         return (fitting or others)[-1] if n_spare == 1 or (n_spare > 1 and fitting) else None
 
@@ -170,7 +170,7 @@ def _read_rows(forest: Forest, kind: RowKind, table: ModelRows) -> tuple[Forest,
     if (refusals := Refusals.by(forest, features)).some:
         features, y = refusals.kept(features), None if y is None else y[refusals.takes]
         notes.append(refusals.note)
-    forest.refuse_misfits(features, y)
+    forest.check_column_order(features, y)
     forest, X = replace(forest, checked_rows=0).with_data(features)
     notes += filter(None, [scale_warning(forest.domain, X, forest.hyperplanes())])
     if (column := prediction_column(domain, features.columns)) is not None:

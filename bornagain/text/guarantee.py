@@ -61,7 +61,7 @@ def meaning(tree: Tree) -> str:
     text = f"An independent check proved that the tree matches {forest} on {domain_text(tree)}."
     if claim.smallest:
         text += f" The search proved that no such tree {_SMALLER[claim.smallest]}{scope(tree)}."
-    floors = tree.domain.intake.floors
+    floors = tree.domain.input_types.floors
     if partial := [tree.feature_names[index] for index, floor in floors if floor > -LARGEST]:
         text += (
             f" A step of the Pipeline is undefined for low values of {_some(partial)}. Where the "
@@ -105,8 +105,8 @@ def inputs_text(region: Region) -> str:
         limits.append(f"no missing value in {_some(required)}")
     elif required:
         limits.append(f"no missing value except in {_some(may_miss)}")
-    intake = region.domain.intake  # a scaler computes in the type of its input
-    number_type = "float32 " if intake.narrow else "float64 " if intake.scaled else ""
+    input_types = region.domain.input_types  # a scaler computes in the type of its input
+    number_type = "float32 " if input_types.narrow else "float64 " if input_types.scaled else ""
     where = f"every {number_type}input" + (" in its region" if region.narrowed else "")
     text = f"{where} with {' and '.join(limits)}" if limits else where
     return text + ", unseen categories included" * (bool(opened) and not closed)

@@ -6,8 +6,10 @@ import io
 import pickle
 import pickletools
 import pkgutil
+import re
 import subprocess
 import sys
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -84,6 +86,17 @@ def test_a_released_study_opens_whole_and_passes_its_check(name):
     assert now == then
     verdicts = [each.holds for each in check_study(work, 600)]
     assert True in verdicts and False not in verdicts
+
+
+@pytest.mark.parametrize("name", files(".bornagain"))
+def test_a_released_study_keeps_how_its_model_takes_sparse_rows(name):
+    stored, edited = zipfile.ZipFile(io.BytesIO(content(name))), io.BytesIO()
+    with zipfile.ZipFile(edited, "w") as archive:
+        for part in stored.namelist():
+            archive.writestr(
+                part, re.sub(rb'("absent": ?)"zero"', rb'\1"missing"', stored.read(part))
+            )
+    assert open_study(edited.getvalue(), name).study.forest.domain.input_types.absent == "missing"
 
 
 def test_released_pickles_open_before_anything_is_imported():

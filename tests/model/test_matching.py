@@ -60,7 +60,7 @@ def test_columns_in_another_order_are_refused(kind, load):
     for reordered in (backwards, rows.sample(frac=1, axis=1, random_state=0)):
         with pytest.raises(BornAgainError, match="in another order"):
             forest.with_data(reordered)
-    forest.refuse_misfits(backwards.to_numpy())  # an array is taken to be in the right order
+    forest.check_column_order(backwards.to_numpy())  # an array is taken to be in the right order
     assert forest.with_data(rows.to_numpy())[0].matching.by == "position"
 
 
@@ -72,7 +72,7 @@ def test_with_labels_no_order_of_the_iris_columns_that_ruins_the_accuracy_passes
     assert len(orders) > 5
     for order in orders:
         with pytest.raises(BornAgainError, match="in another order"):
-            forest.refuse_misfits(rows[order], y.to_numpy())
+            forest.check_column_order(rows[order], y.to_numpy())
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -81,7 +81,7 @@ def test_a_model_that_is_just_poor_is_not_refused(seed):
     shuffled = np.random.default_rng(seed).permutation(labels)
     forest = unnamed("forest", rows, labels)
     assert (forest.predict(rows) == shuffled).mean() < 0.5
-    forest.refuse_misfits(rows, shuffled)
+    forest.check_column_order(rows, shuffled)
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -94,7 +94,7 @@ def test_any_part_of_the_right_rows_is_taken(kind, load):
     parts += [rows.nsmallest(30, name) for name in rows.columns[:4]]
     parts += [rows.nlargest(30, name) for name in rows.columns[:4]]
     for part in parts:
-        forest.refuse_misfits(part, labels[part.index].to_numpy())
+        forest.check_column_order(part, labels[part.index].to_numpy())
         assert forest.with_data(part)[0].feature_names == tuple(rows)
 
 

@@ -202,7 +202,7 @@ def test_deep_trees_on_one_hot_bins_keep_no_branch_that_no_row_reaches():
 def assert_equal_where_defined(model, X, forest):
     """The model refuses a whole table for one value at or below a floor."""
     rows = probes(forest, X)
-    floors = np.array([floor for _, floor in forest.domain.intake.floors])
+    floors = np.array([floor for _, floor in forest.domain.input_types.floors])
     rows = rows[~(rows.astype(X.dtype) <= floors).any(axis=1)].astype(X.dtype)
     assert len(rows) > 2 * len(X)
     np.testing.assert_array_equal(forest.predict(rows), model.predict(rows))

@@ -50,7 +50,7 @@ FEATURE_COST = np.dtype(
         ("own", np.float64),  # the case's value
         ("anchor", np.float64),  # the value to stay nearest to
         ("rate", np.float64),  # a new value costs this much for each unit from `anchor`...
-        ("fee", np.float64),  # ...and this much at least
+        ("fixed_cost", np.float64),  # ...and this much at least
         ("value", np.float64),  # in the region's cheapest row
         ("paid", np.float64),  # for that value
     ]
@@ -92,7 +92,7 @@ def _choose_value(search: CostSearch, box: Box, feature: int) -> None:
         choice.value = code
     choice.paid = 0.0
     if choice.value != choice.own:
-        choice.paid = choice.fee + (
+        choice.paid = choice.fixed_cost + (
             choice.rate * abs(choice.value - choice.anchor) if choice.rate else 0.0
         )
 

@@ -84,7 +84,9 @@ class Candidates:
         allowed &= self._inside
         with np.errstate(over="ignore", invalid="ignore"):
             distances = np.abs(values - origin[at])
-            prices = np.where(terms.flat(case)[at], terms.fee[at], terms.rate[at] * distances)
+            prices = np.where(
+                terms.flat(case)[at], terms.fixed_cost[at], terms.rate[at] * distances
+            )
         prices[own] = 0.0
         prices = np.where(allowed, np.fmin(prices, LARGEST / (2 * len(case))), np.inf)
         distances = np.where(allowed, np.fmin(distances, LARGEST), np.inf)

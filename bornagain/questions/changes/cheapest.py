@@ -11,7 +11,7 @@ from bornagain.model.forest import Forest
 from bornagain.model.nodes import LEAF
 from bornagain.model.splits import FlatForest
 from bornagain.model.verdict import StopReason
-from bornagain.proof.adversary import Swarm
+from bornagain.proof.adversary import Adversary
 from bornagain.proof.box import Box
 from bornagain.proof.branch_and_bound import FULL, PROVEN, REFUTED, UNDECIDED
 from bornagain.proof.levels import Levels
@@ -85,7 +85,7 @@ class ChangeFinder(Prover, Finder):
         super().__init__(forest)
         self.terms, self._levels = terms, Levels(forest, terms.within)
         self._candidates = Candidates(self._levels, terms)
-        self._swarm = Swarm.of(self._levels.trees, 2, 0)
+        self._adversary = Adversary.of(self._levels.trees, 2, 0)
         forks = self._split_of != LEAF
         self._first_right = np.zeros(len(self._mark), np.int64)  # per split on a number: a level
         self._first_right[self._split_of[forks]] = self._levels.trees.nodes["cut"][forks]
@@ -134,10 +134,10 @@ class ChangeFinder(Prover, Finder):
         search = LocalSearch(
             options.prices, options.start, wanted, best, cost, thorough, totals, budget.stop
         )
-        self._swarm.mask[:] = options.prices < np.inf
+        self._adversary.mask[:] = options.prices < np.inf
         shares = _SHARES if thorough else _SHARES[:1]
         budget.run(
-            local_search, search, self._swarm, self._levels.trees, self.forest.scoring, shares
+            local_search, search, self._adversary, self._levels.trees, self.forest.scoring, shares
         )
         return options.values[best] if cost[0] < np.inf else None
 
@@ -183,11 +183,14 @@ class ChangeFinder(Prover, Finder):
         choices = np.zeros(len(case), FEATURE_COST)
         choices["own"], choices["anchor"] = case, options.values[options.anchor]
         choices["rate"] = np.where(flat, 0.0, terms.rate)
-        choices["fee"] = np.where(flat, terms.fee, options.prices[options.anchor])
+        choices["fixed_cost"] = np.where(flat, terms.fixed_cost, options.prices[options.anchor])
         splits, prices = self._candidates.beside(options, self._splits, self._first_right)
         at = splits.feature
         penalties = np.zeros(len(at), PENALTY)
-        penalties["feature"], penalties["price"] = at, np.where(flat[at], terms.fee[at], prices)
+        penalties["feature"], penalties["price"] = (
+            at,
+            np.where(flat[at], terms.fixed_cost[at], prices),
+        )
         penalties["left"] = ~splits.passes(np.arange(len(at)), options.values[options.start][at])
         forest, limit, best = self.forest, np.empty(1), np.empty(len(case))
         state = self._search_state(budget)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bornagain.model.scoring import Scoring, decide
-from bornagain.proof.adversary import Swarm, find_ends, settle, sweep
+from bornagain.proof.adversary import Adversary, find_ends, settle, sweep
 from bornagain.proof.levels import LevelForest
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
@@ -46,11 +46,11 @@ def _cost(search: LocalSearch, row: np.ndarray) -> float:
 
 @inner
 def _is_wanted(
-    search: LocalSearch, swarm: Swarm, trees: LevelForest, scoring: Scoring, point: int
+    search: LocalSearch, adversary: Adversary, trees: LevelForest, scoring: Scoring, point: int
 ) -> bool:
     """Whether a point's class is wanted. Its lead becomes that of the strongest unwanted class."""
-    settle(swarm, trees, point, i64(-1))
-    winner, claim = decide(scoring, swarm.leaves[point], search.totals), swarm.points[point]
+    settle(adversary, trees, point, i64(-1))
+    winner, claim = decide(scoring, adversary.leaves[point], search.totals), adversary.points[point]
     strongest = i64(_NONE)
     for label in range(len(search.totals)):
         stronger = strongest == _NONE or search.totals[label] > search.totals[strongest]
@@ -58,16 +58,18 @@ def _is_wanted(
             strongest = label
     if strongest not in (_NONE, claim.label):
         claim.label = strongest
-        settle(swarm, trees, point, i64(0))
+        settle(adversary, trees, point, i64(0))
     return bool(search.wanted[winner])
 
 
 @inner
-def _move_back(search: LocalSearch, swarm: Swarm, trees: LevelForest, scoring: Scoring) -> None:
+def _move_back(
+    search: LocalSearch, adversary: Adversary, trees: LevelForest, scoring: Scoring
+) -> None:
     """Move the second point towards the case while its class is wanted, and note where it ends."""
     backward = i64(_BACKWARD)
-    row = swarm.at[backward]
-    while _is_wanted(search, swarm, trees, scoring, backward):
+    row = adversary.at[backward]
+    while _is_wanted(search, adversary, trees, scoring, backward):
         if _cost(search, row) < search.cost[0]:
             search.cost[0] = _cost(search, row)
             for feature in range(len(row)):
@@ -75,10 +77,10 @@ def _move_back(search: LocalSearch, swarm: Swarm, trees: LevelForest, scoring: S
         moved, to, most = i64(_NONE), i64(_NONE), 0.0
         for feature in range(len(row)):
             if search.prices[row[feature]] > 0:
-                sweep(swarm, trees, backward, feature)
+                sweep(adversary, trees, backward, feature)
                 for level in range(trees.start[feature], trees.start[feature + 1]):
                     saving = search.prices[row[feature]] - search.prices[level]
-                    if saving > most and swarm.profile[backward, level] < 0:
+                    if saving > most and adversary.profile[backward, level] < 0:
                         moved, to, most = feature, level, saving
         if moved == _NONE:
             return
@@ -87,28 +89,28 @@ def _move_back(search: LocalSearch, swarm: Swarm, trees: LevelForest, scoring: S
 
 @inner
 def _try_last_steps(
-    search: LocalSearch, swarm: Swarm, trees: LevelForest, scoring: Scoring
+    search: LocalSearch, adversary: Adversary, trees: LevelForest, scoring: Scoring
 ) -> None:
     """From the first point, try each feature's cheapest step that ends the lead."""
     forward = i64(_FORWARD)
-    row = swarm.at[forward]
+    row = adversary.at[forward]
     for feature in range(len(row)):
-        sweep(swarm, trees, forward, feature)
+        sweep(adversary, trees, forward, feature)
         to, least = i64(_NONE), np.inf
         for level in range(trees.start[feature], trees.start[feature + 1]):
-            if search.prices[level] < least and swarm.profile[forward, level] <= 0:
+            if search.prices[level] < least and adversary.profile[forward, level] <= 0:
                 to, least = level, search.prices[level]
         rest = 0.0 if search.thorough else _cost(search, row) - search.prices[row[feature]]
         if least + rest < search.cost[0]:
             for other in range(len(row)):
-                swarm.at[_BACKWARD, other] = to if other == feature else row[other]
-            _move_back(search, swarm, trees, scoring)
+                adversary.at[_BACKWARD, other] = to if other == feature else row[other]
+            _move_back(search, adversary, trees, scoring)
 
 
 @inner
-def _step(search: LocalSearch, swarm: Swarm, trees: LevelForest, share: float) -> bool:
+def _step(search: LocalSearch, adversary: Adversary, trees: LevelForest, share: float) -> bool:
     """Move the first point, if it can afford a step with at least `share` of the greatest gain."""
-    row, lead = swarm.at[_FORWARD], swarm.points[_FORWARD].lead
+    row, lead = adversary.at[_FORWARD], adversary.points[_FORWARD].lead
     remaining = search.cost[0] - _cost(search, row)
     moved, to, greatest, best_rate = i64(_NONE), i64(_NONE), 0.0, 0.0
     for choosing in range(2):
@@ -116,7 +118,7 @@ def _step(search: LocalSearch, swarm: Swarm, trees: LevelForest, share: float) -
             for level in range(trees.start[feature], trees.start[feature + 1]):
                 extra = search.prices[level] - search.prices[row[feature]]
                 if extra < remaining and level != row[feature]:
-                    gain = lead - swarm.profile[_FORWARD, level]
+                    gain = lead - adversary.profile[_FORWARD, level]
                     greatest, rate = max(greatest, gain), gain / max(extra, 1e-200)
                     if choosing and gain >= share * greatest and rate > best_rate:
                         moved, to, best_rate = feature, level, rate
@@ -127,23 +129,27 @@ def _step(search: LocalSearch, swarm: Swarm, trees: LevelForest, share: float) -
 
 @kernel
 def local_search(
-    search: LocalSearch, swarm: Swarm, trees: LevelForest, scoring: Scoring, shares: np.ndarray
+    search: LocalSearch,
+    adversary: Adversary,
+    trees: LevelForest,
+    scoring: Scoring,
+    shares: np.ndarray,
 ) -> None:
     """Improve on `search.best`, with one climb for each wanted class and each of `shares`."""
-    task, points, forest, sums = ref(search), ref(swarm), ref(trees), ref(scoring)
+    task, points, forest, sums = ref(search), ref(adversary), ref(trees), ref(scoring)
     n_features = len(search.start)
     for feature in range(n_features):
         find_ends(points, forest, feature)
     for target in range(len(search.wanted)):
         if not search.wanted[target]:
             continue
-        swarm.points[_FORWARD].rival = swarm.points[_BACKWARD].rival = target
+        adversary.points[_FORWARD].rival = adversary.points[_BACKWARD].rival = target
         for feature in range(n_features):
-            swarm.at[_BACKWARD, feature] = search.best[feature]
+            adversary.at[_BACKWARD, feature] = search.best[feature]
         _move_back(task, points, forest, sums)
         for share in shares:
             for feature in range(n_features):
-                swarm.at[_FORWARD, feature] = search.start[feature]
+                adversary.at[_FORWARD, feature] = search.start[feature]
             for _ in range(n_features + _SPARE_ROUNDS):
                 if search.stop[0] or _is_wanted(task, points, forest, sums, i64(_FORWARD)):
                     break

@@ -100,7 +100,7 @@ def _cuts(forest: Forest) -> tuple[np.ndarray, list[int], bool]:
     return np.array([cut]), [1, 0] if cutoff.of_first else [0, 1], cutoff.of_first
 
 
-class _Rival(NamedTuple):
+class _VirtualClass(NamedTuple):
     """A made-up class, whose score is `weights` (one for each class) times theirs plus `bonus`."""
 
     weights: np.ndarray
@@ -152,7 +152,7 @@ class _LeadFinder(Finder):
             return BestChange(search(enough, budget).row, found.stopped)
         return found
 
-    def _pairwise(self, target: int, n_strong: int) -> list[_Rival]:
+    def _pairwise(self, target: int, n_strong: int) -> list[_VirtualClass]:
         """Each other class, with the gap in scores that gives the lead if so many are that strong.
 
         The gap for one is necessary, and that for all the other classes is sufficient.
@@ -162,9 +162,9 @@ class _LeadFinder(Finder):
         if self.forest.vote == "hard":  # its totals count votes
             gap *= self._totals(np.zeros(len(self.forest.domain))).sum()
         others = np.delete(np.eye(self._n_classes), target, axis=0)
-        return [_Rival(weights, float(gap)) for weights in others]
+        return [_VirtualClass(weights, float(gap)) for weights in others]
 
-    def _tangent(self, target: int, row: np.ndarray) -> _Rival | None:
+    def _tangent(self, target: int, row: np.ndarray) -> _VirtualClass | None:
         """A rival that beats the target on this row and on none with the margin, if it lacks it.
 
         The lead over the class r is m or more where the sum over the other classes j of
@@ -181,14 +181,14 @@ class _LeadFinder(Finder):
         weights = np.zeros(self._n_classes)
         weights[others] = special.softmax(scores[others] + np.log(factors))
         bonus = -special.rel_entr(weights[others], factors).sum() - np.log1p(-lead)
-        return _Rival(weights, float(bonus / self._scale))
+        return _VirtualClass(weights, float(bonus / self._scale))
 
     def _totals(self, row: np.ndarray) -> np.ndarray:
         scoring = self.forest.scoring
         sums = scoring.base + scoring.scores[self.forest.leaves(row[None])[0]].sum(axis=0)
         return np.asarray(sums / scoring.divisor)
 
-    def _finder(self, target: int, rivals: list[_Rival]) -> ChangeFinder:
+    def _finder(self, target: int, rivals: list[_VirtualClass]) -> ChangeFinder:
         """On a forest whose classes are the rivals, and then the target, which wins ties."""
         forest, scoring = self.forest, self.forest.scoring
         weights = np.array([*(rival.weights for rival in rivals), np.eye(self._n_classes)[target]])

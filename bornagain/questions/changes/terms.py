@@ -26,8 +26,8 @@ class Terms:
 
     `to` are class indices, or None for any other class. The arrays have an entry per feature.
     Moving a number costs its `rate` times the distance. Another category, or a missing value filled
-    in, costs the `fee`. A number whose `step` is not 0 moves by whole steps, whatever its scale's
-    decimals. The new decision must pass its boundary by `margin`.
+    in, costs the `fixed_cost`. A number whose `step` is not 0 moves by whole steps, whatever its
+    scale's decimals. The new decision must pass its boundary by `margin`.
     """
 
     scales: tuple[Scale, ...]
@@ -36,7 +36,7 @@ class Terms:
     may_rise: np.ndarray
     may_fall: np.ndarray
     rate: np.ndarray
-    fee: np.ndarray
+    fixed_cost: np.ndarray
     step: np.ndarray
     margin: float = 0.0
 
@@ -61,13 +61,13 @@ class Terms:
                 f"The categories of {domain.names[index]!r} have no order, so it cannot go only up "
                 "or down. Lock it, or list the categories that it may take."
             )
-        rate, fee = np.array([1 / scale.spread for scale in scales]), np.ones(len(domain))
+        rate, fixed_cost = np.array([1 / scale.spread for scale in scales]), np.ones(len(domain))
         for index, cost in _costs(domain, costs).items():
-            rate[index] = fee[index] = cost
+            rate[index] = fixed_cost[index] = cost
         region, targets = Region.parse(domain, within), _targets(forest, to)
         may_rise, may_fall = ~(fixed | falling), ~(fixed | rising)
         step, least = _steps(domain, steps), _margin(forest, margin)
-        return cls(scales, region, targets, may_rise, may_fall, rate, fee, step, least)
+        return cls(scales, region, targets, may_rise, may_fall, rate, fixed_cost, step, least)
 
     def wanted(self, label: int, n_classes: int) -> np.ndarray:
         """Per class, whether it is a goal for a case of the class `label`."""
@@ -75,12 +75,12 @@ class Terms:
         return classes != label if self.to is None else np.isin(classes, self.to)
 
     def flat(self, case: np.ndarray) -> np.ndarray:
-        """The features whose every change costs the fee."""
+        """The features whose every change costs the same."""
         return np.isnan(case) | [bool(each.categories) for each in self.within.domain.features]
 
     def prices(self, case: np.ndarray, row: np.ndarray) -> np.ndarray:
         """What each feature adds to the cost of changing an encoded case into a row."""
-        prices = np.where(self.flat(case), self.fee, self.rate * np.abs(row - case))
+        prices = np.where(self.flat(case), self.fixed_cost, self.rate * np.abs(row - case))
         return np.where(changed(case, row), prices, 0.0)
 
 

@@ -164,7 +164,7 @@ def _is_spare(domain: Domain, frame: pd.DataFrame, title: Any) -> bool:
     if title is None or (domain.named and has_names(frame.columns)):
         return False
     n_columns = frame.shape[1] - (prediction_column(domain, frame.columns) is not None)
-    return n_columns == len(domain.intake.spread_names or domain.features) + 1
+    return n_columns == len(domain.input_types.spread_names or domain.features) + 1
 
 
 def _taken(forest: Forest, X: Any, n_rows: int) -> tuple[Any, np.ndarray]:
@@ -202,7 +202,7 @@ def _checked(forest: Forest, X: Any, n_rows: int) -> Forest:
 
 def _feature_of(domain: Domain, X: Any, frame: pd.DataFrame, column: _Column) -> int | None:
     """The position of the feature that the groups' column is, if it is one."""
-    if column.title is None or domain.intake.dummies:
+    if column.title is None or domain.input_types.dummies:
         return domain.find(column.name)
     titles = as_frame(X).columns
     if len(titles) < frame.shape[1]:

@@ -16,7 +16,7 @@ from bornagain.model.region import Region, Span
 from bornagain.model.rules import Reason
 from bornagain.model.splits import has_code
 from bornagain.model.verdict import StopReason, Verdict
-from bornagain.proof.adversary import Swarm, any_level, descend, find_ends, settle
+from bornagain.proof.adversary import Adversary, any_level, descend, find_ends, settle
 from bornagain.proof.levels import LevelForest, Levels
 from bornagain.proof.prover import Outcome, Prover
 from bornagain.questions.rules.bounds import with_short_bounds
@@ -95,11 +95,11 @@ class _GrowingRegion:
         self.label, self.weight = int(forest.decide(row[None])[0]), np.zeros(len(row))
         self.cut_short = False  # whether a limit ended an attempt to drop or widen a condition
         whole = _whole_for(forest, row)
-        self._whole, self._swarm = levels.mask(whole), Swarm.of(levels.trees, 1, 0)
-        self._swarm.mask[:], self._swarm.at[0] = self._whole, self._row
-        self._swarm.points["label"] = self.label
-        budget.run(enclose, self._swarm, levels.trees, self.weight)
-        self.mask = self._swarm.mask.copy()
+        self._whole, self._adversary = levels.mask(whole), Adversary.of(levels.trees, 1, 0)
+        self._adversary.mask[:], self._adversary.at[0] = self._whole, self._row
+        self._adversary.points["label"] = self.label
+        budget.run(enclose, self._adversary, levels.trees, self.weight)
+        self.mask = self._adversary.mask.copy()
         self.region = Region(whole.domain, levels.region(self.mask).spans)
         # The adversary reports only sure losses. The prover settles what is near a tie.
         scoring, self._noise = forest.scoring, 1e-10 * forest.magnitude
@@ -151,7 +151,7 @@ class _GrowingRegion:
 
     def _open(self, index: int) -> np.ndarray:
         """Start a trial region in which one feature is free. Returns that feature's levels."""
-        part, trial = self._levels.parts[index], self._swarm.mask
+        part, trial = self._levels.parts[index], self._adversary.mask
         trial[:] = self.mask
         trial[part] = self._whole[part]
         return trial[part]
@@ -160,14 +160,14 @@ class _GrowingRegion:
         self, index: int, min_lead: np.ndarray, budget: Budget, shrinks: bool = False
     ) -> float:
         state = SearchState(self._row, index, min_lead, shrinks, _TRIES, self._noise, budget.stop)
-        return budget.run(find_counterexamples, state, self._swarm, self._levels.trees)
+        return budget.run(find_counterexamples, state, self._adversary, self._levels.trees)
 
     def _adopt(self, index: int, steps: int, budget: Budget) -> Outcome:
         """Adopt the trial region if the decision is proven on it."""
-        wider = self.region.with_span(index, self._levels.span(index, self._swarm.mask))
+        wider = self.region.with_span(index, self._levels.span(index, self._adversary.mask))
         outcome = self._prover.check_region(wider, self.label, budget, steps)
         if outcome.verdict is Verdict.PROVEN:
-            self.region, self.mask = wider, self._swarm.mask.copy()
+            self.region, self.mask = wider, self._adversary.mask.copy()
         elif outcome.verdict is Verdict.UNDECIDED:
             self._out_of_time(budget)
         return outcome
@@ -199,57 +199,61 @@ class SearchState(NamedTuple):
 
 
 @kernel
-def enclose(swarm: Swarm, trees: LevelForest, weight: np.ndarray) -> None:
+def enclose(adversary: Adversary, trees: LevelForest, weight: np.ndarray) -> None:
     """Narrow the mask to where no tree leaves the first point's leaf, and weigh each feature.
 
     A tested feature keeps either its missing value or others, so that it reads as one condition.
     """
-    settle(ref(swarm), ref(trees), i64(0), i64(-1))
+    settle(ref(adversary), ref(trees), i64(0), i64(-1))
     for feature in range(len(weight)):
-        find_ends(ref(swarm), ref(trees), feature)
+        find_ends(ref(adversary), ref(trees), feature)
     for tree in range(len(trees.roots)):
         node, share = i64(trees.roots[tree]), 1.0
         while trees.nodes[node].feature != LEAF:
             fork = trees.nodes[node]
-            left, first = swarm.leaves[0, tree] < fork.right, trees.start[fork.feature]
+            left, first = adversary.leaves[0, tree] < fork.right, trees.start[fork.feature]
             if fork.cut < 0:
                 for code in range(trees.start[fork.feature + 1] - 1 - first):
-                    swarm.mask[first + code] &= has_code(trees.sets, i64(~fork.cut), code) == left
+                    adversary.mask[first + code] &= (
+                        has_code(trees.sets, i64(~fork.cut), code) == left
+                    )
             elif left:
-                swarm.ends[fork.feature, 1] = min(swarm.ends[fork.feature, 1], fork.cut)
+                adversary.ends[fork.feature, 1] = min(adversary.ends[fork.feature, 1], fork.cut)
             else:
-                swarm.ends[fork.feature, 0] = max(swarm.ends[fork.feature, 0], fork.cut)
+                adversary.ends[fork.feature, 0] = max(adversary.ends[fork.feature, 0], fork.cut)
             weight[fork.feature] += share
             node, share = node + 1 if left else i64(fork.right), _DEPTH_DECAY * share
     for feature in range(len(weight)):
         missing = trees.start[feature + 1] - 1
         if weight[feature]:
-            swarm.mask[missing] = swarm.at[0, feature] == missing
+            adversary.mask[missing] = adversary.at[0, feature] == missing
             for level in range(trees.start[feature], missing):
-                inside = swarm.ends[feature, 0] <= level < swarm.ends[feature, 1]
-                swarm.mask[level] &= inside and not swarm.mask[missing]
+                inside = adversary.ends[feature, 0] <= level < adversary.ends[feature, 1]
+                adversary.mask[level] &= inside and not adversary.mask[missing]
 
 
 @inner
-def _exclude_failing(state: SearchState, swarm: Swarm, trees: LevelForest, min_lead: float) -> None:
+def _exclude_failing(
+    state: SearchState, adversary: Adversary, trees: LevelForest, min_lead: float
+) -> None:
     feature = state.feature
     for step in (-1, 1):
         level, closed = state.row[feature] + step, False
-        while swarm.ends[feature, 0] <= level < swarm.ends[feature, 1]:
-            fails = swarm.profile[0, level] < min_lead
+        while adversary.ends[feature, 0] <= level < adversary.ends[feature, 1]:
+            fails = adversary.profile[0, level] < min_lead
             closed = fails or (closed and not trees.is_category[feature])
-            swarm.mask[level] &= not closed
+            adversary.mask[level] &= not closed
             level += step
-    find_ends(swarm, trees, feature)
+    find_ends(adversary, trees, feature)
 
 
 @kernel
-def find_counterexamples(state: SearchState, swarm: Swarm, trees: LevelForest) -> float:
+def find_counterexamples(state: SearchState, adversary: Adversary, trees: LevelForest) -> float:
     """The smallest margin of a lead over its minimum. It is negative after a counterexample.
 
     The first try against each rival starts at the row, and the others anywhere in the region.
     """
-    points, forest, claim = ref(swarm), ref(trees), swarm.points[0]
+    points, forest, claim = ref(adversary), ref(trees), adversary.points[0]
     for feature in range(len(state.row)):
         find_ends(points, forest, feature)
     least = np.inf
@@ -260,7 +264,7 @@ def find_counterexamples(state: SearchState, swarm: Swarm, trees: LevelForest) -
         for feature in range(len(state.row)):
             fresh = attempt >= len(state.min_lead)
             level = any_level(points, forest, feature) if fresh else i64(state.row[feature])
-            swarm.at[0, feature] = level
+            adversary.at[0, feature] = level
         while not state.stop[0]:
             descend(points, forest, i64(0), state.feature, state.noise)
             least = min(least, claim.lead - state.min_lead[claim.rival])
@@ -269,6 +273,6 @@ def find_counterexamples(state: SearchState, swarm: Swarm, trees: LevelForest) -
             if not state.shrinks:
                 return least
             _exclude_failing(ref(state), points, forest, state.min_lead[claim.rival])
-            if swarm.mask[swarm.at[0, state.feature]]:
+            if adversary.mask[adversary.at[0, state.feature]]:
                 break
     return least

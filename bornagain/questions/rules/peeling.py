@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bornagain.proof.adversary import Swarm, any_level, descend, draw, find_ends
+from bornagain.proof.adversary import Adversary, any_level, descend, draw, find_ends
 from bornagain.proof.levels import LevelForest
 from bornagain.runtime.jit import i64, inner, kernel
 from bornagain.runtime.reference import ref
@@ -58,29 +58,35 @@ class PeelingState(NamedTuple):
 
 @inner
 def _arrange(
-    peeling: PeelingState, swarm: Swarm, trees: LevelForest, feature: int, way: int, n_failing: int
+    peeling: PeelingState,
+    adversary: Adversary,
+    trees: LevelForest,
+    feature: int,
+    way: int,
+    n_failing: int,
 ) -> int:
     """Order the levels of a feature that a cut may keep. Returns their number."""
     first, stop, missing = (
-        swarm.ends[feature, 0],
-        swarm.ends[feature, 1],
+        adversary.ends[feature, 0],
+        adversary.ends[feature, 1],
         trees.start[feature + 1] - 1,
     )
     if not trees.is_category[feature]:
         if way == MISSING_ONLY:
             peeling.order[0] = missing
-            return i64(swarm.mask[missing])
+            return i64(adversary.mask[missing])
         for place in range(stop - first):
             peeling.order[place] = first + place if way == UPWARDS else stop - 1 - place
         return i64(stop - first)
     count = 0
     for level in range(first, missing + 1):
-        if swarm.mask[level]:
+        if adversary.mask[level]:
             score, harmless = 0.0, True
             for point in peeling.failing[:n_failing]:
-                score += swarm.profile[point, level]
+                score += adversary.profile[point, level]
                 harmless &= (
-                    swarm.profile[point, level] > peeling.min_lead[swarm.points[point].rival]
+                    adversary.profile[point, level]
+                    > peeling.min_lead[adversary.points[point].rival]
                 )
             score, place = np.inf if harmless or peeling.core[level] else score, count
             while place and peeling.score[place - 1] < score:
@@ -96,15 +102,23 @@ def _arrange(
 
 @inner
 def _weigh_cuts(
-    peeling: PeelingState, swarm: Swarm, trees: LevelForest, feature: int, way: int, n_failing: int
+    peeling: PeelingState,
+    adversary: Adversary,
+    trees: LevelForest,
+    feature: int,
+    way: int,
+    n_failing: int,
 ) -> None:
     """Note the best cut that keeps the first levels of one order, if it is the best so far."""
-    settings, count = peeling.settings[0], _arrange(peeling, swarm, trees, feature, way, n_failing)
+    settings, count = (
+        peeling.settings[0],
+        _arrange(peeling, adversary, trees, feature, way, n_failing),
+    )
     core_left, rows, gain = 0, 0, 0.0
     for level in range(trees.start[feature], trees.start[feature + 1]):
         core_left += peeling.core[level]
     for place in range(n_failing):
-        claim = swarm.points[peeling.failing[place]]
+        claim = adversary.points[peeling.failing[place]]
         peeling.least[place] = peeling.min_lead[claim.rival] + 4 * settings.noise
         gain += peeling.least[place] - claim.lead
     cost = settings.cut_cost + settings.feature_cost * (not peeling.used[feature])
@@ -112,7 +126,7 @@ def _weigh_cuts(
     for kept in range(count):
         level = peeling.order[kept]
         for place in range(n_failing):
-            lead = swarm.profile[peeling.failing[place], level]
+            lead = adversary.profile[peeling.failing[place], level]
             if lead < peeling.least[place]:
                 gain -= peeling.least[place] - lead
                 peeling.least[place] = lead
@@ -131,7 +145,7 @@ def _weigh_cuts(
 
 
 @inner
-def _cut(peeling: PeelingState, swarm: Swarm, trees: LevelForest, n_failing: int) -> int:
+def _cut(peeling: PeelingState, adversary: Adversary, trees: LevelForest, n_failing: int) -> int:
     """Make the best cut. Returns its feature, or -1 if no cut that is allowed helps."""
     settings, n_used = peeling.settings[0], 0
     settings.best_score, settings.best_feature = 0.0, -1
@@ -140,19 +154,19 @@ def _cut(peeling: PeelingState, swarm: Swarm, trees: LevelForest, n_failing: int
     for feature in range(len(peeling.used)):
         if peeling.used[feature] or n_used < settings.max_features:
             for way in range(1 if trees.is_category[feature] else 3):
-                _weigh_cuts(peeling, swarm, trees, feature, way, n_failing)
+                _weigh_cuts(peeling, adversary, trees, feature, way, n_failing)
     feature = settings.best_feature
     if feature < 0:
         return -1
-    _arrange(peeling, swarm, trees, feature, settings.best_way, n_failing)
+    _arrange(peeling, adversary, trees, feature, settings.best_way, n_failing)
     for level in range(trees.start[feature], trees.start[feature + 1]):
-        swarm.mask[level] = False
+        adversary.mask[level] = False
     for level in peeling.order[: settings.best_kept]:
-        swarm.mask[level] = True
-    find_ends(swarm, trees, feature)
+        adversary.mask[level] = True
+    find_ends(adversary, trees, feature)
     peeling.used[feature], n_rows = True, 0
     for row in peeling.inside[: settings.n_rows]:
-        if swarm.mask[peeling.rows[row, feature]]:
+        if adversary.mask[peeling.rows[row, feature]]:
             peeling.inside[n_rows] = row
             n_rows += 1
         else:
@@ -163,7 +177,7 @@ def _cut(peeling: PeelingState, swarm: Swarm, trees: LevelForest, n_failing: int
 
 
 @inner
-def _count_rows(peeling: PeelingState, swarm: Swarm) -> None:
+def _count_rows(peeling: PeelingState, adversary: Adversary) -> None:
     settings = peeling.settings[0]
     settings.n_rows = 0
     for level in range(len(peeling.counts)):
@@ -171,7 +185,7 @@ def _count_rows(peeling: PeelingState, swarm: Swarm) -> None:
     for row in range(len(peeling.rows)):
         inside = True
         for level in peeling.rows[row]:
-            inside &= swarm.mask[level]
+            inside &= adversary.mask[level]
         if inside:
             peeling.inside[settings.n_rows] = row
             settings.n_rows += 1
@@ -181,63 +195,63 @@ def _count_rows(peeling: PeelingState, swarm: Swarm) -> None:
 
 @inner
 def _start(
-    peeling: PeelingState, swarm: Swarm, trees: LevelForest, point: int, renewal: int
+    peeling: PeelingState, adversary: Adversary, trees: LevelForest, point: int, renewal: int
 ) -> None:
     """Put a point inside the region, with about `renewal` in 8 features at random, and descend."""
-    claim, n_features = swarm.points[point], len(swarm.ends)
+    claim, n_features = adversary.points[point], len(adversary.ends)
     for feature in range(n_features):
-        if not swarm.mask[swarm.at[point, feature]] or draw(swarm, i64(8)) < renewal:
-            swarm.at[point, feature] = any_level(swarm, trees, feature)
+        if not adversary.mask[adversary.at[point, feature]] or draw(adversary, i64(8)) < renewal:
+            adversary.at[point, feature] = any_level(adversary, trees, feature)
     claim.label = peeling.settings[0].label
     if renewal == 8 or claim.rival == claim.label:
-        claim.rival = (claim.label + 1 + draw(swarm, len(trees.base) - 1)) % len(trees.base)
-    descend(swarm, trees, point, draw(swarm, n_features), peeling.settings[0].noise)
+        claim.rival = (claim.label + 1 + draw(adversary, len(trees.base) - 1)) % len(trees.base)
+    descend(adversary, trees, point, draw(adversary, n_features), peeling.settings[0].noise)
 
 
 @inner
-def _fails(peeling: PeelingState, swarm: Swarm, point: int) -> bool:
-    return bool(swarm.points[point].lead <= peeling.min_lead[swarm.points[point].rival])
+def _fails(peeling: PeelingState, adversary: Adversary, point: int) -> bool:
+    return bool(adversary.points[point].lead <= peeling.min_lead[adversary.points[point].rival])
 
 
 @inner
-def _peel(peeling: PeelingState, swarm: Swarm, trees: LevelForest) -> bool:
-    settings, size, n_tries = peeling.settings[0], len(swarm.points), 0
-    for feature in range(len(swarm.ends)):
-        find_ends(swarm, trees, feature)
-    _count_rows(peeling, swarm)
+def _peel(peeling: PeelingState, adversary: Adversary, trees: LevelForest) -> bool:
+    settings, size, n_tries = peeling.settings[0], len(adversary.points), 0
+    for feature in range(len(adversary.ends)):
+        find_ends(adversary, trees, feature)
+    _count_rows(peeling, adversary)
     for point in range(size):
-        _start(peeling, swarm, trees, point, i64(0))
+        _start(peeling, adversary, trees, point, i64(0))
     while not peeling.stop[0]:
         n_failing = 0
         for point in range(size):
             copied = False
             for other in peeling.failing[:n_failing]:
-                copied |= swarm.points[other].lead == swarm.points[point].lead
-            if (copied and draw(swarm, i64(2))) or not _fails(peeling, swarm, point):
-                _start(peeling, swarm, trees, point, i64(8 if draw(swarm, i64(2)) else 3))
+                copied |= adversary.points[other].lead == adversary.points[point].lead
+            if (copied and draw(adversary, i64(2))) or not _fails(peeling, adversary, point):
+                _start(peeling, adversary, trees, point, i64(8 if draw(adversary, i64(2)) else 3))
                 n_tries += 1
-            if _fails(peeling, swarm, point):
+            if _fails(peeling, adversary, point):
                 peeling.failing[n_failing] = point
                 n_failing += 1
         if n_failing == 0:
             if n_tries >= settings.n_tries:
                 return True
             continue
-        feature, n_tries = _cut(peeling, swarm, trees, n_failing), 0
+        feature, n_tries = _cut(peeling, adversary, trees, n_failing), 0
         if feature < 0:
             return False
         only_core = True
-        for level in range(len(swarm.mask)):
-            only_core &= peeling.core[level] or not swarm.mask[level]
+        for level in range(len(adversary.mask)):
+            only_core &= peeling.core[level] or not adversary.mask[level]
         if only_core and settings.core_holds:
             return True
         for point in range(size):
-            if not swarm.mask[swarm.at[point, feature]]:
-                descend(swarm, trees, point, feature, settings.noise)
+            if not adversary.mask[adversary.at[point, feature]]:
+                descend(adversary, trees, point, feature, settings.noise)
     return False
 
 
 @kernel
-def peel(peeling: PeelingState, swarm: Swarm, trees: LevelForest) -> bool:
-    """Narrow `swarm.mask`. False if it had to give up. The points start where they were left."""
-    return _peel(ref(peeling), ref(swarm), ref(trees))
+def peel(peeling: PeelingState, adversary: Adversary, trees: LevelForest) -> bool:
+    """Narrow `adversary.mask`, or return False. The points start where they were left."""
+    return _peel(ref(peeling), ref(adversary), ref(trees))

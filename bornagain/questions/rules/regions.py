@@ -9,7 +9,7 @@ import numpy as np
 
 from bornagain.model.region import Region
 from bornagain.model.verdict import Verdict
-from bornagain.proof.adversary import Swarm
+from bornagain.proof.adversary import Adversary
 from bornagain.proof.levels import Levels
 from bornagain.proof.prover import Prover
 from bornagain.questions.rules.peeling import SETTINGS, PeelingState, peel
@@ -91,10 +91,12 @@ class RegionBuilder:
     ) -> None:
         self.prepared, self.budget = prepared, budget
         self.forest, self.levels = prepared.forest, prepared.levels
-        self._swarm = Swarm.of(self.levels.trees, _POINTS, int(random.integers(2**30)))
+        self._adversary = Adversary.of(self.levels.trees, _POINTS, int(random.integers(2**30)))
         first, missing = self.levels.start[:-1], self.levels.start[1:] - 1
-        self._swarm.at[:] = random.integers(first, missing, self._swarm.at.shape)
-        self._swarm.points["rival"] = random.integers(len(self.forest.scoring.base), size=_POINTS)
+        self._adversary.at[:] = random.integers(first, missing, self._adversary.at.shape)
+        self._adversary.points["rival"] = random.integers(
+            len(self.forest.scoring.base), size=_POINTS
+        )
         self._noise = 1e-10 * self.forest.magnitude
         self._n_refuted = self._steps = self.rows_undecided = 0
 
@@ -104,9 +106,11 @@ class RegionBuilder:
             return mask
         if self.budget.spent():
             return None
-        self._swarm.mask[:] = mask
-        done = self.budget.run(peel, self._peeling(mask, target), self._swarm, self.levels.trees)
-        return self._swarm.mask.copy() if done else None
+        self._adversary.mask[:] = mask
+        done = self.budget.run(
+            peel, self._peeling(mask, target), self._adversary, self.levels.trees
+        )
+        return self._adversary.mask.copy() if done else None
 
     def proven(self, mask: np.ndarray, target: RuleTarget) -> np.ndarray | None:
         """A proven part of a region. A counterexample, or a hard proof, makes it smaller."""
@@ -197,9 +201,9 @@ class RegionBuilder:
             outcome = prover.check_region(self.levels.region(mask), label, self.budget, steps)
         self._steps += outcome.steps
         if outcome.cell is not None:
-            row, point = outcome.cell.example()[None], self._n_refuted % len(self._swarm.points)
-            self._swarm.at[point] = self.levels.of_rows(row)[0]
-            self._swarm.points["rival"][point] = self.forest.decide(row)[0]
+            row, point = outcome.cell.example()[None], self._n_refuted % len(self._adversary.points)
+            self._adversary.at[point] = self.levels.of_rows(row)[0]
+            self._adversary.points["rival"][point] = self.forest.decide(row)[0]
             self._n_refuted += 1
         return outcome.verdict
 
@@ -218,7 +222,7 @@ class RegionBuilder:
         )
         used = self.prepared.given.copy()
         used[self.prepared.features(mask)] = True
-        n_points, widest = len(self._swarm.points), len(self._swarm.listed)
+        n_points, widest = len(self._adversary.points), len(self._adversary.listed)
         return PeelingState(
             settings,
             min_lead + target.caution,

@@ -19,7 +19,7 @@ from bornagain.model.documents import (
 )
 from bornagain.model.features import Feature, Label, as_labels, list_some
 from bornagain.model.guarantee import Claim, Status
-from bornagain.model.input_types import Intake
+from bornagain.model.input_types import InputTypes
 from bornagain.model.region import LARGEST, Region, Span
 from bornagain.model.rules import Reach, Rule, Rules
 from bornagain.model.tree import Tree
@@ -60,7 +60,7 @@ class _RulesDocument(msgspec.Struct, forbid_unknown_fields=True):
     stopped: StopReason | None
     named: bool
     features: list[Feature]
-    intake: Intake
+    intake: InputTypes
     sampled_from: Count | None = None
     gave_up: bool = False
 
@@ -83,7 +83,7 @@ def to_json(rules: Rules) -> str:
         rules.stopped,
         domain.named,
         list(domain.features),
-        domain.intake,
+        domain.input_types,
         reach.sampled_from,
         rules.gave_up,
     )

@@ -77,7 +77,7 @@ def with_same_rule(whole: Forest, cutoff: Cutoff | None, **options: Any) -> Fore
 
 def shared_dummies(declared: Iterable[str], forest: Forest) -> list[str]:
     """Those of the other version's dummies that this one takes as dummy columns too."""
-    names = forest.feature_names if not forest.domain.intake.dummies else ()
+    names = forest.feature_names if not forest.domain.input_types.dummies else ()
     return [
         name
         for name in declared

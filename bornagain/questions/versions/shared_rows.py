@@ -124,8 +124,8 @@ def spelled_apart(old: Forest, new: Forest, both: Alignment) -> set[int]:
     One model has numbers where the other has their digits as text, or codes where it has names, or
     the two take different kinds of empty cell for a missing value.
     """
-    found, dummies = set(), {group.feature for group in old.domain.intake.dummies}
-    dummies.update(int(both.places[1][group.feature]) for group in new.domain.intake.dummies)
+    found, dummies = set(), {group.feature for group in old.domain.input_types.dummies}
+    dummies.update(int(both.places[1][group.feature]) for group in new.domain.input_types.dummies)
     for theirs, place in zip(new.domain.features, both.places[1].tolist(), strict=True):
         if place >= len(old.domain):
             continue

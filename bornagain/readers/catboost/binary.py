@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bornagain.readers.known import refuse_unknown
-from bornagain.readers.limits import Tally, within_limit
+from bornagain.readers.limits import SizeCounter, within_limit
 
 MAGIC = b"CBM1"
 _FIELDS = """
@@ -130,7 +130,7 @@ def _splits(model: _FlatTable) -> list[Document]:
 
 def _tree_spans(model: _FlatTable) -> list[tuple[int, int]]:
     starts, sizes = (model.array(_AT[key], "<u4") for key in ("starts", "sizes"))
-    Tally(model.number(_AT["dimension"], "I", 0)).add(int(sizes.sum()), len(sizes))
+    SizeCounter(model.number(_AT["dimension"], "I", 0)).add(int(sizes.sum()), len(sizes))
     return list(zip(starts.tolist(), sizes.tolist(), strict=True))
 
 

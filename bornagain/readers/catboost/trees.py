@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.model.hashed_categories import UNNAMED, stand_in, stand_in_for
+from bornagain.model.hashed_categories import UNNAMED, placeholder, placeholder_for
 from bornagain.model.nodes import LEAF, Nodes
 from bornagain.readers.catboost.binary import Document
 from bornagain.readers.codings import IN_NO_SET, Coding
 from bornagain.readers.known import refuse_unknown
-from bornagain.readers.limits import Tally, within_limit
+from bornagain.readers.limits import SizeCounter, within_limit
 from bornagain.readers.thresholds import from_float32_test
 
 _LAST_FINITE = math.nextafter(2.0**128 - 2.0**103, 0)  # once it is rounded to float32
@@ -22,12 +22,12 @@ class _ByHash(dict[Any, float]):
 
     @cached_property
     def _codes(self) -> dict[str, float]:
-        return {stand_in_for(name): code for name, code in self.items() if name == name}
+        return {placeholder_for(name): code for name, code in self.items() if name == name}
 
     def get(self, value: Any, default: Any = None) -> Any:
         if value is None:
             return None  # which CatBoost refuses, and does not take for the text "None"
-        return self._codes.get(stand_in_for(value), default) if value == value else math.nan
+        return self._codes.get(placeholder_for(value), default) if value == value else math.nan
 
 
 class TreeReader:
@@ -39,7 +39,7 @@ class TreeReader:
             for key in ("float_features", "categorical_features")
         )
         self.n_columns = len(self.numbers) + len(self.categories)
-        self.n_outputs, self.tally = n_outputs, Tally(max(2, n_outputs))
+        self.n_outputs, self.counter = n_outputs, SizeCounter(max(2, n_outputs))
         # For each column of categories, the code of each hash that has been met.
         self.codes: dict[int, dict[str, int]] = {
             each["flat_feature_index"]: {} for each in self.categories.values()
@@ -47,7 +47,7 @@ class TreeReader:
 
     def codings(self, names: list[Document]) -> dict[int, Coding]:
         """`names` are in a file that was saved with the training rows."""
-        known = {stand_in(each["hash"]): str(each["value"]) for each in names}
+        known = {placeholder(each["hash"]): str(each["value"]) for each in names}
         codings = {}
         for column, met in self.codes.items():
             within_limit(len(met), "categories in one feature")
@@ -62,7 +62,7 @@ class TreeReader:
         refuse_unknown(tree, "a CatBoost tree")
         splits = (tree["splits"] or [])[::-1]
         n_leaves = 2 ** min(len(splits), 40)
-        self.tally.add(2 * n_leaves - 1)
+        self.counter.add(2 * n_leaves - 1)
         values = np.array(tree["leaf_values"], np.float64).reshape(n_leaves, self.n_outputs)
         tests = np.repeat(np.arange(len(splits) + 1), 2 ** np.arange(len(splits) + 1))
         left = np.where(tests < len(splits), 2 * np.arange(len(tests)) + 1, LEAF)
@@ -71,12 +71,12 @@ class TreeReader:
 
     def uneven(self, tree: Document, place: str) -> tuple[Nodes, np.ndarray]:
         found, splits, left = [tree], [], []
-        self.tally.add(1)
+        self.counter.add(1)
         for node in found:
             refuse_unknown(node, "a CatBoost tree")
             left.append(len(found) if "split" in node else LEAF)
             if "split" in node:
-                self.tally.add(2, n_trees=0)
+                self.counter.add(2, n_trees=0)
                 splits.append(node["split"])
                 found += node["left"], node["right"]
         is_split, values = np.array(left) != LEAF, np.zeros((len(found), self.n_outputs))
@@ -109,7 +109,7 @@ class TreeReader:
         if split["split_type"] == "OneHotFeature":
             column = self.categories[split["cat_feature_index"]]["flat_feature_index"]
             codes = self.codes[column]
-            code = codes.setdefault(stand_in(split["value"]), len(codes))
+            code = codes.setdefault(placeholder(split["value"]), len(codes))
             return column, 0.0, False, frozenset([code])
         refuse_unknown([split["split_type"]], "CatBoost's kinds of split")
         feature = self.numbers[split["float_feature_index"]]

@@ -15,7 +15,7 @@ from bornagain.readers.ensemble import (
     sigmoid_bar,
 )
 from bornagain.readers.known import refuse_unknown
-from bornagain.readers.limits import Tally
+from bornagain.readers.limits import SizeCounter
 from bornagain.readers.scikit.categories import histogram_sets, marked_columns
 from bornagain.readers.scikit.regressors import gradient_arithmetic, histogram_arithmetic
 from bornagain.readers.scikit.trees import (
@@ -124,13 +124,13 @@ def _arithmetic(
 
 def read_histogram_boosting(model: Record) -> Ensemble:
     domain, classes = domain_and_classes(model, "_predictors")
-    n_outputs, tally, trees = _n_outputs(len(classes)), Tally(len(classes)), []
+    n_outputs, counter, trees = _n_outputs(len(classes)), SizeCounter(len(classes)), []
     for predictors in model["_predictors"]:
         if len(predictors) != n_outputs:
             raise ValueError("the trees do not make whole rounds")
         for predictor in predictors:
             trees.append(as_record(predictor))
-            tally.add(len(trees[-1]["nodes"]))
+            counter.add(len(trees[-1]["nodes"]))
     # The model moves its categorical columns to the front.
     marked = marked_columns(model)
     columns = np.append(marked, np.delete(np.arange(len(domain)), marked)).astype(np.int64)

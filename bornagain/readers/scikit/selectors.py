@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bornagain.readers.limits import Tally
+from bornagain.readers.limits import SizeCounter
 from bornagain.readers.stored.records import Record, as_record
 from bornagain.readers.xgboost import booster_document
 from bornagain.runtime.errors import BornAgainError
@@ -164,10 +164,10 @@ def _of_trees(model: Record, n_columns: int) -> np.ndarray | None:
 
 def _gains(estimators: list[Record], n_columns: int) -> list[np.ndarray]:
     """For each tree that has a split, how much each column lowers the impurity."""
-    gains, tally = [], Tally(1)
+    gains, counter = [], SizeCounter(1)
     for estimator in estimators:
         table = as_record(estimator).part("tree_")["nodes"]
-        tally.add(len(table) + n_columns // 16)
+        counter.add(len(table) + n_columns // 16)
         weight = table["weighted_n_node_samples"]
         loss, splits = weight * table["impurity"], table[table["left_child"] >= 0]
         gain = (

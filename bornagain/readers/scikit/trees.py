@@ -10,7 +10,7 @@ from bornagain.model.nodes import Nodes
 from bornagain.model.outputs import VALUE
 from bornagain.readers.ensemble import make_domain
 from bornagain.readers.known import refuse_unknown
-from bornagain.readers.limits import Tally, within_limit
+from bornagain.readers.limits import SizeCounter, within_limit
 from bornagain.readers.scikit.categories import category_sets, refuse_own_categories
 from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.readers.thresholds import from_float32_test
@@ -54,7 +54,7 @@ def member_trees(
     model: Record, estimators: Any, n_classes: int, kinds: Sequence[str] = CLASSIFIERS
 ) -> list[Record]:
     """An ensemble's members, once they are known to be trees and within the limits."""
-    tally, trees = Tally(n_classes), []
+    counter, trees = SizeCounter(n_classes), []
     within_limit(len(estimators), "trees")
     for tree in map(as_record, estimators):
         if tree.kind not in kinds:
@@ -63,7 +63,7 @@ def member_trees(
                 f"Train it with estimator={kinds[0].removeprefix('sklearn.')}()."
             )
         refuse_own_categories(model, tree)
-        tally.add(len(tree.part("tree_")["nodes"]))
+        counter.add(len(tree.part("tree_")["nodes"]))
         trees.append(tree)
     return trees
 

@@ -12,7 +12,7 @@ import numpy as np
 from bornagain.model.arithmetic import Arithmetic, Voter
 from bornagain.model.features import Domain, Feature
 from bornagain.model.forest import Forest
-from bornagain.readers.limits import Tally
+from bornagain.readers.limits import SizeCounter
 from bornagain.readers.stored.records import Record, as_record, scalars
 from bornagain.readers.tabulating import MOST_LEAVES, tabulated
 from bornagain.runtime.errors import BornAgainError
@@ -31,7 +31,11 @@ def read_voting(model: Record, read: Callable[[Record], Forest]) -> Forest:
     if len(model["estimators_"]) > _MOST_VOTERS:
         raise BornAgainError(f"This {model.title} has more than {_MOST_VOTERS} models, the limit.")
     classes = tuple(scalars(model["classes_"]))
-    parts, forests, tally = list(map(as_record, model["estimators_"])), [], Tally(len(classes))
+    parts, forests, counter = (
+        list(map(as_record, model["estimators_"])),
+        [],
+        SizeCounter(len(classes)),
+    )
     narrow = not model.has("weights")  # NumPy averages in float32 if all that it is given is
     for part in parts:
         forest = read(part)
@@ -41,7 +45,7 @@ def read_voting(model: Record, read: Callable[[Record], Forest]) -> Forest:
         narrow &= forest.arithmetic.float32 and not (output and output.calibrated)
         forests.append(_averaging(forest, part))
         for member in forests[-1].members:
-            tally.add(len(member.nodes))
+            counter.add(len(member.nodes))
     weights = _weights(model, len(forests))
     voters = tuple(
         Voter(forest.n_trees, forest.arithmetic.divisor, weight)
@@ -128,11 +132,11 @@ def _shared_domain(domains: list[Domain]) -> Domain:
                 "The VotingClassifier's models take different columns or categories. Put the "
                 "steps that choose and encode columns in one Pipeline, in front of it."
             )
-    intakes = [domain.intake for domain in domains]
-    offsets = dict(sorted(pair for intake in intakes for pair in intake.scaled))
-    intake = replace(shared.intake, scaled=tuple(offsets.items()))
-    if len({each.absent for each in intakes}) > 1:
-        intake = replace(intake, absent="unknown")
-    if len({each.integers for each in intakes}) > 1:
-        intake = replace(intake, integers="unknown")
-    return replace(shared, intake=intake)
+    all_input_types = [domain.input_types for domain in domains]
+    offsets = dict(sorted(pair for input_types in all_input_types for pair in input_types.scaled))
+    input_types = replace(shared.input_types, scaled=tuple(offsets.items()))
+    if len({each.absent for each in all_input_types}) > 1:
+        input_types = replace(input_types, absent="unknown")
+    if len({each.integers for each in all_input_types}) > 1:
+        input_types = replace(input_types, integers="unknown")
+    return replace(shared, input_types=input_types)

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from bornagain.migrations.study_files import upgraded
 from bornagain.model import tree_file
 from bornagain.model.documents import Count, Schema, read_document
 from bornagain.model.fingerprint import rows_fingerprint
@@ -169,7 +170,7 @@ def _record(contents: StudyContents) -> Provenance:
 
 
 def _contents(archive: StudyArchive, name: str, raw: dict[str, Any]) -> StudyContents:
-    document = msgspec.convert(raw, _Document, str_keys=True)
+    document = msgspec.convert(upgraded(raw), _Document, str_keys=True)
     study = _study(document, archive, name)
     forest, rules = study.forest, None
     options = plain_settings(forest, document.options)

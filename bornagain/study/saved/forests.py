@@ -65,7 +65,7 @@ def open_forest(saved: SavedForest, archive: StudyArchive) -> Forest:
         raise BornAgainError(f"its forest has {min(unknown)[:40]!r}, which this release lacks")
     facts = {name: msgspec.convert(value, _FACTS[name]) for name, value in saved.facts.items()}
     domain, steps = facts["domain"], facts["arithmetic"].steps
-    checked_domain(list(domain.features), domain.named, domain.intake)
+    checked_domain(list(domain.features), domain.named, domain.input_types)
     within_limit(len(domain), "features")
     within_limit(max(feature.n_codes for feature in domain.features), "categories in one feature")
     within_limit(len(saved.sizes), "trees")

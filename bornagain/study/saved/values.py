@@ -156,7 +156,7 @@ class ValueReader:
             return tree_file.from_json(self._archive.read(name), name)
         if kind is Domain:
             domain = msgspec.json.decode(self._archive.read(name), type=Domain)
-            return checked_domain(list(domain.features), domain.named, domain.intake)
+            return checked_domain(list(domain.features), domain.named, domain.input_types)
         if raw["dtype"] not in _DTYPES.values():
             raise BornAgainError(f"{name} does not hold numbers")
         return self._archive.array(name, raw["dtype"], *raw["shape"])
