@@ -68,6 +68,8 @@ class Threads:
         for job in list(self._jobs):
             job.cancel()
         self._pool.shutdown()
+        # Free the threads now. In a later garbage collection, their callbacks can swallow a Ctrl-C.
+        del self._pool
 
     def submit(self, task: Task[Value], budget: Budget | None = None) -> "Job[Value]":
         """Queue a task, under a part of the budget if one is given. Tasks begin in this order."""
