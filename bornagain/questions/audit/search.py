@@ -8,6 +8,7 @@ from itertools import islice, pairwise, permutations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from bornagain.model.forest import Forest
 from bornagain.model.guarantee import Claim
@@ -78,7 +79,7 @@ def audit_claims(
     for done, place in enumerate(refuted):
         part = budget.part(1 / (len(refuted) - done))
         findings[place] = examples.improved(claims[place], findings[place], part)
-    findings = [_confirmed(auditor.forest, finding, data) for finding in findings]
+    findings = _confirmed(auditor.forest, findings, data)
     about = Claim.about(checked or final_check(auditor.forest, data, budget=budget))
     return Findings(tuple(replace(finding, about=about) for finding in findings))
 
@@ -294,18 +295,29 @@ def _only(span: Span, value: float) -> Span:
     return Span(1.0, 0.0, missing=True) if np.isnan(value) else Span(float(value), float(value))
 
 
-def _confirmed(forest: Forest, finding: Finding, data: Any) -> Finding:
-    """With its pair as a table, on which the model itself has been asked if it can be."""
-    if finding.witness is None:
-        return finding
+def _confirmed(forest: Forest, findings: list[Finding], data: Any) -> list[Finding]:
+    """Each with its pair as a table, on which the model itself has been asked if it can be."""
+    witnesses = [each for f in findings for each in (f.witness, f.made_up) if each is not None]
+    pairs = {id(each): as_table(forest.domain, each.rows, data) for each in witnesses}
+    # A call to a model's predict is slow, so it gets all pairs at once if that keeps their types.
+    together = len({tuple(pair.dtypes) for pair in pairs.values()}) == 1 and confirmed_as(
+        forest,
+        pd.concat([pairs[id(each)] for each in witnesses], ignore_index=True),
+        [label for each in witnesses for label in each.labels],
+    )
 
     def asked(witness: Witness) -> Witness:
-        pair = as_table(forest.domain, witness.rows, data)
-        return replace(witness, confirmed=confirmed_as(forest, pair, witness.labels))
+        confirmed = together or confirmed_as(forest, pairs[id(witness)], witness.labels)
+        return replace(witness, confirmed=confirmed)
 
-    return replace(
-        finding,
-        pair=as_table(forest.domain, finding.witness.rows, data),
-        witness=asked(finding.witness),
-        made_up=finding.made_up and asked(finding.made_up),
-    )
+    return [
+        finding
+        if finding.witness is None
+        else replace(
+            finding,
+            pair=pairs[id(finding.witness)],
+            witness=asked(finding.witness),
+            made_up=finding.made_up and asked(finding.made_up),
+        )
+        for finding in findings
+    ]
