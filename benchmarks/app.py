@@ -6,7 +6,6 @@ It needs Playwright, and Chromium on PATH.
 
 import argparse
 import re
-import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -18,14 +17,13 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from benchmarks.classroom import time_class
 from benchmarks.first_compile import fill_cache
-from tests.browser.server import serve
+from tests.browser.server import CHROMIUMS, find_chromium, serve
 from tests.browser.steps import open_page, pick_sample, settled, start_long_search
 
 FIRST_RESULT = "became one"  # on the Forest page, for the first sample
 FIRST_TREE = "[class*=st-key-overview-tree] svg text"
 COMPILED_BY = 30  # seconds after the command is given
 LATER_PAGES = ("explain", "audit", "compare", "slices", "learn", "rules", "forest")
-CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 RUNNERS = ("bornagain.ui.server", "streamlit")
 
 
@@ -149,7 +147,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     chosen = parser.parse_args().only
-    executable = next(filter(None, map(shutil.which, CHROMIUMS)), None)
+    executable = find_chromium()
     if executable is None:
         parser.error(f"Chromium is not on PATH under any of the names {', '.join(CHROMIUMS)}.")
     with sync_playwright() as playwright:

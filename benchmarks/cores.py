@@ -7,10 +7,8 @@ intervenes. The exit status is 1 if two results differ. Linux only.
 """
 
 import argparse
-import multiprocessing
 import os
 import sys
-import time
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -21,7 +19,7 @@ from xgboost import XGBClassifier
 
 import bornagain
 from benchmarks import real
-from benchmarks.measure import warm_up
+from benchmarks.measure import measure, warm_up
 from bornagain.model.tree import Tree
 
 TARGET = 1.6
@@ -77,23 +75,14 @@ def verdicts(model: Any, **options: Any) -> list[Any]:
 
 def on_cores(call: Call, cores: list[int]) -> tuple[float, Any]:
     """The seconds and the result of a call, in a forked process that is bound to some cores."""
-    receiver, sender = multiprocessing.Pipe(duplex=False)
 
-    def work() -> None:
+    def bind() -> None:
         os.sched_setaffinity(0, cores)
         threadpool_limits(len(cores))  # the libraries counted the cores before the fork
         os.environ.pop("BORNAGAIN_THREADS", None)
-        started = time.perf_counter()
-        value = call()
-        sender.send((time.perf_counter() - started, value))
 
-    process = multiprocessing.get_context("fork").Process(target=work)
-    process.start()
-    sender.close()
-    try:
-        return receiver.recv()
-    finally:
-        process.join()
+    value, seconds, _ = measure(call, bind)
+    return seconds, value
 
 
 def load_kernels() -> None:

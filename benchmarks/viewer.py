@@ -3,7 +3,6 @@
 Run `python -m benchmarks.viewer` with Chromium on PATH. The aim is 2,000 leaves within 1 s.
 """
 
-import shutil
 import time
 
 import numpy as np
@@ -18,6 +17,7 @@ from bornagain.model.nodes import LEAF, Nodes
 from bornagain.model.region import Region
 from bornagain.model.tree import Tree
 from bornagain.text.conditions import Wording
+from tests.browser.server import find_chromium
 
 N_FEATURES = 8
 NEXT_FRAME = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
@@ -60,7 +60,7 @@ def main() -> None:
     print("| Leaves | Depth | Python, s | Browser, s | Open, s | Unfold all, s |")
     print("| --- | --- | --- | --- | --- | --- |")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=find_chromium())
         page = browser.new_page(viewport={"width": 1280, "height": 720})
         for n_leaves, deep in ((100, False), (2000, False), (10**6, False), (10_000, True)):
             tree = random_tree(n_leaves, deep).counted(rows)

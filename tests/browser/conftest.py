@@ -1,9 +1,8 @@
 import os
-import shutil
 
 import pytest
 
-from tests.browser.server import serve
+from tests.browser.server import find_chromium, serve
 
 PATIENCE_MS = 180_000  # a first run compiles the kernels
 
@@ -16,8 +15,7 @@ def _unavailable(reason):
 
 @pytest.fixture(scope="session")
 def browser():
-    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-    executable = next(filter(None, map(shutil.which, names)), None)
+    executable = find_chromium()
     if executable is None:
         _unavailable("Chromium is not on PATH")
     try:

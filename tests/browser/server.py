@@ -1,7 +1,8 @@
-"""The app as a real server on a free port of this machine."""
+"""The app as a real server on a free port of this machine, and the browser that visits it."""
 
 import contextlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,6 +12,12 @@ from pathlib import Path
 import psutil
 
 APP = Path(__file__).parents[2] / "app.py"
+CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
+
+def find_chromium():
+    """The path of a Chromium on PATH, or None."""
+    return next(filter(None, map(shutil.which, CHROMIUMS)), None)
 
 
 @contextlib.contextmanager
