@@ -106,6 +106,8 @@ def test_a_files_empty_cell_is_what_the_model_was_fitted_on(tmp_path):
 
 @pytest.mark.parametrize("kind", ["xgboost", "lightgbm"])
 def test_a_models_own_categories_take_either(kind):
+    if kind == "xgboost":
+        pytest.importorskip("xgboost", "3.1", reason="It saves names from version 3.1 on")
     X = towns(*["Ayr", "Ely", None] * 30)
     model = tree_model(kind).set_params(**{"enable_categorical": True} if kind == "xgboost" else {})
     model.fit(X.astype("category"), X.town.isna())

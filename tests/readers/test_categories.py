@@ -323,6 +323,8 @@ def test_a_soft_vote_of_models_with_native_categories():
 @pytest.mark.parametrize("make", [light, extreme])
 @pytest.mark.parametrize("named", [True, False])
 def test_the_boosters_take_none_as_they_take_nan(make, named):
+    if named and make is extreme and not NAMES_ARE_SAVED:
+        pytest.skip("XGBoost saves names from version 3.1 on")
     X, y = trips(3, gaps=0.15)
     if named:
         model = make().fit(X, y)

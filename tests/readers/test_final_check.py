@@ -66,6 +66,10 @@ def test_the_model_gets_the_rows_as_they_were_given(monkeypatch, library):
     rows = X.astype({"age": np.int16, "city": "category"})
     if library == "polars":
         rows = pytest.importorskip("polars").DataFrame(X.to_dict("list"))
+        try:
+            model.predict(rows)
+        except ValueError:
+            pytest.skip("This scikit-learn does not take this polars' tables")
     monkeypatch.setattr(Pipeline, "predict", lambda self, X: seen.append(X) or predict(self, X))
     bornagain.convert(model, data=rows)
     assert type(seen[-1]) is type(rows) and seen[-1].equals(rows)
