@@ -7,6 +7,7 @@ import sys
 import time
 import urllib.request
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -71,13 +72,16 @@ def test_the_command_serves_on_localhost_only(installed, tmp_path):
         assert direct.open(f"http://localhost:{port}/_stcore/health", timeout=60).read() == b"ok"
     finally:
         for process in (*server.children(recursive=True), server):
-            process.kill()
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         server.wait()
 
 
 def listening(server):
-    processes = (server, *server.children(recursive=True))
-    connections = [each for process in processes for each in process.net_connections()]
+    connections = []
+    for process in (server, *server.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):  # the opening jobs' processes come and go
+            connections += process.net_connections()
     return {each.laddr.ip for each in connections if each.status == psutil.CONN_LISTEN}
 
 

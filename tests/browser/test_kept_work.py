@@ -185,6 +185,8 @@ def test_after_a_restart_the_tab_says_that_its_work_is_gone(page, expect):
     with serve() as address:
         page.goto(f"{address}/forest")
         page.get_by_role("button", name="Download", exact=True).wait_for()
+        page.wait_for_function("window.bornagainToken")  # its script may load after the button
+        settled(page)
         expect(notice).to_have_count(0)
     with serve(port=int(address.rpartition(":")[2])):
         expect(notice.locator("..")).to_contain_text("use Download")  # the tab reconnects by itself
