@@ -2,7 +2,7 @@
 
 _QUIET = """() => {
     const idle = "[data-test-script-state=notRunning]";
-    const busy = "[class*=st-key-job-], [data-stale=true]";
+    const busy = "[class*=st-key-job-], [data-stale=true], [data-testid=stSkeleton]";
     const quiet = document.querySelector(idle) && !document.querySelector(busy);
     window.quietSince = quiet ? (window.quietSince ?? performance.now()) : null;
     return quiet && performance.now() - window.quietSince > 300;
@@ -21,7 +21,7 @@ def open_page(page, title):
 
 
 def settled(page):
-    """Wait until no run, stale element or unfinished job has been seen for a moment."""
+    """Wait until no run, unfinished job, or stale or loading element has been seen for a moment."""
     page.evaluate("window.quietSince = null")
     page.wait_for_function(_QUIET, polling=20)
 

@@ -53,6 +53,7 @@ def test_a_setting_holds_on_a_page_that_is_opened_at_once(page, server, expect):
     page.goto(f"{server}/forest")
     page.get_by_text("10 trees became one").first.wait_for()
     settled(page)
+    page.get_by_role("radio", name="hard").wait_for()
     page.evaluate(_CLICK_BOTH)
     expect(page.locator(".st-key-tile-forest").first).to_contain_text("The hard vote of 10 trees")
 
