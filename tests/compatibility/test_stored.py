@@ -34,7 +34,7 @@ CONVERSIONS = [name for name in files("used.pkl") if "exact" in expected(name)[1
 
 
 def opened(name):
-    if "/others/" in name:
+    if "/others/" in name or "a69e94f" in name:  # these hold DataFrames
         pytest.importorskip("pandas", "3.0", reason="It cannot read a later version's DataFrames")
     stored = content(name)
     return joblib.load(io.BytesIO(stored)) if name.endswith(".joblib") else pickle.loads(stored)
