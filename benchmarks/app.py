@@ -1,4 +1,4 @@
-"""Time the app in Chromium: its starts, a full class, a large tree, and Cancel.
+"""Time the app in Chromium: its starts, a large tree, and Cancel.
 
 Run `python -m benchmarks.app` from the project's root, on a machine that is doing nothing else.
 It needs Playwright, and Chromium on PATH.
@@ -15,7 +15,6 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
-from benchmarks.classroom import time_class
 from benchmarks.first_compile import fill_cache
 from tests.browser.server import CHROMIUMS, find_chromium, serve
 from tests.browser.steps import open_page, pick_sample, settled, start_long_search
@@ -96,10 +95,6 @@ def _time_start(browser: Browser, runner: str) -> None:
                 report("The same, until its tree is drawn", opened)
 
 
-def full_class(_browser: Browser) -> None:
-    time_class("compare")
-
-
 def large_tree(browser: Browser) -> None:
     """The paper's heuristic gives about a thousand leaves for a default forest on iris."""
     with serve() as server, tab(browser) as page:
@@ -142,7 +137,7 @@ def _time_cancel(page: Page, phase: str) -> None:
 
 def main() -> None:
     parts: dict[str, Callable[[Browser], None]] = {
-        part.__name__: part for part in (first_start, full_class, warm_start, large_tree, cancel)
+        part.__name__: part for part in (first_start, warm_start, large_tree, cancel)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
