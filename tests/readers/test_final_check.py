@@ -16,6 +16,7 @@ from bornagain import BornAgainError
 from bornagain.readers.checks import checked_result, confirms
 from bornagain.text.guarantee import meaning
 from tests.readers.sources import loaded
+from tests.uses.strategies import scikit_takes_polars
 
 random = np.random.default_rng(0)
 X = pd.DataFrame(
@@ -65,11 +66,9 @@ def test_the_model_gets_the_rows_as_they_were_given(monkeypatch, library):
     model, seen, predict = fitted(), [], Pipeline.predict
     rows = X.astype({"age": np.int16, "city": "category"})
     if library == "polars":
+        if not scikit_takes_polars():
+            pytest.skip("scikit-learn takes no polars")
         rows = pytest.importorskip("polars").DataFrame(X.to_dict("list"))
-        try:
-            model.predict(rows)
-        except ValueError:
-            pytest.skip("This scikit-learn does not take this polars' tables")
     monkeypatch.setattr(Pipeline, "predict", lambda self, X: seen.append(X) or predict(self, X))
     bornagain.convert(model, data=rows)
     assert type(seen[-1]) is type(rows) and seen[-1].equals(rows)

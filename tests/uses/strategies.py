@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import asdict, dataclass
+from functools import cache
 from importlib.util import find_spec
 from random import Random
 
 from hypothesis import strategies as st
+from sklearn.preprocessing import StandardScaler
 
 NUMBERS = ("float", "cents", "integer", "large integer", "float32", "counts", "boolean")
 CATEGORIES = ("text", "object", "category", "ordered", "numbered category", "code")
@@ -111,6 +113,16 @@ class Use:
         return cls(**fields | {"columns": tuple(Column(**each) for each in fields["columns"])})
 
 
+@cache
+def scikit_takes_polars():
+    """Older versions of scikit-learn do not see the column names of newer polars tables."""
+    if not _installed("polars"):
+        return False
+    import polars
+
+    return hasattr(StandardScaler().fit(polars.DataFrame({"a": [1.0]})), "feature_names_in_")
+
+
 def _installed(module):
     return find_spec(module) is not None
 
@@ -133,7 +145,7 @@ def random_use(random):
     libraries = [name for name in (*LIBRARIES, *BOOSTERS * 2) if _installed(LIBRARIES[name][0])]
     library = pick(*libraries)
     _, takes_gaps, takes_categories = LIBRARIES[library]
-    polars = ["polars"] * _installed("polars")
+    polars = ["polars"] * scikit_takes_polars()
     rows = pick("pandas", "pandas", "pandas", "reordered", *polars, "array", "sparse")
     if rows == "sparse" and library == "histogram boosting":
         rows = "array"

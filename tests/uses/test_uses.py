@@ -9,10 +9,12 @@ from hypothesis import Phase, assume, given, settings
 import bornagain
 from tests.uses.checks import try_use
 from tests.uses.models import Model, Table
-from tests.uses.strategies import Column, Use, seeded_uses
+from tests.uses.strategies import Column, Use, scikit_takes_polars, seeded_uses
 
 STEPS = {"reading", "tree", "saved tree", "rules", "reasons", "changes", "versions"}
 STEPS |= {f"{what} as {language}" for what in ("tree", "rules") for language in ("SQL", "Python")}
+
+needs_polars = pytest.mark.skipif(not scikit_takes_polars(), reason="scikit-learn takes no polars")
 
 
 @settings(max_examples=40, phases=[Phase.generate])
@@ -48,6 +50,7 @@ def test_a_refusal_that_is_not_listed_fails(call):
         assert [failure.kind for failure in try_use(Use()).failures] == ["unlisted refusal"]
 
 
+@needs_polars
 def test_a_polars_column_without_a_type_is_refused_or_decided_as_by_the_model():
     polars = pytest.importorskip("polars")
     columns = (Column("object", "cases"), Column("numbered category", gaps="NaN"), Column("cents"))
@@ -59,6 +62,7 @@ def test_a_polars_column_without_a_type_is_refused_or_decided_as_by_the_model():
         assert tree.predict(rows).tolist() == model.fitted.predict(rows).tolist()
 
 
+@needs_polars
 def test_an_encoder_fitted_on_numbered_categories_beside_text_is_still_checked():
     columns = (Column("object"), Column("numbered category"), Column("counts"))
     outcome = try_use(Use(columns, library="extra trees", rows="polars", seed=261))
