@@ -185,11 +185,15 @@ def test_after_a_restart_the_tab_says_that_its_work_is_gone(page, expect):
     with serve() as address:
         page.goto(f"{address}/forest")
         page.get_by_role("button", name="Download", exact=True).wait_for()
-        page.wait_for_function("window.bornagainToken")  # its script may load after the button
+        page.wait_for_function("window.bornagainToken")
         settled(page)
         expect(notice).to_have_count(0)
+    page.locator("[data-test-connection-state=CONNECTED]").wait_for(state="detached")
     with serve(port=int(address.rpartition(":")[2])):
-        expect(notice.locator("..")).to_contain_text("use Download")  # the tab reconnects by itself
+        # The tab reconnects by itself, but a page at rest asks for nothing until the visitor acts.
+        page.locator("[data-test-connection-state=CONNECTED]").wait_for()
+        open_page(page, "Compare")
+        expect(notice.locator("..")).to_contain_text("use Download")
         settled(page)
         page.get_by_role("button", name="Dismiss").click()
         expect(notice).to_have_count(0)
