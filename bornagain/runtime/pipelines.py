@@ -1,4 +1,4 @@
-"""numba's compiler, less the work that it would repeat. This about halves the time to compile.
+"""numba's compiler, less the work that it would repeat. This saves over a third of the time.
 
 numba optimises every function and makes machine code for it, and does both again for each caller
 that the function is linked into. Here that happens once, when the kernel itself is complete.

@@ -50,10 +50,8 @@ def task_around(task: Task, case: Any, method: str, budget: Budget) -> tuple[Tas
     region = _widest_region(task, rows[0], task.max_leaves, budget.part(_WIDENING_SHARE))
     if budget.cancelled:
         raise CancelledError()
-    is_limited = budget.time_limit < math.inf
-    return replace(task, region=region), budget.part(
-        most=_FINISHING_SECONDS
-    ) if is_limited else budget
+    searching = budget.part(most=_FINISHING_SECONDS) if budget.time_limit < math.inf else budget
+    return replace(task, region=region), searching
 
 
 def limits_of(region: Region) -> dict[str, Any]:
